@@ -1,0 +1,68 @@
+package pr
+
+import "strings"
+
+const botSuffix = "[bot]"
+
+// An Actor is an account. The zero Actor is a deleted one.
+type Actor struct {
+	// Login never carries the "[bot]" suffix.
+	Login string `json:"login"`
+	Bot   bool   `json:"bot,omitempty"`
+}
+
+// ParseActor reads an account as people and GitHub's REST API write it.
+// Both "name[bot]" and "app/name" are the bot called name.
+func ParseActor(name string) Actor {
+	name = strings.TrimPrefix(strings.TrimSpace(name), "@")
+	if login, ok := strings.CutPrefix(name, "app/"); ok {
+		return Actor{Login: login, Bot: true}
+	}
+	login, bot := strings.CutSuffix(name, botSuffix)
+	return Actor{Login: login, Bot: bot}
+}
+
+// Is reports whether both are one account. A person who registers a bot's
+// name is not that bot, and a deleted account is nobody.
+func (a Actor) Is(other Actor) bool {
+	return a.Login != "" && a.Bot == other.Bot && strings.EqualFold(a.Login, other.Login)
+}
+
+// In reports whether the account is one of names, as read by [ParseActor].
+func (a Actor) In(names []string) bool {
+	for _, name := range names {
+		if a.Is(ParseActor(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a Actor) String() string {
+	switch {
+	case a.Login == "":
+		return "ghost"
+	case a.Bot:
+		return a.Login + botSuffix
+	}
+	return a.Login
+}
+
+// The Viewer is the account whose token did the reading.
+// It is a bot for the token of an App or of Actions.
+type Viewer struct {
+	Actor
+	Permission Permission `json:"permission,omitempty"`
+}
+
+// Permission is an account's role in a repository. GitHub gives none for an App.
+type Permission string
+
+// The roles in a repository.
+const (
+	Admin    Permission = "ADMIN"
+	Maintain Permission = "MAINTAIN"
+	Write    Permission = "WRITE"
+	Triage   Permission = "TRIAGE"
+	Read     Permission = "READ"
+)

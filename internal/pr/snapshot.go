@@ -1,0 +1,101 @@
+// Package pr holds what is known of a pull request, and what is not.
+//
+// A [Snapshot] is read once, at one head commit, and then judged by pure
+// functions. Every part that GitHub can refuse is a [Fact], so a rule cannot
+// reach a value without also receiving the reason why it may be missing.
+//
+// Snapshots are stored by users, so JSON names here are a stable format.
+package pr
+
+import "time"
+
+// A Snapshot is one pull request as it was read at one head commit.
+type Snapshot struct {
+	Repo   Repo   `json:"repo"`
+	Number int    `json:"number"`
+	Title  string `json:"title"`
+	Body   string `json:"body"`
+	URL    string `json:"url"`
+	State  State  `json:"state"`
+	Author Actor  `json:"author"`
+	Head   Ref    `json:"head"`
+	Base   Ref    `json:"base"`
+	// HeadRepo is the "owner/name" that holds the head branch; empty once deleted.
+	HeadRepo string `json:"head_repo"`
+	Fork     bool   `json:"fork"`
+
+	Viewer    Fact[Viewer]    `json:"viewer,omitzero"`
+	Draft     Fact[bool]      `json:"draft,omitzero"`
+	UpdatedAt Fact[time.Time] `json:"updated_at,omitzero"`
+	Files     Fact[[]File]    `json:"files,omitzero"`
+
+	Mergeability Fact[Mergeability] `json:"mergeability,omitzero"`
+	Conflicts    Fact[[]string]     `json:"conflicts,omitzero"`
+	Queue        Fact[Queue]        `json:"queue,omitzero"`
+	MergeOptions Fact[MergeOptions] `json:"merge_options,omitzero"`
+	BehindBy     Fact[int]          `json:"behind_by,omitzero"`
+	Rulesets     Fact[BranchRules]  `json:"rulesets,omitzero"`
+	Protection   Fact[BranchRules]  `json:"protection,omitzero"`
+
+	Checks Fact[[]Check] `json:"checks,omitzero"`
+	Suites Fact[[]Suite] `json:"suites,omitzero"`
+	Alerts Fact[[]Alert] `json:"alerts,omitzero"`
+
+	ReviewDecision Fact[ReviewDecision] `json:"review_decision,omitzero"`
+	// Reviews, Threads and Comments are oldest first.
+	Reviews  Fact[[]Review]  `json:"reviews,omitzero"`
+	Requests Fact[[]Request] `json:"requests,omitzero"`
+	Threads  Fact[[]Thread]  `json:"threads,omitzero"`
+	Comments Fact[[]Comment] `json:"comments,omitzero"`
+	// CodeOwners is the text of the base branch's CODEOWNERS; empty without one.
+	CodeOwners Fact[string] `json:"code_owners,omitzero"`
+}
+
+// Rules returns what rulesets and classic protection demand together.
+// With an error it holds what could be read.
+func (s *Snapshot) Rules() (BranchRules, error) {
+	rulesets, err := s.Rulesets.Get()
+	protection, protectionErr := s.Protection.Get()
+	if err == nil {
+		err = protectionErr
+	}
+	return rulesets.And(protection), err
+}
+
+// State says whether a pull request is still open.
+type State string
+
+// The states of a pull request.
+const (
+	Open   State = "OPEN"
+	Closed State = "CLOSED"
+	Merged State = "MERGED"
+)
+
+// A Ref is a branch and the commit that it pointed to.
+type Ref struct {
+	Name string `json:"name"`
+	SHA  string `json:"sha"`
+}
+
+// Short abbreviates a commit id.
+func Short(sha string) string { return sha[:min(len(sha), 7)] }
+
+// A File is one changed file.
+type File struct {
+	Path      string `json:"path"`
+	Change    Change `json:"change"`
+	Additions int    `json:"additions"`
+	Deletions int    `json:"deletions"`
+}
+
+// Change is what happened to a file.
+type Change string
+
+// The changes that GitHub reports.
+const (
+	Added    Change = "ADDED"
+	Deleted  Change = "DELETED"
+	Modified Change = "MODIFIED"
+	Renamed  Change = "RENAMED"
+)
