@@ -1,19 +1,53 @@
 // Package policy is a repository's configuration.
+//
+// A [Policy] is built from layers, of which the later wins: the defaults,
+// presets, files that other tools also read, and the repository's own
+// .pullgate.yml. Each layer is first read into one kind of tree, whose every
+// value knows its file and line. The trees are then laid over the Go types in
+// turn, and the result is validated as a whole. Any mistake is an error, so a
+// broken policy never becomes a laxer one.
+//
+// The Go types are the only description of the format. The decoder and the
+// published JSON Schema both follow their comments and these tags:
+//
+//	yaml:"name"     the key
+//	format:"glob"   each text is a glob; "regex" is a regular expression
+//	keys:"lower"    the keys of this map are names whose case does not matter
+//
+// A text type with a Choices method is an enumeration, and no number may be
+// negative. To add a section, add a field to [Policy], its defaults to
+// defaults.yml and its cross-checks to [Policy.validate]. To read another
+// tool's file, add a row to [compatibilityFiles]. A preset is a file in presets/.
 package policy
+
+import "slices"
 
 // Policy is the effective configuration.
 type Policy struct {
 	// Identities are the other accounts that pullgate runs as.
-	Identities []string
-	Files      Files
+	Identities []string `yaml:"identities"`
+	// Files says which files are not written by hand.
+	Files Files `yaml:"files"`
 	// Bots holds review bots and security scanners by name.
-	Bots  map[string]Bot
-	Ready Ready
+	Bots map[string]Bot `yaml:"bots" keys:"lower"`
+	// Ready configures the merge verdict.
+	Ready Ready `yaml:"ready"`
+
+	origins map[string]Origin
 }
 
 // Files says which files are not written by hand.
 type Files struct {
 	// Generated adds globs to the built-in lock, generated and vendored files.
 	// Later entries win, and "!" takes a file back out.
-	Generated []string
+	Generated []string `yaml:"generated" format:"glob"`
+}
+
+// Origin returns where a value was set. The key is a path such as
+// "ready.behind.warn" or "identities[0]". It is zero if no layer set the value.
+func (p *Policy) Origin(key string) Origin { return p.origins[key] }
+
+// validate checks what no single value can show, once all layers are in.
+func (p *Policy) validate() []error {
+	return slices.Concat(p.validateBots(), p.validateReady())
 }

@@ -1,17 +1,28 @@
 package policy
 
+import (
+	"maps"
+	"slices"
+)
+
 // Ready configures the merge verdict.
 type Ready struct {
 	// Strict turns each warning into a failure.
-	Strict bool
-	// Signals turns signals off or caps them, by id.
-	Signals  map[string]Mode
-	CI       CI
-	Reviews  Reviews
-	Security Security
-	Behind   Behind
-	Size     Size
-	Age      Age
+	Strict bool `yaml:"strict"`
+	// Signals turns signals off or caps them at a warning, by id.
+	Signals map[string]Mode `yaml:"signals" keys:"lower"`
+	// CI configures how checks are graded.
+	CI CI `yaml:"ci"`
+	// Reviews configures whose approval counts.
+	Reviews Reviews `yaml:"reviews"`
+	// Security configures the security signal.
+	Security Security `yaml:"security"`
+	// Behind limits how far a branch may fall behind its base.
+	Behind Behind `yaml:"behind"`
+	// Size limits the hand-written part of a change.
+	Size Size `yaml:"size"`
+	// Age limits how long a pull request may lie idle.
+	Age Age `yaml:"age"`
 }
 
 // Mode is how much a signal counts. An unset mode is [On].
@@ -24,44 +35,82 @@ const (
 	Off  Mode = "off"
 )
 
+// Choices lists the modes.
+func (Mode) Choices() []string { return []string{string(On), string(Warn), string(Off)} }
+
 // CI configures how checks are graded.
 type CI struct {
 	// AllowFlaky names checks whose failure is only a warning, unless they are required.
-	AllowFlaky []string
+	AllowFlaky []string `yaml:"allow_flaky"`
 	// MustRun names checks that must report and may not be skipped.
-	MustRun []string
+	MustRun []string `yaml:"must_run"`
 }
 
 // Reviews configures whose approval counts.
 type Reviews struct {
 	// CountBots names the bots whose approval counts; "pullgate" is pullgate's own.
-	CountBots []string
+	CountBots []string `yaml:"count_bots"`
 	// WaitForRequested waits for every requested reviewer, even after approval.
-	WaitForRequested bool
+	WaitForRequested bool `yaml:"wait_for_requested"`
 }
 
 // Security configures the security signal.
 type Security struct {
 	// CodeScanning reads open code-scanning alerts, at the cost of a request.
-	CodeScanning bool
+	CodeScanning bool `yaml:"code_scanning"`
 }
 
 // Behind holds the numbers of commits above which a branch is too far behind.
 type Behind struct {
-	Warn int
-	Fail int
+	// Warn is the number of commits above which the signal warns.
+	Warn int `yaml:"warn"`
+	// Fail is the number of commits above which the signal fails.
+	Fail int `yaml:"fail"`
 }
 
-// Size holds the limits of a change: it warns from Lines or Files, and more
-// strongly above LargeLines or LargeFiles.
+// Size holds the limits of a change.
 type Size struct {
-	Lines      int
-	Files      int
-	LargeLines int
-	LargeFiles int
+	// Lines is the number of changed lines from which the signal warns.
+	Lines int `yaml:"lines"`
+	// Files is the number of changed files from which the signal warns.
+	Files int `yaml:"files"`
+	// LargeLines is the number of changed lines above which the warning is stronger.
+	LargeLines int `yaml:"large_lines"`
+	// LargeFiles is the number of changed files above which the warning is stronger.
+	LargeFiles int `yaml:"large_files"`
 }
 
-// Age holds the number of idle days above which a pull request is stale.
+// Age limits how long a pull request may lie idle.
 type Age struct {
-	Days int
+	// Days is the number of idle days above which the signal warns.
+	Days int `yaml:"days"`
+}
+
+// fixedSignals lists the ids of all signals but the bots'.
+func fixedSignals() []string {
+	return []string{"draft", "mergeable", "ci", "reviews", "threads", "security", "behind", "size", "age"}
+}
+
+func (p *Policy) validateReady() []error {
+	behind, size := p.Ready.Behind, p.Ready.Size
+	return slices.Concat(
+		p.validateSignals(),
+		p.inOrder("ready.behind.warn", behind.Warn, "ready.behind.fail", behind.Fail),
+		p.inOrder("ready.size.lines", size.Lines, "ready.size.large_lines", size.LargeLines),
+		p.inOrder("ready.size.files", size.Files, "ready.size.large_files", size.LargeFiles),
+	)
+}
+
+func (p *Policy) validateSignals() []error {
+	known := fixedSignals()
+	for name := range p.Bots {
+		known = append(known, "bot:"+name)
+	}
+	slices.Sort(known)
+	for _, id := range slices.Sorted(maps.Keys(p.Ready.Signals)) {
+		if _, found := slices.BinarySearch(known, id); !found {
+			return []error{p.Origin("ready.signals."+id).errorf("unknown signal %s in ready.signals: %s", quote(id), suggest(id, known))}
+		}
+	}
+	return nil
 }

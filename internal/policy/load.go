@@ -1,0 +1,160 @@
+package policy
+
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+
+	"pullgate/internal/textfile"
+)
+
+//go:embed defaults.yml bots.yml presets
+var embedded embed.FS
+
+const (
+	defaultsSource = "the defaults"
+	formatVersion  = 1
+)
+
+// Sources is all that a policy is made of, besides what is built in. It is
+// stored in snapshots, so its JSON names are a stable format.
+type Sources struct {
+	// Files holds the text of those [Paths] that exist.
+	Files map[string]string `json:"files,omitempty"`
+	// Config replaces the repository's .pullgate.yml.
+	Config *File `json:"config,omitempty"`
+	// Presets apply after those that the configuration extends.
+	Presets []string `json:"presets,omitempty"`
+}
+
+// A File is a configuration file and the name by which errors call it.
+type File struct {
+	Name string `json:"name"`
+	Text string `json:"text"`
+}
+
+// document is a configuration file: a policy, and the keys that describe the file itself.
+type document struct {
+	// Schema tells an editor where the JSON Schema is. pullgate ignores it.
+	Schema string `yaml:"$schema"`
+	// Version is the version of this format.
+	Version int `yaml:"version"`
+	// Extends names the presets that this file builds on. Later ones win.
+	Extends []string `yaml:"extends"`
+	Policy
+}
+
+func configPaths() []string {
+	return []string{".pullgate.yml", ".pullgate.yaml", ".github/pullgate.yml", ".github/pullgate.yaml"}
+}
+
+// Paths lists the files of a repository that make up its policy.
+func Paths() []string {
+	paths := configPaths()
+	for _, file := range compatibilityFiles() {
+		paths = append(paths, file.path)
+	}
+	return paths
+}
+
+// Default returns the policy of a repository that configures nothing. The
+// caller may change it.
+func Default() *Policy {
+	policy, err := Load(Sources{})
+	if err != nil {
+		panic(fmt.Sprintf("the built-in policy is broken: %v", err))
+	}
+	return policy
+}
+
+// Load builds the effective policy. Its error names the file, line and cause.
+func Load(sources Sources) (*Policy, error) { return load(sources, embedded) }
+
+func load(sources Sources, builtIn fs.FS) (*Policy, error) {
+	layers, err := readLayers(sources, builtIn)
+	if err != nil {
+		return nil, err
+	}
+	merged := document{Version: formatVersion}
+	decoder := newDecoder()
+	for _, layer := range layers {
+		decoder.layer++
+		if err := decoder.decode(layer, reflect.ValueOf(&merged).Elem(), slot{}); err != nil {
+			return nil, err
+		}
+	}
+	policy := &merged.Policy
+	policy.origins = decoder.origins
+	if err := errors.Join(policy.validate()...); err != nil {
+		return nil, err
+	}
+	return policy, nil
+}
+
+// readLayers returns every layer, the weakest first.
+func readLayers(sources Sources, builtIn fs.FS) ([]*node, error) {
+	config, err := readConfig(sources)
+	if err != nil {
+		return nil, err
+	}
+	stack := &stack{builtIn: builtIn, presets: map[string]bool{}}
+	// Each step stands alone, so the first error is the one to report.
+	err = cmp.Or(
+		stack.addDefaults(),
+		stack.addExtended(config),
+		stack.addPresets(Origin{Source: "--preset"}, sources.Presets...),
+		stack.addCompatibilityFiles(sources.Files),
+	)
+	return append(stack.layers, config), err
+}
+
+// readConfig returns the strongest layer, which is empty without a file.
+func readConfig(sources Sources) (*node, error) {
+	if sources.Config != nil {
+		return readDocument(*sources.Config)
+	}
+	var found File
+	for _, path := range configPaths() {
+		text, exists := sources.Files[path]
+		if !exists {
+			continue
+		}
+		if found.Name != "" {
+			return nil, fmt.Errorf("both %s and %s exist: keep one", found.Name, path)
+		}
+		found = File{Name: path, Text: text}
+	}
+	return readDocument(found)
+}
+
+// readDocument checks the version first: a newer file's unknown keys are not its author's mistake.
+func readDocument(file File) (*node, error) {
+	text, err := file.plainText()
+	if err != nil {
+		return nil, err
+	}
+	root, err := parseYAML(file.Name, text)
+	if err != nil {
+		return nil, err
+	}
+	if version := root.find("version"); version.kind == scalar && version.text != fmt.Sprint(formatVersion) {
+		return nil, version.at.errorf("version %s is unknown: this pullgate reads version %d", quote(version.text), formatVersion)
+	}
+	return root, nil
+}
+
+// plainText bounds the text, and decodes it again as a snapshot may have been edited.
+func (f File) plainText() (string, error) {
+	at := Origin{Source: f.Name}
+	if len(f.Text) > maxBytes {
+		return "", at.errorf("the file is larger than the limit of 1 MiB")
+	}
+	text, err := textfile.Decode([]byte(f.Text))
+	if err != nil {
+		return "", at.errorf("%w", err)
+	}
+	return text, nil
+}

@@ -1,0 +1,83 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// An Origin is the place where a value was set.
+type Origin struct {
+	// Source is a file's name, "the defaults" or "preset NAME".
+	Source string
+	// Line counts from 1. It is 0 for the source as a whole.
+	Line int
+
+	// layer counts from 1, in the order in which the layers were applied.
+	layer int
+}
+
+// String returns "source:line".
+func (o Origin) String() string {
+	if o.Line == 0 {
+		return o.Source
+	}
+	return o.Source + ":" + strconv.Itoa(o.Line)
+}
+
+func (o Origin) errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", o, fmt.Errorf(format, args...))
+}
+
+// maxQuoted is how many characters of a value an error repeats.
+const maxQuoted = 60
+
+// quote makes a value from a file safe and short enough to print.
+func quote(text string) string {
+	quoted := fmt.Sprintf("%.*q", maxQuoted, text)
+	if len([]rune(text)) > maxQuoted {
+		quoted += "..."
+	}
+	return quoted
+}
+
+// suggest says what to write instead of a name that is not among the valid ones.
+func suggest(name string, valid []string) string {
+	if len(valid) == 0 {
+		return "there are none"
+	}
+	if near, ok := nearest(name, valid); ok {
+		return "did you mean " + quote(near) + "?"
+	}
+	return "use one of " + strings.Join(valid, ", ")
+}
+
+// nearest returns the valid name that name is most likely a slip for.
+func nearest(name string, valid []string) (string, bool) {
+	name = fold(name)
+	if len(name) > maxQuoted {
+		return "", false
+	}
+	best, limit := "", max(2, len(name)/3)+1
+	for _, candidate := range valid {
+		if distance := levenshtein.ComputeDistance(name, fold(candidate)); distance < min(limit, len(name)) {
+			best, limit = candidate, distance
+		}
+	}
+	if best != "" || len(name) < 4 {
+		return best, best != ""
+	}
+	// A part of a name, such as "flaky" for "allow_flaky".
+	if index := slices.IndexFunc(valid, func(candidate string) bool { return strings.Contains(fold(candidate), name) }); index >= 0 {
+		return valid[index], true
+	}
+	return "", false
+}
+
+// fold reduces snake_case, kebab-case and camelCase to one spelling.
+func fold(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+}

@@ -1,0 +1,96 @@
+// Package owners reads CODEOWNERS as GitHub does: the last matching line wins,
+// a line without owners clears ownership, and an invalid line is skipped.
+//
+// Patterns are matched folder by folder, behind a plain substring test. One
+// regular expression a line would be too slow for a large change in a large
+// repository.
+package owners
+
+import (
+	"slices"
+	"strings"
+)
+
+// maxBytes is the size from which GitHub does not load the file.
+const maxBytes = 3 << 20
+
+// Paths lists where GitHub looks for the file. The first that exists counts.
+func Paths() []string { return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"} }
+
+// A File is a parsed CODEOWNERS. It is safe for concurrent use.
+type File struct {
+	rules []rule
+}
+
+type rule struct {
+	pattern pattern
+	owners  []string
+	line    int
+}
+
+// Parse reads decoded text.
+func Parse(text string) *File {
+	file := &File{}
+	if len(text) >= maxBytes {
+		return file
+	}
+	for index, line := range strings.Split(text, "\n") {
+		words := splitLine(line)
+		if len(words) == 0 {
+			continue
+		}
+		if pattern, ok := compile(words[0]); ok && !slices.ContainsFunc(words[1:], isNoOwner) {
+			file.rules = append(file.rules, rule{pattern: pattern, owners: words[1:], line: index + 1})
+		}
+	}
+	return file
+}
+
+// Match returns the owners of a path as they are written, and the line that
+// decided. The line is 0 if none matches.
+func (f *File) Match(path string) (owners []string, line int) {
+	path = strings.TrimPrefix(path, "/")
+	names := strings.Split(path, "/")
+	for index := len(f.rules) - 1; index >= 0; index-- {
+		if rule := &f.rules[index]; strings.Contains(path, rule.pattern.literal) && rule.pattern.matches(names) {
+			return append(owners, rule.owners...), rule.line
+		}
+	}
+	return nil, 0
+}
+
+// splitLine returns the pattern, in which a space can be escaped, and the
+// words between it and any comment.
+func splitLine(line string) []string {
+	line = strings.TrimSpace(line)
+	end := 0
+	for end < len(line) && line[end] != ' ' && line[end] != '\t' {
+		if line[end] == '\\' && end+1 < len(line) {
+			end++
+		}
+		end++
+	}
+	if end == 0 || line[0] == '#' {
+		return nil
+	}
+	owners, _, _ := strings.Cut(line[end:], "#")
+	return append([]string{line[:end]}, strings.Fields(owners)...)
+}
+
+// isNoOwner reports whether a word is none of @user, @org/team and an email address.
+func isNoOwner(word string) bool {
+	mailbox, rest, found := strings.Cut(word, "@")
+	switch {
+	case !found:
+		return true
+	case mailbox != "":
+		return !isName(rest) || !strings.Contains(rest, ".")
+	}
+	account, team, isTeam := strings.Cut(rest, "/")
+	return !isName(account) || isTeam && !isName(team)
+}
+
+func isName(text string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	return text != "" && strings.Trim(text, allowed) == ""
+}
