@@ -1,0 +1,70 @@
+package bots
+
+import (
+	"slices"
+	"strings"
+
+	"pullgate/internal/pr"
+)
+
+const gateFailed = "Quality gate failed"
+
+var failedGate = pattern(`^(?:\S+ ){0,3}quality gate(?: status| has| check)?[^\pL]+failed\b`)
+
+// A statement is something said outside a thread: a comment in the
+// conversation, or a review's body.
+type statement struct {
+	pr.Comment
+	doc document
+	// aside marks a chat reply or a progress note, which is no review.
+	aside bool
+	// idle is set when it is a notice that the bot did not review.
+	idle string
+}
+
+func (a *activity) addComment(comment pr.Comment) {
+	doc := read(comment.Body)
+	a.statements = append(a.statements, statement{
+		Comment: comment,
+		doc:     doc,
+		aside:   doc.mentions(a.bot.Asides) || doc.startsWith(a.bot.Asides),
+		idle:    idleComment(comment, doc, a.bot),
+	})
+}
+
+func (a *activity) addReview(review pr.Review) {
+	if strings.TrimSpace(review.Body) == "" {
+		a.bareReviews = append(a.bareReviews, review)
+		return
+	}
+	review.Hidden = review.Hidden || review.State == pr.Dismissed
+	a.addComment(review.Comment)
+}
+
+// standing returns the statements that still count: the latest, unless it is
+// hidden. An aside takes the place of no review, so the two can stand together.
+func (a *activity) standing() []statement {
+	inOrder := slices.Clone(a.statements)
+	slices.SortStableFunc(inOrder, func(first, second statement) int { return first.SaidAt().Compare(second.SaidAt()) })
+
+	var standing []statement
+	for _, said := range inOrder {
+		standing = slices.DeleteFunc(standing, func(earlier statement) bool { return a.displaces(said, earlier) })
+		standing = append(standing, said)
+	}
+	return slices.DeleteFunc(standing, func(said statement) bool { return said.Hidden })
+}
+
+func (a *activity) displaces(later, earlier statement) bool {
+	if later.aside {
+		return earlier.aside
+	}
+	// Bots refresh their first comment moments after each review. That edit
+	// must not clear what the review has just found on the head.
+	refresh := later.Commit == "" && later.CreatedAt.Before(earlier.CreatedAt)
+	return !refresh || !a.isHead(earlier.Commit) || earlier.aside
+}
+
+func (s statement) failsGate() bool {
+	return slices.ContainsFunc(s.doc.opening(), failedGate().MatchString)
+}

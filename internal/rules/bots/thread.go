@@ -1,0 +1,51 @@
+package bots
+
+import (
+	"slices"
+	"strings"
+
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+// addressed matches "✅ Addressed in …" anywhere, and without the tick only as
+// a sentence of its own that names a commit.
+var addressed = pattern(`✅[\s*_]*(?:addressed|resolved) in\b|(?:^|[.!] )(?:@\S+ )?[*_]*addressed in (?:commits? |\[|` + codeSpan + `|[0-9a-f]{7})`)
+
+// threadRemark returns what a bot's thread says, unless it is settled. An
+// outdated thread is not: the line moved, and the fault may have moved with it.
+func threadRemark(thread pr.Thread, bot policy.Bot) (remark Remark, open bool) {
+	if thread.Resolved {
+		return Remark{}, false
+	}
+	opening := thread.Opening()
+	doc := read(opening.Body)
+	if untouched(opening, bot) && saysAddressed(doc, bot) {
+		return Remark{}, false
+	}
+	for _, reply := range thread.Comments[1:] {
+		byBot := reply.Author.Is(opening.Author) || ownsAccount(bot, reply.Author)
+		if byBot && untouched(reply, bot) && saysAddressed(read(reply.Body), bot) {
+			return Remark{}, false
+		}
+	}
+	grade := gradeOf(opening, doc)
+	return Remark{
+		Path:     thread.Path,
+		Line:     thread.Line,
+		URL:      opening.URL,
+		ThreadID: thread.ID,
+		Grade:    grade,
+		Blocking: grade.Blocking() || !grade.known() && wording{}.blocks(doc),
+		Headline: doc.headline(),
+		Body:     opening.Body,
+	}, true
+}
+
+func saysAddressed(doc document, bot policy.Bot) bool {
+	own := doc.own()
+	return own.mentions(bot.Addressed) || slices.ContainsFunc(own, func(each line) bool {
+		return (strings.Contains(each.prose, "addressed in") || strings.Contains(each.prose, "resolved in")) &&
+			addressed().MatchString(each.prose)
+	})
+}
