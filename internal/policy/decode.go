@@ -171,7 +171,7 @@ func (d *decoder) decodeList(value *node, target reflect.Value, into slot) error
 	d.lists[into.path] = items
 	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 	for index, item := range items {
-		if item.kind == empty || item.kind == scalar && item.text == "" {
+		if item.kind == empty || item.kind == scalar && strings.TrimSpace(item.text) == "" {
 			return item.at.errorf("%s has an empty item", into)
 		}
 		if err := d.decode(item, target.Index(index), into.item(index)); err != nil {

@@ -69,7 +69,7 @@ func globOf(pattern string) (string, bool) {
 	}
 	var glob strings.Builder
 	escaped := false
-	for _, char := range pattern {
+	for _, char := range strings.ReplaceAll(pattern, "[[:space:]]", " ") {
 		if (char == '{' || char == '}') && !escaped {
 			glob.WriteByte('\\')
 		}

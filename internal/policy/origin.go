@@ -79,5 +79,6 @@ func nearest(name string, valid []string) (string, bool) {
 
 // fold reduces snake_case, kebab-case and camelCase to one spelling.
 func fold(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+	name = strings.ToLower(strings.TrimSpace(name))
+	return strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", "")
 }

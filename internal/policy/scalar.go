@@ -26,7 +26,7 @@ func decodeScalar(value *node, target reflect.Value, into slot) error {
 		}
 		target.SetBool(truth)
 	case reflect.Int:
-		number, err := strconv.ParseInt(value.text, 10, 32)
+		number, err := strconv.ParseInt(strings.TrimSpace(value.text), 10, 32)
 		if err != nil || number < 0 {
 			return into.mismatch(value, fmt.Sprintf("a whole number from 0 to %d", math.MaxInt32))
 		}
@@ -47,7 +47,7 @@ func decodeScalar(value *node, target reflect.Value, into slot) error {
 }
 
 func parseBool(text string) (truth, ok bool) {
-	switch strings.ToLower(text) {
+	switch strings.ToLower(strings.TrimSpace(text)) {
 	case "true", "yes", "on":
 		return true, true
 	case "false", "no", "off":

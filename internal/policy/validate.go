@@ -26,7 +26,7 @@ func (p *Policy) inOrder(lowKey string, low int, highKey string, high int) []err
 func (p *Policy) validateBots() []error {
 	var usable, unusable []string
 	for _, name := range slices.Sorted(maps.Keys(p.Bots)) {
-		if bot := p.Bots[name]; len(bot.Logins)+len(bot.Checks) > 0 {
+		if bot := p.Bots[name]; len(bot.Logins)+len(bot.MachineUsers)+len(bot.SharedLogins)+len(bot.Checks) > 0 {
 			usable = append(usable, name)
 		} else {
 			unusable = append(unusable, name)

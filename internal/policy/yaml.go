@@ -88,7 +88,7 @@ func (r *yamlReader) convert(from *yaml.Node, depth int) (*node, error) {
 	case from.Kind == yaml.ScalarNode && from.ShortTag() == "!!null":
 		return &node{at: at}, nil
 	case from.Kind == yaml.ScalarNode:
-		return &node{kind: scalar, at: at, text: strings.TrimSpace(from.Value)}, nil
+		return &node{kind: scalar, at: at, text: from.Value}, nil
 	case depth > maxDepth:
 		return nil, tooDeep(at)
 	}
