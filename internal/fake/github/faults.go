@@ -1,0 +1,92 @@
+package github
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strconv"
+	"time"
+
+	"pullgate/internal/fake/graphql"
+)
+
+// Faults is what goes wrong. A field is named with its type, as in
+// "PullRequest.reviewThreads". For anything else see [Server.Before].
+type Faults struct {
+	Latency time.Duration `json:"latency,omitempty"` // added to each request
+
+	// Missing names fields, or whole types, that this Enterprise Server lacks.
+	Missing   []string `json:"missing,omitempty"`
+	Forbidden []string `json:"forbidden,omitempty"` // fields that fail with FORBIDDEN
+	Broken    []string `json:"broken,omitempty"`    // fields that fail with an internal error
+	NullNodes []string `json:"nullNodes,omitempty"` // connections whose first node is silently null
+
+	// MaxBatch is how many pull requests a query may name before it times out
+	// with 502. Zero means any number.
+	MaxBatch int `json:"maxBatch,omitempty"`
+
+	// Each of these refuses that many of the next requests, and counts down.
+	Outage         int `json:"outage,omitempty"` // with 502
+	PrimaryLimit   int `json:"primaryLimit,omitempty"`
+	SecondaryLimit int `json:"secondaryLimit,omitempty"`
+	// RetryAfter is how many seconds a rate limit asks for. The default is 1.
+	RetryAfter int `json:"retryAfter,omitempty"`
+}
+
+const hourlyBudget = 5000
+
+// interrupt returns the reply of an outage or a rate limit, if one is due.
+func (f *Faults) interrupt(request Request) *Reply {
+	wait := cmp.Or(f.RetryAfter, 1)
+	switch {
+	case f.Outage > 0:
+		f.Outage--
+		return restError(http.StatusBadGateway, "Server Error")
+	case f.SecondaryLimit > 0:
+		f.SecondaryLimit--
+		reply := restError(http.StatusForbidden, "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.")
+		reply.Header.Set("Retry-After", strconv.Itoa(wait))
+		return reply
+	case f.PrimaryLimit > 0:
+		f.PrimaryLimit--
+		const message = "API rate limit exceeded for user ID 1."
+		reply := restError(http.StatusForbidden, message)
+		if request.IsGraphQL() {
+			reply = refuse(graphql.Error{Type: "RATE_LIMITED", Message: message})
+		}
+		setBudget(reply.Header, 0, time.Now().Add(time.Duration(wait)*time.Second))
+		return reply
+	}
+	return nil
+}
+
+func setBudget(header http.Header, remaining int, reset time.Time) {
+	header.Set("X-RateLimit-Limit", strconv.Itoa(hourlyBudget))
+	header.Set("X-RateLimit-Remaining", strconv.Itoa(remaining))
+	header.Set("X-RateLimit-Reset", strconv.FormatInt(reset.Unix(), 10))
+}
+
+// intercept applies the faults that concern single fields.
+func (v *view) intercept(typeName, field string, value any) any {
+	names := func(fields []string) bool { return len(fields) > 0 && slices.Contains(fields, typeName+"."+field) }
+	switch faults := &v.world.Faults; {
+	case names(faults.Forbidden):
+		return v.forbidden()
+	case names(faults.Broken):
+		return internalError()
+	case names(faults.NullNodes):
+		connection, _ := value.(object)
+		if nodes, _ := connection["nodes"].([]any); len(nodes) > 0 {
+			nodes[0] = nil
+		}
+	}
+	return value
+}
+
+func (v *view) forbidden() error {
+	return graphql.Error{Type: "FORBIDDEN", Message: v.token.refusal(), Extensions: map[string]any{"saml_failure": false}}
+}
+
+func internalError() error {
+	return graphql.Error{Type: "INTERNAL", Message: "Something went wrong while executing your query."}
+}
