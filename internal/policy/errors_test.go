@@ -84,14 +84,15 @@ func TestBadRegularExpressionIsRefused(t *testing.T) {
 type oversized struct{ text, want string }
 
 func oversizedFiles() map[string]oversized {
-	bomb := "a0: &a0 []\n"
+	var bomb strings.Builder
+	bomb.WriteString("a0: &a0 []\n")
 	for level := 1; level < 30; level++ {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", level, level-1)
+		fmt.Fprintf(&bomb, "a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", level, level-1)
 	}
 	const large, deep = "larger than the limit of 1 MiB", "deeper than the limit of 100 levels"
 	return map[string]oversized{
 		"long":          {strings.Repeat("#", maxBytes+1), large},
-		"alias bomb":    {bomb, large},
+		"alias bomb":    {bomb.String(), large},
 		"long alias":    {"identities: [&a " + strings.Repeat("x", 1000) + strings.Repeat(", *a", 2000) + "]", large},
 		"101 levels":    {strings.Repeat("[", 101) + strings.Repeat("]", 101), deep},
 		"open brackets": {strings.Repeat("[", maxBytes), deep},

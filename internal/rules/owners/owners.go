@@ -19,7 +19,7 @@ func Paths() []string { return []string{".github/CODEOWNERS", "CODEOWNERS", "doc
 
 // A File is a parsed CODEOWNERS. It is safe for concurrent use.
 type File struct {
-	rules []rule
+	rules []*rule
 }
 
 type rule struct {
@@ -40,7 +40,7 @@ func Parse(text string) *File {
 			continue
 		}
 		if pattern, ok := compile(words[0]); ok && !slices.ContainsFunc(words[1:], isNoOwner) {
-			file.rules = append(file.rules, rule{pattern: pattern, owners: words[1:], line: index + 1})
+			file.rules = append(file.rules, &rule{pattern: pattern, owners: words[1:], line: index + 1})
 		}
 	}
 	return file
@@ -51,8 +51,8 @@ func Parse(text string) *File {
 func (f *File) Match(path string) (owners []string, line int) {
 	path = strings.TrimPrefix(path, "/")
 	names := strings.Split(path, "/")
-	for index := len(f.rules) - 1; index >= 0; index-- {
-		if rule := &f.rules[index]; strings.Contains(path, rule.pattern.literal) && rule.pattern.matches(names) {
+	for _, rule := range slices.Backward(f.rules) {
+		if strings.Contains(path, rule.pattern.literal) && rule.pattern.matches(names) {
 			return append(owners, rule.owners...), rule.line
 		}
 	}
