@@ -13,24 +13,24 @@ import (
 // Faults is what goes wrong. A field is named with its type, as in
 // "PullRequest.reviewThreads". For anything else see [Server.Before].
 type Faults struct {
-	Latency time.Duration `json:"latency,omitempty"` // added to each request
+	Latency time.Duration `json:"latency,omitzero"` // added to each request
 
 	// Missing names fields, or whole types, that this Enterprise Server lacks.
-	Missing   []string `json:"missing,omitempty"`
-	Forbidden []string `json:"forbidden,omitempty"` // fields that fail with FORBIDDEN
-	Broken    []string `json:"broken,omitempty"`    // fields that fail with an internal error
-	NullNodes []string `json:"nullNodes,omitempty"` // connections whose first node is silently null
+	Missing   []string `json:"missing,omitzero"`
+	Forbidden []string `json:"forbidden,omitzero"` // fields that fail with FORBIDDEN
+	Broken    []string `json:"broken,omitzero"`    // fields that fail with an internal error
+	NullNodes []string `json:"nullNodes,omitzero"` // connections whose first node is silently null
 
 	// MaxBatch is how many pull requests a query may name before it times out
 	// with 502. Zero means any number.
-	MaxBatch int `json:"maxBatch,omitempty"`
+	MaxBatch int `json:"maxBatch,omitzero"`
 
 	// Each of these refuses that many of the next requests, and counts down.
-	Outage         int `json:"outage,omitempty"` // with 502
-	PrimaryLimit   int `json:"primaryLimit,omitempty"`
-	SecondaryLimit int `json:"secondaryLimit,omitempty"`
+	Outage         int `json:"outage,omitzero"` // with 502
+	PrimaryLimit   int `json:"primaryLimit,omitzero"`
+	SecondaryLimit int `json:"secondaryLimit,omitzero"`
 	// RetryAfter is how many seconds a rate limit asks for. The default is 1.
-	RetryAfter int `json:"retryAfter,omitempty"`
+	RetryAfter int `json:"retryAfter,omitzero"`
 }
 
 const hourlyBudget = 5000

@@ -81,13 +81,12 @@ type Reply struct {
 // [Server.Update], and it runs concurrently when requests do.
 type Hook func(Request) *Reply
 
-// Start serves a world until the test ends. The server takes over the world's
-// pull requests and fills in their defaults: from then on, use [Server.Update]
-// and [Server.View].
+// Start serves a copy of the world, with its defaults filled in, until the test
+// ends. [Server.Update] changes that copy and [Server.View] reads it.
 func Start(t testing.TB, world World) *Server {
 	t.Helper()
 	_, benchmark := t.(*testing.B)
-	s := &Server{t: t, validates: contract.Available() && !benchmark, world: &world, lastID: 1000}
+	s := &Server{t: t, validates: contract.Available() && !benchmark, world: clone(&world), lastID: 1000}
 	s.settle()
 	listener := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(listener.Close)
@@ -119,10 +118,12 @@ func (s *Server) View(read func(*World)) {
 func (s *Server) Pull(number int) (pull Pull) {
 	s.t.Helper()
 	s.View(func(world *World) {
-		encoded, err := json.Marshal(world.Pull(number))
-		if err != nil || json.Unmarshal(encoded, &pull) != nil || pull.Number != number {
+		found := world.Pull(number)
+		if found == nil {
 			s.t.Errorf("fake GitHub: no pull request %d", number)
+			return
 		}
+		pull = clone(*found)
 	})
 	return pull
 }

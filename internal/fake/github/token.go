@@ -25,12 +25,12 @@ const actionsLogin = actionsApp + "[bot]"
 type Token struct {
 	// Login defaults to maya. One that ends in "[bot]" makes an installation's
 	// token: it has no viewerPermission, no /user and no branchProtectionRule.
-	Login      string `json:"login,omitempty"`
-	Permission string `json:"permission,omitempty"` // default: the login's in the repository
-	NoReadOrg  bool   `json:"noReadOrg,omitempty"`  // a query that asks about teams is refused
-	NoChecks   bool   `json:"noChecks,omitempty"`   // check runs and suites are forbidden
-	NoActions  bool   `json:"noActions,omitempty"`  // workflow runs are forbidden
-	ReadOnly   bool   `json:"readOnly,omitempty"`   // every write is forbidden
+	Login      string `json:"login,omitzero"`
+	Permission string `json:"permission,omitzero"` // default: the login's in the repository
+	NoReadOrg  bool   `json:"noReadOrg,omitzero"`  // a query that asks about teams is refused
+	NoChecks   bool   `json:"noChecks,omitzero"`   // check runs and suites are forbidden
+	NoActions  bool   `json:"noActions,omitzero"`  // workflow runs are forbidden
+	ReadOnly   bool   `json:"readOnly,omitzero"`   // every write is forbidden
 }
 
 func (w *World) authenticate(authorization string) (Token, bool) {

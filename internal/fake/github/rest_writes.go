@@ -1,0 +1,194 @@
+package github
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	bodyLimit        = 65_536
+	descriptionLimit = 140
+	bodyTooLong      = "Body is too long (maximum is 65536 characters)"
+)
+
+func tooLong(body string) bool { return utf8.RuneCountInString(body) > bodyLimit }
+
+func (c *call) mayTriage() bool { return c.mayWrite() || c.token.permission(c.repo) == "TRIAGE" }
+
+// touch records activity, as GitHub does for comments and labels too.
+func (c *call) touch() { *c.talk.updatedAt = c.now() }
+
+// commentBody returns the body of a comment, or the reply that refuses it.
+func (c *call) commentBody() (string, *Reply) {
+	var input struct{ Body string }
+	switch problem := c.decode(&input); {
+	case problem != nil:
+		return "", problem
+	case strings.TrimSpace(input.Body) == "":
+		return "", invalid("IssueComment", "body", "unprocessable", "Body cannot be blank")
+	case tooLong(input.Body):
+		return "", invalid("IssueComment", "body", "unprocessable", bodyTooLong)
+	}
+	return input.Body, nil
+}
+
+func (c *call) createComment() *Reply {
+	body, problem := c.commentBody()
+	if problem != nil {
+		return problem
+	}
+	comment := Comment{Author: c.token.Login, Body: body, CreatedAt: c.now(), UpdatedAt: c.now()}
+	c.assignID(&comment.ID)
+	*c.talk.comments = append(*c.talk.comments, comment)
+	c.touch()
+	return jsonReply(http.StatusCreated, c.commentJSON(comment))
+}
+
+// editComment lets a writer edit anyone's comment, as GitHub does.
+func (c *call) editComment() *Reply {
+	body, problem := c.commentBody()
+	if problem != nil {
+		return problem
+	}
+	for c.talk = range c.repo.conversations() {
+		at := slices.IndexFunc(*c.talk.comments, func(comment Comment) bool { return comment.ID == c.number("comment_id") })
+		if at < 0 {
+			continue
+		}
+		comment := &(*c.talk.comments)[at]
+		if comment.Author != c.token.Login && !c.mayWrite() {
+			return c.refused()
+		}
+		comment.Body, comment.Editor, comment.UpdatedAt = body, c.token.Login, c.now()
+		c.touch()
+		return jsonReply(http.StatusOK, c.commentJSON(*comment))
+	}
+	return missing()
+}
+
+func (c *call) createLabel() *Reply {
+	var input struct{ Name string }
+	switch problem := c.decode(&input); {
+	case !c.mayWrite():
+		return c.refused()
+	case problem != nil:
+		return problem
+	case indexFold(c.repo.Labels, input.Name) >= 0:
+		return invalid("Label", "name", "already_exists", "")
+	}
+	c.repo.Labels = append(c.repo.Labels, input.Name)
+	return jsonReply(http.StatusCreated, c.labelJSON(input.Name))
+}
+
+// addLabels takes a list, bare or in an object, and creates the labels that are new.
+func (c *call) addLabels() *Reply {
+	if !c.mayTriage() {
+		return c.refused()
+	}
+	var input struct{ Labels []string }
+	if json.Unmarshal(c.body, &input.Labels) != nil {
+		if problem := c.decode(&input); problem != nil {
+			return problem
+		}
+	}
+	for _, name := range input.Labels {
+		if known := indexFold(c.repo.Labels, name); known >= 0 {
+			name = c.repo.Labels[known]
+		}
+		if indexFold(*c.talk.labels, name) < 0 {
+			*c.talk.labels = append(*c.talk.labels, name)
+			c.record(Event{Labeled: name})
+		}
+	}
+	return jsonReply(http.StatusOK, each(*c.talk.labels, c.labelJSON))
+}
+
+func (c *call) removeLabel() *Reply {
+	at := indexFold(*c.talk.labels, c.request.PathValue("name"))
+	switch {
+	case !c.mayTriage():
+		return c.refused()
+	case at < 0:
+		return restError(http.StatusNotFound, "Label does not exist")
+	}
+	c.record(Event{Unlabeled: (*c.talk.labels)[at]})
+	*c.talk.labels = slices.Delete(slices.Clone(*c.talk.labels), at, at+1)
+	return jsonReply(http.StatusOK, each(*c.talk.labels, c.labelJSON))
+}
+
+func (c *call) record(event Event) {
+	event.Actor, event.CreatedAt = c.token.Login, c.now()
+	*c.talk.events = append(*c.talk.events, event)
+	c.touch()
+}
+
+func (c *call) editIssue() *Reply { return c.edit(c.issueJSON) }
+
+func (c *call) editPull() *Reply { return c.edit(c.pullJSON) }
+
+func (c *call) edit(describe func() object) *Reply {
+	var input struct {
+		Title, State string
+		Body         *string
+		Labels, Base any
+		Assignees    *[]string
+	}
+	switch problem := c.decode(&input); {
+	case !c.mayTriage() && *c.talk.author != c.token.Login:
+		return c.refused()
+	case problem != nil:
+		return problem
+	case input.Labels != nil || input.Base != nil:
+		c.t.Errorf("fake GitHub: changing labels or the base by PATCH is not modelled")
+	case input.Body != nil && tooLong(*input.Body):
+		return invalid("Issue", "body", "unprocessable", bodyTooLong)
+	case input.State != "" && *c.talk.state == "MERGED":
+		return invalid("PullRequest", "state", "custom", "state cannot be changed. The pull request has been merged.")
+	}
+	*c.talk.title = cmp.Or(input.Title, *c.talk.title)
+	*c.talk.state = cmp.Or(strings.ToUpper(input.State), *c.talk.state)
+	*c.talk.body = *cmp.Or(input.Body, c.talk.body)
+	*c.talk.assignees = *cmp.Or(input.Assignees, c.talk.assignees)
+	c.touch()
+	return jsonReply(http.StatusOK, describe())
+}
+
+// createStatus keeps the status on the pull requests that have the commit.
+func (c *call) createStatus() *Reply {
+	var input struct {
+		State, Context, Description string
+		TargetURL                   string `json:"target_url"`
+	}
+	commit := c.repo.git.objects[c.request.PathValue("sha")]
+	switch problem := c.decode(&input); {
+	case !c.mayWrite():
+		return c.refused()
+	case problem != nil:
+		return problem
+	case commit == nil:
+		return restError(http.StatusUnprocessableEntity, "No commit found for SHA: "+c.request.PathValue("sha"))
+	case !slices.Contains([]string{"error", "failure", "pending", "success"}, input.State):
+		return invalid("Status", "state", "custom", "state is not included in the list")
+	case utf8.RuneCountInString(input.Description) > descriptionLimit:
+		return invalid("Status", "description", "custom", "description is too long (maximum is 140 characters)")
+	}
+	status := Status{
+		Context: cmp.Or(input.Context, "default"), State: strings.ToUpper(input.State), Description: input.Description,
+		URL: input.TargetURL, Creator: c.token.Login, Commit: commit.oid, CreatedAt: c.now(),
+	}
+	c.assignID(&status.ID)
+	for _, pull := range c.repo.Pulls {
+		if slices.Contains(pull.state.commits, commit) {
+			pull.Statuses = append(pull.Statuses, status)
+		}
+	}
+	return jsonReply(http.StatusCreated, object{
+		"id": status.ID, "node_id": nodeID("StatusContext", c.repo, status.ID), "url": c.api("/statuses/%s", commit.oid),
+		"state": input.State, "context": status.Context, "description": orNull(status.Description), "target_url": orNull(status.URL),
+		"creator": c.userJSON(status.Creator), "avatar_url": nil, "created_at": status.CreatedAt, "updated_at": status.CreatedAt,
+	})
+}
