@@ -88,6 +88,10 @@ func (s *Server) answerREST(incoming *http.Request, request Request, token Token
 		return missing()
 	}
 	c := &call{request: incoming, body: []byte(request.Body)}
+	if strings.HasSuffix(matched.template, "{issue_number}/labels") && strings.HasPrefix(request.Body, "[") {
+		// The contract allows a bare list of labels in its prose, but not in its schema.
+		c.body = []byte(`{"labels":` + request.Body + `}`)
+	}
 	c.view = &view{Server: s, token: token}
 	s.access(request.IsWrite(), func() {
 		switch {

@@ -19,6 +19,7 @@ func (c *call) getUser() *Reply {
 		return c.refused()
 	}
 	fields := withValue(c.userJSON(c.token.Login), nil, "name bio blog company email hireable location")
+	fields["user_view_type"] = "public"
 	withValue(fields, 0, "followers following public_gists public_repos")
 	return jsonReply(http.StatusOK, withValue(fields, commitDate(), "created_at updated_at"))
 }

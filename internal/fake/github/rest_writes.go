@@ -2,7 +2,6 @@ package github
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -84,16 +83,14 @@ func (c *call) createLabel() *Reply {
 	return jsonReply(http.StatusCreated, c.labelJSON(input.Name))
 }
 
-// addLabels takes a list, bare or in an object, and creates the labels that are new.
+// addLabels creates the labels that are new to the repository.
 func (c *call) addLabels() *Reply {
-	if !c.mayTriage() {
-		return c.refused()
-	}
 	var input struct{ Labels []string }
-	if json.Unmarshal(c.body, &input.Labels) != nil {
-		if problem := c.decode(&input); problem != nil {
-			return problem
-		}
+	switch problem := c.decode(&input); {
+	case !c.mayTriage():
+		return c.refused()
+	case problem != nil:
+		return problem
 	}
 	for _, name := range input.Labels {
 		if known := indexFold(c.repo.Labels, name); known >= 0 {

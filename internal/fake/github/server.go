@@ -136,6 +136,7 @@ func (s *Server) GitDir(repoName string) (dir string) {
 		repo := world.repo(repoName)
 		if repo == nil {
 			s.t.Fatalf("fake GitHub: no repository %s", repoName)
+			return
 		}
 		var err error
 		if dir, err = repo.git.write(s.t.TempDir, repo.DefaultBranch); err != nil {
