@@ -46,7 +46,7 @@ type reader struct {
 }
 
 func read(body string) document {
-	var doc document
+	doc := make(document, 0, strings.Count(body, "\n")+1)
 	state := reader{rest: body}
 	for state.rest != "" {
 		var source string
@@ -108,6 +108,8 @@ func (r *reader) inline(text string) line {
 		return line{shown: text, prose: strings.ToLower(text)}
 	}
 	var shown, prose, hidden strings.Builder
+	shown.Grow(len(text))
+	prose.Grow(len(text))
 	for text != "" {
 		length, kind := r.span(text)
 		switch kind {
@@ -204,16 +206,27 @@ func withoutBullet(text string) string {
 }
 
 // mentions reports whether one of the phrases occurs outside code.
-func (d document) mentions(phrases []string) bool {
-	for _, phrase := range phrases {
-		phrase = strings.ToLower(phrase)
-		if phrase != "" && slices.ContainsFunc(d, func(each line) bool {
-			return strings.Contains(each.prose, phrase) || strings.Contains(each.hidden, phrase)
-		}) {
-			return true
-		}
+func (d document) mentions(phrases []string) bool { return d.indexOf(phrases) >= 0 }
+
+// indexOf returns the first line that mentions one of the phrases, or -1.
+func (d document) indexOf(phrases []string) int {
+	phrases = lowered(phrases)
+	return slices.IndexFunc(d, func(each line) bool { return each.mentions(phrases) })
+}
+
+// mentions takes its phrases in lower case.
+func (l line) mentions(phrases []string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool {
+		return phrase != "" && (strings.Contains(l.prose, phrase) || strings.Contains(l.hidden, phrase))
+	})
+}
+
+func lowered(phrases []string) []string {
+	lower := make([]string, len(phrases))
+	for index, phrase := range phrases {
+		lower[index] = strings.ToLower(phrase)
 	}
-	return false
+	return lower
 }
 
 // startsWith reports whether the first words are one of the phrases.
@@ -245,11 +258,6 @@ func (d document) opening() []string {
 	return opening
 }
 
-// own returns the lines that quote nobody.
-func (d document) own() document {
-	return slices.DeleteFunc(slices.Clone(d), func(each line) bool { return each.quoted })
-}
-
 func (l line) isHeading() bool {
 	return strings.HasPrefix(l.prose, "#") || strings.HasPrefix(l.prose, "<h") && !strings.HasPrefix(l.prose, "<hr")
 }
@@ -257,4 +265,9 @@ func (l line) isHeading() bool {
 func (l line) isTitle() bool {
 	return l.isHeading() || strings.Contains(l.prose, "<summary>") ||
 		strings.HasPrefix(l.prose, "**") && strings.HasSuffix(l.prose, "**")
+}
+
+// depthAfter returns how many <details> elements are open after the line.
+func (l line) depthAfter(before int) int {
+	return max(0, before+strings.Count(l.prose, "<details")-strings.Count(l.prose, "</details>"))
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 var (
@@ -24,44 +25,56 @@ func withoutLocation(text string) string {
 
 // findings returns what a statement holds that no thread does.
 func (a *activity) findings(said statement) []Remark {
-	inThreads := map[string]bool{}
-	for _, thread := range a.threads {
-		inThreads[read(clip(thread.Opening().Body)).headline()] = true
-	}
-	delete(inThreads, "")
+	threadHeadlines := sync.OnceValue(a.threadHeadlines)
+	whole := Remark{URL: said.URL, Grade: gradeOf(said.Comment, said.doc), Headline: said.doc.headline(), Body: said.Body}
+	whole.Blocking = whole.Grade.Blocking()
 
-	top := gradeOf(said.Comment, said.doc)
-	items, rest := listed(said.doc, a.bot.Sections, top.known())
+	items, rest := listed(said.doc, a.bot.Sections, whole.Grade.known())
 	var found []Remark
 	for _, item := range items {
 		found = append(found, item.remark(said.URL))
 	}
-	whole := Remark{URL: said.URL, Headline: said.doc.headline(), Body: said.Body}
-	if top.known() && len(found) <= 1 {
-		whole.Grade, whole.Blocking = top, top.Blocking()
+	if whole.Grade.known() && len(found) <= 1 {
 		found = []Remark{whole}
 	}
-	found = slices.DeleteFunc(found, func(remark Remark) bool { return inThreads[remark.Headline] })
-	if top.known() {
+	found = slices.DeleteFunc(found, func(remark Remark) bool { return threadHeadlines()[remark.Headline] })
+	if whole.Grade.known() {
 		return found
 	}
 
-	words := wording{summary: slices.ContainsFunc(said.doc.opening(), summaryKind().MatchString), tally: len(a.threads) > 0}
+	words := wording{summary: said.isSummary(), tally: len(a.threads) > 0}
 	for index, each := range rest {
-		if words.blocksAt(rest, index) && !inThreads[each.headline()] {
+		if words.blocksAt(rest, index) && !threadHeadlines()[each.headline()] {
 			whole.Blocking, whole.Headline = true, cmp.Or(rest[index:].headline(), whole.Headline)
 			return append(found, whole)
 		}
 	}
-	if len(items) == 0 && said.idle == "" {
-		for index := range said.doc {
-			if said.doc[index : index+1].mentions(a.bot.Findings) {
-				whole.Headline = cmp.Or(said.doc[index:].headline(), whole.Headline)
-				return []Remark{whole}
-			}
+	if len(items) > 0 || said.idle != "" {
+		return found
+	}
+	start := said.doc.indexOf(a.bot.Findings)
+	if start < 0 {
+		return nil
+	}
+	whole.Headline = cmp.Or(said.doc[start:].headline(), whole.Headline)
+	return []Remark{whole}
+}
+
+// threadHeadlines returns the headlines of all its threads, settled or not.
+func (a *activity) threadHeadlines() map[string]bool {
+	headlines := map[string]bool{}
+	for _, thread := range a.threads {
+		if headline := read(thread.Opening().Body).headline(); headline != "" {
+			headlines[headline] = true
 		}
 	}
-	return found
+	return headlines
+}
+
+// isSummary reports whether a statement describes the change or the review.
+func (s statement) isSummary() bool {
+	return slices.ContainsFunc(s.doc.opening(), summaryKind().MatchString) ||
+		slices.ContainsFunc(s.doc, func(each line) bool { return each.isTitle() && summaryKind().MatchString(plain(clip(each.prose))) })
 }
 
 // An item is one graded finding in a list of them.
@@ -80,7 +93,7 @@ type item struct {
 // listed returns the graded findings in a document's sections, or anywhere if
 // it is a list throughout, and the lines whose wording is still to be judged.
 func listed(doc document, sections []string, throughout bool) (items []item, rest document) {
-	place := outline{sections: sections, inSection: throughout}
+	place := outline{sections: lowered(sections), inSection: throughout}
 	inItem := false
 	for _, each := range doc {
 		place.enter(each)
@@ -113,14 +126,14 @@ type outline struct {
 }
 
 func (o *outline) enter(next line) {
-	o.depth = max(0, o.depth+strings.Count(next.prose, "<details")-strings.Count(next.prose, "</details>"))
+	o.depth = next.depthAfter(o.depth)
 	if o.depth < o.sectionDepth {
 		o.inSection, o.sectionDepth, o.path = false, 0, ""
 	}
 	if !next.isTitle() {
 		return
 	}
-	if !o.inSection && (outsideDiff().MatchString(clip(next.prose)) || document{next}.mentions(o.sections)) {
+	if !o.inSection && (outsideDiff().MatchString(clip(next.prose)) || next.mentions(o.sections)) {
 		o.inSection, o.sectionDepth = true, o.depth
 	}
 	if file := fileTitle().FindStringSubmatch(clip(next.shown)); file != nil {

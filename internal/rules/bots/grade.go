@@ -60,8 +60,10 @@ var (
 	// fieldHeader matches "_Potential issue_ | _Major_".
 	fieldHeader = pattern(`^[_*]+[^_*|]+[_*]+(?:\s*\|\s*[_*]+[^_*|]+[_*]+)*$`)
 	// prefixMarker matches "P1:", "**[Critical]**", "**High Severity**" and "Severity: Low".
-	prefixMarker = pattern(`(?i)^(?:</?[a-z][^<>]*>|[^\pL\pN"“'~` + "`" + `])*(?:(?:severity|priority)[\s:*]+[^\pL\pN]*)?` + gradeWord +
+	prefixMarker = pattern(`(?i)^(?:</?[a-z][^<>]*>|[^\pL\pN"“'~|!` + "`" + `])*(?:(?:severity|priority)[\s:*]+[^\pL\pN]*)?` + gradeWord +
 		`(?:[ -](?:severity|priority|issue|risk))?(?:[\])]|\s*:|\*\*|_+(?:\s|$)|</|\s+[-|·(]|\s*[–—]|\s*$)(?:[\]*_:]|(?:b|strong|h\d)>)*`)
+	// count matches what makes "Critical: 0" a tally instead of a marker.
+	count = pattern(`^[\s*_(]*(?:\d+|none)(?: (?:issues?|findings?|found))*[\s*_).]*(?:$|[,;|·])`)
 	// leadingImage matches a badge with nothing but markup before it.
 	leadingImage = pattern(`^(?:</?[a-z][^<>]*>|\]\([^()]*\)|[\s#*_\[])*?(?:!\[([^\]]*)\]\(([^()]*)\)|<img\s([^<>]*)>)`)
 	altAttribute = pattern(`\balt=["']([^"']*)`)
@@ -104,16 +106,21 @@ func gradeOf(comment pr.Comment, doc document) Grade {
 // grade returns the marker that a line starts with.
 func (l line) grade() Grade {
 	text := clip(l.prose)
-	if l.prose != "" {
-		// A location is code, so the prose holds a placeholder in its stead.
-		if shown := withoutBullet(clip(l.shown)); withoutLocation(shown) != shown {
-			text = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(withoutBullet(text), "*"), codeSpan), "*: ")
-		}
+	// A location is code, so the prose holds a placeholder in its stead.
+	if shown := withoutBullet(clip(l.shown)); withoutLocation(shown) != shown {
+		_, text, _ = strings.Cut(text, codeSpan)
+		text = strings.TrimSpace(strings.TrimLeft(text, "*:"))
 	}
-	if grade := worse(fieldGrade(text), badgeGrade(text)); grade.known() {
+	if grade := badgeGrade(text); grade.known() {
 		return grade
 	}
-	if grade := ParseGrade(firstGroup(prefixMarker().FindStringSubmatch(text))); grade.known() {
+	if marker := prefixMarker().FindStringSubmatch(text); marker != nil {
+		if count().MatchString(text[len(marker[0]):]) {
+			return Grade{}
+		}
+		return ParseGrade(marker[1])
+	}
+	if grade := fieldGrade(text); grade.known() {
 		return grade
 	}
 	return ParseGrade(firstGroup(hiddenMarker().FindStringSubmatch(clip(l.hidden))))

@@ -30,8 +30,8 @@ var (
 	pauseNotice = pattern(`(?:` + clauseStart + `(?:reviews?|reviewing|analysis|scans?|scanning)` + wasBeen + ` |^|: )(paused)` + clauseEnd)
 	skipNotice  = pattern(`(?:` + clauseStart + `(?:reviews?|analysis|scan)` + wasBeen + ` |^|: )(skipped|skipp(?:ed|ing) (?:\pL+ )?review)` + clauseEnd)
 	// notNotice matches a condition, a denial, or a note about single files.
-	notNotice  = pattern(`\b(?:not|never|no longer|when|whenever|if|unless|files?:?)(?: \S+){0,2} $`)
-	aboutFiles = pattern(`^(?:: \d| (?:for|on) (?:\d+|some|these|the following|` + codeSpan + `|\S+\.\pL+))`)
+	notNotice  = pattern(`\b(?:(?:not|never|no longer|when|whenever|if|unless)(?: \pL+){0,2}|files?:?) $`)
+	aboutFiles = pattern(`^(?:: \d+(?: files?)?\.?$| (?:for|on) (?:\d+|some|these|the following|` + codeSpan + `|\S+\.\pL+))`)
 )
 
 // idleComment returns the reason that a comment gives for not reviewing, or "".

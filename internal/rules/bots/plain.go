@@ -1,6 +1,7 @@
 package bots
 
 import (
+	"cmp"
 	"html"
 	"regexp"
 	"strings"
@@ -54,19 +55,23 @@ func fromFirstWord(text string) string {
 	return strings.TrimLeftFunc(text, func(char rune) bool { return !isWordChar(char) })
 }
 
-// headline returns the first line that says more than a grade.
+// headline returns the first line that says more than a grade, if possible one
+// that is neither quoted nor folded away.
 func (d document) headline() string {
+	fallback, depth := "", 0
 	for _, each := range d {
-		if headline := each.headline(); headline != "" && !each.quoted {
+		depth = each.depthAfter(depth)
+		inView := depth == 0 && !each.quoted
+		if !inView && fallback != "" {
+			continue
+		}
+		headline := each.headline()
+		if inView && headline != "" {
 			return headline
 		}
+		fallback = cmp.Or(fallback, headline)
 	}
-	for _, each := range d {
-		if headline := each.headline(); headline != "" {
-			return headline
-		}
-	}
-	return ""
+	return fallback
 }
 
 func (l line) headline() string {

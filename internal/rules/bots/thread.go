@@ -43,9 +43,12 @@ func threadRemark(thread pr.Thread, bot policy.Bot) (remark Remark, open bool) {
 }
 
 func saysAddressed(doc document, bot policy.Bot) bool {
-	own := doc.own()
-	return own.mentions(bot.Addressed) || slices.ContainsFunc(own, func(each line) bool {
-		return (strings.Contains(each.prose, "addressed in") || strings.Contains(each.prose, "resolved in")) &&
-			addressed().MatchString(each.prose)
+	phrases := lowered(bot.Addressed)
+	return slices.ContainsFunc(doc, func(each line) bool {
+		if each.quoted {
+			return false
+		}
+		mayMatch := strings.Contains(each.prose, "addressed in") || strings.Contains(each.prose, "resolved in")
+		return each.mentions(phrases) || mayMatch && addressed().MatchString(quotation().ReplaceAllString(each.prose, `""`))
 	})
 }
