@@ -48,13 +48,6 @@ func (a Actor) String() string {
 	return a.Login
 }
 
-// The Viewer is the account whose token did the reading.
-// It is a bot for the token of an App or of Actions.
-type Viewer struct {
-	Actor
-	Permission Permission `json:"permission,omitempty"`
-}
-
 // Permission is an account's role in a repository. GitHub gives none for an App.
 type Permission string
 

@@ -20,11 +20,16 @@ type Snapshot struct {
 	Author Actor  `json:"author"`
 	Head   Ref    `json:"head"`
 	Base   Ref    `json:"base"`
+	// BaseTip is the base branch's newest commit, if known. Base.SHA may lag it.
+	BaseTip string `json:"base_tip,omitempty"`
 	// HeadRepo is the "owner/name" that holds the head branch; empty once deleted.
 	HeadRepo string `json:"head_repo"`
 	Fork     bool   `json:"fork"`
 
-	Viewer    Fact[Viewer]    `json:"viewer,omitzero"`
+	// Viewer is the account whose token did the reading, and Permission its role.
+	Viewer     Fact[Actor]      `json:"viewer,omitzero"`
+	Permission Fact[Permission] `json:"permission,omitzero"`
+
 	Draft     Fact[bool]      `json:"draft,omitzero"`
 	UpdatedAt Fact[time.Time] `json:"updated_at,omitzero"`
 	Files     Fact[[]File]    `json:"files,omitzero"`

@@ -1,0 +1,66 @@
+// Package github reads pull requests from GitHub. GitHub's wire shapes end here.
+//
+// Reads are GraphQL, built from named sections so that a usual pull request
+// takes one request, and so that a field which the server or the token refuses
+// costs only its own section (see [Client.Read]). One transport under both
+// GraphQL and REST owns credentials, retries, rate limits and logging.
+package github
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	rest "github.com/google/go-github/v93/github"
+)
+
+// A Client talks to one host with one token. It remembers what the host has
+// refused, so it should last for one run. It is safe for concurrent use.
+type Client struct {
+	endpoint Endpoint
+	http     *http.Client
+	rest     *rest.Client
+	sleep    SleepFunc
+	refusals refusals
+}
+
+// A SleepFunc waits, or returns the context's error as soon as it ends.
+type SleepFunc func(context.Context, time.Duration) error
+
+// Options adjust a [Client]. The zero value is ready to use.
+type Options struct {
+	// Log gets each request at the debug level, and long waits at the info level.
+	Log       *slog.Logger
+	UserAgent string
+	// Sleep replaces real waiting.
+	Sleep SleepFunc
+}
+
+// NewClient returns a client for the endpoint.
+func NewClient(endpoint Endpoint, options Options) (*Client, error) {
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	if options.Sleep == nil {
+		options.Sleep = Sleep
+	}
+	httpClient := &http.Client{Transport: newTransport(endpoint, options)}
+	restURL := endpoint.REST.String()
+	restClient, err := rest.NewClient(rest.WithHTTPClient(httpClient), rest.WithURLs(&restURL, nil), rest.WithDisableRateLimitCheck())
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s as GitHub's API: %w", endpoint.REST.Redacted(), err)
+	}
+	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, sleep: options.Sleep}, nil
+}
+
+// Sleep is the [SleepFunc] that really waits.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(duration):
+		return nil
+	}
+}

@@ -1,0 +1,122 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+
+	"pullgate/internal/pr"
+)
+
+// A Page is part of a list of pull requests.
+type Page struct {
+	Pulls []pr.Selector
+	// Total is the length of the whole list.
+	Total int
+}
+
+type listPage struct {
+	connection[struct {
+		Number     int
+		Repository struct{ NameWithOwner string }
+	}]
+	TotalCount, IssueCount int
+}
+
+// OpenPulls lists a repository's open pull requests, a page at a time.
+func (c *Client) OpenPulls(ctx context.Context, repo pr.Repo) iter.Seq2[Page, error] {
+	return pages(repo, repoVariables(repo), func(variables map[string]any) (*listPage, error) {
+		var data struct {
+			Repository struct{ PullRequests listPage }
+		}
+		err := c.query(ctx, "OpenPulls", variables, &data)
+		if problem, ok := errors.AsType[*graphError](err); ok {
+			err = explain(repo, problem)
+		}
+		return &data.Repository.PullRequests, err
+	})
+}
+
+// SearchPulls lists the pull requests that match a query, a page at a time.
+// It ends with an error if GitHub withholds some, as it does past 1,000.
+func (c *Client) SearchPulls(ctx context.Context, query string) iter.Seq2[Page, error] {
+	seen := 0
+	return pages(pr.Repo{Host: c.endpoint.Host}, map[string]any{"query": query + " is:pr"}, func(variables map[string]any) (*listPage, error) {
+		var data struct{ Search listPage }
+		err := c.query(ctx, "SearchPulls", variables, &data)
+		page := &data.Search
+		if seen += len(page.Nodes); err == nil && page.next() == "" && seen < page.IssueCount {
+			err = fmt.Errorf("GitHub gives only %d of the %d results: narrow the search", seen, page.IssueCount)
+		}
+		return page, err
+	})
+}
+
+// pages yields each page that fetch gets. A page may come with an error, which ends the list.
+func pages(repo pr.Repo, variables map[string]any, fetch func(variables map[string]any) (*listPage, error)) iter.Seq2[Page, error] {
+	return func(yield func(Page, error) bool) {
+		for {
+			found, err := fetch(variables)
+			page := Page{Total: found.TotalCount + found.IssueCount}
+			for _, node := range found.Nodes {
+				if node == nil || node.Number == 0 {
+					continue
+				}
+				selector := pr.Selector{Repo: repo, Number: node.Number}
+				if named, err := pr.ParseRepo(node.Repository.NameWithOwner); err == nil {
+					selector.Repo.Owner, selector.Repo.Name = named.Owner, named.Name
+				}
+				page.Pulls = append(page.Pulls, selector)
+			}
+			if err = cmp.Or(err, found.gap()); err == nil && found.next() == variables["after"] {
+				err = errSamePage
+			}
+			if !yield(page, err) || err != nil || found.next() == "" {
+				return
+			}
+			variables["after"] = found.next()
+		}
+	}
+}
+
+// A BranchPull is a pull request from a branch with a given name.
+type BranchPull struct {
+	Number int
+	State  pr.State
+	Head   string
+	// Owner owns the repository that holds the branch.
+	Owner string
+}
+
+// BranchPulls lists the pull requests from branches with a name: the open
+// ones, then the latest of the others.
+func (c *Client) BranchPulls(ctx context.Context, repo pr.Repo, branch string) ([]BranchPull, error) {
+	type node struct {
+		Number              int
+		State               pr.State
+		HeadRefOid          string
+		HeadRepositoryOwner struct{ Login string }
+	}
+	var data struct {
+		Repository struct{ Open, Ended connection[node] }
+	}
+	variables := repoVariables(repo)
+	variables["branch"] = branch
+	err := c.query(ctx, "BranchPulls", variables, &data)
+	if problem, ok := errors.AsType[*graphError](err); ok {
+		return nil, explain(repo, problem)
+	}
+	if err = cmp.Or(err, data.Repository.Open.gap()); err != nil {
+		return nil, err
+	}
+	var pulls []BranchPull
+	for _, found := range slices.Concat(data.Repository.Open.Nodes, data.Repository.Ended.Nodes) {
+		if found != nil {
+			pulls = append(pulls, BranchPull{Number: found.Number, State: found.State, Head: found.HeadRefOid, Owner: found.HeadRepositoryOwner.Login})
+		}
+	}
+	return pulls, nil
+}
