@@ -1,0 +1,104 @@
+package ci
+
+import (
+	"cmp"
+	"slices"
+
+	"pullgate/internal/pr"
+)
+
+// This file finds what the list of checks leaves out.
+
+func isRequired(check pr.Check, rules pr.BranchRules) bool {
+	return check.Required || slices.ContainsFunc(rules.Checks, func(required pr.RequiredCheck) bool { return satisfies(check, required) })
+}
+
+func satisfies(check pr.Check, required pr.RequiredCheck) bool {
+	switch {
+	case check.Name != required.Name:
+		return false
+	case required.AppID == 0:
+		return true
+	case check.App.ID == 0:
+		return check.Required // A status names no app, so GitHub's word decides.
+	}
+	return check.App.ID == required.AppID
+}
+
+// missing returns the checks that must report and have not.
+func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustRun []string) []Result {
+	byName := map[string][]pr.Check{}
+	for _, check := range reported {
+		byName[check.Name] = append(byName[check.Name], check)
+	}
+	classic, _ := pull.Protection.Get()
+	merge, _ := pull.Mergeability.Get()
+
+	var absent []Result
+	add := func(name string, required bool) {
+		if !slices.ContainsFunc(absent, func(result Result) bool { return result.Name == name }) {
+			absent = append(absent, Result{Check: pr.Check{Name: name, Required: required}, Outcome: Missing})
+		}
+	}
+	for _, required := range rules.Checks {
+		// Classic protection hides its app from all but administrators. The
+		// pin shows as a block beside a namesake that GitHub does not require.
+		hiddenPin := merge.State == pr.MergeBlocked && slices.Contains(classic.Checks, required)
+		if !slices.ContainsFunc(byName[required.Name], func(check pr.Check) bool {
+			return satisfies(check, required) && (check.Required || !hiddenPin)
+		}) {
+			add(required.Name, true)
+		}
+	}
+	for _, name := range mustRun {
+		if len(byName[name]) == 0 {
+			add(name, false)
+		}
+	}
+	return absent
+}
+
+// jobless returns the workflows whose state no job shows: those that wait for
+// approval, are queued, or failed before starting one. Other apps' suites are
+// left out, because some stay queued for ever.
+func jobless(suites []pr.Suite, attempts []pr.Check) []Result {
+	jobs := map[int64][]pr.CheckState{}
+	for _, attempt := range attempts {
+		jobs[attempt.SuiteID] = append(jobs[attempt.SuiteID], attempt.State)
+	}
+	latest := map[source]int64{}
+	for _, suite := range suites {
+		from := sourceOf(suite.App, suite.ID, suite.Run)
+		latest[from] = max(latest[from], suite.ID)
+	}
+	var results []Result
+	for _, suite := range suites {
+		if !gatesPull(suite) || suite.ID != latest[sourceOf(suite.App, suite.ID, suite.Run)] {
+			continue
+		}
+		if outcome, shown := suiteOutcome(suite.State, jobs[suite.ID]); !shown {
+			check := pr.Check{Name: cmp.Or(suite.Run.Workflow, "a workflow"), State: suite.State, URL: suite.Run.URL, App: suite.App, SuiteID: suite.ID, Run: suite.Run}
+			results = append(results, Result{Check: check, Outcome: outcome})
+		}
+	}
+	return results
+}
+
+// gatesPull leaves out workflows that merely ran on the same commit, such as scheduled ones.
+func gatesPull(suite pr.Suite) bool {
+	isWorkflow := suite.App.IsActions() || suite.Run.ID != 0
+	return isWorkflow && slices.Contains([]string{"", "push", "pull_request", "pull_request_target"}, suite.Run.Event)
+}
+
+// suiteOutcome reports a suite's outcome, and whether its jobs already show it.
+func suiteOutcome(state pr.CheckState, jobs []pr.CheckState) (outcome Outcome, shown bool) {
+	switch outcome = outcomeOf(state); {
+	case state == pr.ActionRequired:
+		return Unapproved, slices.Contains(jobs, pr.ActionRequired)
+	case outcome == Running:
+		return Running, slices.ContainsFunc(jobs, func(job pr.CheckState) bool { return outcomeOf(job) == Running })
+	case outcome == Passed, outcome == Skipped:
+		return outcome, true
+	}
+	return outcome, len(jobs) > 0
+}
