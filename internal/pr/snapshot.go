@@ -7,7 +7,10 @@
 // Snapshots are stored by users, so JSON names here are a stable format.
 package pr
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A Snapshot is one pull request as it was read at one head commit.
 type Snapshot struct {
@@ -66,6 +69,9 @@ func (s *Snapshot) Rules() (BranchRules, error) {
 	}
 	return rulesets.And(protection), err
 }
+
+// BaseCommit returns the newest commit of the base branch that is known.
+func (s *Snapshot) BaseCommit() string { return cmp.Or(s.BaseTip, s.Base.SHA) }
 
 // State says whether a pull request is still open.
 type State string

@@ -1,0 +1,162 @@
+package ready
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+	"pullgate/internal/rules/bots"
+	"pullgate/internal/rules/ci"
+)
+
+func botSignalID(report bots.Report) string {
+	if report.Scanner {
+		return "security"
+	}
+	return "bot:" + report.Name
+}
+
+// bot grades one review bot: its comments, its checks, and whether it really looked.
+func (d *docket) bot(report bots.Report) Signal {
+	parts := d.gradeBot(report)
+	if err := d.botsUnread(); err != nil {
+		parts = append(parts, d.unknown(err))
+	}
+	switch {
+	case len(parts) == 0 && report.Settled > 0:
+		parts = append(parts, pass("%s, all resolved", render.Count(report.Settled, "comment")))
+	case len(parts) == 0:
+		parts = append(parts, pass("nothing unresolved"))
+	}
+	return combine(report.Title, parts)
+}
+
+// security grades the scanners together. As the one signal that is always
+// there, it also says when comments could not be read, since any bot or scanner
+// might be present in those.
+func (d *docket) security() Signal {
+	var parts []Signal
+	var clean []string
+	for _, report := range d.bots {
+		if !report.Scanner {
+			continue
+		}
+		if findings := d.gradeBot(report); len(findings) > 0 {
+			parts = append(parts, combine(report.Title, findings))
+		} else {
+			clean = append(clean, report.Title)
+		}
+	}
+	err := d.botsUnread()
+	if d.policy.Ready.Security.CodeScanning {
+		alerts, alertsErr := d.pull.Alerts.Get()
+		if err = cmp.Or(err, alertsErr); len(alerts) > 0 {
+			parts = append(parts, d.gradeAlerts(alerts))
+		} else {
+			clean = append(clean, "code scanning")
+		}
+	}
+	switch {
+	case err != nil:
+		parts = append(parts, d.unknown(err))
+	case len(clean) > 0:
+		parts = append(parts, pass("nothing open in %s", render.List(clean, 4)))
+	case len(parts) == 0:
+		parts = append(parts, skip("no scanners"))
+	}
+	return combine("Security", parts)
+}
+
+// botsUnread returns why a bot may have said something that was not seen.
+func (d *docket) botsUnread() error {
+	_, threadsErr := d.pull.Threads.Get()
+	_, reviewsErr := d.pull.Reviews.Get()
+	_, commentsErr := d.pull.Comments.Get()
+	_, checksErr := d.pull.Checks.Get()
+	return cmp.Or(threadsErr, reviewsErr, commentsErr, checksErr)
+}
+
+func (d *docket) gradeBot(report bots.Report) []Signal {
+	checks := slices.DeleteFunc(slices.Clone(d.checks.Results), func(result ci.Result) bool {
+		owner, ok := d.ownerOf(result)
+		return !ok || owner.Name != report.Name || d.excused(result)
+	})
+	parts := slices.Concat(d.gradeRemarks(report), d.gradeChecks(checks))
+	if gate := report.GateFailed; gate != nil {
+		step := d.inBrowser(Author, "Meet "+report.Title+"'s quality gate")
+		parts = append(parts, fail("quality gate failed").with(Item{Name: "quality gate", Detail: gate.Headline, URL: gate.URL}).next(step))
+	}
+	askAgain := d.inBrowser(Maintainer, "Ask "+report.Title+" for a review")
+	switch {
+	case report.Idle != "":
+		idle := advise("did not review: %s", report.Idle).next(askAgain)
+		if idle.Pending = report.Expected; report.IdleURL != "" {
+			idle = idle.with(Item{Name: "its notice", Detail: report.Idle, URL: report.IdleURL})
+		}
+		parts = append(parts, idle)
+	case report.Expected && !report.ReviewedHead:
+		parts = append(parts, wait("has not reviewed %s yet", pr.Short(d.pull.Head.SHA)).next(d.justWait()))
+	}
+	return parts
+}
+
+func (d *docket) gradeRemarks(report bots.Report) []Signal {
+	var blocking, minor []Item
+	for _, remark := range report.Open {
+		item := Item{Name: cmp.Or(render.Place(remark.Path, remark.Line), "comment"), Detail: remark.Headline, URL: remark.URL}
+		if grade := remark.Grade.String(); grade != "" {
+			item.Detail = grade + ": " + item.Detail
+		}
+		if remark.Blocking {
+			blocking = append(blocking, item)
+		} else {
+			minor = append(minor, item)
+		}
+	}
+	var parts []Signal
+	step := d.inBrowser(Author, "Address or resolve "+report.Title+"'s comments")
+	if len(blocking) > 0 {
+		parts = append(parts, fail("%s", render.Count(len(blocking), "blocking comment")).with(blocking...).next(step))
+	}
+	if len(minor) > 0 {
+		parts = append(parts, advise("%s", render.Count(len(minor), "unresolved suggestion")).with(minor...).next(step))
+	}
+	return parts
+}
+
+func (d *docket) gradeAlerts(alerts []pr.Alert) Signal {
+	signal := advise("%s", render.Count(len(alerts), "open code-scanning alert")).next(d.inBrowser(Author, "Fix or dismiss the alerts"))
+	for _, alert := range alerts {
+		if slices.Contains([]string{"critical", "high", "error"}, strings.ToLower(alert.Severity)) {
+			signal.Status = Fail
+		}
+		signal.Items = append(signal.Items, Item{Name: render.Place(alert.Path, alert.Line), Detail: alert.Severity + ": " + alert.Rule + " (" + alert.Tool + ")", URL: alert.URL})
+	}
+	return signal
+}
+
+// ownerOf returns the bot behind a check that has reported.
+func (d *docket) ownerOf(result ci.Result) (bots.Report, bool) {
+	name, ok := bots.OwnerOf(result.Check, d.policy.Bots)
+	place := slices.IndexFunc(d.bots, func(report bots.Report) bool { return report.Name == name })
+	if !ok || place < 0 || result.Outcome == ci.Missing {
+		return bots.Report{}, false
+	}
+	return d.bots[place], true
+}
+
+// claimed reports whether a bot's signal speaks for a check, so that ci need not.
+func (d *docket) claimed(result ci.Result) bool {
+	owner, ok := d.ownerOf(result)
+	return ok && (d.policy.Ready.Signals[botSignalID(owner)] != policy.Off || d.excused(result))
+}
+
+// excused reports whether a check is red only because its bot did not review.
+// A workflow is never excused: the pull request can give one any name.
+func (d *docket) excused(result ci.Result) bool {
+	owner, ok := d.ownerOf(result)
+	return ok && owner.Idle != "" && result.Outcome == ci.Failed && !result.App.IsActions()
+}

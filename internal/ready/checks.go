@@ -1,0 +1,124 @@
+package ready
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+	"pullgate/internal/rules/ci"
+)
+
+// ci grades the checks that no bot's signal speaks for.
+func (d *docket) ci() Signal {
+	results := slices.DeleteFunc(slices.Clone(d.checks.Results), d.claimed)
+	parts := d.gradeChecks(results)
+	if d.checks.Err != nil {
+		parts = append(parts, d.unknown(d.checks.Err))
+	}
+	passed, skipped := ci.With(results, ci.Passed), ci.With(results, ci.Skipped)
+	if len(passed) > 0 {
+		parts = append(parts, pass("%s/%s passing", render.Number(len(passed)), render.Count(len(results)-len(skipped), "check")))
+	}
+	if len(skipped) > 0 {
+		// A required check that was skipped satisfies GitHub, but is worth seeing.
+		required := slices.DeleteFunc(slices.Clone(skipped), func(result ci.Result) bool { return !result.Required })
+		parts = append(parts, pass("%s skipped or neutral", render.Number(len(skipped))).with(checkItems(required)...))
+	}
+	if len(parts) == 0 {
+		parts = append(parts, skip("no checks, and none required"))
+	}
+	return combine("CI", parts)
+}
+
+// gradeChecks returns one finding for each way in which checks have not passed.
+func (d *docket) gradeChecks(results []ci.Result) []Signal {
+	var parts []Signal
+	count := func(some []ci.Result) string { return render.Count(len(some), "check") }
+	if failed := ci.With(results, ci.Failed); len(failed) > 0 {
+		parts = append(parts, fail("%s failed", render.List(ci.Names(failed), 2)).with(checkItems(failed)...).next(d.repair(failed[0])))
+	}
+	unapproved := ci.With(results, ci.Unapproved)
+	if len(unapproved) > 0 {
+		part := wait("%s awaiting a maintainer's approval", render.Count(len(unapproved), "workflow")).with(checkItems(unapproved)...)
+		for _, workflow := range unapproved {
+			part = part.next(d.approveWorkflow(workflow.Run))
+		}
+		parts = append(parts, part)
+	}
+	running := ci.With(results, ci.Running)
+	if len(running) > 0 {
+		parts = append(parts, wait("%s still running", count(running)).with(checkItems(running)...).next(d.justWait()))
+	}
+	if missing := ci.With(results, ci.Missing); len(missing) > 0 {
+		part := wait("%s never reported", render.List(ci.Names(missing), 2)).with(checkItems(missing)...)
+		// While anything else is under way, these may simply come later.
+		if len(running)+len(unapproved) == 0 {
+			part = part.next(Step{Maintainer, "Start the missing checks, or stop requiring them", d.gh("checks")})
+		}
+		parts = append(parts, part)
+	}
+	if odd := ci.With(results, ci.Unknown); len(odd) > 0 {
+		parts = append(parts, wait("could not check %s in an unfamiliar state", count(odd)).with(checkItems(odd)...).next(d.askGitHub()))
+	}
+	if flaky := ci.With(results, ci.Flaky); len(flaky) > 0 {
+		parts = append(parts, advise("%s failed, known to be flaky", render.List(ci.Names(flaky), 2)).with(checkItems(flaky)...).next(d.rerun(flaky[0])))
+	}
+	return parts
+}
+
+func (d *docket) repair(failed ci.Result) Step {
+	text := "Fix " + failed.Name
+	switch {
+	case failed.State == pr.Cancelled:
+		return d.rerun(failed)
+	case failed.State == pr.Skipped:
+		return Step{Author, "Find out why " + failed.Name + " was skipped", d.gh("checks")}
+	case failed.Run.ID == 0:
+		return Step{Author, text, d.gh("checks")}
+	case failed.ID == 0: // A workflow that started no job has no log.
+		return Step{Author, text, d.ghRun("view", failed.Run)}
+	}
+	return Step{Author, text, d.ghRun("view", failed.Run, "--log-failed")}
+}
+
+// rerun falls to a maintainer on a fork, whose author cannot start workflows here.
+func (d *docket) rerun(result ci.Result) Step {
+	step := Step{Author, "Run " + result.Name + " again", d.gh("checks")}
+	if d.pull.Fork {
+		step.Who = Maintainer
+	}
+	if result.Run.ID != 0 {
+		step.Command = d.ghRun("rerun", result.Run)
+	}
+	return step
+}
+
+func checkItems(results []ci.Result) []Item {
+	items := make([]Item, len(results))
+	for i, result := range results {
+		var details []string
+		switch {
+		case result.Outcome == ci.Missing:
+			details = append(details, "never reported")
+		case result.Outcome == ci.Unapproved:
+			details = append(details, "awaiting approval")
+		case result.Outcome == ci.Failed && result.State == pr.Skipped:
+			details = append(details, "skipped, but must run")
+		default:
+			details = append(details, cmp.Or(render.Constant(result.State), "no result"))
+		}
+		if result.Required {
+			details = append(details, "required")
+		}
+		if workflow := result.Run.Workflow; workflow != "" && workflow != result.Name {
+			details = append(details, "workflow "+workflow)
+		}
+		if result.Description != "" {
+			details = append(details, render.Clip(result.Description, 120))
+		}
+		items[i] = Item{Name: result.Name, Detail: strings.Join(details, ", "), URL: result.URL}
+	}
+	return items
+}

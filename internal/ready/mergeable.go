@@ -1,0 +1,147 @@
+package ready
+
+import (
+	"cmp"
+	"slices"
+
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+	"pullgate/internal/rules/ci"
+)
+
+// mergeable grades GitHub's own view of the merge button.
+func (d *docket) mergeable(reviews Signal) Signal {
+	merge, mergeErr := d.pull.Mergeability.Get()
+	queue, queueErr := d.pull.Queue.Get()
+	switch {
+	case merge.Conflicting || merge.State == pr.MergeDirty:
+		return d.conflicts()
+	case queue.Queued:
+		return advise("In the merge queue, at position %d", queue.Position).next(Step{Nobody, "Just wait: the queue will merge it", d.gh("view", "--web")})
+	case mergeErr != nil || queueErr != nil:
+		return d.unknownOf("Mergeable", cmp.Or(mergeErr, queueErr))
+	case merge.State.Allowed():
+		return pass("Mergeable, with no conflicts")
+	case merge.State == pr.MergeBlocked:
+		return d.blocked(reviews)
+	case merge.State == pr.MergeBehind:
+		return advise("Out of date: %s takes only up-to-date branches", d.pull.Base.Name).next(d.updateBranch())
+	case merge.State == pr.MergeDraft:
+		return fail("GitHub will not merge a draft")
+	case merge.State == pr.MergeComputing:
+		return wait("Mergeable: could not check: GitHub is still working it out").next(d.justWait())
+	}
+	return wait("Mergeable: could not check: unfamiliar state %q", merge.State).next(d.askGitHub())
+}
+
+func (d *docket) conflicts() Signal {
+	signal := fail("Conflicts with %s", d.pull.Base.Name).next(d.resolveConflicts())
+	files, err := d.pull.Conflicts.Get()
+	if err != nil && !d.pull.Conflicts.IsZero() {
+		return signal.with(Item{Name: "Files not listed", Detail: err.Error()})
+	}
+	for _, file := range files {
+		signal = signal.with(Item{Name: file})
+	}
+	return signal
+}
+
+// blocked tells a block that will lift by itself from one that needs a repair.
+// GitHub gives no reason, so the reason is inferred.
+func (d *docket) blocked(reviews Signal) Signal {
+	rules, rulesErr := d.pull.Rules()
+	viewer, viewerErr := d.pull.Viewer.Get()
+	permission, permissionErr := d.pull.Permission.Get()
+	_, decisionErr := d.pull.ReviewDecision.Get()
+
+	if awaited := d.awaited(rules, reviews); len(awaited) > 0 {
+		return wait("Blocked by GitHub, pending %s", render.List(awaited, 3))
+	}
+	if gates := unpassed(d.checks.Gates); len(gates) > 0 {
+		return wait("Blocked by GitHub until %s passes", render.List(ci.Names(gates), 2)).
+			next(Step{Maintainer, "Run the workflow or server that publishes pullgate's result again", d.gh("checks", "--required")})
+	}
+	switch err := cmp.Or(rulesErr, d.checks.Err, decisionErr, viewerErr, permissionErr); {
+	case err != nil:
+		return d.unknownOf("Blocked by GitHub", err)
+	case rules.Has(pr.RuleRestrictUpdates):
+		return wait("Blocked for this token: only some may update %s", d.pull.Base.Name).next(d.askGitHub())
+	case viewer.Bot || permission == "":
+		return wait("Blocked by GitHub, perhaps only for an App's token").with(describe(rules)...).next(d.askGitHub())
+	}
+
+	signal := fail("Blocked by the rules of %s", d.pull.Base.Name).with(describe(rules)...)
+	if d.hasPlainCause(rules, reviews) {
+		return signal
+	}
+	for _, check := range d.checks.Replaced {
+		signal = signal.with(Item{Name: check.Name, Detail: "an earlier run (" + render.Constant(check.State) + ") may still count", URL: check.URL})
+		if check.Run.ID != 0 {
+			signal = signal.next(Step{Maintainer, "Re-run the earlier run, which GitHub may still count", d.ghRun("rerun", check.Run)})
+		}
+	}
+	return signal.next(d.askGitHub())
+}
+
+// awaited names the pending things that explain a block.
+func (d *docket) awaited(rules pr.BranchRules, reviews Signal) []string {
+	// These rules wait for checks without marking them required.
+	anyCheck := rules.Has(pr.RuleWorkflows) || rules.Has(pr.RuleCodeScanning) || rules.Has(pr.RuleDeployments)
+	var awaited []string
+	if slices.ContainsFunc(d.checks.Results, func(result ci.Result) bool {
+		unfinished := result.Outcome.Pending() || result.Outcome == ci.Failed && d.excused(result)
+		return unfinished && (result.Required || anyCheck || result.Outcome == ci.Unapproved)
+	}) {
+		awaited = append(awaited, "required checks")
+	}
+	if reviews.Status == Warn && d.reviewRequired() {
+		awaited = append(awaited, "a required review")
+	}
+	return awaited
+}
+
+// hasPlainCause reports whether another signal already says how to lift the block.
+func (d *docket) hasPlainCause(rules pr.BranchRules, reviews Signal) bool {
+	draft, _ := d.pull.Draft.Get()
+	threads, _ := d.pull.Threads.Get()
+	openThread := slices.ContainsFunc(threads, func(thread pr.Thread) bool { return !thread.Resolved })
+	return draft || reviews.Status == Fail || len(unpassed(d.checks.Results)) > 0 || rules.ResolveThreads && openThread
+}
+
+// unpassed returns the required checks that do not satisfy GitHub.
+func unpassed(results []ci.Result) []ci.Result {
+	return slices.DeleteFunc(slices.Clone(results), func(result ci.Result) bool {
+		return !result.Required || result.Outcome == ci.Passed || result.Outcome == ci.Skipped
+	})
+}
+
+// describe names the rules that apply, those unfamiliar to pullgate too.
+func describe(rules pr.BranchRules) []Item {
+	var items []Item
+	if len(rules.Checks) > 0 {
+		var names []string
+		for _, check := range rules.Checks {
+			names = append(names, check.Name)
+		}
+		items = append(items, Item{Name: "required checks", Detail: render.List(slices.Compact(names), 8)})
+	}
+	if rules.Approvals > 0 {
+		items = append(items, Item{Name: "required reviews", Detail: render.Count(rules.Approvals, "approval")})
+	}
+	if rules.CodeOwners {
+		items = append(items, Item{Name: "code owner review"})
+	}
+	if rules.LastPushApproval {
+		items = append(items, Item{Name: "approval of the last push"})
+	}
+	if rules.ResolveThreads {
+		items = append(items, Item{Name: "resolved threads"})
+	}
+	for _, rule := range rules.Others {
+		items = append(items, Item{Name: render.Constant(rule), Detail: "only GitHub can evaluate " + string(rule)})
+	}
+	if len(items) == 0 {
+		items = append(items, Item{Name: "a rule that this token cannot see"})
+	}
+	return items
+}

@@ -1,0 +1,192 @@
+// Package ready says whether a pull request can merge, and if not, who must act.
+//
+// [Judge] is a pure function of a snapshot, a policy and a time. Each signal is
+// one function that returns its grade with its evidence and its next step. What
+// a signal could not read makes it a warning, unless what it did read already fails.
+package ready
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/rules/bots"
+	"pullgate/internal/rules/ci"
+)
+
+// A Verdict is the answer to "can this merge?". The zero Verdict is unknown.
+type Verdict string
+
+// The verdicts.
+const (
+	Merge Verdict = "MERGE"
+	Wait  Verdict = "WAIT"
+	Fix   Verdict = "FIX"
+)
+
+// A Result is the verdict on one head commit. Its JSON is a stable format.
+type Result struct {
+	Schema  int      `json:"schema"`
+	Repo    string   `json:"repo"`
+	Number  int      `json:"number"`
+	Title   string   `json:"title"`
+	URL     string   `json:"url"`
+	Head    string   `json:"head"`
+	Verdict Verdict  `json:"verdict"`
+	Reason  string   `json:"reason"`
+	Signals []Signal `json:"signals"`
+	Next    []Step   `json:"next"`
+
+	// byline is the header's second line: branches, author, time.
+	byline []string
+}
+
+// Schema is the version of a result's JSON.
+const Schema = 1
+
+// A docket is the pull request before the judge, with what several signals need.
+type docket struct {
+	pull   *pr.Snapshot
+	policy *policy.Policy
+	now    time.Time
+	checks ci.Summary
+	bots   []bots.Report
+}
+
+// Judge gives the verdict on a pull request at a time.
+func Judge(pull *pr.Snapshot, config *policy.Policy, now time.Time) *Result {
+	d := &docket{pull: pull, policy: config, now: now, checks: ci.Classify(pull, config.Ready.CI)}
+	d.bots = bots.Survey(pull, ci.Reported(d.checks.Results), config.Bots)
+
+	result := &Result{
+		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Title: pull.Title, URL: pull.URL, Head: pull.Head.SHA,
+		Signals: []Signal{}, byline: d.byline(),
+	}
+	for _, signal := range d.signals() {
+		if mode := config.Ready.Signals[signal.ID]; mode != policy.Off {
+			result.Signals = append(result.Signals, weigh(signal, mode, config.Ready.Strict))
+		}
+	}
+	result.conclude(d)
+	return result
+}
+
+func (d *docket) signals() []Signal {
+	named := func(id string, signal Signal) Signal {
+		signal.ID = id
+		return signal
+	}
+	reviews := d.reviews()
+	signals := []Signal{
+		named("draft", d.draft()),
+		named("mergeable", d.mergeable(reviews)),
+		named("ci", d.ci()),
+		named("reviews", reviews),
+		named("threads", d.threads()),
+	}
+	for _, report := range d.bots {
+		if !report.Scanner {
+			signals = append(signals, named(botSignalID(report), d.bot(report)))
+		}
+	}
+	return append(signals,
+		named("security", d.security()),
+		named("behind", d.behind()),
+		named("size", d.size()),
+		named("age", d.age()),
+	)
+}
+
+// weigh applies a signal's cap, and then strictness.
+func weigh(signal Signal, mode policy.Mode, strict bool) Signal {
+	if signal.Status == Fail && mode == policy.Warn {
+		signal.Status = Warn
+	}
+	if strict && !signal.clear() {
+		signal.Status = Fail
+	}
+	signal.Pending = signal.Pending && signal.Status == Warn
+	if signal.Items == nil {
+		signal.Items = []Item{}
+	}
+	return signal
+}
+
+func (r *Result) conclude(d *docket) {
+	deciding := r.deciding()
+	if len(deciding) == 0 {
+		r.Verdict, r.Reason, r.Next = Merge, "Nothing stands in the way.", []Step{d.merge()}
+		return
+	}
+	r.Verdict, r.Next = Wait, []Step{}
+	if deciding[0].Status == Fail {
+		r.Verdict = Fix
+	}
+	var reasons []string
+	for _, signal := range deciding {
+		reasons = append(reasons, signal.Summary+".")
+		for _, step := range signal.steps {
+			if !slices.Contains(r.Next, step) {
+				r.Next = append(r.Next, step)
+			}
+		}
+	}
+	r.Reason = strings.Join(reasons, " ")
+	if len(r.Next) == 0 {
+		// A signal that leaves its step to another may have outlived that one.
+		r.Next = append(r.Next, d.askGitHub())
+	}
+}
+
+// deciding returns the signals behind the verdict, most urgent first: the
+// failures if there are any, or else the warnings.
+func (r *Result) deciding() []Signal {
+	failed := slices.ContainsFunc(r.Signals, func(signal Signal) bool { return signal.Status == Fail })
+	deciding := slices.DeleteFunc(slices.Clone(r.Signals), func(signal Signal) bool {
+		return signal.clear() || failed && signal.Status != Fail
+	})
+	// A signal with no step of its own only echoes another, so it goes after it.
+	slices.SortStableFunc(deciding, func(a, b Signal) int {
+		return 2*(b.urgency()-a.urgency()) + min(len(b.steps), 1) - min(len(a.steps), 1)
+	})
+	return deciding
+}
+
+// Pending reports whether any warning waits on something or could not be read.
+func (r *Result) Pending() bool {
+	return slices.ContainsFunc(r.Signals, func(signal Signal) bool { return signal.Pending })
+}
+
+// SameAs reports whether another result says the same of the same commit.
+func (r *Result) SameAs(other *Result) bool {
+	return r.Head == other.Head && r.Verdict == other.Verdict && r.Reason == other.Reason
+}
+
+// OnlyAdvice reports whether the verdict is a WAIT with nothing to wait for.
+func (r *Result) OnlyAdvice() bool { return r.Verdict == Wait && !r.Pending() }
+
+// MustAct returns who holds the pull request up. Advice names someone only
+// when nothing is pending, and Nobody stands alone.
+func (r *Result) MustAct() []Who {
+	steps := r.Next
+	if r.Verdict == Wait && r.Pending() {
+		steps = nil
+		for _, signal := range r.deciding() {
+			if signal.Pending {
+				steps = append(steps, signal.steps...)
+			}
+		}
+	}
+	var roles []Who
+	for _, step := range steps {
+		if step.Who != Nobody && !slices.Contains(roles, step.Who) {
+			roles = append(roles, step.Who)
+		}
+	}
+	if len(roles) == 0 {
+		return []Who{Nobody}
+	}
+	return roles
+}

@@ -1,0 +1,117 @@
+package ready
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Signal is one reason to merge or not, with its evidence.
+type Signal struct {
+	ID      string `json:"id"`
+	Status  Status `json:"status"`
+	Summary string `json:"summary"`
+	// Pending marks a warning that waits on something or could not be read.
+	// Any other warning is advice.
+	Pending bool   `json:"pending"`
+	Items   []Item `json:"items"`
+
+	steps []Step
+}
+
+// Status is a signal's grade. Any value but these counts as a warning.
+type Status string
+
+// The grades of a signal.
+const (
+	Pass Status = "PASS"
+	Skip Status = "SKIP"
+	Warn Status = "WARN"
+	Fail Status = "FAIL"
+)
+
+// An Item is a piece of evidence: a check, a reviewer, a file, a comment.
+type Item struct {
+	Name   string `json:"name"`
+	Detail string `json:"detail"`
+	URL    string `json:"url"`
+}
+
+// A Step is what someone should do next.
+type Step struct {
+	Who     Who    `json:"who"`
+	Text    string `json:"text"`
+	Command string `json:"command"`
+}
+
+// Who is the role that must act.
+type Who string
+
+// The roles. Nobody means that there is nothing to do but wait.
+const (
+	Author     Who = "author"
+	Reviewer   Who = "reviewer"
+	Maintainer Who = "maintainer"
+	Nobody     Who = "nobody"
+)
+
+func pass(format string, args ...any) Signal { return graded(Pass, format, args...) }
+func skip(format string, args ...any) Signal { return graded(Skip, format, args...) }
+func fail(format string, args ...any) Signal { return graded(Fail, format, args...) }
+
+// advise warns of something that need not hold up a merge.
+func advise(format string, args ...any) Signal { return graded(Warn, format, args...) }
+
+// wait warns of something that has yet to happen.
+func wait(format string, args ...any) Signal {
+	signal := graded(Warn, format, args...)
+	signal.Pending = true
+	return signal
+}
+
+func graded(status Status, format string, args ...any) Signal {
+	return Signal{Status: status, Summary: fmt.Sprintf(format, args...)}
+}
+
+func (s Signal) with(items ...Item) Signal {
+	s.Items = slices.Concat(s.Items, items)
+	return s
+}
+
+func (s Signal) next(steps ...Step) Signal {
+	s.steps = slices.Concat(s.steps, steps)
+	return s
+}
+
+func (s Signal) clear() bool { return s.Status == Pass || s.Status == Skip }
+
+// urgency orders signals by how much they hold up a merge.
+func (s Signal) urgency() int {
+	switch {
+	case s.Status == Fail:
+		return 3
+	case s.clear():
+		return 0
+	case s.Pending:
+		return 2
+	}
+	return 1
+}
+
+// combine makes one signal of several findings about one subject. The most
+// urgent decide its status and its steps; all keep their words and evidence.
+func combine(subject string, parts []Signal) Signal {
+	slices.SortStableFunc(parts, func(a, b Signal) int { return b.urgency() - a.urgency() })
+	whole := Signal{Status: parts[0].Status, Summary: subject + ": "}
+	for i, part := range parts {
+		if i > 0 && part.Summary != "" {
+			whole.Summary += "; "
+		}
+		whole.Summary += part.Summary
+		whole.Pending = whole.Pending || part.Pending
+		whole = whole.with(part.Items...)
+		if part.urgency() == parts[0].urgency() {
+			whole = whole.next(part.steps...)
+		}
+	}
+	return whole
+}

@@ -1,0 +1,40 @@
+package ready
+
+import (
+	"pullgate/internal/render"
+	"pullgate/internal/rules/filekind"
+)
+
+// size warns of a change too large to review well. Only what people wrote counts.
+func (d *docket) size() Signal {
+	changed, err := d.pull.Files.Get()
+	var lines, files int
+	var leftOut []Item
+	for _, file := range changed {
+		if kind := filekind.Of(file.Path, d.policy.Files); kind.Mechanical() {
+			leftOut = append(leftOut, Item{Name: file.Path, Detail: kind.String() + ", not counted"})
+		} else {
+			lines += file.Additions + file.Deletions
+			files++
+		}
+	}
+	measure := render.Count(lines, "line") + " in " + render.Count(files, "file")
+	if err != nil {
+		measure = "at least " + measure
+	}
+	if len(leftOut) > 0 {
+		measure += ", leaving out " + render.Count(len(leftOut), "lock, generated or vendored file")
+	}
+
+	limit, listFiles := d.policy.Ready.Size, d.gh("diff", "--name-only")
+	switch {
+	case lines > limit.LargeLines || files > limit.LargeFiles:
+		// Unread files could only add to this, so they change nothing.
+		return advise("Size: very large, %s", measure).with(leftOut...).next(Step{Author, "Split it: this is too much to review well", listFiles})
+	case err != nil:
+		return d.unknownOf("Size", err)
+	case lines >= limit.Lines || files >= limit.Files:
+		return advise("Size: large, %s", measure).with(leftOut...).next(Step{Author, "Check that it is one change, and split it if not", listFiles})
+	}
+	return pass("Size: %s", measure).with(leftOut...)
+}

@@ -1,0 +1,56 @@
+package ready
+
+import (
+	"cmp"
+
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+	"pullgate/internal/rules/bots"
+)
+
+// threads grades the unresolved threads that no bot's signal speaks for. Where
+// the rules demand resolution it grades them all, as GitHub does.
+func (d *docket) threads() Signal {
+	threads, err := d.pull.Threads.Get()
+	rules, rulesErr := d.pull.Rules()
+	var open []Item
+	var bySomeBot int
+	for _, thread := range threads {
+		if thread.Resolved {
+			continue
+		}
+		err = cmp.Or(err, rulesErr)
+		if _, isBot := bots.AuthorOf(thread.Opening(), d.policy.Bots); isBot {
+			bySomeBot++
+		} else {
+			open = append(open, threadItem(thread))
+		}
+	}
+
+	var parts []Signal
+	resolve := d.inBrowser(Author, "Answer and resolve the open threads")
+	switch all := len(open) + bySomeBot; {
+	case rules.ResolveThreads && all > 0:
+		parts = append(parts, fail("%s unresolved, and the rules require none", render.Number(all)).with(open...).next(resolve))
+	case len(open) > 0:
+		parts = append(parts, advise("%s unresolved", render.Number(len(open))).with(open...).next(resolve))
+	}
+	switch {
+	case err != nil:
+		parts = append(parts, d.unknown(err))
+	case len(parts) == 0 && bySomeBot > 0:
+		parts = append(parts, pass("none of people's unresolved"))
+	case len(parts) == 0:
+		parts = append(parts, pass("none unresolved"))
+	}
+	return combine("Threads", parts)
+}
+
+func threadItem(thread pr.Thread) Item {
+	opening := thread.Opening()
+	detail := "@" + opening.Author.String()
+	if thread.Outdated {
+		detail += " (outdated)"
+	}
+	return Item{Name: render.Place(thread.Path, thread.Line), Detail: detail + ": " + render.Clip(opening.Body, 100), URL: opening.URL}
+}
