@@ -1,0 +1,72 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// A Store is a temporary bare repository in which commits can be read safely.
+type Store struct {
+	dir string
+}
+
+// Borrow returns a store that sees the checkout's objects. The caller closes it.
+func (c *Checkout) Borrow(ctx context.Context) (*Store, error) {
+	dir, err := os.MkdirTemp("", "pullgate-store-")
+	if err != nil {
+		return nil, err
+	}
+	store := &Store{dir: dir}
+	if err := store.borrow(ctx, c); err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	return store, nil
+}
+
+func (s *Store) borrow(ctx context.Context, from *Checkout) error {
+	if _, err := run(ctx, s.dir, unconfigured(), "init", "--quiet", "--bare", "--template=", "--object-format="+from.format); err != nil {
+		return err
+	}
+	// A shallow clone's history ends where this file says.
+	if shallow, err := os.ReadFile(filepath.Join(from.gitDir, "shallow")); err == nil {
+		if err := os.WriteFile(filepath.Join(s.dir, "shallow"), shallow, 0o600); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(filepath.Join(s.dir, "objects", "info", "alternates"), []byte(from.objects+"\n"), 0o600)
+}
+
+// Close deletes the store.
+func (s *Store) Close() error { return os.RemoveAll(s.dir) }
+
+func (s *Store) git(ctx context.Context, args ...string) (string, error) {
+	env := append(offline(unconfigured()), "GIT_DIR="+s.dir, "XDG_CONFIG_HOME="+s.dir)
+	return run(ctx, s.dir, env, args...)
+}
+
+// Has reports whether the store can read a commit.
+func (s *Store) Has(ctx context.Context, commit string) bool {
+	if !isObjectID(commit) {
+		return false
+	}
+	_, err := s.git(ctx, "cat-file", "-e", commit+"^{commit}")
+	return err == nil
+}
+
+// Conflicts returns the files in which two commits conflict.
+func (s *Store) Conflicts(ctx context.Context, base, head string) ([]string, error) {
+	if !isObjectID(base) || !isObjectID(head) {
+		return nil, fmt.Errorf("%q and %q are not both commits", base, head)
+	}
+	out, err := s.git(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, head)
+	// git exits 1 for conflicts and for a bad commit alike; only a merge prints a tree.
+	fields := strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+	if len(fields) == 0 || !isObjectID(fields[0]) {
+		return nil, fmt.Errorf("the commits could not be merged here: %w", err)
+	}
+	return fields[1:], nil
+}
