@@ -1,0 +1,100 @@
+// Package cli is pullgate's command line. Each command parses its flags, calls
+// a job and prints: results on stdout, progress and notes on stderr.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+)
+
+// The exit statuses. exitWait is gh's own code for pending checks.
+const (
+	exitGood        exitStatus = 0
+	exitFix         exitStatus = 1
+	exitError       exitStatus = 2
+	exitAuth        exitStatus = 4
+	exitWait        exitStatus = 8
+	exitInterrupted exitStatus = 130
+)
+
+// An exitStatus is returned as an error by a command that has said all it has to say.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// worse returns the status that matters more.
+func (s exitStatus) worse(other exitStatus) exitStatus {
+	for _, status := range []exitStatus{exitError, exitFix, exitWait} {
+		if s == status || other == status {
+			return status
+		}
+	}
+	return exitGood
+}
+
+// version is set by a release build.
+var version string
+
+// Main runs the command line and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second Ctrl-C ends the process even while it is cleaning up.
+	context.AfterFunc(ctx, stop)
+
+	console := newConsole()
+	err := newRoot(console).ExecuteContext(ctx)
+	console.clearProgress()
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	if ctx.Err() != nil {
+		return int(exitInterrupted)
+	}
+	console.say("pullgate: ", err.Error())
+	if job.Unauthenticated(err) {
+		return int(exitAuth)
+	}
+	return int(exitError)
+}
+
+func newRoot(console *console) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "pullgate",
+		Short: "Say whether a pull request can merge, and who has to act",
+		Long: `pullgate stands between a pull request and the main branch.
+What it could not read is never a pass.
+
+Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
+		Example: `  pullgate demo
+  pullgate ready 123
+  pullgate ready --all`,
+		Version:       buildVersion(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w: see `%s --help`", err, command.CommandPath())
+	})
+	root.AddCommand(newReady(console), newSnapshot(console), newDemo(console))
+	return root
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}

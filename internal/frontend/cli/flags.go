@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+	"pullgate/internal/policy"
+	"pullgate/internal/textfile"
+)
+
+// The largest files that are read.
+const (
+	maxConfigBytes   = 1 << 20
+	maxSnapshotBytes = 64 << 20
+)
+
+// runFlags are the flags of every command that reads a pull request.
+type runFlags struct {
+	repo    string
+	config  string
+	presets []string
+	verbose bool
+}
+
+func (f *runFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVarP(&f.repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO`")
+	flags.StringVar(&f.config, "config", "", "use this `file` in place of the repository's .pullgate.yml")
+	flags.StringSliceVar(&f.presets, "preset", nil, "apply the preset with this `name`")
+	flags.BoolVar(&f.verbose, "verbose", false, "log each request and its time")
+}
+
+func (f *runFlags) runner(console *console) (*job.Runner, error) {
+	settings := job.Settings{
+		Repo:     cmp.Or(f.repo, os.Getenv("GH_REPO")),
+		Presets:  f.presets,
+		Version:  buildVersion(),
+		Log:      slog.New(noteHandler{console: console, verbose: f.verbose}),
+		Progress: func(done, total int) { console.progress(fmt.Sprintf("Read %d of %d pull requests", done, total)) },
+	}
+	if f.config != "" {
+		text, err := readText(f.config, maxConfigBytes)
+		if err != nil {
+			return nil, err
+		}
+		settings.Config = &policy.File{Name: f.config, Text: text}
+	}
+	return job.NewRunner(settings), nil
+}
+
+// selectionFlags choose several pull requests at once.
+type selectionFlags struct {
+	all    bool
+	search string
+}
+
+func (f *selectionFlags) register(command *cobra.Command) {
+	command.Flags().BoolVar(&f.all, "all", false, "every open pull request")
+	command.Flags().StringVar(&f.search, "search", "", "the open pull requests that match a GitHub search `query`")
+}
+
+func (f *selectionFlags) selection(command *cobra.Command, names []string) (job.Selection, error) {
+	switch searching := command.Flags().Changed("search"); {
+	case searching && strings.TrimSpace(f.search) == "":
+		return job.Selection{}, errors.New("--search needs a query; --all takes every open pull request")
+	case searching && f.all, len(names) > 0 && (searching || f.all):
+		return job.Selection{}, errors.New("give only one of: pull requests, --all, --search")
+	}
+	return job.Selection{Names: names, All: f.all, Search: f.search}, nil
+}
+
+// A choice is a flag that takes one of a few words.
+type choice struct {
+	value   string
+	allowed []string
+}
+
+func (c *choice) register(command *cobra.Command, name, usage string, allowed ...string) {
+	c.allowed = allowed
+	command.Flags().Var(c, name, usage+": "+strings.Join(allowed, ", "))
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (c *choice) String() string { return c.value }
+func (c *choice) Type() string   { return "name" }
+
+func (c *choice) Set(value string) error {
+	if c.value = strings.ToLower(value); !slices.Contains(c.allowed, c.value) {
+		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
+	}
+	return nil
+}
+
+// readText reads a file that a person may have saved; "-" is standard input.
+func readText(path string, limit int) (text string, err error) {
+	defer func() {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok {
+			err = failed.Err
+		}
+		if err != nil {
+			err = fmt.Errorf("cannot read %s: %w", path, err)
+		}
+	}()
+	var source io.ReadCloser = os.Stdin
+	if path != "-" {
+		if source, err = os.Open(path); err != nil {
+			return "", err
+		}
+		defer source.Close()
+	}
+	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
+	if err != nil {
+		return "", err
+	}
+	if len(data) > limit {
+		return "", fmt.Errorf("it is over the limit of %d MiB", limit>>20)
+	}
+	return textfile.Decode(data)
+}

@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+	"pullgate/internal/ready"
+)
+
+type readyOptions struct {
+	run    runFlags
+	many   selectionFlags
+	output outputFlags
+	job.ReadyOptions
+	who      choice
+	from     string
+	watch    bool
+	interval time.Duration
+	timeout  time.Duration
+}
+
+func newReady(console *console) *cobra.Command {
+	var options readyOptions
+	command := &cobra.Command{
+		Use:   "ready [PR...]",
+		Short: "Say whether a pull request can merge: MERGE, WAIT or FIX",
+		Long: `Say whether a pull request can merge, why not, and who has to act.
+It never merges, and writes nothing to GitHub.
+
+A PR is a number, a URL, OWNER/REPO#NUMBER or a branch; with none it is the
+current branch's. Several give a table, ordered by what to do first.
+
+Exit status: 0 MERGE, 8 WAIT, 1 FIX, 2 error, 4 not authenticated.`,
+		Example: `  pullgate ready
+  pullgate ready https://github.com/OWNER/REPO/pull/123
+  pullgate ready 123 --watch
+  pullgate ready --all --who reviewer
+  pullgate ready --search "label:bug" --jq '.[] | [.number, .verdict]'
+  pullgate ready --from snapshot.json --config trial.yml`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE:              func(command *cobra.Command, names []string) error { return runReady(command, console, &options, names) },
+	}
+	options.run.register(command)
+	options.many.register(command)
+	options.output.register(command)
+	options.who.register(command, "who", "keep those that wait for", string(ready.Author), string(ready.Reviewer), string(ready.Maintainer), string(ready.Nobody))
+	flags := command.Flags()
+	flags.BoolVar(&options.Strict, "strict", false, "turn each warning into a failure")
+	flags.StringVar(&options.from, "from", "", "judge a snapshot `file`, offline (- for stdin)")
+	flags.BoolVar(&options.watch, "watch", false, "go on until nothing is pending or the verdict is FIX")
+	flags.DurationVar(&options.interval, "interval", 10*time.Second, "the shortest pause of --watch")
+	flags.DurationVar(&options.timeout, "timeout", 30*time.Minute, "when --watch gives up")
+	return command
+}
+
+func (o *readyOptions) check(command *cobra.Command, selection job.Selection) error {
+	switch {
+	case o.from != "" && (selection.Several() || len(selection.Names) > 0 || o.watch):
+		return errors.New("--from judges the one pull request in the file: leave out other pull requests and --watch")
+	case o.who.value != "" && !selection.Several():
+		return errors.New("--who filters a table: give several pull requests, --all or --search")
+	case !o.watch && (command.Flags().Changed("interval") || command.Flags().Changed("timeout")):
+		return errors.New("--interval and --timeout go with --watch")
+	case o.interval <= 0 || o.timeout <= 0:
+		return errors.New("--interval and --timeout must be longer than zero")
+	}
+	return o.output.check()
+}
+
+func runReady(command *cobra.Command, console *console, options *readyOptions, names []string) error {
+	selection, err := options.many.selection(command, names)
+	if err := cmp.Or(err, options.check(command, selection)); err != nil {
+		return err
+	}
+	runner, err := options.run.runner(console)
+	if err != nil {
+		return err
+	}
+	if options.from != "" {
+		return runReadyFrom(runner, console, options)
+	}
+
+	var rows []ready.Row
+	if options.watch {
+		live := &liveView{console: console, enabled: !options.output.isJSON() && options.output.format.value != "markdown"}
+		show := func(rows []ready.Row) { live.show(options.view(selection, rows), ready.Table(rows).Status()) }
+		rows, err = runner.WatchReady(command.Context(), selection, options.ReadyOptions, job.Watch{Interval: options.interval, Timeout: options.timeout, Show: show})
+		live.erase()
+	} else {
+		rows, err = runner.Ready(command.Context(), selection, options.ReadyOptions)
+	}
+	if err != nil && len(rows) == 0 {
+		return err
+	}
+	if len(options.filter(rows)) == 0 {
+		console.say("note: ", "no pull requests match")
+	}
+	if err := cmp.Or(options.output.print(console, options.view(selection, rows)), err); err != nil {
+		return err
+	}
+	status := exitGood
+	for _, row := range options.filter(rows) {
+		if row.Err != nil {
+			status = exitError
+		} else {
+			status = status.worse(verdictStatus(row.Result.Verdict))
+		}
+	}
+	return status
+}
+
+// filter keeps an unreadable pull request, since it may be anyone's turn.
+func (o *readyOptions) filter(rows []ready.Row) []ready.Row {
+	return slices.DeleteFunc(append([]ready.Row{}, rows...), func(row ready.Row) bool {
+		return o.who.value != "" && row.Err == nil && !slices.Contains(row.Result.MustAct(), ready.Who(o.who.value))
+	})
+}
+
+func (o *readyOptions) view(selection job.Selection, rows []ready.Row) report {
+	if !selection.Several() && rows[0].Err == nil {
+		return rows[0].Result
+	}
+	return ready.Table(o.filter(rows))
+}
+
+func runReadyFrom(runner *job.Runner, console *console, options *readyOptions) error {
+	text, err := readText(options.from, maxSnapshotBytes)
+	if err != nil {
+		return err
+	}
+	snapshot, err := job.ParseSnapshot(text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", options.from, err)
+	}
+	result, err := runner.ReadyFrom(snapshot, options.ReadyOptions)
+	if err != nil {
+		return err
+	}
+	if err := options.output.print(console, result); err != nil {
+		return err
+	}
+	return verdictStatus(result.Verdict)
+}
+
+func verdictStatus(verdict ready.Verdict) exitStatus {
+	switch verdict {
+	case ready.Merge:
+		return exitGood
+	case ready.Fix:
+		return exitFix
+	}
+	return exitWait
+}

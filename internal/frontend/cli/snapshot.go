@@ -1,0 +1,39 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+)
+
+func newSnapshot(console *console) *cobra.Command {
+	var run runFlags
+	var output outputFlags
+	command := &cobra.Command{
+		Use:   "snapshot [PR]",
+		Short: "Print all that a verdict depends on, as JSON",
+		Long: `Print all that was read of a pull request, with the policy and the time.
+"pullgate ready --from FILE" gives the same verdict from it, offline: use that
+to report a wrong verdict, or to try out a policy.
+
+A snapshot holds no token, but it does hold the description and every comment.`,
+		Example: `  pullgate snapshot 123 > snapshot.json
+  pullgate ready --from snapshot.json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, names []string) error {
+			runner, err := run.runner(console)
+			if err != nil {
+				return err
+			}
+			snapshot, err := runner.Snapshot(command.Context(), job.Selection{Names: names})
+			if err != nil {
+				return err
+			}
+			return output.printJSON(console, snapshot)
+		},
+	}
+	run.register(command)
+	command.Flags().StringVarP(&output.jq, "jq", "q", "", "filter the JSON with a jq `expression`")
+	return command
+}

@@ -1,0 +1,152 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"pullgate/internal/backend/github"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+// parallelBatches stays far below GitHub's limit of 100 concurrent requests.
+const parallelBatches = 10
+
+// A subject is a pull request that was read, with the policy that governs it.
+type subject struct {
+	pull    *pr.Snapshot
+	policy  *policy.Policy
+	sources policy.Sources
+	client  *github.Client
+}
+
+// An outcome is what a job made of one target.
+type outcome[Value any] struct {
+	pr.Selector
+	value Value
+	err   error
+}
+
+// A sweep reads a selection in batches, side by side. Each snapshot goes to
+// work and is then dropped, so memory holds results and not snapshots.
+type sweep[Value any] struct {
+	runner   *Runner
+	sections []github.Section
+	work     func(context.Context, subject) (Value, error)
+	policies memo[pr.Repo, governing]
+
+	mutex       sync.Mutex
+	done, total int
+}
+
+// readEach runs work on each selected pull request, and returns the outcomes in
+// the selection's order. With an error, the list of pull requests was cut short.
+func readEach[Value any](ctx context.Context, r *Runner, selection Selection, sections []github.Section, work func(context.Context, subject) (Value, error)) ([]*outcome[Value], error) {
+	s := &sweep[Value]{runner: r, sections: sections, work: work}
+	var group errgroup.Group
+	group.SetLimit(parallelBatches)
+	var outcomes []*outcome[Value]
+	var listErr error
+	seen := map[string]bool{}
+	for page, err := range r.targets(ctx, selection) {
+		listErr = err
+		s.advance(0, page.total)
+		byRepo := map[pr.Repo][]*outcome[Value]{}
+		for _, each := range page.targets {
+			key := strings.ToLower(fmt.Sprintf("%s#%d %v", each.Repo.Qualified(), each.Number, each.err))
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			outcomes = append(outcomes, &outcome[Value]{Selector: each.Selector, err: each.err})
+			if each.err == nil {
+				byRepo[each.Repo] = append(byRepo[each.Repo], outcomes[len(outcomes)-1])
+			}
+		}
+		for repo, pending := range byRepo {
+			for batch := range slices.Chunk(pending, github.BatchSize) {
+				group.Go(func() error {
+					s.read(ctx, repo, batch)
+					return context.Cause(ctx)
+				})
+			}
+		}
+	}
+	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
+		return nil, err
+	}
+	return outcomes, listErr
+}
+
+// readOne runs work on a single pull request.
+func readOne[Value any](ctx context.Context, r *Runner, selection Selection, sections []github.Section, work func(context.Context, subject) (Value, error)) (Value, error) {
+	outcomes, err := readEach(ctx, r, selection, sections, work)
+	if err != nil {
+		var none Value
+		return none, err
+	}
+	return outcomes[0].value, outcomes[0].err
+}
+
+func (s *sweep[Value]) read(ctx context.Context, repo pr.Repo, batch []*outcome[Value]) {
+	defer s.advance(len(batch), 0)
+	client, err := s.runner.client(repo.Host)
+	if err != nil {
+		for _, each := range batch {
+			each.err = err
+		}
+		return
+	}
+	numbers := make([]int, len(batch))
+	for i, each := range batch {
+		numbers[i] = each.Number
+	}
+	want := github.Want{Sections: s.sections}
+	if !s.policies.has(repo) {
+		want.Files = policy.Paths()
+	}
+	read := client.Read(ctx, repo, numbers, want)
+
+	var working sync.WaitGroup
+	for i, each := range batch {
+		pull := read.Pulls[i].Pull
+		if err := read.Pulls[i].Err; err != nil {
+			each.err = fmt.Errorf("cannot read %s#%d: %w", repo, each.Number, err)
+			continue
+		}
+		rules, err := s.policies.get(repo, func() (governing, error) { return s.runner.loadPolicy(repo, read.Files) })
+		if each.err = err; err == nil {
+			working.Go(func() {
+				each.value, each.err = s.work(ctx, subject{pull: pull, policy: rules.policy, sources: rules.sources, client: client})
+			})
+		}
+	}
+	working.Wait()
+}
+
+func (s *sweep[Value]) advance(done, total int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.done, s.total = s.done+done, max(s.total, total)
+	if report := s.runner.settings.Progress; report != nil && s.total > 1 {
+		report(s.done, s.total)
+	}
+}
+
+// errEnded is a pull request that is merged or closed.
+var errEnded = errors.New("already")
+
+// requireOpen refuses a pull request that there is nothing left to decide about.
+func requireOpen(pull *pr.Snapshot) error {
+	if pull.State == pr.Open {
+		return nil
+	}
+	return fmt.Errorf("%s#%d is %w %s", pull.Repo, pull.Number, errEnded, strings.ToLower(string(pull.State)))
+}

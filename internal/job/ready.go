@@ -1,0 +1,137 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pullgate/internal/backend/github"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/ready"
+	"pullgate/internal/render"
+)
+
+// ReadyOptions are the flags of the ready job.
+type ReadyOptions struct {
+	// Strict turns each warning into a failure, whatever the policy says.
+	Strict bool
+}
+
+func readySections() []github.Section {
+	return []github.Section{
+		github.Viewer, github.Permission, github.MergeOptions, github.HeadRepo, github.Draft, github.Updated, github.Files,
+		github.Mergeability, github.Queue, github.Behind, github.Rulesets, github.Protection, github.Checks, github.Suites,
+		github.Decision, github.Reviews, github.Requests, github.Threads, github.Comments,
+	}
+}
+
+// Ready judges the selected pull requests, in the selection's order. Of several,
+// one that cannot be judged is a row with an error; rows beside an error are a
+// list that was cut short.
+func (r *Runner) Ready(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, error) {
+	outcomes, err := readEach(ctx, r, selection, readySections(), func(ctx context.Context, read subject) (*ready.Result, error) {
+		if err := requireOpen(read.pull); err != nil {
+			return nil, err
+		}
+		r.completeForReady(ctx, read)
+		if !selection.Several() {
+			r.noteUnpushed(ctx, read.pull)
+		}
+		return judgeReady(read.pull, read.policy, r.now(), options), nil
+	})
+	if shared := sharedFailure(outcomes); shared != nil {
+		return nil, shared
+	}
+	if !selection.Several() && err == nil && outcomes[0].err != nil {
+		return nil, outcomes[0].err
+	}
+	var rows []ready.Row
+	for _, each := range outcomes {
+		rows = append(rows, ready.Row{Pull: each.Selector, Result: each.value, Err: each.err})
+	}
+	return rows, err
+}
+
+// sharedFailure returns the trouble with a token or a policy that stopped every
+// pull request, so that it is said once.
+func sharedFailure[Value any](outcomes []*outcome[Value]) error {
+	var shared error
+	for _, each := range outcomes {
+		var cause error
+		if rejected, ok := errors.AsType[*github.AuthError](each.err); ok {
+			cause = rejected
+		} else if broken, ok := errors.AsType[policyError](each.err); ok {
+			cause = broken
+		}
+		if cause == nil || shared != nil && shared.Error() != cause.Error() {
+			return nil
+		}
+		shared = cause
+	}
+	return shared
+}
+
+// Unauthenticated reports whether an error is a missing or rejected token.
+func Unauthenticated(err error) bool {
+	_, ok := errors.AsType[*github.AuthError](err)
+	return ok
+}
+
+func judgeReady(pull *pr.Snapshot, config *policy.Policy, now time.Time, options ReadyOptions) *ready.Result {
+	effective := *config
+	effective.Ready.Strict = config.Ready.Strict || options.Strict
+	return ready.Judge(pull, &effective, now)
+}
+
+// completeForReady is the second round: the reads that depend on the first.
+func (r *Runner) completeForReady(ctx context.Context, read subject) {
+	pull, config := read.pull, read.policy.Ready
+	if config.Security.CodeScanning && config.Signals["security"] != policy.Off {
+		pull.Alerts = read.client.Alerts(ctx, pull.Repo, pull.Number)
+	}
+	if ready.NeedsCodeOwners(pull) {
+		pull.CodeOwners = read.codeOwners(ctx)
+	}
+	if merge, _ := pull.Mergeability.Get(); merge.Conflicting || merge.State == pr.MergeDirty {
+		pull.Conflicts = pr.Partial(r.conflicts(ctx, pull))
+	}
+}
+
+// conflicts needs a checkout, because no API names the conflicting files.
+func (r *Runner) conflicts(ctx context.Context, pull *pr.Snapshot) (files []string, err error) {
+	errNoCommits := errors.New("that needs a checkout with both commits")
+	checkout, err := r.openCheckout(ctx)
+	if err != nil {
+		return nil, errNoCommits
+	}
+	store, err := checkout.Borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+	if !store.Has(ctx, pull.Head.SHA) {
+		return nil, errNoCommits
+	}
+	for _, base := range slices.Compact([]string{pull.BaseCommit(), pull.Base.SHA}) {
+		if store.Has(ctx, base) {
+			if files, err = store.Conflicts(ctx, base, pull.Head.SHA); err != nil || len(files) > 0 {
+				return files, err
+			}
+		}
+	}
+	return nil, errNoCommits
+}
+
+func (r *Runner) noteUnpushed(ctx context.Context, pull *pr.Snapshot) {
+	checkout, err := r.openCheckout(ctx)
+	if err != nil {
+		return
+	}
+	if commits, err := checkout.Unpushed(ctx, pull.Head.Name, pull.Head.SHA); err == nil && commits > 0 {
+		r.settings.Log.InfoContext(ctx, fmt.Sprintf("your branch %s has %s; this verdict is on %s, the head on GitHub",
+			pull.Head.Name, render.Count(commits, "unpushed commit"), pr.Short(pull.Head.SHA)))
+	}
+}

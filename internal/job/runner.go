@@ -1,0 +1,80 @@
+// Package job runs pullgate's jobs: it reads, has a pure package judge, and
+// returns the result for a front end to print. It is the only place where the
+// judges meet GitHub, git and the clock.
+package job
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"pullgate/internal/backend/git"
+	"pullgate/internal/backend/github"
+	"pullgate/internal/policy"
+)
+
+// Settings are what a front end knows about one run.
+type Settings struct {
+	// Dir is the folder whose checkout is used; "" is the current one.
+	Dir string
+	// Repo is the repository of a pull request that names none; "" asks the checkout.
+	Repo string
+	// Config replaces the repository's own configuration file.
+	Config  *policy.File
+	Presets []string
+	Version string
+	// Log gets notes for the user at the info level, and requests at the debug level.
+	Log *slog.Logger
+	// Progress, if set, is told how many of several pull requests have been read.
+	Progress func(done, total int)
+}
+
+// A Runner runs jobs. It keeps connections and what hosts have refused, so it
+// should last for one run. It is safe for concurrent use.
+type Runner struct {
+	settings Settings
+	now      func() time.Time
+	sleep    github.SleepFunc
+
+	checkout     memo[string, *git.Checkout]
+	knownRemotes memo[string, []remote]
+	clients      memo[string, *github.Client]
+}
+
+// NewRunner returns a runner. It does no work until a job needs it.
+func NewRunner(settings Settings) *Runner {
+	if settings.Log == nil {
+		settings.Log = slog.New(slog.DiscardHandler)
+	}
+	return &Runner{settings: settings, now: time.Now, sleep: github.Sleep}
+}
+
+func (r *Runner) client(host string) (*github.Client, error) {
+	return r.clients.get(host, func() (*github.Client, error) {
+		endpoint, err := github.FindEndpoint(host)
+		if err != nil {
+			return nil, err
+		}
+		return github.NewClient(endpoint, github.Options{Log: r.settings.Log, UserAgent: "pullgate/" + r.settings.Version, Sleep: r.sleep})
+	})
+}
+
+func (r *Runner) openCheckout(ctx context.Context) (*git.Checkout, error) {
+	return r.checkout.get(r.settings.Dir, func() (*git.Checkout, error) { return git.Open(ctx, r.settings.Dir) })
+}
+
+// A memo computes each key's value once, however many ask at a time.
+type memo[Key comparable, Value any] struct {
+	entries sync.Map
+}
+
+func (m *memo[Key, Value]) get(key Key, compute func() (Value, error)) (Value, error) {
+	entry, _ := m.entries.LoadOrStore(key, sync.OnceValues(compute))
+	return entry.(func() (Value, error))()
+}
+
+func (m *memo[Key, Value]) has(key Key) bool {
+	_, ok := m.entries.Load(key)
+	return ok
+}

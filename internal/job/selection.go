@@ -1,0 +1,128 @@
+package job
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"pullgate/internal/backend/github"
+	"pullgate/internal/pr"
+)
+
+// A Selection is the pull requests to work on. The zero Selection is the
+// current branch's.
+type Selection struct {
+	Names []string
+	// All is every open pull request; Search is a query in GitHub's syntax.
+	All    bool
+	Search string
+
+	// resolved selects again what an earlier selection found.
+	resolved []pr.Selector
+}
+
+// Several reports whether the answer is a list, however long it turns out.
+func (s Selection) Several() bool {
+	return s.All || s.Search != "" || len(s.Names) > 1 || len(s.resolved) > 0
+}
+
+// A target is a pull request to read, or a name that led to none.
+type target struct {
+	pr.Selector
+	err error
+}
+
+// A targetPage is some of a selection's targets.
+type targetPage struct {
+	targets []target
+	total   int
+}
+
+func pageOf(pulls []pr.Selector, total int) targetPage {
+	page := targetPage{total: total}
+	for _, selector := range pulls {
+		page.targets = append(page.targets, target{Selector: selector})
+	}
+	return page
+}
+
+// targets lists a selection. A page may come with an error, which ends the list.
+func (r *Runner) targets(ctx context.Context, selection Selection) iter.Seq2[targetPage, error] {
+	return func(yield func(targetPage, error) bool) {
+		if len(selection.resolved) > 0 {
+			yield(pageOf(selection.resolved, len(selection.resolved)), nil)
+			return
+		}
+		if !selection.All && selection.Search == "" {
+			yield(r.namedTargets(ctx, selection.Names))
+			return
+		}
+		pages, err := r.listed(ctx, selection)
+		if err != nil {
+			yield(targetPage{}, err)
+			return
+		}
+		for page, err := range pages {
+			if err != nil {
+				err = fmt.Errorf("cannot list all pull requests: %w", err)
+			}
+			if !yield(pageOf(page.Pulls, page.Total), err) {
+				return
+			}
+		}
+	}
+}
+
+// namedTargets refuses a malformed name outright: it is a slip of the user's,
+// not an unreadable pull request.
+func (r *Runner) namedTargets(ctx context.Context, names []string) (targetPage, error) {
+	selectors := make([]pr.Selector, max(len(names), 1))
+	for i, name := range names {
+		var err error
+		if selectors[i], err = pr.ParseSelector(name); err != nil {
+			return targetPage{}, err
+		}
+	}
+	page := targetPage{total: len(selectors)}
+	for _, selector := range selectors {
+		resolved, err := r.resolve(ctx, selector)
+		if resolved.Repo.Name == "" {
+			return targetPage{}, err
+		}
+		page.targets = append(page.targets, target{resolved, err})
+	}
+	return page, nil
+}
+
+// listed confines a search to open pull requests of the default repository,
+// unless it says otherwise itself.
+func (r *Runner) listed(ctx context.Context, selection Selection) (iter.Seq2[github.Page, error], error) {
+	says := func(prefixes ...string) bool {
+		return slices.ContainsFunc(strings.Fields(strings.ToLower(selection.Search)), func(term string) bool {
+			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(term, prefix) })
+		})
+	}
+	query := selection.Search
+	repo, err := r.defaultRepo(ctx)
+	switch scoped := says("repo:", "org:", "user:"); {
+	case scoped && err != nil:
+		repo = pr.Repo{Host: github.DefaultHost()}
+	case err != nil:
+		return nil, err
+	case !scoped:
+		query += " repo:" + repo.String()
+	}
+	client, err := r.client(repo.Host)
+	if err != nil {
+		return nil, err
+	}
+	if selection.Search == "" {
+		return client.OpenPulls(ctx, repo), nil
+	}
+	if !says("is:open", "is:closed", "is:merged", "state:") {
+		query += " is:open"
+	}
+	return client.SearchPulls(ctx, query), nil
+}

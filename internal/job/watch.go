@@ -1,0 +1,96 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pullgate/internal/ready"
+)
+
+// Watch says how to wait for a verdict.
+type Watch struct {
+	// Interval is the first pause. While nothing changes it grows to six times that.
+	Interval time.Duration
+	Timeout  time.Duration
+	// Show gets each new state, starting with the first.
+	Show func([]ready.Row)
+}
+
+// WatchReady judges again until each pull request is FIX or has nothing pending,
+// or the time is up. It returns the last state.
+func (r *Runner) WatchReady(ctx context.Context, selection Selection, options ReadyOptions, watch Watch) ([]ready.Row, error) {
+	deadline := r.now().Add(watch.Timeout)
+	rows, err := r.Ready(ctx, selection, options)
+	if err != nil {
+		return rows, err
+	}
+	watch.Show(rows)
+	for pause := watch.Interval; slices.ContainsFunc(rows, unsettled); {
+		left := deadline.Sub(r.now())
+		if left <= 0 {
+			r.settings.Log.InfoContext(ctx, fmt.Sprintf("still pending after %s: stopped watching (--timeout)", watch.Timeout))
+			break
+		}
+		// Each pull request costs a point of the rate limit, so many are polled more slowly.
+		polite := max(pause, time.Duration(count(rows, unsettled)-1)*watch.Interval/2)
+		if err := r.sleep(ctx, min(polite, left)); err != nil {
+			return nil, err
+		}
+		pause = min(pause*3/2, 6*watch.Interval)
+		switch changed, err := r.refresh(ctx, rows, options); {
+		case err != nil:
+			return nil, err
+		case changed:
+			pause = watch.Interval
+			watch.Show(rows)
+		}
+	}
+	if !selection.Several() && rows[0].Err != nil {
+		return nil, rows[0].Err
+	}
+	return rows, nil
+}
+
+// refresh judges the unsettled rows again, in place. A failed read leaves its
+// row pending: one bad moment should not end a long wait.
+func (r *Runner) refresh(ctx context.Context, rows []ready.Row, options ReadyOptions) (changed bool, err error) {
+	var places []int
+	var again Selection
+	for i, row := range rows {
+		if unsettled(row) {
+			places, again.resolved = append(places, i), append(again.resolved, row.Pull)
+		}
+	}
+	fresh, err := r.Ready(ctx, again, options)
+	if err != nil && (ctx.Err() != nil || Unauthenticated(err)) {
+		return false, err
+	} else if err != nil {
+		r.settings.Log.InfoContext(ctx, err.Error()+"; trying again")
+	}
+	for i, row := range fresh {
+		if row.Err != nil && !errors.Is(row.Err, errEnded) {
+			r.settings.Log.InfoContext(ctx, row.Err.Error()+"; trying again")
+			continue
+		}
+		changed = changed || row.Err != nil || !row.Result.SameAs(rows[places[i]].Result)
+		rows[places[i]] = row
+	}
+	return changed, nil
+}
+
+func unsettled(row ready.Row) bool {
+	return row.Err == nil && row.Result.Verdict == ready.Wait && row.Result.Pending()
+}
+
+func count[T any](items []T, matches func(T) bool) int {
+	n := 0
+	for _, item := range items {
+		if matches(item) {
+			n++
+		}
+	}
+	return n
+}
