@@ -34,9 +34,7 @@ func (d *docket) bot(report bots.Report) Signal {
 	return combine(report.Title, parts)
 }
 
-// security grades the scanners together. As the one signal that is always
-// there, it also says when comments could not be read, since any bot or scanner
-// might be present in those.
+// security grades the scanners together.
 func (d *docket) security() Signal {
 	var parts []Signal
 	var clean []string

@@ -91,6 +91,11 @@ func (d *docket) signals() []Signal {
 			signals = append(signals, named(botSignalID(report), d.bot(report)))
 		}
 	}
+	// A bot may be present in what could not be read. The security signal says
+	// so unless it is off.
+	if err := d.botsUnread(); err != nil && d.policy.Ready.Signals["security"] == policy.Off {
+		signals = append(signals, named("bots", d.unknownOf("Review bots", err)))
+	}
 	return append(signals,
 		named("security", d.security()),
 		named("behind", d.behind()),

@@ -12,7 +12,7 @@ func (d *docket) size() Signal {
 	var leftOut []Item
 	for _, file := range changed {
 		if kind := filekind.Of(file.Path, d.policy.Files); kind.Mechanical() {
-			leftOut = append(leftOut, Item{Name: file.Path, Detail: kind.String() + ", not counted"})
+			leftOut = append(leftOut, Item{Name: file.Path, Detail: kind.String() + " file, not counted"})
 		} else {
 			lines += file.Additions + file.Deletions
 			files++
