@@ -1,5 +1,6 @@
 // Package owners reads CODEOWNERS as GitHub does: the last matching line wins,
 // a line without owners clears ownership, and an invalid line is skipped.
+// [ParseOwners] reads the plainer OWNERS format into the same [File].
 //
 // Patterns are matched folder by folder, behind a plain substring test. One
 // regular expression a line would be too slow for a large change in a large
@@ -17,7 +18,7 @@ const maxBytes = 3 << 20
 // Paths lists where GitHub looks for the file. The first that exists counts.
 func Paths() []string { return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"} }
 
-// A File is a parsed CODEOWNERS. It is safe for concurrent use.
+// A File is a parsed CODEOWNERS or OWNERS. It is safe for concurrent use.
 type File struct {
 	rules []*rule
 }
