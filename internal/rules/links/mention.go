@@ -21,9 +21,10 @@ type mention struct {
 	issue pr.IssueRef
 }
 
-// reference matches a URL, #N, owner/repo#N and GH-N.
+// reference matches a URL, #N, owner/repo#N and GH-N. Names are no longer than
+// GitHub allows, which keeps a search from running to the end after each match.
 var reference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:https?://|www\.)[^\s\pZ<>]+|(?:(?:\b[\w-]+/[\w.-]+)?#|\bGH-)\d+\b`)
+	return regexp.MustCompile(`(?i)\b(?:https?://|www\.)[^\s\pZ<>]+|(?:(?:\b[\w-]{1,39}/[\w.-]{1,100})?#|\bGH-)\d+\b`)
 })
 
 // Strip returns plain text with a space in place of each URL and issue reference.

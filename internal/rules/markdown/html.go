@@ -43,7 +43,7 @@ func (f *flattener) openTag(tag html.Token) {
 		f.codes++
 	case "blockquote":
 		f.endBlock()
-		f.quotes++
+		f.htmlQuotes++
 	case "h1", "h2", "h3", "h4", "h5", "h6":
 		f.endBlock()
 		f.block = Block{Kind: Heading, Level: int(tag.Data[1] - '0')}
@@ -62,7 +62,7 @@ func (f *flattener) closeTag(name string) {
 		f.codes = max(f.codes-1, 0)
 	case "blockquote":
 		f.endBlock()
-		f.quotes = max(f.quotes-1, 0)
+		f.htmlQuotes = max(f.htmlQuotes-1, 0)
 	case "h1", "h2", "h3", "h4", "h5", "h6":
 		f.endBlock()
 	case "p", "div", "summary":
@@ -72,7 +72,7 @@ func (f *flattener) closeTag(name string) {
 
 func attribute(tag html.Token, name string) string {
 	for _, attribute := range tag.Attr {
-		if attribute.Key == name {
+		if attribute.Key == name && len(attribute.Val) <= maxURL {
 			return attribute.Val
 		}
 	}

@@ -7,10 +7,15 @@ import (
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/extension"
 	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/util"
 )
 
 var sharedParser = sync.OnceValue(func() parser.Parser {
-	return parser.New(parser.WithExtensions(extension.TaskListItemParser))
+	return parser.New(
+		parser.WithExtensions(extension.NewTaskListItemParser()),
+		parser.WithBlockParsers(util.Prioritized[parser.BlockParser](depthLimit{}, 0)),
+		parser.WithInlineParsers(util.Prioritized[parser.InlineParser](openerLimit{parser.NewContextKey()}, 0)),
+	)
 })
 
 // Parse returns a text's blocks in reading order.
@@ -31,9 +36,9 @@ type flattener struct {
 	text  strings.Builder
 
 	// What is open at this point. HTML opens it in one node and closes it in another.
-	quotes, codes int
-	link          string
-	inComment     bool
+	quotes, htmlQuotes, codes int
+	link                      string
+	inComment                 bool
 }
 
 func (f *flattener) children(parent ast.Node) {
@@ -45,10 +50,9 @@ func (f *flattener) children(parent ast.Node) {
 func (f *flattener) visit(node ast.Node) {
 	switch node := node.(type) {
 	case *ast.Blockquote:
-		outside := f.quotes
 		f.quotes++
 		f.children(node)
-		f.quotes = outside
+		f.quotes--
 	case *ast.Heading:
 		f.block = Block{Kind: Heading, Level: node.Level, Underlined: node.HeadingKind == ast.HeadingKindSetext}
 		f.children(node)
@@ -73,14 +77,14 @@ func (f *flattener) visit(node ast.Node) {
 	case *ast.CodeSpan:
 		f.write(Span{Kind: Code, Text: node.Value.Value(f.source)})
 	case *ast.AutoLink:
-		f.write(Span{Kind: Link, Text: node.Label.Value(f.source), URL: node.Destination.Value(f.source)})
+		f.write(Span{Kind: Link, Text: node.Label.Value(f.source), URL: f.address(node.Destination)})
 	case *ast.Link:
-		f.link = node.Destination.Value(f.source)
+		f.link = f.address(node.Destination)
 		f.words("")
 		f.children(node)
 		f.link = ""
 	case *ast.Image:
-		f.write(Span{Kind: Image, URL: node.Destination.Value(f.source)})
+		f.write(Span{Kind: Image, URL: f.address(node.Destination)})
 	default:
 		f.children(node)
 	}
@@ -119,7 +123,7 @@ func (f *flattener) write(span Span) {
 		f.endSpan()
 		f.span = span
 	}
-	f.block.Quoted = f.block.Quoted || f.quotes > 0
+	f.block.Quoted = f.block.Quoted || f.quotes+f.htmlQuotes > 0
 	f.text.WriteString(span.Text)
 }
 

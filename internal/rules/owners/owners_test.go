@@ -127,9 +127,6 @@ func Benchmark3000FilesAgainst500Rules(b *testing.B) {
 		paths[index] = fmt.Sprintf("services/shop%d/internal/orders/handler_%d.go", index%40, index)
 	}
 	for b.Loop() {
-		file := owners.Parse(text)
-		for _, path := range paths {
-			file.Match(path)
-		}
+		owners.Parse(text).Allocate(paths)
 	}
 }

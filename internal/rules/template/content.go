@@ -22,7 +22,7 @@ func newBoilerplate(templates [][]markdown.Block) boilerplate {
 	known := boilerplate{lines: map[string]bool{}, words: map[string]bool{}}
 	for _, block := range slices.Concat(templates...) {
 		for _, line := range append(block.Lines(), block.Text()) {
-			key := markdown.Key(links.Strip(withoutBox(line)))
+			key := markdown.Key(withoutBox(links.Strip(line)))
 			known.lines[key] = true
 			for word := range strings.FieldsSeq(key) {
 				known.words[word] = true
@@ -51,7 +51,8 @@ func (b boilerplate) isOwn(block markdown.Block) bool {
 			return true
 		}
 	}
-	return !b.lines[markdown.Key(links.Strip(block.Text()))] && slices.ContainsFunc(block.Lines(), b.isOwnLine)
+	return !b.lines[markdown.Key(withoutBox(links.Strip(block.Text())))] &&
+		slices.ContainsFunc(block.Lines(), func(line string) bool { return b.isOwnLine(line, block.Kind) })
 }
 
 // filler matches the words that introduce a link or stand in for an answer.
@@ -60,7 +61,7 @@ var filler = sync.OnceValue(func() *regexp.Regexp {
 		`issues?|tickets?|thread|links?|this|pr|pull|request|the|to|of|for|and|or|n|a|na|none|no|yes|todo|tbd|wip|x+)$`)
 })
 
-func (b boilerplate) isOwnLine(line string) bool {
+func (b boilerplate) isOwnLine(line string, kind markdown.Kind) bool {
 	stripped := links.Strip(line)
 	key := markdown.Key(withoutBox(stripped))
 	if b.lines[key] {
@@ -70,9 +71,9 @@ func (b boilerplate) isOwnLine(line string) bool {
 	if label, rest, _ := strings.Cut(stripped, ":"); hasLink && markdown.Key(rest) == "" && len(strings.Fields(label)) <= 2 && label != stripped {
 		return false // A short label for a link, as in "Forum topic: URL".
 	}
-	// A blank that was filled with a link, or a choice made in a table, leaves
-	// only the template's words on the line.
-	isForm := hasLink || strings.Contains(line, "|")
+	// A blank filled with a link, a choice made in a table and an "n/a" after a
+	// task leave only the template's words on the line.
+	isForm := hasLink || strings.Contains(line, "|") || kind == markdown.Task
 	for word := range strings.FieldsSeq(key) {
 		if strings.ContainsFunc(word, unicode.IsLetter) && !filler().MatchString(word) && (!isForm || !b.words[word]) {
 			return true

@@ -145,7 +145,7 @@ type index struct {
 	headings map[string]bool
 	// labels are the lines, up to any colon, that could stand in for a heading.
 	labels map[string]bool
-	// items are sorted, and each ends in a space.
+	// items are sorted.
 	items []string
 }
 
@@ -156,7 +156,7 @@ func newIndex(blocks []markdown.Block) index {
 		case markdown.Heading:
 			written.headings[markdown.Key(block.Text())] = true
 		case markdown.Item, markdown.Task:
-			written.items = append(written.items, markdown.Key(withoutBox(block.Text()))+" ")
+			written.items = append(written.items, itemKey(block))
 		case markdown.Paragraph:
 		}
 		if isCode(block) {
@@ -174,10 +174,13 @@ func newIndex(blocks []markdown.Block) index {
 
 // hasItem lets the author add a remark after an item's text.
 func (i index) hasItem(item markdown.Block) bool {
-	key := markdown.Key(item.Text()) + " "
+	key := itemKey(item)
 	position, _ := slices.BinarySearch(i.items, key)
 	return position < len(i.items) && strings.HasPrefix(i.items[position], key)
 }
+
+// itemKey ends in a space, so that only whole words make a prefix.
+func itemKey(item markdown.Block) string { return markdown.Key(withoutBox(item.Text())) + " " }
 
 func isCode(block markdown.Block) bool {
 	return len(block.Spans) == 1 && block.Spans[0].Kind == markdown.Code
