@@ -43,6 +43,9 @@ func (e *graphError) tooHeavy() bool {
 	return e.Type == "RESOURCE_LIMITS_EXCEEDED" || e.Type == "MAX_NODE_LIMIT_EXCEEDED"
 }
 
+// pathless reports whether the error names no field, so that any null beside it may be its doing.
+func (e *graphError) pathless() bool { return len(e.Path) == 0 }
+
 // fields returns the names in the error's path, without list positions.
 func (e *graphError) fields() []string {
 	var names []string

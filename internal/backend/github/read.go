@@ -124,7 +124,7 @@ func (r *reader) ask(ctx context.Context, tasks []task) []task {
 		return r.fail(tasks, err)
 	case len(tasks) > 1 && slices.ContainsFunc(reply.problems, (*graphError).tooHeavy):
 		return r.divide(ctx, tasks, reply.problems[0])
-	case reply.Repository == nil:
+	case reply.Repository == nil, slices.ContainsFunc(reply.problems, (*graphError).pathless):
 		return r.recover(ctx, tasks, request, reply.problems)
 	}
 	r.files.absorb(reply)

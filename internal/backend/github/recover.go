@@ -71,8 +71,8 @@ func (r *reader) refuseBlamed(tasks []task, blame func(task) *graphError) (next 
 	return next, found
 }
 
-// recover handles a reply with no repository: the query was refused whole, an
-// error in a non-null field spread upwards, or there is no such repository.
+// recover handles a reply of no use: the query was refused whole, an error has no
+// path or spread upwards from a non-null field, or there is no such repository.
 func (r *reader) recover(ctx context.Context, tasks []task, request *request, problems []*graphError) []task {
 	if len(problems) == 0 {
 		return r.fail(tasks, errNoValue)
@@ -137,8 +137,12 @@ func (r *reader) divide(ctx context.Context, tasks []task, cause error) []task {
 		middle = 1
 	}
 	// Each half runs to its end, or their later pages would join up again.
+	waiting := tasks[middle].pull
+	restarts := waiting.restarts
 	r.run(ctx, tasks[:middle])
-	r.run(ctx, tasks[middle:])
+	if waiting.restarts == restarts { // A restart has read the second half too.
+		r.run(ctx, tasks[middle:])
+	}
 	return nil
 }
 
