@@ -1,0 +1,3 @@
+git.corp.example:
+  user: maya
+  oauth_token: stored-token
