@@ -24,6 +24,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -37,6 +38,7 @@ type Server struct {
 
 	t         testing.TB
 	validates bool
+	replies   atomic.Pointer[sync.Map] // set by Replay
 
 	state  sync.RWMutex // guards the next two
 	world  *World
@@ -192,7 +194,7 @@ func (s *Server) serve(w http.ResponseWriter, incoming *http.Request) {
 	arrival := time.After(latency)
 	reply := firstReply(before, request)
 	if reply == nil {
-		reply = s.answer(incoming, request)
+		reply = s.answerOrReplay(incoming, request)
 		reply = cmp.Or(firstReply(after, request), reply)
 	}
 	select {
