@@ -30,7 +30,9 @@ func Parse(text string) ([]File, error) {
 	if len(parsed) == 0 && strings.TrimSpace(text) != "" {
 		return nil, errors.New(`not a unified diff: found no "diff --git" line, and no "---" and "+++" lines before a hunk`)
 	}
-	if !hasLine(text, "diff --git ") {
+	if hasLine(text, "diff --git ") {
+		preferHeaderNames(parsed, text)
+	} else {
 		dropRoots(parsed, text)
 	}
 	files := make([]File, len(parsed))
@@ -138,6 +140,22 @@ func newHunk(fragment *gitdiff.TextFragment) Hunk {
 		hunk.Lines = append(hunk.Lines, line)
 	}
 	return hunk
+}
+
+// preferHeaderNames names a file after its "diff --git" line, as git does, when
+// the "---" and "+++" lines disagree although nothing was renamed.
+func preferHeaderNames(files []*gitdiff.File, text string) {
+	headers := strings.Split("\n"+text, "\ndiff --git ")[1:]
+	if len(headers) != len(files) {
+		return
+	}
+	for index, file := range files {
+		header, _, _ := strings.Cut(headers[index], "\n")
+		oldName, newName, _ := strings.Cut(header, " b/")
+		if oldName == "a/"+newName && !file.IsRename && !file.IsCopy && !file.IsDelete {
+			file.NewName = newName
+		}
+	}
 }
 
 // dropRoots removes the first folder from the names in a plain diff of two

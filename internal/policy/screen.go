@@ -16,8 +16,8 @@ type Screen struct {
 
 // NewComponents describes the components that need agreement before they are added.
 type NewComponents struct {
-	// Paths are globs for the file that defines a component. The first folder
-	// with a wildcard is the component's own, as in plugins/*/**/plugin.json.
+	// Paths are globs for the file that defines a component. The last folder
+	// with a single star is the component's own, as in plugins/*/**/plugin.json.
 	Paths []string `yaml:"paths" format:"glob"`
 	// WaiverLabel marks a pull request whose new component was agreed.
 	WaiverLabel string `yaml:"waiver_label"`

@@ -1,0 +1,91 @@
+package diff_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/pr"
+)
+
+const (
+	patch   = "@@ -4,3 +4,3 @@ func total() {\n a\n-b\n+c\n d\n@@ -20 +20,2 @@\n x\n+y\n\\ No newline at end of file"
+	gitDiff = "diff --git a/src/cart.go b/src/cart.go\nindex 1111111..2222222 100644\n--- a/src/cart.go\n+++ b/src/cart.go\n" + patch + "\n"
+)
+
+var cart = diff.File{Path: "src/cart.go", Change: pr.Modified, Hunks: []diff.Hunk{
+	{OldStart: 4, NewStart: 4, Section: "func total() {", Lines: []diff.Line{
+		{Text: "a", Old: 4, New: 4}, {Op: diff.Remove, Text: "b", Old: 5}, {Op: diff.Add, Text: "c", New: 5}, {Text: "d", Old: 6, New: 6},
+	}},
+	{OldStart: 20, NewStart: 20, Lines: []diff.Line{{Text: "x", Old: 20, New: 20}, {Op: diff.Add, Text: "y", New: 21}}},
+}}
+
+func TestEveryFormReadsTheSame(t *testing.T) {
+	crlf := strings.ReplaceAll(gitDiff, "\n", "\r\n")
+	for name, text := range map[string]string{
+		"git":            gitDiff,
+		"CRLF and a BOM": "\ufeff" + crlf,
+		"UTF-16":         "\xff\xfe" + strings.Join(strings.Split(crlf, ""), "\x00") + "\x00",
+		"two trees":      "--- old/src/cart.go\t2020-01-01\n+++ new/src/cart.go\t2020-01-02\n" + patch,
+		"in place":       "--- src/cart.go.orig\n+++ src/cart.go\n" + patch,
+		"in a mail":      "Subject: Mend the cart\n\n---\n" + gitDiff + "-- \n2.50.0\n",
+	} {
+		if files, err := diff.Parse(text); err != nil || !reflect.DeepEqual(files, []diff.File{cart}) {
+			t.Errorf("%s: got %+v, %v", name, files, err)
+		}
+	}
+	if hunks, err := diff.ParseHunks(patch); err != nil || !reflect.DeepEqual(hunks, cart.Hunks) {
+		t.Errorf("hunks alone: got %+v, %v", hunks, err)
+	}
+}
+
+func TestHeaders(t *testing.T) {
+	for text, want := range map[string]diff.File{
+		"a/x b/y\nrename from x\nrename to y":                              {Path: "y", OldPath: "x", Change: pr.Renamed},
+		"a/x b/y\ncopy from x\ncopy to y":                                  {Path: "y", OldPath: "x", Change: pr.Added},
+		"a/x b/x\ndeleted file mode 100644":                                {Path: "x", Change: pr.Deleted},
+		"a/x b/x\nnew file mode 100755":                                    {Path: "x", Change: pr.Added},
+		"a/x b/x\nold mode 100644\nnew mode 100755":                        {Path: "x", Change: pr.Modified, ModeChanged: true},
+		"a/x b/x\nindex 1111111..2222222\nBinary files a/x and b/x differ": {Path: "x", Change: pr.Modified, Binary: true},
+	} {
+		if files, err := diff.Parse("diff --git " + text); err != nil || !reflect.DeepEqual(files, []diff.File{want}) {
+			t.Errorf("%q: got %+v, %v", text, files, err)
+		}
+	}
+}
+
+func TestAFilesOwnCarriageReturnsStay(t *testing.T) {
+	files, err := diff.Parse("--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\r\n+a\n")
+	if err != nil || files[0].Removed()[0].Text != "a\r" || files[0].Added()[0].Text != "a" {
+		t.Errorf("got %+v, %v", files, err)
+	}
+}
+
+func TestBadInputIsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"Dear all,":                           "not a unified diff",
+		"diff --cc x\n@@@ -1 -1 +1 @@@\n":     "combined diff",
+		"--- a/x\n+++ b/x\n@@ -1,5 +1 @@\n-a": "miscounts lines",
+	} {
+		if _, err := diff.Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+	for _, text := range []string{"Dear all,", "@@ -1,5 +1 @@\n-a", "@@ -1 +1 @@\n-a\n+b\n+c"} {
+		if _, err := diff.ParseHunks(text); err == nil || !strings.Contains(err.Error(), "malformed patch") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestAnchorable(t *testing.T) {
+	for lines, want := range map[[2]int]bool{
+		{4, 6}: true, {5, 5}: true, {21, 21}: true,
+		{3, 4}: false, {6, 7}: false, {6, 20}: false, {6, 5}: false, {0, 0}: false, {22, 22}: false,
+	} {
+		if got := cart.Anchorable(lines[0], lines[1]); got != want {
+			t.Errorf("lines %v: got %t", lines, got)
+		}
+	}
+}
