@@ -75,7 +75,7 @@ func isRemark(comment string) bool {
 	for _, part := range commentWords(comment)[1:] {
 		if part.plain {
 			count++
-		} else if !strings.Contains(".,!?", part.text) {
+		} else if strings.Trim(part.text, ".,!?") != "" {
 			return false
 		}
 	}

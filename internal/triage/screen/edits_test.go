@@ -132,7 +132,7 @@ func TestCommentsThatToolsReadAreNeverScreened(t *testing.T) {
 }
 
 func TestAChangeOfMeaningIsNeverScreened(t *testing.T) {
-	for _, pair := range strings.Fields(`true→false min→max now→not increment→decrement enabled→disabled include→exclude
+	for pair := range strings.FieldsSeq(`true→false min→max now→not increment→decrement enabled→disabled include→exclude
 		synchronous→asynchronous encode→decode cart→card header→reader second→seconds http→https supported→unsupported
 		contact→contract sync→async uint→unit casual→causal eclipse→ellipse shipping→skipping server→served can→can't →not 10→100 getCount→getCounts`) {
 		expect(t, "", "a.go // Some «"+pair+"» here.\n", "a.md Some «"+pair+"» here.\n", "a.go panic(\"some «"+pair+"» here\")\n")
@@ -174,13 +174,14 @@ func TestMeaningfulSpaceIsNeverScreened(t *testing.T) {
 		"a.php «\n→»<?php\n",
 		"a.php <?php ?>«\n\n→»",
 		"a.md #«→ »Shop\n",
+		"a.md It is *new« →»*.\n",
 		"a.md - a\n«→  »- b\n",
 		"a.md a«→  »\nb\n",
 	)
 }
 
 func TestSomeFilesAreNeverScreened(t *testing.T) {
-	for _, path := range strings.Fields("a.yml a.json Makefile Dockerfile a.rb a.txt run testdata/a.sh vendor/a.sh") {
+	for path := range strings.FieldsSeq("a.yml a.json Makefile Dockerfile a.rb a.txt run testdata/a.sh vendor/a.sh") {
 		expect(t, "", path+" # «Recieve→Receive» it.\n", path+" a:\n«  →\t»b\n")
 	}
 	expect(t, "",

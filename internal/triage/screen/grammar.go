@@ -27,7 +27,8 @@ func (s speller) corrections(was, now []word, mode fidelity) ([]correction, bool
 	previous := ""
 	for len(was) > 0 && len(now) > 0 {
 		taken, given := 1, 1
-		if mode == exact && was[0].gap != now[0].gap {
+		// Beside a star, a space decides whether Markdown shows emphasis.
+		if (mode == exact || previous == "*" || now[0].text == "*") && was[0].gap != now[0].gap {
 			return nil, false
 		}
 		if was[0].text != now[0].text {

@@ -104,7 +104,7 @@ var (
 			rule(lineComment+"|"+blockComment, asComment), rule(`/\*`, asUncertain),
 			rule(doubleQuoted+"|"+singleQuoted, asString), enter("`", asString, "template"),
 			rule(`</[\w.]*>|/>`, asMarkup),
-			rule(`(?=/)(?<=(?:\A|[-+*%=(,:;!&|?{}\[<>]|\*/|\b(?:return|case|typeof|else|yield|await|of|in)|\b(?:if|while)\s*\(.*\))\s*|^\s*)`+
+			rule(`(?=/)(?<=(?:\A|[-+*%=(,:;!&|?{}\[<>]|\*/|\b(?:return|case|typeof|else|yield|await|of|in)|\b(?:if|while)\s*\(.{0,200}\))\s*|^\s*)`+
 				`/(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\[\n])+/\w*`, asVerbatim),
 			rule(`/=?|[-+*%&|^<>=!~?:.@](?:(?!</)[-+*%&|^<>=!~?:.@])*`, asCode))
 	})}

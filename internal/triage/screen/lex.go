@@ -18,7 +18,7 @@ type token struct {
 // final gap. Comments on successive lines are one token, so that they can be
 // wrapped anew. It reports false if it is unsure of any part of the file.
 func lex(text string, lang language) ([]token, bool) {
-	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") || hasLongLine(text) {
 		return nil, false
 	}
 	// Only the outermost state knows this mark: a string left open swallows it.
@@ -46,6 +46,17 @@ func lex(text string, lang language) ([]token, bool) {
 		line += strings.Count(piece.Value, "\n")
 	}
 	return nil, false
+}
+
+// hasLongLine finds the text that no person wrote, on which some rules are slow.
+func hasLongLine(text string) bool {
+	const longest = 10_000
+	for line := range strings.Lines(text) {
+		if len(line) > longest {
+			return true
+		}
+	}
+	return false
 }
 
 func continuesComment(tokens []token, gap string) bool {

@@ -91,12 +91,13 @@ func isTransposed(was, now string) bool {
 }
 
 // isOneLetterOff leaves out what the dictionary's gaps would make dangerous:
-// short words, which are often jargon, and a letter that makes a word
-// negative (async) or changes its number or tense.
+// short words, which are often jargon, the ends of all but long ones, and a
+// letter that makes a word negative (async) or changes its number or tense.
 func isOneLetterOff(was, now string) bool {
-	const shortest = 5
+	const shortest, long = 5, 7
 	if len(now) < shortest || was[1:] == now || now[1:] == was || levenshtein.ComputeDistance(was, now) != 1 {
 		return false
 	}
-	return strings.TrimRight(was, "sdr") != strings.TrimRight(now, "sdr")
+	keepsEnds := was[0] == now[0] && was[len(was)-1] == now[len(now)-1]
+	return (keepsEnds || len(now) >= long) && strings.TrimRight(was, "sdr") != strings.TrimRight(now, "sdr")
 }

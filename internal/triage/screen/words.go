@@ -15,7 +15,7 @@ type word struct {
 
 var (
 	// chunk takes code spans, link targets, placeholders and tags whole.
-	chunk      = pattern("``.*?``|`[^`]*`?|\\]\\([^)]*\\)?|\\]\\[[^\\]]*|\\$?\\{[^}]*\\}*|<code>.*?</code>|<[^>]*>?|\\]|[^\\s`{<\\]]+")
+	chunk      = pattern("``[^`]+``|`[^`]*`?|\\]\\([^)]*\\)?|\\]\\[[^\\]]*|\\$?\\{[^}]*\\}*|<code>[^<]*</code>|<[^>]*>?|\\]|[^\\s`{<\\]]+")
 	plainWords = pattern(`^[A-Za-z][a-z]*(['’][a-z]+)?$`)
 	compound   = pattern(`^[A-Za-z]+(['’][a-z]+)?(-[A-Za-z]+)*$`)
 )
