@@ -59,3 +59,6 @@ const (
 	Triage   Permission = "TRIAGE"
 	Read     Permission = "READ"
 )
+
+// CanWrite reports whether the role may push.
+func (p Permission) CanWrite() bool { return p == Admin || p == Maintain || p == Write }

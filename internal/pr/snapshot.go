@@ -57,7 +57,21 @@ type Snapshot struct {
 	Comments Fact[[]Comment] `json:"comments,omitzero"`
 	// CodeOwners is the text of the base branch's CODEOWNERS; empty without one.
 	CodeOwners Fact[string] `json:"code_owners,omitzero"`
+
+	Labels Fact[Labels] `json:"labels,omitzero"`
+	// Labellings are oldest first.
+	Labellings Fact[[]Labelling] `json:"labellings,omitzero"`
+	// Templates are the texts of the repository's pull request templates.
+	Templates Fact[[]string] `json:"templates,omitzero"`
+	// Closes are the issues that GitHub has linked. Issues are those read in full.
+	Closes Fact[[]IssueRef] `json:"closes,omitzero"`
+	Issues Fact[[]Issue]    `json:"issues,omitzero"`
+	// Permissions holds the roles that were looked up, by [Actor.String].
+	Permissions map[string]Fact[Permission] `json:"permissions,omitempty"`
 }
+
+// Ref names the pull request.
+func (s *Snapshot) Ref() IssueRef { return IssueRef{Repo: s.Repo, Number: s.Number} }
 
 // Rules returns what rulesets and classic protection demand together.
 // With an error it holds what could be read.

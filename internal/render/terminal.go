@@ -110,3 +110,18 @@ func shellPieces(command string) []string {
 	}
 	return append(pieces, command[start:])
 }
+
+// Quote sets any text off behind a bar, as something that was or will be said.
+func (t Terminal) Quote(indent, text string) string {
+	var quoted strings.Builder
+	for line := range strings.Lines(Block(strings.TrimSpace(text))) {
+		line = strings.TrimRight(line, " \n")
+		if t.Width > len(indent)+20 {
+			line = wrap(line, t.Width-len(indent)-2)
+		}
+		for part := range strings.SplitSeq(line, "\n") {
+			quoted.WriteString(strings.TrimRight(indent+t.Paint(Faint, "│")+" "+part, " ") + "\n")
+		}
+	}
+	return quoted.String()
+}

@@ -41,7 +41,7 @@ func Open(ctx context.Context, dir string) (*Checkout, error) {
 }
 
 func (c *Checkout) git(ctx context.Context, args ...string) (string, error) {
-	out, err := run(ctx, c.dir, offline(os.Environ()), args...)
+	out, err := run(ctx, c.dir, offline(os.Environ()), "", args...)
 	return strings.TrimSuffix(out, "\n"), err
 }
 

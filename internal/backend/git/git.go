@@ -29,9 +29,9 @@ func unconfigured() []string {
 }
 
 // run returns git's output, also when it fails.
-func run(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+func run(ctx context.Context, dir string, env []string, input string, args ...string) (string, error) {
 	command := exec.CommandContext(ctx, "git", args...)
-	command.Dir, command.Env = dir, env
+	command.Dir, command.Env, command.Stdin = dir, env, strings.NewReader(input)
 	var stdout, stderr bytes.Buffer
 	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Run(); err != nil {

@@ -28,7 +28,7 @@ func (c *Checkout) Borrow(ctx context.Context) (*Store, error) {
 }
 
 func (s *Store) borrow(ctx context.Context, from *Checkout) error {
-	if _, err := run(ctx, s.dir, unconfigured(), "init", "--quiet", "--bare", "--template=", "--object-format="+from.format); err != nil {
+	if _, err := run(ctx, s.dir, unconfigured(), "", "init", "--quiet", "--bare", "--template=", "--object-format="+from.format); err != nil {
 		return err
 	}
 	// A shallow clone's history ends where this file says.
@@ -44,8 +44,12 @@ func (s *Store) borrow(ctx context.Context, from *Checkout) error {
 func (s *Store) Close() error { return os.RemoveAll(s.dir) }
 
 func (s *Store) git(ctx context.Context, args ...string) (string, error) {
+	return s.gitWithInput(ctx, "", args...)
+}
+
+func (s *Store) gitWithInput(ctx context.Context, input string, args ...string) (string, error) {
 	env := append(offline(unconfigured()), "GIT_DIR="+s.dir, "XDG_CONFIG_HOME="+s.dir)
-	return run(ctx, s.dir, env, args...)
+	return run(ctx, s.dir, env, input, args...)
 }
 
 // Has reports whether the store can read a commit.

@@ -24,6 +24,7 @@ type Client struct {
 	rest     *rest.Client
 	sleep    SleepFunc
 	refusals refusals
+	pace     pace
 }
 
 // A SleepFunc waits, or returns the context's error as soon as it ends.

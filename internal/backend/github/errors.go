@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -60,7 +61,11 @@ func hasStatus(err error, statuses ...int) bool {
 // plain strips the wrappers of net/http and go-github, which repeat the URL.
 func plain(err error) error {
 	if refused, ok := errors.AsType[*rest.ErrorResponse](err); ok {
-		return &StatusError{Status: refused.Response.StatusCode, Message: refused.Message}
+		message := refused.Message
+		for _, detail := range refused.Errors {
+			message += ": " + cmp.Or(detail.Message, detail.Field+" "+detail.Code)
+		}
+		return &StatusError{Status: refused.Response.StatusCode, Message: message}
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		return wrapped.Err

@@ -11,6 +11,22 @@ import (
 
 // ReadFiles returns those of the paths that are files at a revision.
 func (c *Client) ReadFiles(ctx context.Context, repo pr.Repo, revision string, paths []string) (map[string][]byte, error) {
+	return c.lookUp(ctx, repo, revision, paths).contents(ctx, c, repo)
+}
+
+// Folders says for each path whether it is a folder at a revision.
+func (c *Client) Folders(ctx context.Context, repo pr.Repo, revision string, paths []string) (map[string]bool, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	files := c.lookUp(ctx, repo, revision, paths)
+	if files.blobs == nil {
+		return nil, cmp.Or(files.fault, errNoValue)
+	}
+	return files.folders, nil
+}
+
+func (c *Client) lookUp(ctx context.Context, repo pr.Repo, revision string, paths []string) *fileSet {
 	files := newFileSet(revision, paths)
 	reply := &reply{}
 	reply.problems, files.fault = c.post(ctx, retryRead, buildRequest(nil, files.unread()).String(), repoVariables(repo), reply)
@@ -19,7 +35,7 @@ func (c *Client) ReadFiles(ctx context.Context, repo pr.Repo, revision string, p
 	} else if len(reply.problems) > 0 {
 		files.fault = explain(repo, reply.problems[0])
 	}
-	return files.contents(ctx, c, repo)
+	return files
 }
 
 // A fileSet is files at one revision that ride along with a request.
@@ -27,7 +43,8 @@ type fileSet struct {
 	revision string
 	paths    []string
 	// blobs is nil until a reply has answered for every path.
-	blobs map[string]*wireBlob
+	blobs   map[string]*wireBlob
+	folders map[string]bool
 	// fault is the latest reason why one did not.
 	fault error
 }
@@ -41,7 +58,7 @@ type wireBlob struct {
 }
 
 func newFileSet(revision string, paths []string) *fileSet {
-	return &fileSet{revision: revision, paths: paths}
+	return &fileSet{revision: revision, paths: paths, folders: map[string]bool{}}
 }
 
 // unread returns the expressions that the next request should ask for.
@@ -77,6 +94,7 @@ func (f *fileSet) absorb(reply *reply) {
 			f.fault = fmt.Errorf("%s: %w", path, err)
 			return
 		}
+		f.folders[path] = blob != nil && blob.Typename == "Tree"
 		if blob != nil && blob.Typename == "Blob" {
 			blobs[path] = blob
 		}

@@ -11,6 +11,8 @@ import (
 
 // This file decides what to ask next when a request, or part of one, fails.
 
+var errNoSuchPull = errors.New("there is no such pull request")
+
 // dropRefused settles the tasks that are known to fail, and shrinks those
 // whose full form is.
 func (r *reader) dropRefused(tasks []task) []task {
@@ -110,7 +112,7 @@ func (r *reader) recoverPull(pull *reading, tasks []task, problems []*graphError
 		if fields := problem.fields(); len(fields) == 0 || slices.Contains(fields, pull.alias()) {
 			pull.err = problem
 			if problem.Type == "NOT_FOUND" {
-				pull.err = errors.New("there is no such pull request")
+				pull.err = errNoSuchPull
 			}
 		}
 	}

@@ -25,12 +25,8 @@ func (t task) form() definition {
 }
 
 func (t task) selections() string {
-	after := "null"
-	if t.after != "" {
-		after = literal(t.after)
-	}
 	number := strconv.Itoa(t.pull.Number)
-	return strings.NewReplacer("$after", after, "$number", number, "$pullRef", `"refs/pull/`+number+`/head"`).Replace(t.form().text)
+	return strings.NewReplacer("$after", cursor(t.after), "$number", number, "$pullRef", `"refs/pull/`+number+`/head"`).Replace(t.form().text)
 }
 
 // owns returns the rest of an error's path if it leads into this task's answer.
@@ -134,6 +130,13 @@ func pullsOf(tasks []task) []*reading {
 }
 
 func fileAlias(index int) string { return "file" + strconv.Itoa(index) }
+
+func cursor(after string) string {
+	if after == "" {
+		return "null"
+	}
+	return literal(after)
+}
 
 // literal quotes a string for GraphQL, whose escapes are JSON's.
 func literal(text string) string {

@@ -33,6 +33,10 @@ const (
 	Requests     Section = "Requests"
 	Threads      Section = "Threads"
 	Comments     Section = "Comments"
+	Labels       Section = "Labels"
+	Labellings   Section = "Labellings"
+	Templates    Section = "Templates"
+	Closes       Section = "Closes"
 )
 
 // A handler says how a section's answer becomes part of a snapshot.
@@ -66,6 +70,10 @@ var handlers = sync.OnceValue(func() map[Section]handler {
 		Requests:     {absorb: absorbRequests, optional: []string{"requestedReviewer"}},
 		Threads:      {absorb: absorbThreads, optional: []string{"resolvedBy"}},
 		Comments:     {absorb: absorbComments},
+		Labels:       {absorb: absorbLabels},
+		Labellings:   {absorb: absorbLabellings},
+		Templates:    {absorb: absorbTemplates},
+		Closes:       {absorb: absorbCloses},
 	}
 })
 

@@ -55,6 +55,10 @@ type answer struct {
 	ReviewRequests *connection[wireRequest]
 	ReviewThreads  *connection[wireThread]
 	Comments       *connection[wireComment]
+
+	Labels                  *connection[wireLabel]
+	TimelineItems           *connection[wireLabelling]
+	ClosingIssuesReferences *connection[wireIssueRef]
 }
 
 type wireRepo struct {
@@ -64,6 +68,7 @@ type wireRepo struct {
 	MergeCommitAllowed       bool
 	RebaseMergeAllowed       bool
 	ViewerDefaultMergeMethod pr.MergeMethod
+	PullRequestTemplates     []struct{ Body string }
 }
 
 // answer decodes the reply's part for one pull request; nil if that is null.
@@ -81,6 +86,7 @@ func (r *reply) answer(pull *reading) (*answer, error) {
 		r.decode("mergeCommitAllowed", &repo.MergeCommitAllowed),
 		r.decode("rebaseMergeAllowed", &repo.RebaseMergeAllowed),
 		r.decode("viewerDefaultMergeMethod", &repo.ViewerDefaultMergeMethod),
+		r.decode("pullRequestTemplates", &repo.PullRequestTemplates),
 	)
 }
 
@@ -116,7 +122,7 @@ func value[T any](field *T, fault error) pr.Fact[T] {
 
 // extend adds a page to a list, which stays incomplete once any page was. The
 // conversion may leave a node out. It returns the next page's cursor.
-func extend[Node, Item any](list *pr.Fact[[]Item], page *connection[Node], fault error, convert func(*Node) (Item, bool)) string {
+func extend[Node, Item any, List ~[]Item](list *pr.Fact[List], page *connection[Node], fault error, convert func(*Node) (Item, bool)) string {
 	items, earlier := list.Get()
 	if list.IsZero() {
 		earlier = nil

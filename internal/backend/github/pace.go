@@ -1,0 +1,34 @@
+package github
+
+import (
+	"slices"
+	"sync"
+	"time"
+)
+
+// A pace keeps writes within GitHub's limits on creating content: 80 a minute
+// and 500 an hour.
+type pace struct {
+	mutex sync.Mutex
+	// writes holds the times of the last hour's writes, oldest first.
+	writes []time.Time
+}
+
+// reserve books a write and returns how long it must wait. One that would wait
+// too long is refused instead.
+func (p *pace) reserve(now time.Time) (time.Duration, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.writes = slices.DeleteFunc(p.writes, func(at time.Time) bool { return now.Sub(at) > time.Hour })
+	var wait time.Duration
+	for window, most := range map[time.Duration]int{time.Minute: 80, time.Hour: 500} {
+		if len(p.writes) >= most {
+			wait = max(wait, p.writes[len(p.writes)-most].Add(window+time.Second).Sub(now))
+		}
+	}
+	if wait > maxRateLimitWait {
+		return 0, &RateLimitError{Until: now.Add(wait)}
+	}
+	p.writes = append(p.writes, now.Add(wait))
+	return wait, nil
+}

@@ -1,0 +1,145 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	rest "github.com/google/go-github/v93/github"
+
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+)
+
+// Apply carries out one step of a plan.
+func (c *Client) Apply(ctx context.Context, step plan.Step) error {
+	switch step := step.(type) {
+	case plan.Comment:
+		return c.comment(ctx, step)
+	case plan.Edit:
+		return c.edit(ctx, step)
+	case plan.Label:
+		return c.label(ctx, step)
+	case plan.Retitle:
+		return c.update(ctx, step.On, &rest.PullRequest{Title: &step.Title}, func(now *rest.PullRequest) bool { return now.GetTitle() == step.Title })
+	case plan.Close:
+		return c.update(ctx, step.On, &rest.PullRequest{State: new("closed")}, func(now *rest.PullRequest) bool { return now.GetState() == "closed" })
+	case plan.Status:
+		return c.status(ctx, step)
+	}
+	return fmt.Errorf("GitHub has no step of the kind %s", step.Kind())
+}
+
+// Denied reports whether a write failed because the token may not make it.
+// GitHub answers 404 where it will not admit that something exists.
+func Denied(err error) bool { return hasStatus(err, http.StatusForbidden, http.StatusNotFound) }
+
+// write sends a write. If its reply is lost, the write may or may not have
+// happened, so it is sent again only once landed has shown that it did not.
+func (c *Client) write(ctx context.Context, send func() error, landed func() (bool, error)) error {
+	const attempts = 2
+	for attempt := 1; ; attempt++ {
+		wait, err := c.pace.reserve(time.Now())
+		if wait > 0 {
+			err = c.sleep(ctx, wait)
+		}
+		if err != nil {
+			return err
+		}
+		if err = plain(send()); !lost(err) {
+			return err
+		}
+		// A write that GitHub gave up answering may still be on its way.
+		if err := c.sleep(ctx, time.Second); err != nil {
+			return err
+		}
+		switch done, readErr := landed(); {
+		case readErr != nil:
+			return fmt.Errorf("%w, and it is not known whether the write took effect", err)
+		case done:
+			return nil
+		case attempt == attempts:
+			return err
+		}
+	}
+}
+
+// lost reports whether an error leaves open what GitHub did.
+func lost(err error) bool {
+	if refused, ok := errors.AsType[*StatusError](err); ok {
+		return refused.Status >= http.StatusInternalServerError
+	}
+	_, limited := errors.AsType[*RateLimitError](err)
+	_, rejected := errors.AsType[*AuthError](err)
+	return err != nil && !limited && !rejected
+}
+
+// Current returns a pull request's head commit and state as they are now.
+func (c *Client) Current(ctx context.Context, pull pr.IssueRef) (head string, state pr.State, err error) {
+	now, _, err := c.rest.PullRequests.Get(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number)
+	if state = pr.State(strings.ToUpper(now.GetState())); now.GetMerged() {
+		state = pr.Merged
+	}
+	return now.GetHead().GetSHA(), state, plain(err)
+}
+
+func sameBody(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+
+func (c *Client) comment(ctx context.Context, step plan.Comment) error {
+	repo := step.On.Repo
+	return c.write(ctx, func() error {
+		_, _, err := c.rest.Issues.CreateComment(ctx, repo.Owner, repo.Name, step.On.Number, rest.IssueCommentRequest{Body: step.Body})
+		return err
+	}, func() (bool, error) {
+		options := &rest.IssueListCommentsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
+		for comment, err := range c.rest.Issues.ListCommentsIter(ctx, repo.Owner, repo.Name, step.On.Number, options) {
+			if err != nil || sameBody(comment.GetBody(), step.Body) {
+				return err == nil, err
+			}
+		}
+		return false, nil
+	})
+}
+
+func (c *Client) edit(ctx context.Context, step plan.Edit) error {
+	repo := step.On.Repo
+	return c.write(ctx, func() error {
+		_, _, err := c.rest.Issues.UpdateComment(ctx, repo.Owner, repo.Name, step.ID, rest.IssueCommentRequest{Body: step.Body})
+		return err
+	}, func() (bool, error) {
+		comment, _, err := c.rest.Issues.GetComment(ctx, repo.Owner, repo.Name, step.ID)
+		return sameBody(comment.GetBody(), step.Body), err
+	})
+}
+
+func (c *Client) update(ctx context.Context, pull pr.IssueRef, change *rest.PullRequest, holds func(*rest.PullRequest) bool) error {
+	return c.write(ctx, func() error {
+		_, _, err := c.rest.PullRequests.Edit(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number, change)
+		return err
+	}, func() (bool, error) {
+		now, _, err := c.rest.PullRequests.Get(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number)
+		return holds(now), err
+	})
+}
+
+func (c *Client) status(ctx context.Context, step plan.Status) error {
+	status := rest.RepoStatus{Context: &step.Name, State: new(strings.ToLower(string(step.State))), Description: &step.Description}
+	if step.URL != "" {
+		status.TargetURL = &step.URL
+	}
+	return c.write(ctx, func() error {
+		_, _, err := c.rest.Repositories.CreateStatus(ctx, step.Repo.Owner, step.Repo.Name, step.Commit, status)
+		return err
+	}, func() (bool, error) {
+		// The newest come first.
+		for found, err := range c.rest.Repositories.ListStatusesIter(ctx, step.Repo.Owner, step.Repo.Name, step.Commit, &rest.ListOptions{PerPage: 100}) {
+			if err != nil || found.GetContext() == step.Name {
+				return found.GetState() == status.GetState() && found.GetDescription() == step.Description, err
+			}
+		}
+		return false, nil
+	})
+}

@@ -1,0 +1,163 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"pullgate/internal/backend/github"
+	"pullgate/internal/backend/linear"
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+)
+
+var (
+	// ErrReadOnly is a token that may not write. The result stands; it was only not posted.
+	ErrReadOnly = errors.New("this token cannot write")
+	// ErrStale is a pull request that has changed since its plan was made.
+	ErrStale = errors.New("the pull request has changed")
+)
+
+// An ApplyError says how far a plan got.
+type ApplyError struct {
+	// Left starts with the step that failed.
+	Done, Left []plan.Step
+	Cause      error
+}
+
+func (e *ApplyError) Unwrap() error { return e.Cause }
+
+func (e *ApplyError) Error() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "cannot %s: %v\n", e.Left[0], e.Cause)
+	for _, step := range e.Done {
+		fmt.Fprintf(&text, "  done:     %s\n", step)
+	}
+	for _, step := range e.Left {
+		fmt.Fprintf(&text, "  not done: %s\n", step)
+	}
+	return text.String() + "Running it again does what is left, and repeats nothing."
+}
+
+// Apply carries out a plan, and stops at the first step that fails. It returns
+// [ErrReadOnly] if GitHub denies the first write, and else an [*ApplyError].
+func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
+	for i, step := range todo.Steps {
+		var err error
+		if i == 0 || isFinal(step) {
+			err = r.confirmUnchanged(ctx, todo)
+		}
+		if err == nil {
+			err = r.applyStep(ctx, todo.Pull.Repo, step)
+			if github.Denied(err) && !slices.ContainsFunc(todo.Steps[:i], isRemote) {
+				return fmt.Errorf("%w, so nothing was posted (%w)", ErrReadOnly, err)
+			}
+		}
+		if err != nil {
+			return &ApplyError{Done: todo.Steps[:i], Left: todo.Steps[i:], Cause: err}
+		}
+	}
+	return nil
+}
+
+// isFinal reports whether a step is grave enough to read the head once more first.
+func isFinal(step plan.Step) bool {
+	_, closes := step.(plan.Close)
+	return closes
+}
+
+func isRemote(step plan.Step) bool {
+	_, local := step.(plan.File)
+	return !local
+}
+
+func (r *Runner) confirmUnchanged(ctx context.Context, todo plan.Plan) error {
+	client, err := r.client(todo.Pull.Repo.Host)
+	if err != nil {
+		return err
+	}
+	switch head, state, err := client.Current(ctx, todo.Pull); {
+	case err != nil:
+		return fmt.Errorf("the head cannot be read again: %w", err)
+	case head != todo.Head:
+		return fmt.Errorf("%w: its head moved from %s to %s", ErrStale, pr.Short(todo.Head), pr.Short(head))
+	case state == pr.Closed && slices.ContainsFunc(todo.Steps, isFinal):
+		return nil // Its author got there first; the rest is still to be done.
+	case state != todo.State:
+		return fmt.Errorf("%w: it is now %s", ErrStale, strings.ToLower(string(state)))
+	}
+	return nil
+}
+
+func (r *Runner) applyStep(ctx context.Context, repo pr.Repo, step plan.Step) error {
+	switch step := step.(type) {
+	case plan.File:
+		return r.writeFile(ctx, step)
+	case plan.TicketLink, plan.TicketComment, plan.TicketMove, plan.TicketCreate:
+		return r.applyTicketStep(ctx, step)
+	}
+	client, err := r.client(repo.Host)
+	if err != nil {
+		return err
+	}
+	return client.Apply(ctx, step)
+}
+
+func (r *Runner) applyTicketStep(ctx context.Context, step plan.Step) error {
+	client, err := r.linear()
+	if err != nil {
+		return err
+	} else if client == nil {
+		return errors.New("LINEAR_API_KEY is not set")
+	}
+	switch step := step.(type) {
+	case plan.TicketLink:
+		err = client.Link(ctx, step.Ticket.ID, step.URL, step.Title)
+	case plan.TicketComment:
+		err = client.Comment(ctx, step.Ticket.ID, step.Key, step.Body)
+	case plan.TicketMove:
+		err = client.Move(ctx, step.Ticket.ID, linear.Placement(step.To))
+	case plan.TicketCreate:
+		_, err = client.Create(ctx, step.Key, linear.Draft{Title: step.Title, Description: step.Description, Placement: linear.Placement(step.In)})
+	}
+	return err
+}
+
+// linear returns nil where Linear is not set up.
+func (r *Runner) linear() (*linear.Client, error) {
+	return r.tracker.get("", func() (*linear.Client, error) {
+		return linear.FromEnv(linear.Options{Log: r.settings.Log, Sleep: r.sleep})
+	})
+}
+
+// openRoot opens the checkout's root, or outside one the current folder. A
+// root does not follow a link out of itself, and a pull request can add links.
+func (r *Runner) openRoot(ctx context.Context) (*os.Root, error) {
+	if checkout, err := r.openCheckout(ctx); err == nil {
+		if top, err := checkout.Top(ctx); err == nil {
+			return os.OpenRoot(top)
+		}
+	}
+	return os.OpenRoot(path.Clean(r.settings.Dir))
+}
+
+func (r *Runner) writeFile(ctx context.Context, step plan.File) (err error) {
+	root, err := r.openRoot(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, root.Close()) }()
+	if err := root.MkdirAll(path.Dir(step.Path), 0o755); err != nil {
+		return err
+	}
+	file, err := root.OpenFile(step.Path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(step.Content)
+	return errors.Join(err, file.Close())
+}

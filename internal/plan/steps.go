@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+)
+
+// Comment adds a comment to a pull request or an issue. Its body ends with a marker.
+type Comment struct {
+	On   pr.IssueRef `json:"on"`
+	Body string      `json:"body"`
+}
+
+// Edit replaces the body of one of our own comments.
+type Edit struct {
+	On   pr.IssueRef `json:"on"`
+	ID   int64       `json:"id"`
+	Body string      `json:"body"`
+}
+
+// Label adds and removes labels in one write. Labels that the repository lacks are created.
+type Label struct {
+	On     pr.IssueRef `json:"on"`
+	Add    []string    `json:"add"`
+	Remove []string    `json:"remove"`
+	// Colors gives the colour of a label that has to be created.
+	Colors map[string]string `json:"-"`
+	// Claim makes the step fail if someone else has added the label meanwhile.
+	Claim bool `json:"-"`
+}
+
+// Retitle sets a pull request's title.
+type Retitle struct {
+	On    pr.IssueRef `json:"on"`
+	Title string      `json:"title"`
+}
+
+// Close closes a pull request.
+type Close struct {
+	On pr.IssueRef `json:"on"`
+}
+
+// Status sets a commit status.
+type Status struct {
+	Repo        pr.Repo       `json:"repo"`
+	Commit      string        `json:"commit"`
+	Name        string        `json:"name"`
+	State       pr.CheckState `json:"state"`
+	Description string        `json:"description"`
+	URL         string        `json:"url"`
+}
+
+// File creates a file under the checkout's root. It never replaces one.
+type File struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+func (Comment) Kind() string { return "comment" }
+func (Edit) Kind() string    { return "edit" }
+func (Label) Kind() string   { return "label" }
+func (Retitle) Kind() string { return "retitle" }
+func (Close) Kind() string   { return "close" }
+func (Status) Kind() string  { return "status" }
+func (File) Kind() string    { return "file" }
+
+func (s Comment) String() string { return "comment on " + s.On.String() }
+func (s Edit) String() string    { return "update our comment on " + s.On.String() }
+func (s Retitle) String() string { return fmt.Sprintf("retitle %s as %q", s.On, s.Title) }
+func (s Close) String() string   { return "close " + s.On.String() }
+func (s File) String() string    { return "write " + s.Path }
+
+func (s Status) String() string {
+	return fmt.Sprintf("set %s to %s on %s", s.Name, render.Constant(s.State), pr.Short(s.Commit))
+}
+
+func (s Label) String() string {
+	var changes []string
+	if len(s.Add) > 0 {
+		changes = append(changes, "add "+strings.Join(s.Add, ", "))
+	}
+	if len(s.Remove) > 0 {
+		changes = append(changes, "remove "+strings.Join(s.Remove, ", "))
+	}
+	return "label " + s.On.String() + ": " + strings.Join(changes, "; ")
+}
+
+func (s Comment) Words() string { return Visible(s.Body) }
+func (s Edit) Words() string    { return Visible(s.Body) }
+
+// Relabel returns the step that makes a set of labels hold those to add and
+// none of the others to remove, or no step if it already does.
+func Relabel(on pr.IssueRef, have pr.Labels, add, remove []string, colors map[string]string) []Step {
+	step := Label{On: on, Add: []string{}, Remove: []string{}, Colors: colors}
+	for _, name := range add {
+		if name != "" && !have.Has(name) && !pr.Labels(step.Add).Has(name) {
+			step.Add = append(step.Add, name)
+		}
+	}
+	for _, name := range have {
+		if pr.Labels(remove).Has(name) && !pr.Labels(add).Has(name) {
+			step.Remove = append(step.Remove, name)
+		}
+	}
+	if len(step.Add)+len(step.Remove) == 0 {
+		return nil
+	}
+	return []Step{step}
+}
