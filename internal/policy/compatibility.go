@@ -14,6 +14,7 @@ func compatibilityFiles() []compatibilityFile {
 	return []compatibilityFile{
 		{".gitattributes", readGitAttributes},
 		{".claude/pr-checks-allow-flaky.txt", readFlakyChecks},
+		{PersonalPath, readPersonalSettings},
 	}
 }
 

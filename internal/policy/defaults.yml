@@ -12,3 +12,18 @@ ready:
     large_files: 25
   age:
     days: 7
+
+check:
+  enabled: true
+  enforcement_level: standard
+
+triage:
+  skip_insiders: true
+  tests:
+    paths: ["**"]
+    skip_types: [docs, ci, chore, build, test, style, revert]
+  bots: [cubic]
+  max_additions: 1000
+  linear:
+    state: Triage
+    cancel_state: Canceled

@@ -11,7 +11,7 @@
 // published JSON Schema both follow their comments and these tags:
 //
 //	yaml:"name"     the key
-//	format:"glob"   each text is a glob; "regex" is a regular expression
+//	format:"glob"   each text is a glob; also "regex" and "template"
 //	keys:"lower"    the keys of this map are names whose case does not matter
 //
 // A text type with a Choices method is an enumeration, and no number may be
@@ -32,6 +32,10 @@ type Policy struct {
 	Bots map[string]Bot `yaml:"bots" keys:"lower"`
 	// Ready configures the merge verdict.
 	Ready Ready `yaml:"ready"`
+	// Check configures a project's requirements.
+	Check Check `yaml:"check"`
+	// Triage configures how outside contributions are checked and routed.
+	Triage Triage `yaml:"triage"`
 
 	origins map[string]Origin
 }
@@ -49,5 +53,5 @@ func (p *Policy) Origin(key string) Origin { return p.origins[key] }
 
 // validate checks what no single value can show, once all layers are in.
 func (p *Policy) validate() []error {
-	return slices.Concat(p.validateBots(), p.validateReady())
+	return slices.Concat(p.validateBots(), p.validateReady(), p.validateCheck(), p.validateTriage())
 }

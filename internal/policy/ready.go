@@ -9,6 +9,8 @@ import (
 type Ready struct {
 	// Strict turns each warning into a failure.
 	Strict bool `yaml:"strict"`
+	// Check adds the result of the check job as a signal.
+	Check bool `yaml:"check"`
 	// Signals turns signals off or caps them at a warning, by id.
 	Signals map[string]Mode `yaml:"signals" keys:"lower"`
 	// CI configures how checks are graded.
@@ -88,7 +90,7 @@ type Age struct {
 
 // fixedSignals lists the ids of all signals but the bots'.
 func fixedSignals() []string {
-	return []string{"draft", "mergeable", "ci", "reviews", "threads", "security", "behind", "size", "age"}
+	return []string{"draft", "mergeable", "ci", "reviews", "threads", "security", "behind", "size", "age", "check"}
 }
 
 func (p *Policy) validateReady() []error {

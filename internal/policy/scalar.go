@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"text/template"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -77,6 +78,10 @@ func checkFormat(value *node, into slot) error {
 	case "glob":
 		if !isGlob(strings.TrimPrefix(value.text, "!")) {
 			return into.mismatch(value, "a glob, with each [ and { closed")
+		}
+	case "template":
+		if _, err := template.New(into.String()).Parse(value.text); err != nil {
+			return value.at.errorf("%w", err)
 		}
 	case "regex":
 		if _, err := syntax.Parse(value.text, syntax.Perl); err != nil {

@@ -152,9 +152,6 @@ func (d *docket) claimed(result ci.Result) bool {
 	return ok && (d.policy.Ready.Signals[botSignalID(owner)] != policy.Off || d.excused(result))
 }
 
-// excused reports whether a check is red only because its bot did not review.
-// A workflow is never excused: the pull request can give one any name.
 func (d *docket) excused(result ci.Result) bool {
-	owner, ok := d.ownerOf(result)
-	return ok && owner.Idle != "" && result.Outcome == ci.Failed && !result.App.IsActions()
+	return result.Outcome == ci.Failed && bots.Excused(result.Check, d.bots, d.policy.Bots)
 }

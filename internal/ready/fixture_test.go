@@ -42,7 +42,7 @@ func build(changes ...change) (*pr.Snapshot, *policy.Policy) {
 
 func judge(changes ...change) *Result {
 	pull, config := build(changes...)
-	return Judge(pull, config, now)
+	return Judge(pull, config, pr.Fact[Requirements]{}, now)
 }
 
 func edit(apply func(*pr.Snapshot)) change {

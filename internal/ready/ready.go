@@ -53,11 +53,14 @@ type docket struct {
 	now    time.Time
 	checks ci.Summary
 	bots   []bots.Report
+
+	requirements pr.Fact[Requirements]
 }
 
-// Judge gives the verdict on a pull request at a time.
-func Judge(pull *pr.Snapshot, config *policy.Policy, now time.Time) *Result {
-	d := &docket{pull: pull, policy: config, now: now, checks: ci.Classify(pull, config.Ready.CI)}
+// Judge gives the verdict on a pull request at a time. The requirements matter
+// only to a policy that includes them.
+func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requirements], now time.Time) *Result {
+	d := &docket{pull: pull, policy: config, requirements: requirements, now: now, checks: ci.Classify(pull, config.Ready.CI)}
 	d.bots = bots.Survey(pull, ci.Reported(d.checks.Results), config.Bots)
 
 	result := &Result{
@@ -90,6 +93,9 @@ func (d *docket) signals() []Signal {
 		if !report.Scanner {
 			signals = append(signals, named(botSignalID(report), d.bot(report)))
 		}
+	}
+	if d.policy.Ready.Check && d.policy.Check.Enabled {
+		signals = append(signals, named("check", d.check()))
 	}
 	// A bot may be present in what could not be read. The security signal says
 	// so unless it is off.

@@ -61,10 +61,10 @@ func TestUnknownNeverTurnsIntoMerge(t *testing.T) {
 		if off := rapid.SampledFrom([]string{"", "ci", "security", "mergeable", "threads", "reviews"}).Draw(t, "off"); off != "" {
 			config.Ready.Signals = map[string]policy.Mode{off: policy.Off}
 		}
-		before := Judge(pull, config, now)
+		before := Judge(pull, config, pr.Fact[Requirements]{}, now)
 		for range 3 {
 			pull = forget(t, pull)
-			after := Judge(pull, config, now)
+			after := Judge(pull, config, pr.Fact[Requirements]{}, now)
 			if before.Verdict != Merge && after.Verdict == Merge {
 				t.Fatalf("knowing less made\n%s\ninto\n%s", before.Text(render.Terminal{}), after.Text(render.Terminal{}))
 			}
@@ -75,7 +75,7 @@ func TestUnknownNeverTurnsIntoMerge(t *testing.T) {
 
 func TestNothingReadIsAllPending(t *testing.T) {
 	_, config := build()
-	for _, signal := range Judge(&pr.Snapshot{}, config, now).Signals {
+	for _, signal := range Judge(&pr.Snapshot{}, config, pr.Fact[Requirements]{}, now).Signals {
 		if signal.Status != Warn || !signal.Pending {
 			t.Errorf("%s is %s: %s", signal.ID, signal.Status, signal.Summary)
 		}

@@ -6,8 +6,8 @@ package approval
 
 import (
 	"slices"
-	"strings"
 
+	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 )
@@ -33,7 +33,7 @@ func Of(pull *pr.Snapshot, config *policy.Policy) (Standing, error) {
 
 	var standing Standing
 	for _, review := range latestVerdicts(reviews) {
-		own := review.Author.In(config.Identities) || strings.Contains(review.Body, "<!-- pullgate:")
+		own := IsOwn(review, config)
 		named := review.Author.In(counted) || review.Author.Bot && slices.Contains(counted, review.Author.Login)
 		switch {
 		case review.State == pr.ChangesRequested:
@@ -49,6 +49,12 @@ func Of(pull *pr.Snapshot, config *policy.Policy) (Standing, error) {
 		}
 	}
 	return standing, err
+}
+
+// IsOwn reports whether pullgate wrote a review, under its own account or a person's.
+func IsOwn(review pr.Review, config *policy.Policy) bool {
+	_, marked := plan.MarkerIn(review.Body)
+	return marked || review.Author.In(config.Identities)
 }
 
 func latestVerdicts(reviews []pr.Review) []pr.Review {

@@ -1,0 +1,165 @@
+// Package check says whether a pull request meets its project's requirements.
+//
+// [Judge] is pure: each requirement is one function of the snapshot that
+// returns its status, a note and what to do about it. What could not be read is
+// pending. [Result.Propose] then plans the comment and the reports.
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"pullgate/internal/plan"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+// Schema is the version of a result's JSON.
+const Schema = 1
+
+// A Result is how one head commit meets the requirements. Its JSON is a stable format.
+type Result struct {
+	Schema int    `json:"schema"`
+	Repo   string `json:"repo"`
+	Number int    `json:"number"`
+	Head   string `json:"head"`
+	// Issue and Phase are the first linked issue's; null without one.
+	Issue        *int          `json:"issue"`
+	Phase        *string       `json:"phase"`
+	Status       Overall       `json:"status"`
+	Requirements []Requirement `json:"requirements"`
+	Actions      []string      `json:"actions"`
+	Plan         plan.Plan     `json:"plan"`
+
+	Enforcement policy.Enforcement `json:"-"`
+
+	docket *docket
+	// report and comment are the two messages, in Markdown.
+	report, comment string
+}
+
+// Overall is the status of the whole. The zero value is unknown.
+type Overall string
+
+// The overall statuses.
+const (
+	ReadyToMerge  Overall = "READY_TO_MERGE"
+	PendingReview Overall = "PENDING_REVIEW"
+	Blocked       Overall = "BLOCKED"
+)
+
+// A Requirement is one thing that the project asks for.
+type Requirement struct {
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+	Note   string `json:"note"`
+
+	title  string
+	action string
+}
+
+// Status is a requirement's grade. Any value but these counts as pending.
+type Status string
+
+// The grades of a requirement.
+const (
+	Pass    Status = "PASS"
+	Skip    Status = "SKIP"
+	Pending Status = "PENDING"
+	Fail    Status = "FAIL"
+)
+
+// Met reports whether nothing is left to do about the requirement.
+func (r Requirement) Met() bool { return r.Status == Pass || r.Status == Skip }
+
+func graded(status Status, format string, args ...any) Requirement {
+	return Requirement{Status: status, Note: fmt.Sprintf(format, args...)}
+}
+
+func (r Requirement) do(format string, args ...any) Requirement {
+	r.action = fmt.Sprintf(format, args...)
+	return r
+}
+
+func unknown(cause error) Requirement {
+	return graded(Pending, "could not check: %v", cause).do("Run the check again, as part of the pull request could not be read.")
+}
+
+// worst returns the first failure, else the first that is pending, else the first.
+func worst(all []Requirement) Requirement {
+	failed := slices.IndexFunc(all, func(each Requirement) bool { return each.Status == Fail })
+	unmet := slices.IndexFunc(all, func(each Requirement) bool { return !each.Met() })
+	if failed >= 0 {
+		return all[failed]
+	}
+	return all[max(unmet, 0)]
+}
+
+// A docket is the pull request before the judge.
+type docket struct {
+	pull   *pr.Snapshot
+	policy *policy.Policy
+	// issues are the linked issues that exist; issuesErr is why there may be more.
+	issues    []pr.Issue
+	issuesErr error
+}
+
+// Judge holds a pull request to the requirements. Its error is a message that
+// the policy has replaced with a broken template.
+func Judge(pull *pr.Snapshot, config *policy.Policy) (*Result, error) {
+	d := &docket{pull: pull, policy: config}
+	d.issues, d.issuesErr = linkedIssues(pull, config.Check)
+	result := &Result{
+		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Head: pull.Head.SHA,
+		Requirements: d.requirements(), Actions: []string{}, Plan: plan.For(pull), Enforcement: config.Check.EnforcementLevel, docket: d,
+	}
+	if len(d.issues) > 0 {
+		result.Issue = &d.issues[0].Number
+		if phase, _ := d.phaseOf(d.issues[0]); phase != "" {
+			result.Phase = &phase
+		}
+	}
+	switch lowest := worst(result.Requirements); {
+	case lowest.Met():
+		result.Status = ReadyToMerge
+	case lowest.Status == Fail:
+		result.Status = Blocked
+	default:
+		result.Status = PendingReview
+	}
+	for _, requirement := range result.Requirements {
+		if requirement.action != "" && !slices.Contains(result.Actions, requirement.action) {
+			result.Actions = append(result.Actions, requirement.action)
+		}
+	}
+	return result, result.word()
+}
+
+func (d *docket) requirements() []Requirement {
+	config := d.policy.Check
+	var all []Requirement
+	add := func(id, title string, grade func() Requirement) {
+		requirement := graded(Skip, "not required here")
+		if !slices.Contains(config.Skip, policy.Requirement(id)) {
+			requirement = grade()
+		}
+		requirement.ID, requirement.title = id, title
+		all = append(all, requirement)
+	}
+	add("linked-issue", "Linked issue", d.linkedIssue)
+	if len(config.Phase.Pass) > 0 {
+		add("phase", phaseName(config.Phase.Pass[0])+" phase", d.phase)
+	}
+	if config.Verdict {
+		add("verdict", "Issue verdict", d.verdict)
+	}
+	add("ci", "CI checks", d.ci)
+	add("review-requested", "Review requested", d.reviewRequested)
+	add("approved", "Approved", d.approved)
+	add("description", "Description", d.description)
+	add("mergeable", "Mergeable", d.mergeable)
+	for _, custom := range config.Custom {
+		add(custom.ID, custom.ID, func() Requirement { return d.custom(custom) })
+	}
+	return all
+}

@@ -1,0 +1,70 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"pullgate/internal/policy"
+	"pullgate/internal/rules/approval"
+	"pullgate/internal/rules/ci"
+)
+
+// custom evaluates one of the project's own requirements. An expression over
+// something unread is pending, whatever it would give on the part that was read.
+func (d *docket) custom(custom policy.Custom) Requirement {
+	variables, unread := d.variables()
+	evaluate := func(condition policy.Condition) (bool, error) {
+		for _, name := range slices.Sorted(maps.Keys(unread)) {
+			if unread[name] != nil && condition.Uses(name) {
+				return false, fmt.Errorf("%s: %w", name, unread[name])
+			}
+		}
+		return condition.Holds(variables)
+	}
+	when, require := custom.Conditions()
+	if applies, err := evaluate(when); err != nil {
+		return unknown(err)
+	} else if !applies {
+		return graded(Skip, "does not apply")
+	}
+	message := cmp.Or(custom.Message, "Make this hold: "+custom.Require)
+	switch holds, err := evaluate(require); {
+	case err != nil:
+		return unknown(err)
+	case !holds:
+		return graded(Fail, "%s", message).do("%s", message)
+	}
+	return graded(Pass, "met")
+}
+
+// variables returns what expressions see, and by name why a variable is incomplete.
+func (d *docket) variables() (policy.Variables, map[string]error) {
+	pull := d.pull
+	variables := policy.Variables{Title: pull.Title, Body: pull.Body, Author: pull.Author.String(), Base: pull.Base.Name, Branch: pull.Head.Name, Fork: pull.Fork}
+	unread := map[string]error{"issues": d.issuesErr}
+	variables.Draft, unread["draft"] = pull.Draft.Get()
+	variables.Labels, unread["labels"] = pull.Labels.Get()
+	for _, issue := range d.issues {
+		variables.Issues = append(variables.Issues, issue.Number)
+	}
+
+	files, err := pull.Files.Get()
+	unread["files"], unread["changed"], unread["additions"], unread["deletions"] = err, err, err, err
+	for _, file := range files {
+		variables.Files = append(variables.Files, file.Path)
+		variables.Additions += file.Additions
+		variables.Deletions += file.Deletions
+	}
+
+	standing, err := approval.Of(pull, d.policy)
+	variables.Approvals, unread["approvals"], unread["approvers"] = len(standing.Approvals), err, err
+	for _, review := range standing.Approvals {
+		variables.Approvers = append(variables.Approvers, review.Author.String())
+	}
+
+	checks := ci.Classify(pull, d.policy.Ready.CI)
+	variables.Passed, unread["passed"] = ci.Names(ci.With(checks.Results, ci.Passed)), checks.Err
+	return variables, unread
+}

@@ -1,0 +1,197 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullgate/internal/plan"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+	"pullgate/internal/rules/links"
+	"pullgate/internal/rules/markdown"
+)
+
+// IssuesToRead returns the linked issues that the requirements depend on: all
+// of them for a phase, a verdict or a report, and else those that only the
+// description vouches for.
+func IssuesToRead(pull *pr.Snapshot, config policy.Check) []pr.IssueRef {
+	linked, _ := links.Linked(pull, config.LinkLabels...)
+	if len(config.Phase.Pass) > 0 || config.Verdict || config.Reports.Issue {
+		return linked
+	}
+	closes, _ := pull.Closes.Get()
+	return slices.DeleteFunc(linked, func(ref pr.IssueRef) bool { return slices.ContainsFunc(closes, ref.Is) })
+}
+
+// linkedIssues returns the linked issues with whatever was read of them, less
+// those that turned out not to exist.
+func linkedIssues(pull *pr.Snapshot, config policy.Check) ([]pr.Issue, error) {
+	linked, err := links.Linked(pull, config.LinkLabels...)
+	read, readErr := pull.Issues.Get()
+	closes, _ := pull.Closes.Get()
+	var issues []pr.Issue
+	for _, ref := range linked {
+		switch at := slices.IndexFunc(read, func(issue pr.Issue) bool { return issue.Is(ref) }); {
+		case at >= 0 && !read[at].Absent:
+			issues = append(issues, read[at])
+		case at >= 0:
+		case slices.ContainsFunc(closes, ref.Is):
+			cause := cmp.Or(readErr, pr.ErrNotRead)
+			issues = append(issues, pr.Issue{IssueRef: ref, Labels: pr.Unknown[pr.Labels](cause), Comments: pr.Unknown[[]pr.Comment](cause)})
+		default:
+			err = cmp.Or(err, readErr, pr.ErrNotRead)
+		}
+	}
+	return issues, err
+}
+
+func (d *docket) name(issue pr.Issue) string { return issue.From(d.pull.Repo) }
+
+func (d *docket) linkedIssue() Requirement {
+	const action = `Link an issue: add a line such as "Fixes #NUMBER" to the description.`
+	var names []string
+	for _, issue := range d.issues {
+		names = append(names, d.name(issue))
+	}
+	switch found := links.Parse(d.pull.Body, d.pull.Repo); {
+	case len(names) > 0:
+		return graded(Pass, "%s", render.List(names, 5))
+	case d.issuesErr != nil:
+		return unknown(d.issuesErr)
+	case len(found.Closing) > 0:
+		return graded(Fail, "%s is not an issue", found.Closing[0].From(d.pull.Repo)).do(action)
+	case len(found.Bare) > 0:
+		return graded(Fail, "none; #%d is mentioned, but with no closing keyword", found.Bare[0]).do(action)
+	}
+	return graded(Fail, "none").do(action)
+}
+
+// ownIssues leaves out other owners' issues, which anyone could make and label.
+func (d *docket) ownIssues() []pr.Issue {
+	return slices.DeleteFunc(slices.Clone(d.issues), func(issue pr.Issue) bool { return !strings.EqualFold(issue.Repo.Owner, d.pull.Repo.Owner) })
+}
+
+// eachIssue grades every linked issue, and returns the worst grade.
+func (d *docket) eachIssue(grade func(pr.Issue) Requirement) Requirement {
+	var all []Requirement
+	for _, issue := range d.ownIssues() {
+		all = append(all, grade(issue))
+	}
+	if d.issuesErr != nil {
+		all = append(all, unknown(d.issuesErr))
+	}
+	if len(all) == 0 {
+		return graded(Pending, "needs a linked issue of this project")
+	}
+	return worst(all)
+}
+
+func phaseName(label string) string { return strings.ToUpper(label[strings.LastIndex(label, ":")+1:]) }
+
+// phaseOf matches labels by their exact name: "ai:review-requested" is no phase.
+func (d *docket) phaseOf(issue pr.Issue) (phase string, passes bool) {
+	labels, _ := issue.Labels.Get()
+	config := d.policy.Check.Phase
+	for i, label := range slices.Concat(config.Pass, config.Fail) {
+		if labels.Has(label) {
+			return strings.ToLower(phaseName(label)), i < len(config.Pass)
+		}
+	}
+	return "", false
+}
+
+func (d *docket) phase() Requirement {
+	wanted := d.policy.Check.Phase.Pass[0]
+	return d.eachIssue(func(issue pr.Issue) Requirement {
+		phase, passes := d.phaseOf(issue)
+		switch _, err := issue.Labels.Get(); {
+		case passes:
+			return graded(Pass, "%s is in %s", d.name(issue), phaseName(phase))
+		case err != nil:
+			return unknown(err)
+		case phase == "":
+			return graded(Pending, "%s has no phase label", d.name(issue)).do("Label %s with its phase; merging needs %s.", d.name(issue), wanted)
+		}
+		return graded(Fail, "%s is in %s", d.name(issue), phaseName(phase)).do("Take %s on to the %s phase.", d.name(issue), phaseName(wanted))
+	})
+}
+
+// A ruling is a comment's verdict line.
+type ruling struct {
+	by     pr.Actor
+	passes bool
+}
+
+// rulings returns an issue's verdicts, the latest first.
+func rulings(issue pr.Issue) []ruling {
+	comments, _ := issue.Comments.Get()
+	var found []ruling
+	for _, comment := range comments {
+		if _, ours := plan.MarkerIn(comment.Body); ours || !strings.Contains(strings.ToUpper(comment.Body), "VERDICT") {
+			continue
+		}
+		for _, line := range markdown.ProseLines(comment.Body) {
+			if passes, ok := verdictLine(line); ok {
+				found = append(found, ruling{comment.Author, passes})
+			}
+		}
+	}
+	slices.Reverse(found)
+	return found
+}
+
+// verdictLine reads "VERDICT: PASS", but not a form's "VERDICT: PASS/FAIL".
+func verdictLine(line string) (passes, ok bool) {
+	label, rest, _ := strings.Cut(strings.ToUpper(line), ":")
+	words := strings.FieldsFunc(rest, func(r rune) bool { return r < 'A' || r > 'Z' })
+	if strings.TrimSpace(label) != "VERDICT" || len(words) == 0 || words[0] != "PASS" && words[0] != "FAIL" {
+		return false, false
+	}
+	placeholder := len(words) > 1 && words[0] == "PASS" && (words[1] == "FAIL" || words[1] == "OR")
+	return words[0] == "PASS", !placeholder
+}
+
+// VerdictAuthors returns whose permission the verdict depends on, given the
+// issues that were read: for each, its latest voice whose role is not yet known.
+func VerdictAuthors(pull *pr.Snapshot) []pr.Actor {
+	issues, _ := pull.Issues.Get()
+	var authors []pr.Actor
+	for _, issue := range issues {
+		if last, err := lastRuling(pull, issue); errors.Is(err, pr.ErrNotRead) && !slices.Contains(authors, last.by) {
+			authors = append(authors, last.by)
+		}
+	}
+	return authors
+}
+
+// lastRuling returns the latest verdict that is, or with an error may be, a writer's.
+func lastRuling(pull *pr.Snapshot, issue pr.Issue) (*ruling, error) {
+	for _, each := range rulings(issue) {
+		if permission, err := pull.Permissions[each.by.String()].Get(); err != nil {
+			return &each, fmt.Errorf("the role of @%s: %w", each.by, err)
+		} else if permission.CanWrite() {
+			return &each, nil
+		}
+	}
+	return nil, nil
+}
+
+func (d *docket) verdict() Requirement {
+	return d.eachIssue(func(issue pr.Issue) Requirement {
+		last, err := lastRuling(d.pull, issue)
+		_, commentsErr := issue.Comments.Get()
+		switch err = cmp.Or(commentsErr, err); {
+		case err != nil:
+			return unknown(err)
+		case last == nil:
+			return graded(Pending, "none on %s yet", d.name(issue)).do("Get a passing verdict on %s from someone with write access.", d.name(issue))
+		case !last.passes:
+			return graded(Fail, "FAIL on %s, by @%s", d.name(issue), last.by).do("Return %s to development, and get a new verdict.", d.name(issue))
+		}
+		return graded(Pass, "PASS on %s, by @%s", d.name(issue), last.by)
+	})
+}

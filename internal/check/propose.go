@@ -1,0 +1,88 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"pullgate/internal/plan"
+)
+
+const (
+	markerJob = "check"
+	// TimeLayout is how the name of a report's file starts.
+	TimeLayout = "20060102150405"
+)
+
+// An Archive is the folder of reports as it is now. The zero Archive is a
+// place, such as a server, that keeps none.
+type Archive struct {
+	Open bool
+	// Latest is the text of this pull request's newest report there.
+	Latest string
+	Now    time.Time
+}
+
+// ReportSuffix returns how the names of a pull request's report files end.
+func (r *Result) ReportSuffix() string {
+	agent := strings.Map(func(char rune) rune {
+		if char < ' ' || strings.ContainsRune(`/\:*?"<>|`, char) {
+			return '_'
+		}
+		return char
+	}, cmp.Or(r.docket.policy.Check.Banner.Name, "pullgate"))
+	return fmt.Sprintf("_pr_%d_validation_(%s).md", r.Number, agent)
+}
+
+// Propose sets the plan: a file for a report that is new, and our one comment
+// in each place. It leaves out a comment where it cannot tell what is already
+// there, and its error says so.
+func (r *Result) Propose(archive Archive) error {
+	d, config := r.docket, r.docket.policy.Check
+	var steps []plan.Step
+	defer func() { r.Plan = plan.For(d.pull, steps...) }()
+
+	// The file goes first, so that a token that cannot write still leaves it.
+	if archive.Open && config.Reports.Folder != "" && archive.Latest != r.Markdown() {
+		steps = append(steps, plan.File{Path: path.Join(config.Reports.Folder, timestamp(archive.Now)+r.ReportSuffix()), Content: r.Markdown()})
+	}
+	voice, err := plan.VoiceOf(d.pull, d.policy.Identities)
+	if err != nil {
+		return fmt.Errorf("nothing is posted: %w", err)
+	}
+	comments, err := d.pull.Comments.Get()
+	if err != nil {
+		err = fmt.Errorf("nothing is posted on the pull request, as its comments cannot be read: %w", err)
+	} else {
+		steps = append(steps, voice.Say(d.pull.Ref(), comments, plan.Marker{Job: markerJob}, banner(config.Banner)+r.comment)...)
+	}
+	if issues := d.ownIssues(); config.Reports.Issue && len(issues) > 0 {
+		comments, issueErr := issues[0].Comments.Get()
+		if issueErr != nil {
+			return errors.Join(err, fmt.Errorf("nothing is posted on %s, as its comments cannot be read: %w", issues[0].IssueRef, issueErr))
+		}
+		steps = append(steps, voice.Say(issues[0].IssueRef, comments, plan.Marker{Job: markerJob, Key: d.pull.Ref().String()}, banner(config.Banner)+r.report)...)
+	}
+	return err
+}
+
+// StartsTalking reports whether the plan posts a comment where there was none to update.
+func (r *Result) StartsTalking() bool {
+	return slices.ContainsFunc(r.Plan.Steps, func(step plan.Step) bool {
+		_, isNew := step.(plan.Comment)
+		return isNew
+	})
+}
+
+// timestamp gives the zone its name, or "GMT+01" if it has none.
+func timestamp(now time.Time) string {
+	zone := now.Format("MST")
+	if strings.ContainsAny(zone[:1], "+-") {
+		zone = "GMT" + zone
+	}
+	return now.Format(TimeLayout) + zone
+}

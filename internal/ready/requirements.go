@@ -1,0 +1,27 @@
+package ready
+
+import (
+	"slices"
+
+	"pullgate/internal/render"
+)
+
+// Requirements are the unmet requirements that the check job found.
+type Requirements struct {
+	Failed, Pending []Item
+}
+
+// check grades the project's requirements.
+func (d *docket) check() Signal {
+	unmet, err := d.requirements.Get()
+	command := render.Command(slices.Concat([]string{"pullgate", "check"}, d.target(), []string{"--dry-run"})...)
+	switch {
+	case err != nil:
+		return d.unknownOf("Requirements", err)
+	case len(unmet.Failed) > 0:
+		return fail("Requirements: %d not met", len(unmet.Failed)).with(unmet.Failed...).with(unmet.Pending...).next(Step{Author, "Meet the project's requirements", command})
+	case len(unmet.Pending) > 0:
+		return wait("Requirements: %d pending", len(unmet.Pending)).with(unmet.Pending...).next(Step{Reviewer, "See what the requirements wait for", command})
+	}
+	return pass("Requirements: all met")
+}
