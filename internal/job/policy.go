@@ -2,11 +2,14 @@ package job
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
 
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
-	"pullgate/internal/rules/owners"
 	"pullgate/internal/textfile"
 )
 
@@ -22,10 +25,16 @@ type policyError struct{ error }
 func (e policyError) Unwrap() error { return e.error }
 
 // loadPolicy never falls back: an unread policy might be the stricter one.
-func (r *Runner) loadPolicy(repo pr.Repo, read pr.Fact[map[string][]byte]) (governing, error) {
+func (r *Runner) loadPolicy(ctx context.Context, repo pr.Repo, read pr.Fact[map[string][]byte]) (governing, error) {
 	files, err := read.Get()
 	if err != nil {
 		return governing{}, policyError{fmt.Errorf("cannot read the policy of %s: %w", repo, err)}
+	}
+	switch personal, err := r.personalSettings(ctx, repo); {
+	case err == nil:
+		files[policy.PersonalPath] = personal
+	case !errors.Is(err, fs.ErrNotExist):
+		return governing{}, policyError{err}
 	}
 	sources := policy.Sources{Files: map[string]string{}}
 	for path, data := range files {
@@ -34,6 +43,26 @@ func (r *Runner) loadPolicy(repo pr.Repo, read pr.Fact[map[string][]byte]) (gove
 		}
 	}
 	return r.govern(sources)
+}
+
+// personalSettings reads the untracked settings of a person's checkout of the repository.
+func (r *Runner) personalSettings(ctx context.Context, repo pr.Repo) ([]byte, error) {
+	if r.settings.Hosted {
+		return nil, fs.ErrNotExist
+	}
+	checkout, err := r.openCheckout(ctx)
+	if err != nil {
+		return nil, fs.ErrNotExist
+	}
+	data, err := checkout.Untracked(ctx, policy.PersonalPath)
+	if err != nil {
+		return nil, err
+	}
+	remotes, _ := r.remotes(ctx)
+	if len(remotes) > 0 && !slices.ContainsFunc(remotes, func(each remote) bool { return strings.EqualFold(each.repo.Name, repo.Name) }) {
+		return nil, fs.ErrNotExist
+	}
+	return data, nil
 }
 
 // govern adds the run's own configuration to a repository's.
@@ -51,15 +80,28 @@ func (r *Runner) govern(sources policy.Sources) (governing, error) {
 	return governing{policy: loaded, sources: sources}, nil
 }
 
-// codeOwners reads the first CODEOWNERS that the base branch has.
-func (s subject) codeOwners(ctx context.Context) pr.Fact[string] {
-	files, err := s.client.ReadFiles(ctx, s.pull.Repo, s.pull.BaseCommit(), owners.Paths())
+// A fileReader returns those of the paths that are files at some commit.
+type fileReader func(ctx context.Context, paths []string) (map[string][]byte, error)
+
+func (s subject) filesAt(commit string) fileReader {
+	return func(ctx context.Context, paths []string) (map[string][]byte, error) {
+		return s.client.ReadFiles(ctx, s.pull.Repo, commit, paths)
+	}
+}
+
+// firstText returns the text of the first of the paths that exists, or "".
+func firstText(ctx context.Context, read fileReader, paths []string) pr.Fact[string] {
+	files, err := read(ctx, paths)
 	if err != nil {
 		return pr.Unknown[string](err)
 	}
-	for _, path := range owners.Paths() {
+	for _, path := range paths {
 		if data, ok := files[path]; ok {
-			return pr.Partial(textfile.Decode(data))
+			text, err := textfile.Decode(data)
+			if err != nil {
+				return pr.Unknown[string](fmt.Errorf("%s: %w", path, err))
+			}
+			return pr.Known(text)
 		}
 	}
 	return pr.Known("")

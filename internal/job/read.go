@@ -121,7 +121,7 @@ func (s *sweep[Value]) read(ctx context.Context, repo pr.Repo, batch []*outcome[
 			each.err = fmt.Errorf("cannot read %s#%d: %w", repo, each.Number, err)
 			continue
 		}
-		rules, err := s.policies.get(repo, func() (governing, error) { return s.runner.loadPolicy(repo, read.Files) })
+		rules, err := s.policies.get(repo, func() (governing, error) { return s.runner.loadPolicy(ctx, repo, read.Files) })
 		if each.err = err; err == nil {
 			working.Go(func() {
 				each.value, each.err = s.work(ctx, subject{pull: pull, policy: rules.policy, sources: rules.sources, client: client})

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/render"
+	"pullgate/internal/rules/owners"
 )
 
 // ReadyOptions are the flags of the ready job.
@@ -42,11 +44,8 @@ func (r *Runner) Ready(ctx context.Context, selection Selection, options ReadyOp
 		}
 		return judgeReady(read.pull, read.policy, r.now(), options), nil
 	})
-	if shared := sharedFailure(outcomes); shared != nil {
-		return nil, shared
-	}
-	if !selection.Several() && err == nil && outcomes[0].err != nil {
-		return nil, outcomes[0].err
+	if err := cmp.Or(sharedFailure(outcomes), soleFailure(selection, outcomes)); err != nil {
+		return nil, err
 	}
 	var rows []ready.Row
 	for _, each := range outcomes {
@@ -55,35 +54,10 @@ func (r *Runner) Ready(ctx context.Context, selection Selection, options ReadyOp
 	return rows, err
 }
 
-// sharedFailure returns the trouble with a token or a policy that stopped every
-// pull request, so that it is said once.
-func sharedFailure[Value any](outcomes []*outcome[Value]) error {
-	var shared error
-	for _, each := range outcomes {
-		var cause error
-		if rejected, ok := errors.AsType[*github.AuthError](each.err); ok {
-			cause = rejected
-		} else if broken, ok := errors.AsType[policyError](each.err); ok {
-			cause = broken
-		}
-		if cause == nil || shared != nil && shared.Error() != cause.Error() {
-			return nil
-		}
-		shared = cause
-	}
-	return shared
-}
-
-// Unauthenticated reports whether an error is a missing or rejected token.
-func Unauthenticated(err error) bool {
-	_, ok := errors.AsType[*github.AuthError](err)
-	return ok
-}
-
 func judgeReady(pull *pr.Snapshot, config *policy.Policy, now time.Time, options ReadyOptions) *ready.Result {
 	effective := *config
 	effective.Ready.Strict = config.Ready.Strict || options.Strict
-	return ready.Judge(pull, &effective, now)
+	return ready.Judge(pull, &effective, unmetRequirements(pull, config), now)
 }
 
 // completeForReady is the second round: the reads that depend on the first.
@@ -92,8 +66,11 @@ func (r *Runner) completeForReady(ctx context.Context, read subject) {
 	if config.Security.CodeScanning && config.Signals["security"] != policy.Off {
 		pull.Alerts = read.client.Alerts(ctx, pull.Repo, pull.Number)
 	}
+	if config.Check || !pull.Closes.IsZero() {
+		read.addRequirements(ctx)
+	}
 	if ready.NeedsCodeOwners(pull) {
-		pull.CodeOwners = read.codeOwners(ctx)
+		pull.CodeOwners = firstText(ctx, read.filesAt(pull.BaseCommit()), owners.Paths())
 	}
 	if merge, _ := pull.Mergeability.Get(); merge.Conflicting || merge.State == pr.MergeDirty {
 		pull.Conflicts = pr.Partial(r.conflicts(ctx, pull))

@@ -11,6 +11,7 @@ import (
 
 	"pullgate/internal/backend/git"
 	"pullgate/internal/backend/github"
+	"pullgate/internal/backend/linear"
 	"pullgate/internal/policy"
 )
 
@@ -23,6 +24,8 @@ type Settings struct {
 	// Config replaces the repository's own configuration file.
 	Config  *policy.File
 	Presets []string
+	// Hosted says that the folder is not a person's own, so its files are neither policy nor written to.
+	Hosted  bool
 	Version string
 	// Log gets notes for the user at the info level, and requests at the debug level.
 	Log *slog.Logger
@@ -39,6 +42,7 @@ type Runner struct {
 
 	checkout     memo[string, *git.Checkout]
 	knownRemotes memo[string, []remote]
+	tracker      memo[string, *linear.Client]
 	clients      memo[string, *github.Client]
 }
 

@@ -28,7 +28,7 @@ type Snapshot struct {
 
 // Snapshot reads one pull request, open or not.
 func (r *Runner) Snapshot(ctx context.Context, selection Selection) (*Snapshot, error) {
-	return readOne(ctx, r, selection, readySections(), func(ctx context.Context, read subject) (*Snapshot, error) {
+	return readOne(ctx, r, selection, append(readySections(), requirementSections()...), func(ctx context.Context, read subject) (*Snapshot, error) {
 		r.completeForReady(ctx, read)
 		return &Snapshot{Schema: snapshotSchema, TakenAt: r.now().UTC().Truncate(time.Second), Policy: read.sources, Pull: read.pull}, nil
 	})

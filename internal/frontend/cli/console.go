@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -24,6 +25,8 @@ type console struct {
 	terminal      render.Terminal
 	height        int
 	errIsTerminal bool
+	// answers is the keyboard; nil where nobody can be asked.
+	answers *bufio.Reader
 
 	mutex         sync.Mutex
 	progressShown bool
@@ -33,6 +36,9 @@ type console struct {
 func newConsole() *console {
 	env := term.FromEnv()
 	c := &console{out: env.Out(), err: env.ErrOut(), errIsTerminal: term.IsTerminal(os.Stderr), lastProgress: time.Now()}
+	if c.errIsTerminal && term.IsTerminal(os.Stdin) {
+		c.answers = bufio.NewReader(os.Stdin)
+	}
 	c.terminal.Color = env.IsColorEnabled()
 	if env.IsTerminalOutput() {
 		c.terminal.Width, c.height = 80, 24

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/check"
+	"pullgate/internal/job"
+	"pullgate/internal/policy"
+)
+
+type checkOptions struct {
+	run         runFlags
+	output      outputFlags
+	write       writeFlags
+	enforcement choice
+}
+
+func newCheck(console *console) *cobra.Command {
+	var options checkOptions
+	command := &cobra.Command{
+		Use:   "check [PR]",
+		Short: "Hold a pull request to the project's requirements",
+		Long: `Hold a pull request to the project's requirements: a linked issue, green CI,
+a review, a description, no conflicts, and any of the project's own. It prints
+a report, and keeps one comment on the pull request up to date.
+
+Exit status: 0, or under strict enforcement 1 when blocked and 8 when pending.`,
+		Example: `  pullgate check 123 --dry-run
+  pullgate check 123 --enforcement strict`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, names []string) error {
+			return runCheck(command.Context(), console, &options, names)
+		},
+	}
+	options.run.register(command)
+	options.output.register(command)
+	options.write.register(command, "post the first comment without asking")
+	options.enforcement.register(command, "enforcement", "how firmly", policy.Enforcement("").Choices()...)
+	return command
+}
+
+func runCheck(ctx context.Context, console *console, options *checkOptions, names []string) error {
+	if err := options.output.check(); err != nil {
+		return err
+	}
+	runner, err := options.run.runner(console)
+	if err != nil {
+		return err
+	}
+	result, err := runner.Check(ctx, job.Selection{Names: names}, job.CheckOptions{Enforcement: policy.Enforcement(options.enforcement.value)})
+	if errors.Is(err, job.ErrDisabled) {
+		console.say("", "check is disabled for this repository (enabled: false)")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err := options.output.print(console, result); err != nil {
+		return err
+	}
+	if err := deliverCheck(ctx, console, runner, options, result); err != nil {
+		return err
+	}
+	switch {
+	case result.Status == check.ReadyToMerge, result.Enforcement == policy.Lenient:
+		return nil
+	case result.Enforcement != policy.Strict:
+		console.say("warning: ", "not all requirements are met; --enforcement strict makes that fail")
+		return nil
+	case result.Status == check.Blocked:
+		return exitFix
+	}
+	return exitWait
+}
+
+func deliverCheck(ctx context.Context, console *console, runner *job.Runner, options *checkOptions, result *check.Result) error {
+	if options.write.dryRun {
+		return options.output.printPlan(console, result.Plan)
+	}
+	if console.canAsk() && !options.write.yes && result.StartsTalking() {
+		console.show("\n" + result.Plan.Text(console.terminal))
+		if answer, err := console.ask(ctx, "Post this? Later runs update it without asking.", "yes", "no"); answer != "yes" {
+			return err
+		}
+	}
+	_, err := apply(ctx, console, runner, result.Plan)
+	return err
+}

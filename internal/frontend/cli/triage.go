@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+	"pullgate/internal/triage"
+)
+
+type triageOptions struct {
+	run    runFlags
+	many   selectionFlags
+	output outputFlags
+	write  writeFlags
+	triage.Options
+	allowClose bool
+	waive      []string
+	close      choice
+
+	local    bool
+	branch   job.LocalBranch
+	bodyFile string
+}
+
+func newTriage(console *console) *cobra.Command {
+	var options triageOptions
+	command := &cobra.Command{
+		Use:   "triage [PR...]",
+		Short: "Say whether an outside contribution is ready for a person, and for whom",
+		Long: `Check an outside contribution, then hand it to its owners, send it back or
+close it. On a terminal it asks before each of these. Elsewhere it writes
+nothing without --yes, and closes nothing without --allow-close.
+
+Exit status: 0 ready or skipped, 1 not ready, 8 something could not be read.`,
+		Example: `  pullgate triage 123
+  pullgate triage --search "label:community" --yes
+  pullgate triage 123 --waive size
+  pullgate triage 123 --close bundled
+  pullgate triage --local --base main --title "fix: Handle empty carts"`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, names []string) error {
+			return runTriage(command, console, &options, names)
+		},
+	}
+	options.run.register(command)
+	options.many.register(command)
+	options.output.register(command)
+	options.write.register(command, "apply the plan without asking")
+	options.close.register(command, "close", "close it for this reason", triage.Reasons()...)
+	flags := command.Flags()
+	flags.BoolVar(&options.allowClose, "allow-close", false, "let --yes close a pull request")
+	flags.StringSliceVar(&options.waive, "waive", nil, "set a `check` aside for good: size, tests, link")
+	flags.BoolVar(&options.Force, "force", false, "take over a claim, or triage again what has not changed")
+	flags.BoolVar(&options.CreateTicket, "create-ticket", false, "create a Linear ticket if it has none")
+	flags.BoolVar(&options.local, "local", false, "check the current branch before it is a pull request")
+	flags.StringVar(&options.branch.Base, "base", "", "with --local: the `branch` that it would go into")
+	flags.StringVar(&options.branch.Title, "title", "", "with --local: the `title` that it would have")
+	flags.StringVar(&options.bodyFile, "body-file", "", "with --local: a `file` with its description (- for stdin)")
+	return command
+}
+
+func (o *triageOptions) check(selection job.Selection) error {
+	o.Close = triage.Reason(o.close.value)
+	for _, name := range o.waive {
+		waiver := triage.Waiver(strings.ToLower(strings.TrimSpace(name)))
+		if !slices.Contains([]triage.Waiver{triage.WaiveSize, triage.WaiveTests, triage.WaiveLink}, waiver) {
+			return fmt.Errorf("--waive takes size, tests or link, not %q", name)
+		}
+		o.Waive = append(o.Waive, waiver)
+	}
+	switch {
+	case o.local && (o.branch.Base == "" || o.branch.Title == ""):
+		return errors.New("--local needs --base and --title")
+	case o.local && (selection.Several() || len(selection.Names) > 0 || o.Close != ""):
+		return errors.New("--local checks the current branch: leave out pull requests and --close")
+	case !o.local && o.branch.Base+o.branch.Title+o.bodyFile != "":
+		return errors.New("--base, --title and --body-file go with --local")
+	case o.Close != "" && (selection.All || selection.Search != ""):
+		return errors.New("--close needs its pull requests named one by one")
+	}
+	return o.output.check()
+}
+
+func runTriage(command *cobra.Command, console *console, options *triageOptions, names []string) error {
+	selection, err := options.many.selection(command, names)
+	if err := cmp.Or(err, options.check(selection)); err != nil {
+		return err
+	}
+	runner, err := options.run.runner(console)
+	if err != nil {
+		return err
+	}
+	if options.local {
+		return runTriageLocal(command.Context(), runner, console, options)
+	}
+	queue, listErr := runner.Triage(command.Context(), selection, options.Options)
+	if listErr != nil && len(queue) == 0 {
+		return listErr
+	}
+	session := &triageSession{console: console, runner: runner, options: options, several: selection.Several()}
+	if err := cmp.Or(session.work(command.Context(), queue), listErr); err != nil {
+		return err
+	}
+	return session.status
+}
+
+func runTriageLocal(ctx context.Context, runner *job.Runner, console *console, options *triageOptions) error {
+	if options.bodyFile != "" {
+		body, err := readText(options.bodyFile, maxConfigBytes)
+		if err != nil {
+			return err
+		}
+		options.branch.Body = &body
+	}
+	result, err := runner.TriageLocal(ctx, options.branch, options.Options)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(options.output.print(console, result), error(triageStatus(result)))
+}
+
+func triageStatus(result *triage.Result) exitStatus {
+	switch {
+	case result.Incomplete():
+		return exitWait
+	case !result.ReadyForReview:
+		return exitFix
+	}
+	return exitGood
+}

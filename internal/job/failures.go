@@ -1,0 +1,41 @@
+package job
+
+import (
+	"errors"
+
+	"pullgate/internal/backend/github"
+	"pullgate/internal/backend/linear"
+)
+
+// sharedFailure returns the trouble with a token or a policy that stopped every
+// pull request, so that it is said once.
+func sharedFailure[Value any](outcomes []*outcome[Value]) error {
+	var shared error
+	for _, each := range outcomes {
+		var cause error
+		if rejected, ok := errors.AsType[*github.AuthError](each.err); ok {
+			cause = rejected
+		} else if broken, ok := errors.AsType[policyError](each.err); ok {
+			cause = broken
+		}
+		if cause == nil || shared != nil && shared.Error() != cause.Error() {
+			return nil
+		}
+		shared = cause
+	}
+	return shared
+}
+
+// Unauthenticated reports whether an error is a missing or rejected token.
+func Unauthenticated(err error) bool {
+	_, ok := errors.AsType[*github.AuthError](err)
+	return ok || errors.Is(err, linear.ErrUnauthorized)
+}
+
+// soleFailure returns the error of a selection of one pull request.
+func soleFailure[Value any](selection Selection, outcomes []*outcome[Value]) error {
+	if selection.Several() || len(outcomes) == 0 {
+		return nil
+	}
+	return outcomes[0].err
+}

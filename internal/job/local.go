@@ -1,0 +1,157 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"pullgate/internal/backend/git"
+	"pullgate/internal/diff"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/textfile"
+	"pullgate/internal/triage"
+	"pullgate/internal/triage/screen"
+)
+
+// A LocalBranch is a pull request that its author has yet to open.
+type LocalBranch struct {
+	Base, Title string
+	// Body is nil if no description was given.
+	Body *string
+}
+
+// TriageLocal judges the checked-out branch against a base, with no token. The
+// policy, templates and owners are the base's, as they would be on GitHub.
+func (r *Runner) TriageLocal(ctx context.Context, branch LocalBranch, options triage.Options) (result *triage.Result, err error) {
+	checkout, err := r.openCheckout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pull := &pr.Snapshot{Title: branch.Title, State: pr.Open, Base: pr.Ref{Name: branch.Base}, Closes: pr.Known[[]pr.IssueRef](nil)}
+	pull.Repo, _ = r.defaultRepo(ctx) // It only tells this repository's issues from others.
+	if branch.Body != nil {
+		pull.Body = *branch.Body
+	}
+	if pull.Base.SHA, err = checkout.Commit(ctx, branch.Base); err != nil {
+		return nil, err
+	}
+	if pull.Head.SHA, err = checkout.Commit(ctx, "HEAD"); err != nil {
+		return nil, err
+	}
+	store, err := checkout.Borrow(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, store.Close()) }()
+
+	config, err := r.localPolicy(ctx, store, pull.Base.SHA)
+	if err != nil {
+		return nil, err
+	}
+	facts, err := localFacts(ctx, store, pull, config)
+	if err != nil {
+		return nil, err
+	}
+	facts.NoBody = branch.Body == nil
+	return triage.Judge(facts, config, options)
+}
+
+func storedFiles(store *git.Store, commit string) fileReader {
+	return func(ctx context.Context, paths []string) (map[string][]byte, error) {
+		return store.ReadFiles(ctx, commit, paths)
+	}
+}
+
+// localPolicy reads the policy from a commit, never from the work tree: the
+// branch that is checked out may be a stranger's.
+func (r *Runner) localPolicy(ctx context.Context, store *git.Store, commit string) (*policy.Policy, error) {
+	files, err := store.ReadFiles(ctx, commit, policy.Paths())
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the policy: %w", err)
+	}
+	r.noteLocalPolicyEdits(ctx, files, commit)
+	repo, _ := r.defaultRepo(ctx)
+	rules, err := r.loadPolicy(ctx, repo, pr.Known(files))
+	return rules.policy, err
+}
+
+func (r *Runner) noteLocalPolicyEdits(ctx context.Context, committed map[string][]byte, commit string) {
+	root, err := r.openRoot(ctx)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, name := range policy.Paths() {
+		saved, _ := root.ReadFile(name)
+		here, _ := textfile.Decode(saved)
+		there, _ := textfile.Decode(committed[name])
+		if here != there && name != policy.PersonalPath && r.settings.Config == nil {
+			r.settings.Log.InfoContext(ctx, fmt.Sprintf("your %s differs from the one in %s, which is the one that applies", name, pr.Short(commit)))
+		}
+	}
+}
+
+func localFacts(ctx context.Context, store *git.Store, pull *pr.Snapshot, config *policy.Policy) (triage.Facts, error) {
+	facts := triage.Facts{Pull: pull, Local: true}
+	fork, err := store.MergeBase(ctx, pull.Base.SHA, pull.Head.SHA)
+	if err != nil {
+		return facts, err
+	} else if fork == pull.Head.SHA {
+		return facts, fmt.Errorf("this branch has no commits that %s lacks: commit your change first", pull.Base.Name)
+	}
+	text, err := store.Diff(ctx, fork, pull.Head.SHA)
+	if err != nil {
+		return facts, err
+	}
+	patches, err := diff.Parse(text)
+	if err != nil {
+		return facts, err
+	}
+	var files []pr.File
+	for _, patch := range patches {
+		added, removed := patch.Counts()
+		files = append(files, pr.File{Path: patch.Path, Change: patch.Change, Additions: added, Deletions: removed})
+	}
+	tree, err := store.Paths(ctx, pull.Base.SHA)
+	if err != nil {
+		return facts, err
+	}
+	base := storedFiles(store, pull.Base.SHA)
+	pull.Files, pull.Templates = pr.Known(files), pr.Partial(localTemplates(ctx, base, tree))
+	facts.Patches, facts.Owners = pr.Known(patches), firstText(ctx, base, triage.OwnersPaths(config.Triage.Owners))
+
+	needs := triage.ScreenReads(patches, config.Triage.Screen)
+	change := screen.Change{Existing: map[string]bool{}}
+	for _, folder := range needs.Folders {
+		change.Existing[folder] = slices.ContainsFunc(tree, func(name string) bool { return strings.HasPrefix(name, folder+"/") })
+	}
+	change.Contents, err = versions(ctx, storedFiles(store, pull.Head.SHA), patches, needs.Contents)
+	facts.Screened = pr.Partial(change, err)
+	return facts, nil
+}
+
+// localTemplates looks where GitHub does: in the root, docs and .github, in any letter case.
+func localTemplates(ctx context.Context, read fileReader, tree []string) ([]string, error) {
+	const name = "pull_request_template"
+	paths := slices.DeleteFunc(slices.Clone(tree), func(file string) bool {
+		file = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(file), ".github/"), "docs/")
+		return strings.TrimSuffix(file, path.Ext(file)) != name && path.Dir(file) != name
+	})
+	files, err := read(ctx, paths)
+	if err != nil {
+		return nil, err
+	}
+	var templates []string
+	for _, file := range paths {
+		text, err := textfile.Decode(files[file])
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		templates = append(templates, text)
+	}
+	return templates, nil
+}

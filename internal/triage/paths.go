@@ -1,0 +1,155 @@
+package triage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullgate/internal/plan"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+// This file plans each path. All go in one order: the claim, Linear, the
+// comment, and the final labels. A run that stops early therefore leaves our
+// own claim, which the next run resumes.
+
+// claim marks the pull request as being worked on, unless we already have.
+func (d *decision) claim() []plan.Step {
+	pull := d.facts.Pull
+	steps := setState(pull, d.labels, labelInProgress, nil, nil)
+	voice, _ := plan.VoiceOf(pull, d.policy.Identities)
+	if d.labels.Has(labelInProgress) && len(d.steps) == 0 && !voice.Is(claimant(pull)) {
+		// Taking over means adding the label anew, so that the timeline names us.
+		release := setState(pull, d.labels, labelPending, nil, nil)
+		return append(release, setState(pull, pr.Labels{labelPending}, labelInProgress, nil, nil)...)
+	}
+	for i, step := range steps {
+		if label, ok := step.(plan.Label); ok {
+			label.Claim = true
+			steps[i] = label
+		}
+	}
+	return steps
+}
+
+// claimed returns the labels as they are once the claim has been made.
+func (d *decision) claimed() pr.Labels {
+	states := stateColors()
+	labels := slices.DeleteFunc(slices.Clone(d.labels), func(name string) bool { return states[strings.ToLower(name)] != "" })
+	return append(labels, labelInProgress)
+}
+
+// say keeps one comment up to date, with what the next run needs to know.
+func (d *decision) say(key, words string, remembered memory) []plan.Step {
+	pull := d.facts.Pull
+	remembered.Waived = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.memory.Waived, d.options.Waive))))
+	remembered.Handed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.memory.Handed, remembered.Handed))))
+	voice, _ := plan.VoiceOf(pull, d.policy.Identities)
+	comments, _ := pull.Comments.Get()
+	return voice.Say(pull.Ref(), comments, plan.Marker{Job: markerJob, Key: key}.Remember(remembered), words)
+}
+
+func (d *decision) seen() string { return fingerprint(d.facts.Pull, d.title, d.policy.Triage) }
+
+// hold leaves the decision to a person. It speaks only to remember a new waiver.
+func (d *decision) hold() []plan.Step {
+	steps := setState(d.facts.Pull, d.labels, labelPending, nil, nil)
+	if slices.ContainsFunc(d.options.Waive, func(waiver Waiver) bool { return !slices.Contains(d.memory.Waived, waiver) }) {
+		steps = append(steps, d.say("", "A maintainer will take a look at this pull request.", memory{})...)
+	}
+	return steps
+}
+
+func (d *decision) sendBack(words string) ([]plan.Step, error) {
+	linking, err := d.linkTickets("ticket_not_ready", d.policy.Triage.Messages.TicketNotReady)
+	state := labelNeedsInfo
+	if d.Checks.TestsNeeded == Yes && d.Checks.TestsIncluded == No {
+		state = labelTestsNeeded
+	}
+	return slices.Concat(d.claim(), linking, d.say("", words, memory{Seen: d.seen()}), setState(d.facts.Pull, d.claimed(), state, nil, nil)), err
+}
+
+// handOver makes an issue's ticket the one to follow, if there is one, and else the pull request's own.
+func (d *decision) handOver(words string, createTicket bool) ([]plan.Step, error) {
+	pull, config := d.facts.Pull, d.policy.Triage
+	tickets, err := d.linkTickets("ticket_ready", config.Messages.TicketReady)
+	remembered := memory{Seen: d.seen()}
+	hand := func(ticket pr.Ticket, to plan.Placement) {
+		if remembered.Handed = append(remembered.Handed, ticket.ID); !slices.Contains(d.memory.Handed, ticket.ID) {
+			tickets = append(tickets, move(ticket, to)...)
+		}
+	}
+	place := d.placement()
+	switch own, _ := d.facts.Ticket.Get(); {
+	case len(d.related()) > 0:
+		for _, ticket := range d.related() {
+			hand(ticket, plan.Placement{State: place.State})
+		}
+		tickets = append(tickets, d.cancelTicket()...)
+	case own != nil:
+		hand(*own, place)
+	case createTicket:
+		tickets = append(tickets, plan.TicketCreate{Key: pull.URL, Title: d.linkTitle() + ": " + d.title, Description: pull.URL, In: place})
+	}
+	labels := setState(pull, d.claimed(), labelComplete, append([]string{d.route.Label}, config.Labels.Assigned...), config.Labels.Unassigned)
+	return slices.Concat(d.claim(), tickets, d.say("", words, remembered), labels), err
+}
+
+func (d *decision) placement() plan.Placement {
+	config := d.policy.Triage.Linear
+	labels := slices.Concat(config.Labels, []string{cmp.Or(config.TypeLabels[d.kind()], config.TypeLabels["*"])}, d.route.LinearLabels)
+	labels = slices.DeleteFunc(labels, func(name string) bool { return name == "" })
+	return plan.Placement{Team: d.route.LinearTeam, State: cmp.Or(d.route.LinearState, config.State), Labels: labels}
+}
+
+func (d *decision) close(words string) ([]plan.Step, error) {
+	pull := d.facts.Pull
+	return slices.Concat(
+		d.claim(), d.cancelTicket(), d.say(closingKey, words, memory{Seen: d.seen(), Closing: true}),
+		[]plan.Step{plan.Close{On: pull.Ref()}}, closedLabels(pull, d.claimed(), d.policy.Triage),
+	), nil
+}
+
+func closedLabels(pull *pr.Snapshot, have pr.Labels, config policy.Triage) []plan.Step {
+	return setState(pull, have, labelComplete, config.Labels.Closed, config.Labels.Unassigned)
+}
+
+func (d *decision) cancelTicket() []plan.Step {
+	if own, _ := d.facts.Ticket.Get(); own != nil && own.StateType != "canceled" {
+		return move(*own, plan.Placement{State: d.policy.Triage.Linear.CancelState})
+	}
+	return nil
+}
+
+func (d *decision) linkTitle() string { return fmt.Sprintf("Community PR #%d", d.Number) }
+
+// linkTickets tells the tickets of the pull request's issues about it.
+func (d *decision) linkTickets(message, replacement string) ([]plan.Step, error) {
+	words, err := d.fill(message, replacement)
+	url := d.facts.Pull.URL
+	var steps []plan.Step
+	for _, ticket := range d.related() {
+		if !slices.Contains(ticket.Links, url) {
+			steps = append(steps, plan.TicketLink{Ticket: refOf(ticket), URL: url, Title: d.linkTitle()})
+		}
+		if !slices.Contains(d.memory.Handed, ticket.ID) {
+			steps = append(steps, plan.TicketComment{Ticket: refOf(ticket), Key: url + " " + message, Body: words})
+		}
+	}
+	return steps, err
+}
+
+func refOf(ticket pr.Ticket) plan.TicketRef {
+	return plan.TicketRef{ID: ticket.ID, Identifier: ticket.Identifier}
+}
+
+// move returns no step for a ticket that is already in its place.
+func move(ticket pr.Ticket, to plan.Placement) []plan.Step {
+	labelled := !slices.ContainsFunc(to.Labels, func(name string) bool { return !pr.Labels(ticket.Labels).Has(name) })
+	if labelled && strings.EqualFold(ticket.State, to.State) && (to.Team == "" || strings.EqualFold(ticket.Team, to.Team)) {
+		return nil
+	}
+	return []plan.Step{plan.TicketMove{Ticket: refOf(ticket), To: to}}
+}

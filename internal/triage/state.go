@@ -1,0 +1,106 @@
+package triage
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pullgate/internal/plan"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+// A pull request has exactly one of these labels once triage has touched it.
+const (
+	labelPending     = "triage:pending"
+	labelInProgress  = "triage:in-progress"
+	labelComplete    = "triage:complete"
+	labelNeedsInfo   = "triage:needs-info"
+	labelTestsNeeded = "triage:tests-needed"
+)
+
+func stateColors() map[string]string {
+	return map[string]string{labelPending: "ededed", labelInProgress: "1d76db", labelComplete: "0e8a16", labelNeedsInfo: "fbca04", labelTestsNeeded: "d93f0b"}
+}
+
+const (
+	markerJob = "triage"
+	// closingKey marks the closing comment, which is its own so that it notifies.
+	closingKey = "closing"
+)
+
+// memory is what a pull request's marker holds. It is a stored format.
+type memory struct {
+	// Seen stands for all that would call for another triage.
+	Seen   string   `json:"seen,omitempty"`
+	Waived []Waiver `json:"waived,omitempty"`
+	// Handed are the tickets already handed over, which their team may have moved since.
+	Handed []string `json:"handed,omitempty"`
+	// Closing says that the comment went with closing the pull request.
+	Closing bool `json:"closing,omitempty"`
+}
+
+func recall(pull *pr.Snapshot, config *policy.Policy) memory {
+	var remembered memory
+	voice, _ := plan.VoiceOf(pull, config.Identities)
+	comments, _ := pull.Comments.Get()
+	if marker, ok := voice.Latest(comments, markerJob, func(plan.Marker) bool { return true }); ok && marker.Recall(&remembered) {
+		return remembered
+	}
+	return memory{}
+}
+
+// fingerprint covers the head, title, body, CLA label and the contributor's comments.
+func fingerprint(pull *pr.Snapshot, title string, config policy.Triage) string {
+	labels, _ := pull.Labels.Get()
+	parts := []string{pull.Head.SHA, title, pull.Body, strconv.FormatBool(labels.Has(config.CLALabel))}
+	said, _ := pull.Comments.Get()
+	said = slices.Clone(said)
+	threads, _ := pull.Threads.Get()
+	for _, thread := range threads {
+		said = append(said, thread.Comments...)
+	}
+	for _, comment := range said {
+		if _, ours := plan.MarkerIn(comment.Body); !ours && comment.Author.Is(pull.Author) {
+			parts = append(parts, comment.Body)
+		}
+	}
+	return plan.Digest(parts...)
+}
+
+// stateUnread returns why it cannot be told what triage has done before.
+func stateUnread(pull *pr.Snapshot, config *policy.Policy) error {
+	_, voiceErr := plan.VoiceOf(pull, config.Identities)
+	labels, labelsErr := pull.Labels.Get()
+	_, commentsErr := pull.Comments.Get()
+	_, threadsErr := pull.Threads.Get()
+	var claimErr, roleErr error
+	if labels.Has(labelInProgress) {
+		_, claimErr = pull.Labellings.Get()
+	}
+	if NeedsAuthorRole(pull, config) {
+		if _, err := pull.Permissions[pull.Author.String()].Get(); err != nil {
+			roleErr = fmt.Errorf("the author's role: %w", err)
+		}
+	}
+	return cmp.Or(voiceErr, labelsErr, commentsErr, threadsErr, claimErr, roleErr)
+}
+
+// claimant returns who put the in-progress label there last.
+func claimant(pull *pr.Snapshot) (by pr.Actor) {
+	labellings, _ := pull.Labellings.Get()
+	for _, labelling := range labellings {
+		if strings.EqualFold(labelling.Label, labelInProgress) {
+			by = labelling.By
+		}
+	}
+	return by
+}
+
+// setState returns the step that leaves one state label, with other labels added and removed.
+func setState(pull *pr.Snapshot, have pr.Labels, state string, add, remove []string) []plan.Step {
+	states := []string{labelPending, labelInProgress, labelComplete, labelNeedsInfo, labelTestsNeeded}
+	return plan.Relabel(pull.Ref(), have, slices.Concat(add, []string{state}), slices.Concat(states, remove), stateColors())
+}
