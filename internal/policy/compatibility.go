@@ -15,6 +15,7 @@ func compatibilityFiles() []compatibilityFile {
 		{".gitattributes", readGitAttributes},
 		{".claude/pr-checks-allow-flaky.txt", readFlakyChecks},
 		{PersonalPath, readPersonalSettings},
+		{".eagerworks/pr-review.json", readReviewSettings},
 	}
 }
 

@@ -27,3 +27,15 @@ triage:
   linear:
     state: Triage
     cancel_state: Canceled
+
+review:
+  max_rounds: 3
+  skip_label: skip-ai-review
+  documentation:
+    enabled: true
+    max_suggestions: 2
+  post_to_pr: true
+  comment_style: inline
+  max_inline: 15
+  language: en
+  severities: {critical: Critical, high: High, minor: Minor}

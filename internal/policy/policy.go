@@ -36,6 +36,8 @@ type Policy struct {
 	Check Check `yaml:"check"`
 	// Triage configures how outside contributions are checked and routed.
 	Triage Triage `yaml:"triage"`
+	// Review configures code review and its repairs.
+	Review Review `yaml:"review"`
 
 	origins map[string]Origin
 }

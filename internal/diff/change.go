@@ -1,0 +1,56 @@
+package diff
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+
+	"pullgate/internal/pr"
+)
+
+// A Change is a diff with what is needed to understand it.
+type Change struct {
+	Files []File
+	// Head is the tree with the change made. Base is the tree whose conventions
+	// apply, which the change's author had no hand in.
+	Head, Base Tree
+	// Commit is the head commit; empty for a change that is not committed.
+	Commit string
+	// Title and Description are the author's words, and prove nothing.
+	Title, Description string
+	Criteria           []Criterion
+}
+
+// A Criterion is an acceptance criterion of a linked issue.
+type Criterion struct {
+	// ID is unique in a change: C1, C2 and so on.
+	ID    string      `json:"id"`
+	Issue pr.IssueRef `json:"issue"`
+	Text  string      `json:"text"`
+}
+
+// ID identifies the diff, so that an answer about another can be told from one about this.
+func (c Change) ID() string {
+	sum := sha256.New()
+	for _, file := range c.Files {
+		file.hashInto(sum)
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:8])
+}
+
+// Digest identifies a file's change apart from its line numbers, so that it survives a rebase.
+func (f File) Digest() string {
+	sum := sha256.New()
+	f.hashInto(sum)
+	return hex.EncodeToString(sum.Sum(nil)[:6])
+}
+
+func (f File) hashInto(sum hash.Hash) {
+	fmt.Fprintf(sum, "%q %q %s %t\n", f.Path, f.OldPath, f.Change, f.Unread)
+	for _, hunk := range f.Hunks {
+		for _, line := range hunk.Lines {
+			fmt.Fprintf(sum, "%d %s\n", line.Op, line.Text)
+		}
+	}
+}

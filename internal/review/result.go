@@ -1,0 +1,112 @@
+package review
+
+import (
+	"slices"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/finding"
+	"pullgate/internal/plan"
+)
+
+// Schema is the version of a result's JSON.
+const Schema = 1
+
+// A Result is the review of one change. Its JSON is a stable format, and its
+// lists are never nil. No text in it holds a secret that the change added.
+type Result struct {
+	Schema int    `json:"schema"`
+	Head   string `json:"head"`
+	DiffID string `json:"diff_id"`
+	// Complete is false if anything that should have been looked at was not. Gaps then says why.
+	Complete bool     `json:"complete"`
+	Gaps     []string `json:"gaps"`
+	// Findings are the open ones, the most severe first.
+	Findings      []finding.Finding    `json:"findings"`
+	Dropped       []finding.Dropped    `json:"dropped"`
+	Skipped       []Omission           `json:"skipped"`
+	Unread        []Omission           `json:"unread"`
+	Criteria      []Verification       `json:"criteria"`
+	Documentation []finding.Suggestion `json:"documentation"`
+	// Fixed are earlier findings that no longer hold.
+	Fixed []finding.Finding `json:"fixed"`
+	// Notes disclose whatever else a reader should know of how it was reviewed.
+	Notes []string  `json:"notes"`
+	Usage Usage     `json:"usage"`
+	Plan  plan.Plan `json:"plan"`
+
+	// Judged says that a model or an agent judged the code, now or in the complete
+	// review that this one builds on. Without that nothing is approved.
+	Judged bool `json:"-"`
+	// Empty says that the diff was empty or wholly skipped.
+	Empty bool `json:"-"`
+	// Change is what was reviewed, with its secrets masked.
+	Change diff.Change `json:"-"`
+	// Reviewed holds the [diff.File.Digest] of each file that has been judged in full, by path.
+	Reviewed map[string]string `json:"-"`
+	// Translations holds the report's fixed phrases in its language, by their English.
+	Translations map[string]string `json:"-"`
+}
+
+// An Omission is a file that was not reviewed, or not all of it.
+type Omission struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// A Verification says whether the change meets an acceptance criterion.
+type Verification struct {
+	diff.Criterion
+	Status   CriterionStatus `json:"status"`
+	Evidence string          `json:"evidence"`
+}
+
+// CriterionStatus is how a criterion stands.
+type CriterionStatus string
+
+// The statuses of a criterion.
+const (
+	Pass    CriterionStatus = "pass"
+	Fail    CriterionStatus = "fail"
+	Unclear CriterionStatus = "unclear"
+)
+
+// Usage is what a review cost.
+type Usage struct {
+	// Model is the model's id, or "agent" or "none".
+	Model        string `json:"model"`
+	Calls        int    `json:"calls"`
+	InputTokens  int    `json:"input_tokens"`
+	CachedTokens int    `json:"cached_tokens"`
+	OutputTokens int    `json:"output_tokens"`
+	// CostUSD is null for a model without a price.
+	CostUSD *float64 `json:"cost_usd"`
+}
+
+// Blocking reports whether any finding is critical or high.
+func (r *Result) Blocking() bool {
+	return slices.ContainsFunc(r.Findings, func(each finding.Finding) bool { return each.Severity.Blocking() })
+}
+
+// Count returns how many findings have a severity.
+func (r *Result) Count(severity finding.Severity) int {
+	n := 0
+	for _, each := range r.Findings {
+		if each.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// Prior is what earlier reviews of a pull request left on it.
+type Prior struct {
+	// Open are our findings that nobody has resolved, with Earlier and URL set.
+	Open []finding.Finding
+	// Dismissed are those that a maintainer resolved. They are not raised again.
+	Dismissed []finding.Finding
+	// Others are other bots' unresolved comments, as findings with a Path, Line, Claim, Source and URL.
+	Others []finding.Finding
+	// Reviewed and Criteria are the last complete review's, if it had the same base.
+	Reviewed map[string]string
+	Criteria []Verification
+}
