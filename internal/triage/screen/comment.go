@@ -10,14 +10,14 @@ var (
 	// directive matches the text of a comment line that some tool reads.
 	directive = pattern(`^\s*([a-z][\w-]*:[\w-]|[+$%][a-z]|[\w.-]+ *=|(type|fmt|pragma|mypy|ruff|isort|vim?|cspell):|Deprecated:|\.[A-Z]{4})` +
 		`|^(export|extern|line|sys|go|include|define|if|endif|region|endregion)\b|^\s*(globals?|exported) |^(?i:requires) -` +
-		`|(?i:no(lint|qa|sec|sonar|inspection)|(es|ts|js|py|style|ox)lint|-(ignore|disable|enable)\b|shellcheck|istanbul|[cv]8 ignore|clang-format|phpcs|falls?[ -]?thr)` +
+		`|(?i:\bno(lint|qa|sec|sonar|inspection)|(es|ts|js|py|style|ox)lint|-(ignore|disable|enable)\b|shellcheck|istanbul|[cv]8 ignore|clang-format|phpcs|falls?[ -]?thr)` +
 		`|coding[:=]|-\*-|__[A-Z]|webpack[A-Z]|sourceMappingURL|SPDX-|Code generated|<reference|swagger:`)
 	// example starts the part of a comment that is code, or is compared with output.
 	example = pattern("```|~~~|>>>|<code>\\s*$|<pre>|[@\\\\](example|code|swagger|openapi)\\b|^\\s*((?i:unordered )?[Oo]utput:|want |CHECK|/// script)")
-	tagLine = pattern(`^\s*@`)
+	tagLine = pattern(`^\s*(@|\\t?param\b)`)
 	// documentingTag matches a tag with its type and name, which description may follow.
 	documentingTag = pattern(`^\s*@((param|property|var)\s+(\{.*\}|\S+)(\s+[$&.]\S+)?|(returns?|throws|type)\s+(\{.*\}|\S+)|brief|note|remarks|description|deprecated)`)
-	parameterName  = pattern(`^\s*@(param|property)\s+\{.*\}\s+\S+`)
+	parameterName  = pattern(`^\s*@(param|property)\s+\{.*\}\s+\S+|^\s*[@\\]t?param\[[^\]]*\]\s+\S+|^\s*\\t?param\s+\S+`)
 )
 
 // commentWords splits a comment into its words, without the markers that begin

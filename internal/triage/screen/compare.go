@@ -85,7 +85,7 @@ func compare(path string, versions Versions) edits {
 	}
 	c := comparison{
 		path: path, before: before, after: after, lines: strings.Split(versions.After, "\n"),
-		spacing: spacingOf(lang, after), speller: newSpeller(versions), docstrings: lang.spacing == indented,
+		spacing: spacingOf(lang, after), speller: newSpeller(versions, lang, after), docstrings: lang.spacing == indented,
 	}
 	switch {
 	case len(before) < len(after):
@@ -160,7 +160,7 @@ func (c *comparison) explainText(index int) bool {
 		return c.explainProse(commentWords(was.text), commentWords(now.text), now.line, loose)
 	case now.kind == asProse:
 		return c.explainProse(words(was.text), words(now.text), now.line, loose)
-	case now.kind == asString && !testPath().MatchString(c.path):
+	case now.kind == asString && !testPath().MatchString(c.path) && !configPath().MatchString(c.path):
 		return c.isMessage(index) && c.explainProse(messageWords(was.text), messageWords(now.text), now.line, exact)
 	}
 	return false

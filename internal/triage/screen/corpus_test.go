@@ -15,18 +15,15 @@ import (
 	"pullgate/internal/triage/screen"
 )
 
-// outOfBounds names the commits labelled typo-only or whitespace-only that
-// change something the screen must never pass over. The list is model-labelled.
-var outOfBounds = map[string]string{
-	"af2c707": "a type in a comment", "321c136": "a type in a comment", "e499323": "a type in a comment",
-	"f371e35": "a type in a comment", "96923c1": "a type in a comment",
-	"172f294": "a documented identifier", "3d67cd5": "a documented identifier", "29f487f": "a documented identifier",
-	"93dab32": "a different verb", "793e309": "a string in a code sample",
+// mislabelled names the commits labelled typo-only or whitespace-only that change
+// code, an identifier, what a string does or a documented fact. The list is model-labelled.
+var mislabelled = map[string]string{
+	"af2c707": "a PHPDoc type", "321c136": "a PHPDoc type", "e499323": "a PHPDoc type",
+	"f371e35": "a PHPDoc type", "96923c1": "a PHPDoc type",
+	"172f294": "a documented identifier", "3d67cd5": "a documented identifier", "29f487f": "an identifier in a message",
 	"c68e9e1": "a documented file name", "3f56baf": "a documented key", "5f1b9b1": "a documented command",
-	"b17557c": "markup that did not render", "0c24896": "markup that did not render",
-	"868ddb8": "configuration", "5853bc1": "a linter's fixture", "3163d6d": "the end of a heredoc",
-	"052d658": "white space in a string", "0197b51": "white space in a string", "60ea13b": "white space in a string",
-	"f427d25": "white space in a string", "f9a1ab1": "white space in a string",
+	"793e309": "a value in a code sample", "3163d6d": "the end of a heredoc",
+	"052d658": "forced line breaks in help text", "60ea13b": "the indentation of help text", "f9a1ab1": "the indentation of help text",
 }
 
 // TestRealCommits is run by hand: see docs/screen.md.
@@ -39,7 +36,7 @@ func TestRealCommits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	type tally struct{ commits, outOfBounds, screened, suspected int }
+	type tally struct{ commits, mislabelled, screened, suspected int }
 	tallies := map[string]tally{}
 	for line := range strings.Lines(string(data)) {
 		var row struct{ Repo, Commit, Class string }
@@ -47,7 +44,7 @@ func TestRealCommits(t *testing.T) {
 			t.Fatal(err)
 		}
 		result := screen.Screen(readCommit(t, filepath.Join(clones, row.Repo), row.Commit), everything)
-		count, excuse := tallies[row.Class], outOfBounds[row.Commit[:7]]
+		count, excuse := tallies[row.Class], mislabelled[row.Commit[:7]]
 		count.commits++
 		isTrivial := strings.Contains(row.Class, "-only")
 		switch {
@@ -58,7 +55,7 @@ func TestRealCommits(t *testing.T) {
 		case result.Suspected != "":
 			count.suspected++
 		case excuse != "":
-			count.outOfBounds++
+			count.mislabelled++
 		case isTrivial:
 			t.Logf("not screened: %s %.7s (%s)", row.Repo, row.Commit, row.Class)
 		}

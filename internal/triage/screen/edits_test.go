@@ -30,6 +30,7 @@ func TestSpellingIsScreened(t *testing.T) {
 		"a.ts const field = { displayName: 'Postal «Adress→Address»', name: 'address' };\n",
 		"a.tsx // «Recieve→Receive» it.\nconst a = <p>Hello</p>;\n",
 		"a.go return fmt.Errorf(\"%s doesn't «exists→exist»\\n\", name)\n",
+		"a.go // «Recieve→Receive» it in nanoseconds.\n",
 		"a.go // Sum the «the →»items.\n",
 		"a.go const flagHelp = `Prints to the «consle→console».`\n",
 		"a.ts const options = [{ name: 'Pull «Pequest→Request»', value: 'pull' }];\n",
@@ -43,9 +44,12 @@ func TestSpellingIsScreened(t *testing.T) {
 		"a.cs var a = @\"c:\\\"; // «Recieve→Receive» it.\n",
 		"a.php <?php\n# «Recieve→Receive» it.\n",
 		"bin/run #!/bin/sh\n# «Recieve→Receive» it.\necho \"$#\"\n",
+		"vite.config.ts // «Recieve→Receive» it.\n",
+		"a.hlsl // «Recieve→Receive» it.\n",
 		"a.ps1 # «Recieve→Receive» it.\n",
 		"README.md # Shop\n\nRun `shop` to [«recieve→receive»](docs/a.md) orders.\n",
 		"README.md If it fails«→,» try again.\n",
+		"README.md - Logs\n    - All\n    - The most «resent→recent»\n",
 		"guide.rst We «recieve→receive» orders.\n",
 	)
 }
@@ -118,6 +122,7 @@ func TestCommentsThatToolsReadAreNeverScreened(t *testing.T) {
 		"a.go //go:embed «adress→address»\nvar a string\n",
 		"a.go // int «recieve→receive» ;\nimport \"C\"\n",
 		"a_test.go // Output:\n// «Recieve→Receive» it\n",
+		"a.go a() // #nosec «recieve→receive»\n",
 		"a.py a = 1  # type: «Adress→Address»\n",
 		"a.py a = 1«→  # noqa because long»\n",
 		"a.ts // eslint-disable no-«unecessary→unnecessary»-call\n",
@@ -143,6 +148,8 @@ func TestAChangeOfMeaningIsNeverScreened(t *testing.T) {
 		"a.md See [this](«recieve→receive»).\n",
 		"a.md ```\n\nshop «recieve→receive»\n```\n",
 		"a.md Run:\n\n    shop «recieve→receive»\n",
+		"a.md Run:\n\n    - shop\n    - «recieve→receive»\n",
+		"a.md - Run:\n\n      - «recieve→receive»\n",
 		"a.md ---\nslug: «recieve→receive»\n---\n",
 		"a.md ![CI](https://img.shields.io/«old→new».svg)\n",
 		"a.md Hello.«→\n\nOrders ship daily.»\n",
@@ -185,7 +192,8 @@ func TestSomeFilesAreNeverScreened(t *testing.T) {
 		expect(t, "", path+" # «Recieve→Receive» it.\n", path+" a:\n«  →\t»b\n")
 	}
 	expect(t, "",
-		"vite.config.ts // «Recieve→Receive» it.\n",
+		"vite.config.ts const ignored = [{ message: 'Cannot «recieve→receive» it' }];\n",
+		".env # «Recieve→Receive» it.\n",
 		"a.test.ts throw new Error('Cannot «recieve→receive» it');\n",
 		"a.ts // «Recieve→Receive» it.\nconst a = 'open\n",
 		"a.ts // «Recieve→Receive» it.\nconst a = `open\n",

@@ -50,6 +50,9 @@ func (s speller) slip(previous string, was, now []word, mode fidelity) (taken, g
 	if was[0].plain && now[0].plain && s.mends(previous, was[0].text, now[0].text) {
 		return 1, 1
 	}
+	if mode == loose && !isDropped(previous, was, now) && s.mendsProse(previous, was[0], now[0]) {
+		return 1, 1
+	}
 	for _, size := range [][2]int{{2, 2}, {2, 1}, {1, 2}} {
 		if taken, given = size[0], size[1]; taken < len(was) && given < len(now) && isRespaced(was[:taken], now[:given]) {
 			return taken, given
@@ -64,18 +67,26 @@ func (s speller) slip(previous string, was, now []word, mode fidelity) (taken, g
 	return 0, 0
 }
 
-// isFiller reports whether the longer text starts with an article or a mark
+// isDropped reports whether either text is the other with one more word, which
+// must not be taken for a word that was swapped.
+func isDropped(previous string, was, now []word) bool {
+	return isFiller(previous, was, now, loose) && was[1].text == now[0].text ||
+		isFiller(previous, now, was, loose) && now[1].text == was[0].text
+}
+
+// isFiller reports whether the longer text starts with a small word or a mark
 // that the other lacks.
 func isFiller(previous string, longer, shorter []word, mode fidelity) bool {
 	if len(longer) < 2 {
 		return false
 	}
 	if longer[0].plain {
-		return slices.Contains([]string{"a", "an", "the", "that"}, longer[0].text) && longer[1].text == shorter[0].text && longer[1].plain
+		isSmall := among("a an the that", longer[0].text) || mode == loose && among("to of is are be it", longer[0].text)
+		return isSmall && longer[1].text == shorter[0].text && longer[1].plain
 	}
 	// A mark on its own, or after a name, may be part of a command.
 	followsWord := longer[0].gap == "" && (plainWords().MatchString(previous) || previous == ".")
-	return mode == loose && followsWord && slices.Contains([]string{",", ".", "-"}, longer[0].text)
+	return mode == loose && followsWord && (isMark(longer[0].text) || longer[0].text == "-")
 }
 
 // isRespaced reports whether a space has moved between the same letters, and

@@ -16,6 +16,8 @@ import (
 type language struct {
 	lexer   func() chroma.Lexer
 	spacing spacing
+	// sigil starts every variable, so prose means the same with it or without.
+	sigil string
 }
 
 // What a rule says of the text that it matches.
@@ -139,7 +141,7 @@ var (
 			rule(`[bc]?r(#*)"[\s\S]*?(?:"\1|\z)|'(?:\\.[^'\n]*|[^'\\])'`, asVerbatim),
 			rule(`"(?:\\[\s\S]|[^"\\])*"`, asString), rule(`'\w+`, asCode))
 	})}
-	php = language{spacing: freeForm, lexer: grammar(func() []chroma.Rule {
+	php = language{spacing: freeForm, sigil: "$", lexer: grammar(func() []chroma.Rule {
 		return code(
 			// Whatever is outside the tags is output.
 			rule(`(?<!\A(?:#![^\n]*\n)?)<\?|\A(?!<\?php)[\s\S]|\?>`, asUncertain), rule(`<\?php`, asVerbatim),
@@ -178,6 +180,8 @@ var (
 			rule("(?:[-*+>] +|\\d+\\. +)*(`{3,}(?![^\\n]*`)|~{3,})[\\s\\S]*?(?:^[ \\t>]*\\1[`~]*(?=[ \\t\\r]*$)|\\z)", asVerbatim),
 			rule(`<(pre|code|script|style)\b[\s\S]*?(?:</\1>|\z)|\{%-? *(?:highlight|raw)[\s\S]*?(?:\{%-? *end|\z)`, asVerbatim),
 			rule(`\[?!\[[^\]\n]*\]\([^)\s]*(?:shields\.io|badge)[^)\s]*\)(?:\]\([^)\s]*\))?`, asBadge),
+			// Straight under an item of a list, an indented item is not code.
+			rule(`(?=[-*+] \S)(?<=^ {0,3}[-*+] [^\s#][^\n]*\n(?: {2,8}[-*+] [^\s#][^\n]*\n){0,20} {4,8})[^\r\n]*[^ \t\r\n]`, asProse),
 			rule(`(?<=    |\t)[^\r\n]+|(?:import |export |\$ |:::|\[[^\]\n]+\]:|[> ]+    )[^\r\n]*`, asVerbatim),
 			rule(`[^\r\n]*[^ \t\r\n]`, asProse),
 		}
@@ -197,7 +201,7 @@ func languageOf(file, text string) (language, bool) {
 		return golang, true
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
 		return javascript, true
-	case ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp":
+	case ".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".cu", ".ino", ".glsl", ".hlsl", ".hlsli", ".metal":
 		return cFamily, true
 	case ".java":
 		return java, true

@@ -18,14 +18,15 @@ func pattern(expression string) func() *regexp.Regexp {
 var (
 	// In a fixture even a misspelling or a stray space may be the point.
 	fixturePath = pattern(`(?i)(^|/)[_.]*(test-?_?data|fixtures?|snapshots?|golden|expected|baselines?|corpus)[_.]*/|[._-](golden|expected|snap)\.`)
-	configPath  = pattern(`(?i)(^|/)(\.[^/]*|[^/]*\.(config|conf)\.\w+|(settings|setup|conf)\.py|[^/]*\.gradle\.kts|configs?/[^/]*)$`)
-	testPath    = pattern(`(?i:(^|[/._-])(tests?|specs?|e2e|cy|mocks?|conftest|testing)[/._-])|[a-z](Tests?|Spec|IT)[./]`)
+	// In configuration and tests even a message may be there to be matched.
+	configPath = pattern(`(?i)(^|/)(\.[^/]*|[^/]*\.(config|conf)\.\w+|(settings|setup|conf)\.py|[^/]*\.gradle\.kts|configs?/[^/]*)$`)
+	testPath   = pattern(`(?i:(^|[/._-])(tests?|specs?|e2e|cy|mocks?|conftest|testing)[/._-])|[a-z](Tests?|Spec|IT)[./]`)
 )
 
 // isOpenToScreening reports whether any edit to the file could be harmless.
 func isOpenToScreening(file string) bool {
 	switch {
-	case fixturePath().MatchString(file), configPath().MatchString(file), filekind.Of(file, policy.Files{}).Mechanical():
+	case fixturePath().MatchString(file), filekind.Of(file, policy.Files{}).Mechanical():
 		return false
 	case path.Ext(file) == "":
 		// It may be a script, which only its first line can tell.

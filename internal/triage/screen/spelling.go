@@ -42,10 +42,27 @@ func (d dictionary) has(word string) bool {
 
 // A speller tells a corrected word from a different one. The file itself is a
 // witness: a word that is still in use after the change was no slip.
-type speller struct{ before, after func() map[string]bool }
+type speller struct {
+	before, after func() map[string]bool
+	// names are the words of the file's code.
+	names func() map[string]bool
+	sigil string
+}
 
-func newSpeller(versions Versions) speller {
-	return speller{vocabulary(versions.Before), vocabulary(versions.After)}
+func newSpeller(versions Versions, lang language, tokens []token) speller {
+	return speller{vocabulary(versions.Before), vocabulary(versions.After), namesIn(tokens), lang.sigil}
+}
+
+func namesIn(tokens []token) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, next := range tokens {
+			if next.kind == asCode {
+				names[next.text] = true
+			}
+		}
+		return names
+	})
 }
 
 func vocabulary(text string) func() map[string]bool {
