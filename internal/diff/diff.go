@@ -25,6 +25,8 @@ type File struct {
 	Hunks       []Hunk
 	// Unread is set when the patch was withheld, so that having no hunks says nothing.
 	Unread bool
+	// Decoded is set when the hunks are of text that git and GitHub take for binary, such as UTF-16.
+	Decoded bool
 }
 
 // A Hunk is a run of changed lines with their context.
@@ -79,7 +81,7 @@ func (f File) lines(op Op) []Line {
 // Anchorable reports whether a range of the new file's lines, both ends
 // included, lies inside one hunk. GitHub refuses a review comment anywhere else.
 func (f File) Anchorable(startLine, endLine int) bool {
-	return 0 < startLine && startLine <= endLine && slices.ContainsFunc(f.Hunks, func(hunk Hunk) bool {
+	return !f.Decoded && 0 < startLine && startLine <= endLine && slices.ContainsFunc(f.Hunks, func(hunk Hunk) bool {
 		return hunk.NewStart <= startLine && endLine <= hunk.lastNew()
 	})
 }

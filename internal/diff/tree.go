@@ -3,6 +3,7 @@ package diff
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"regexp"
@@ -24,6 +25,12 @@ type Tree interface {
 
 // ErrPartialTree comes from a tree that knows only some of its files, as one read through an API does.
 var ErrPartialTree = errors.New("only part of the repository is at hand")
+
+// MaxFileSize is the size in bytes of the largest file that a tree reads.
+const MaxFileSize = 16 << 20
+
+// ErrTooLarge is a file above [MaxFileSize]. It is an [ErrPartialTree].
+var ErrTooLarge = fmt.Errorf("it is larger than 16 MiB, so %w", ErrPartialTree)
 
 // A Query is a search. Exactly one of Words and Pattern is set.
 type Query struct {

@@ -40,8 +40,13 @@ func Open(ctx context.Context, dir string) (*Checkout, error) {
 	return checkout, nil
 }
 
+// ID tells the repository from the machine's others. Its work trees share it.
+func (c *Checkout) ID() string { return c.gitDir }
+
+func (c *Checkout) env() []string { return offline(os.Environ()) }
+
 func (c *Checkout) git(ctx context.Context, args ...string) (string, error) {
-	out, err := run(ctx, c.dir, offline(os.Environ()), "", args...)
+	out, err := run(ctx, c.dir, c.env(), "", args...)
 	return strings.TrimSuffix(out, "\n"), err
 }
 

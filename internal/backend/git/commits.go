@@ -2,8 +2,9 @@ package git
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"strconv"
+	"os/exec"
 	"strings"
 )
 
@@ -35,41 +36,14 @@ func (s *Store) Diff(ctx context.Context, from, to string) (string, error) {
 // Paths lists the files of a commit or tree.
 func (s *Store) Paths(ctx context.Context, tree string) ([]string, error) {
 	out, err := s.git(ctx, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", tree)
-	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 }), err
+	return records(out), err
 }
 
-// ReadFiles returns those of the paths that are files in a commit or tree. A
-// file that the tree names but a partial clone lacks is an error, not absent.
-func (s *Store) ReadFiles(ctx context.Context, tree string, paths []string) (map[string][]byte, error) {
-	listing, err := s.git(ctx, "ls-tree", "-r", "-z", "--end-of-options", tree)
-	if err != nil {
-		return nil, err
+// Head returns the commit that is checked out, or "" before the first.
+func (c *Checkout) Head(ctx context.Context) (string, error) {
+	id, err := c.git(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		return "", nil
 	}
-	blobs := map[string]string{}
-	for entry := range strings.SplitSeq(listing, "\x00") {
-		about, path, _ := strings.Cut(entry, "\t")
-		if _, id, ok := strings.Cut(about, " blob "); ok {
-			blobs[path] = id
-		}
-	}
-	var found, ids []string
-	for _, path := range paths {
-		if id, ok := blobs[path]; ok {
-			found, ids = append(found, path), append(ids, id+"\n")
-		}
-	}
-	out, err := s.gitWithInput(ctx, strings.Join(ids, ""), "cat-file", "--batch")
-	if err != nil {
-		return nil, err
-	}
-	files := make(map[string][]byte, len(found))
-	for _, path := range found {
-		header, rest, _ := strings.Cut(out, "\n")
-		size, err := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1:])
-		if err != nil || size >= len(rest) {
-			return nil, fmt.Errorf("this checkout lacks the content of %s", path)
-		}
-		files[path], out = []byte(rest[:size]), rest[size+1:]
-	}
-	return files, nil
+	return id, err
 }

@@ -7,14 +7,15 @@
 package git
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 )
 
 // offline stops a partial clone from fetching the objects that it lacks.
@@ -28,13 +29,44 @@ func unconfigured() []string {
 	return append(env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_ATTR_NOSYSTEM=1")
 }
 
+// configured adds settings to an environment, which unlike a command line other users cannot read.
+func configured(env []string, settings map[string]string) []string {
+	for i, key := range slices.Sorted(maps.Keys(settings)) {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, settings[key]))
+	}
+	return append(env, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)))
+}
+
+// parseSettings reads the output of `git config -z`.
+func parseSettings(listing string) map[string]string {
+	settings := map[string]string{}
+	for _, record := range records(listing) {
+		key, value, hasValue := strings.Cut(record, "\n")
+		if settings[key] = value; !hasValue {
+			settings[key] = "true"
+		}
+	}
+	return settings
+}
+
+// records splits the output of git's -z option.
+func records(out string) []string {
+	return strings.FieldsFunc(out, func(char rune) bool { return char == 0 })
+}
+
+func command(ctx context.Context, dir string, env []string, args ...string) *exec.Cmd {
+	process := exec.CommandContext(ctx, "git", args...)
+	// A helper that git started may hold its output open after git is stopped.
+	process.Dir, process.Env, process.WaitDelay = dir, env, 2*time.Second
+	return process
+}
+
 // run returns git's output, also when it fails.
 func run(ctx context.Context, dir string, env []string, input string, args ...string) (string, error) {
-	command := exec.CommandContext(ctx, "git", args...)
-	command.Dir, command.Env, command.Stdin = dir, env, strings.NewReader(input)
-	var stdout, stderr bytes.Buffer
-	command.Stdout, command.Stderr = &stdout, &stderr
-	if err := command.Run(); err != nil {
+	process := command(ctx, dir, env, args...)
+	var stdout, stderr strings.Builder
+	process.Stdin, process.Stdout, process.Stderr = strings.NewReader(input), &stdout, &stderr
+	if err := process.Run(); err != nil {
 		return stdout.String(), fmt.Errorf("git %s: %s: %w", args[0], cmp.Or(strings.TrimSpace(stderr.String()), "failed"), err)
 	}
 	return stdout.String(), nil

@@ -44,7 +44,7 @@ func (w *workshop) open(dir string) {
 
 func (w *workshop) do(args ...string) string {
 	w.t.Helper()
-	out, err := run(w.t.Context(), w.dir, append(unconfigured(), "GIT_ALLOW_PROTOCOL=file"), args...)
+	out, err := run(w.t.Context(), w.dir, append(unconfigured(), "GIT_ALLOW_PROTOCOL=file"), "", args...)
 	if err != nil {
 		w.t.Fatal(err)
 	}

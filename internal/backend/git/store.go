@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
+
+	"pullgate/internal/diff"
 )
 
 // A Store is a temporary bare repository in which commits can be read safely.
 type Store struct {
-	dir string
+	dir   string
+	blobs blobReader
 }
 
 // Borrow returns a store that sees the checkout's objects. The caller closes it.
@@ -31,6 +33,9 @@ func (s *Store) borrow(ctx context.Context, from *Checkout) error {
 	if _, err := run(ctx, s.dir, unconfigured(), "", "init", "--quiet", "--bare", "--template=", "--object-format="+from.format); err != nil {
 		return err
 	}
+	if err := s.configure(); err != nil {
+		return err
+	}
 	// A shallow clone's history ends where this file says.
 	if shallow, err := os.ReadFile(filepath.Join(from.gitDir, "shallow")); err == nil {
 		if err := os.WriteFile(filepath.Join(s.dir, "shallow"), shallow, 0o600); err != nil {
@@ -40,16 +45,40 @@ func (s *Store) borrow(ctx context.Context, from *Checkout) error {
 	return os.WriteFile(filepath.Join(s.dir, "objects", "info", "alternates"), []byte(from.objects+"\n"), 0o600)
 }
 
+// configure keeps git from reading very large files whole, and attributes from hiding any.
+func (s *Store) configure() error {
+	config, err := os.OpenFile(filepath.Join(s.dir, "config"), os.O_APPEND|os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(config, "[core]\n\tbigFileThreshold = %d\n", diff.MaxFileSize)
+	return errors.Join(err, config.Close(), os.Mkdir(filepath.Join(s.dir, "info"), 0o700), s.writeAttributes(""))
+}
+
+// writeAttributes sets the attributes that outrank those of any tree.
+func (s *Store) writeAttributes(own string) error {
+	return os.WriteFile(filepath.Join(s.dir, "info", "attributes"), []byte(own+"\n* !diff\n"), 0o600)
+}
+
+// Dir returns the store's folder, a bare repository with no refs.
+func (s *Store) Dir() string { return s.dir }
+
 // Close deletes the store.
-func (s *Store) Close() error { return os.RemoveAll(s.dir) }
+func (s *Store) Close() error {
+	s.blobs.close()
+	return os.RemoveAll(s.dir)
+}
+
+func (s *Store) env() []string {
+	return append(offline(unconfigured()), "GIT_DIR="+s.dir, "XDG_CONFIG_HOME="+s.dir)
+}
 
 func (s *Store) git(ctx context.Context, args ...string) (string, error) {
 	return s.gitWithInput(ctx, "", args...)
 }
 
 func (s *Store) gitWithInput(ctx context.Context, input string, args ...string) (string, error) {
-	env := append(offline(unconfigured()), "GIT_DIR="+s.dir, "XDG_CONFIG_HOME="+s.dir)
-	return run(ctx, s.dir, env, input, args...)
+	return run(ctx, s.dir, s.env(), input, args...)
 }
 
 // Has reports whether the store can read a commit.
@@ -68,7 +97,7 @@ func (s *Store) Conflicts(ctx context.Context, base, head string) ([]string, err
 	}
 	out, err := s.git(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", base, head)
 	// git exits 1 for conflicts and for a bad commit alike; only a merge prints a tree.
-	fields := strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+	fields := records(out)
 	if len(fields) == 0 || !isObjectID(fields[0]) {
 		return nil, fmt.Errorf("the commits could not be merged here: %w", err)
 	}

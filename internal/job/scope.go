@@ -1,0 +1,140 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"pullgate/internal/backend/git"
+	"pullgate/internal/backend/github"
+	"pullgate/internal/diff"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+// MaxDiffSize is the size in bytes of the largest diff that a scope takes.
+const MaxDiffSize = 256 << 20
+
+// A Scope names a change. The zero Scope is the current branch.
+type Scope struct {
+	// Pull names a pull request, and Base the branch to compare the current one with.
+	Pull, Base string
+	// Staged is the index, and Worktree all uncommitted work.
+	Staged, Worktree bool
+	// Diff is the text of a diff.
+	Diff *string
+	// Issue is one more issue whose acceptance criteria apply; 0 is none.
+	Issue int
+	// AskBase lets a person choose the base. It is nil where nobody can be asked.
+	AskBase func(candidates []string) (string, error)
+}
+
+// A scoped is a change with the policy that governs it. The caller closes it.
+type scoped struct {
+	policy *policy.Policy
+	// pull and client are nil for a local scope, which is never posted.
+	pull   *pr.Snapshot
+	client *github.Client
+	// repoKey tells this repository from others in a cache.
+	repoKey string
+
+	// The rest is complete only after load.
+	change diff.Change
+	// store holds head, the commit or tree with the change made. Both are unset
+	// for a diff file, and for code that came through the API.
+	store *git.Store
+	head  string
+	// notes are for the report. Those that leave the review incomplete are also gaps.
+	notes, gaps []string
+
+	runner *Runner
+	issue  int
+	// described is the pull request that describes the change, also one that is at another commit.
+	described *pr.Snapshot
+	readCode  func(context.Context) error
+	closers   []func() error
+}
+
+// openScope finds out what a scope names, and its policy. It reads no code: see [scoped.load].
+func (r *Runner) openScope(ctx context.Context, scope Scope) (*scoped, error) {
+	chosen := []bool{scope.Pull != "", scope.Base != "", scope.Staged, scope.Worktree, scope.Diff != nil}
+	if first := slices.Index(chosen, true); first >= 0 && slices.Contains(chosen[first+1:], true) {
+		return nil, errors.New("give only one of a pull request, --base, --staged, --worktree and --diff")
+	}
+	s := &scoped{runner: r, issue: scope.Issue}
+	var err error
+	switch {
+	case scope.Pull != "":
+		err = s.openNamedPull(ctx, scope.Pull)
+	case scope.Base != "":
+		err = s.openRange(ctx, scope.Base)
+	case scope.Staged, scope.Worktree:
+		err = s.openUncommitted(ctx, scope.Worktree)
+	case scope.Diff != nil:
+		err = s.openDiff(ctx, *scope.Diff)
+	default:
+		err = s.openCurrentBranch(ctx, scope.AskBase)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	if s.pull == nil {
+		s.repoKey = r.localKey(ctx)
+	}
+	return s, nil
+}
+
+// load reads the code, and the linked issues with their criteria.
+func (s *scoped) load(ctx context.Context) error {
+	if err := s.readCode(ctx); err != nil {
+		return err
+	}
+	s.exposeHiddenSource(ctx)
+	if s.described != nil {
+		s.change.Title, s.change.Description = s.described.Title, s.described.Body
+	}
+	if err := s.readCriteria(ctx); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// Close deletes the scope's temporary repository. Its trees cannot be read afterwards.
+func (s *scoped) Close() (err error) {
+	for _, release := range s.closers {
+		err = errors.Join(err, release())
+	}
+	return err
+}
+
+func (s *scoped) borrow(ctx context.Context, checkout *git.Checkout) (*git.Store, error) {
+	store, err := checkout.Borrow(ctx)
+	if err == nil {
+		s.closers = append(s.closers, store.Close)
+	}
+	return store, err
+}
+
+// compare reads the change from one commit or tree to head, under the conventions of base.
+func (s *scoped) compare(ctx context.Context, store *git.Store, base, from, head string) error {
+	headTree, err := store.Tree(ctx, head)
+	if err != nil {
+		return err
+	}
+	baseTree, err := store.Tree(ctx, base)
+	if err != nil {
+		return err
+	}
+	files, err := store.Change(ctx, from, headTree)
+	if err != nil {
+		return err
+	}
+	s.store, s.head = store, head
+	s.change.Files, s.change.Head, s.change.Base = files, headTree, baseTree
+	return nil
+}
+
+// tell says on the side how a scope was chosen.
+func (s *scoped) tell(ctx context.Context, note string) { s.runner.settings.Log.InfoContext(ctx, note) }
+
+func (s *scoped) gap(note string) { s.notes, s.gaps = append(s.notes, note), append(s.gaps, note) }

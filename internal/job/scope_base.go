@@ -1,0 +1,126 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullgate/internal/backend/git"
+	"pullgate/internal/backend/github"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+// openCurrentBranch is the branch's pull request if that is at the same commit,
+// and otherwise the branch against the first base that there is evidence for.
+func (s *scoped) openCurrentBranch(ctx context.Context, ask func([]string) (string, error)) error {
+	checkout, head, err := s.runner.headCommit(ctx)
+	if err != nil {
+		return err
+	}
+	branch, _ := checkout.CurrentBranch(ctx) // A detached head has no name.
+	found, err := s.openPullOfBranch(ctx, branch.Name)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w (--base BRANCH works without GitHub)", err)
+	case found != nil && found.pull.Head.SHA == head:
+		s.adopt(*found)
+		return nil
+	case found != nil:
+		s.described = found.pull
+		s.tell(ctx, fmt.Sprintf("#%d is at %s and this branch at %s, so it is compared with %s here, and nothing is posted",
+			found.pull.Number, pr.Short(found.pull.Head.SHA), pr.Short(head), found.pull.Base.Name))
+		return s.openRange(ctx, found.pull.Base.Name)
+	}
+	base, err := s.findBase(ctx, checkout, branch.Name, head, ask)
+	if err != nil {
+		return err
+	}
+	return s.openRange(ctx, base)
+}
+
+// openPullOfBranch returns nil if there is none, or no way to ask. A failure is
+// an error, as the pull request would outrank any other evidence.
+func (s *scoped) openPullOfBranch(ctx context.Context, branch string) (*subject, error) {
+	repo, err := s.runner.defaultRepo(ctx)
+	if err != nil && s.runner.settings.Repo != "" {
+		return nil, err
+	} else if err != nil || branch == "" {
+		s.tell(ctx, "not looking for a pull request: that needs a branch, and a remote on GitHub")
+		return nil, nil
+	}
+	var found subject
+	number, err := s.runner.currentPull(ctx, repo)
+	if err == nil {
+		found, err = s.runner.readForReview(ctx, Selection{resolved: []pr.Selector{{Repo: repo, Number: number}}})
+	}
+	switch auth, refused := errors.AsType[*github.AuthError](err); {
+	case refused && auth.Missing:
+		s.tell(ctx, "not looking for a pull request: "+auth.Error())
+		return nil, nil
+	case errors.Is(err, ErrNoPull):
+		return nil, nil
+	case err != nil || found.pull.State != pr.Open:
+		return nil, err
+	}
+	return &found, nil
+}
+
+// findBase goes by the policy, then by the fork point, and then asks.
+func (s *scoped) findBase(ctx context.Context, checkout *git.Checkout, branch, head string, ask func([]string) (string, error)) (string, error) {
+	fork, err := checkout.Fork(ctx, branch, head)
+	if err != nil {
+		return "", err
+	}
+	defaultName, defaultCommit := checkout.DefaultBranch(ctx)
+	switch configured, err := s.configuredBase(ctx, checkout, defaultCommit, fork.Commit); {
+	case err != nil:
+		return "", err
+	case configured != "":
+		s.tell(ctx, fmt.Sprintf("comparing with %s, the policy's base branch", configured))
+		return configured, nil
+	case len(fork.Parents) == 1:
+		s.tell(ctx, fmt.Sprintf("comparing with %s, where this branch began", fork.Parents[0]))
+		return fork.Parents[0], nil
+	}
+	siblings, err := checkout.WorktreeBranches(ctx)
+	if err != nil {
+		return "", err
+	}
+	candidates := slices.Concat(fork.Parents, siblings, []string{defaultName})
+	slices.Sort(candidates)
+	candidates = slices.DeleteFunc(slices.Compact(candidates), func(name string) bool { return name == "" || name == branch })
+	switch {
+	case len(candidates) == 0:
+		return "", errors.New("cannot tell which branch this one is based on: name it with --base, or use --worktree for uncommitted work")
+	case ask == nil:
+		return "", fmt.Errorf("cannot tell which branch this one is based on: name it with --base (candidates: %s)", strings.Join(candidates, ", "))
+	}
+	return ask(candidates)
+}
+
+// configuredBase returns the first base branch that the policies of some commits
+// name. None may be the branch's own, or it could choose who judges it.
+func (s *scoped) configuredBase(ctx context.Context, checkout *git.Checkout, commits ...string) (string, error) {
+	store, err := s.borrow(ctx, checkout)
+	if err != nil {
+		return "", err
+	}
+	repo, _ := s.runner.defaultRepo(ctx)
+	for _, commit := range commits {
+		files := map[string][]byte{} // With no commit, the user's own configuration may still name one.
+		if commit != "" {
+			files, err = store.ReadFiles(ctx, commit, policy.Paths())
+		}
+		rules, err := s.runner.loadPolicy(ctx, repo, pr.Partial(files, err))
+		if err != nil {
+			return "", err
+		}
+		if base := rules.policy.Review.BaseBranch; base != "" {
+			return base, nil
+		}
+	}
+	return "", nil
+}
