@@ -1,0 +1,84 @@
+package llm
+
+import "unicode/utf8"
+
+// A Price is in dollars a million tokens.
+type Price struct {
+	Input      float64
+	CacheWrite float64
+	CacheRead  float64
+	Output     float64
+	// A call whose prompt has more than LongAbove tokens, if that is set, costs
+	// LongFactor times as much, its output included.
+	LongAbove  int
+	LongFactor float64
+}
+
+// Cost returns what one call costs, in dollars.
+func (p Price) Cost(usage Usage) float64 {
+	cost := float64(usage.Input)*p.Input +
+		float64(usage.CacheWrite)*p.CacheWrite +
+		float64(usage.CacheRead)*p.CacheRead +
+		float64(usage.Output)*p.Output
+	if p.LongAbove > 0 && usage.Prompt() > p.LongAbove {
+		cost *= p.LongFactor
+	}
+	return cost / 1e6
+}
+
+// worstCost is Cost if all the input is of the dearest kind.
+func (p Price) worstCost(input, output int) float64 {
+	p.Input = max(p.Input, p.CacheWrite, p.CacheRead)
+	return p.Cost(Usage{Input: input, Output: output})
+}
+
+// What a provider adds to a prompt, in tokens: its own instructions on tools
+// and formats, and a frame around each part.
+const (
+	requestOverhead = 1000
+	partOverhead    = 30
+)
+
+// estimateInput returns a count that a request's real one should stay under.
+func estimateInput(request Request) int {
+	// The schema may go both into the prompt and beside it.
+	tokens := requestOverhead + 2*estimate(request.Schema)
+	for _, block := range request.System {
+		tokens += partOverhead + estimate(block.Text)
+	}
+	for _, tool := range request.Tools {
+		tokens += partOverhead + estimate(tool.Description) + estimate(tool.Schema)
+	}
+	for _, message := range request.Messages {
+		tokens += partOverhead + estimateMessage(message)
+	}
+	return tokens
+}
+
+func estimateMessage(message Message) int {
+	tokens := estimate(message.Text)
+	for _, call := range message.ToolCalls {
+		tokens += partOverhead + estimate(call.Input)
+	}
+	for _, result := range message.ToolResults {
+		tokens += partOverhead + estimate(result.Text)
+	}
+	return max(tokens, estimate(message.Opaque))
+}
+
+// estimate errs high. Only lower-case words and spaces reliably merge into
+// longer tokens, so a flat rate would miss badly on hashes and minified code.
+func estimate[Text ~string | ~[]byte](text Text) int {
+	thirds := 0
+	for i := range len(text) {
+		switch char := text[i]; {
+		case 'a' <= char && char <= 'z', char == ' ':
+			thirds++
+		case char >= utf8.RuneSelf:
+			thirds += 2
+		default:
+			thirds += 3
+		}
+	}
+	return (thirds + 2) / 3
+}
