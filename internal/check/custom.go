@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -15,28 +16,49 @@ import (
 // something unread is pending, whatever it would give on the part that was read.
 func (d *docket) custom(custom policy.Custom) Requirement {
 	variables, unread := d.variables()
+	hopeful := variables
+	hopeful.Passed = slices.Concat(variables.Passed, d.running())
 	evaluate := func(condition policy.Condition) (bool, error) {
 		for _, name := range slices.Sorted(maps.Keys(unread)) {
 			if unread[name] != nil && condition.Uses(name) {
 				return false, fmt.Errorf("%s: %w", name, unread[name])
 			}
 		}
-		return condition.Holds(variables)
+		holds, err := condition.Holds(variables)
+		if later, _ := condition.Holds(hopeful); err == nil && later != holds {
+			return false, errRunning
+		}
+		return holds, err
 	}
 	when, require := custom.Conditions()
 	if applies, err := evaluate(when); err != nil {
-		return unknown(err)
+		return undecided(err)
 	} else if !applies {
 		return graded(Skip, "does not apply")
 	}
 	message := cmp.Or(custom.Message, "Make this hold: "+custom.Require)
 	switch holds, err := evaluate(require); {
 	case err != nil:
-		return unknown(err)
+		return undecided(err)
 	case !holds:
 		return graded(Fail, "%s", message).do("%s", message)
 	}
 	return graded(Pass, "met")
+}
+
+var errRunning = errors.New("depends on checks that have no result yet")
+
+func undecided(cause error) Requirement {
+	if errors.Is(cause, errRunning) {
+		return graded(Pending, "%v", cause).do("Wait for the checks to finish.")
+	}
+	return unknown(cause)
+}
+
+// running names the checks that may yet pass.
+func (d *docket) running() []string {
+	results := ci.Classify(d.pull, d.policy.Ready.CI).Results
+	return ci.Names(slices.DeleteFunc(results, func(result ci.Result) bool { return !result.Outcome.Pending() }))
 }
 
 // variables returns what expressions see, and by name why a variable is incomplete.

@@ -36,9 +36,13 @@ func linkedIssues(pull *pr.Snapshot, config policy.Check) ([]pr.Issue, error) {
 	var issues []pr.Issue
 	for _, ref := range linked {
 		switch at := slices.IndexFunc(read, func(issue pr.Issue) bool { return issue.Is(ref) }); {
-		case at >= 0 && !read[at].Absent:
-			issues = append(issues, read[at])
+		case at >= 0 && read[at].Absent:
+		case at >= 0 && read[at].URL == "" && ref.Repo.Is(pull.Repo) && !slices.ContainsFunc(closes, ref.Is):
+			// Nothing shows that it exists. Elsewhere that is usual: a token may see only one repository.
+			_, cause := read[at].Labels.Get()
+			err = cmp.Or(err, cause, pr.ErrNotRead)
 		case at >= 0:
+			issues = append(issues, read[at])
 		case slices.ContainsFunc(closes, ref.Is):
 			cause := cmp.Or(readErr, pr.ErrNotRead)
 			issues = append(issues, pr.Issue{IssueRef: ref, Labels: pr.Unknown[pr.Labels](cause), Comments: pr.Unknown[[]pr.Comment](cause)})
@@ -55,7 +59,11 @@ func (d *docket) linkedIssue() Requirement {
 	const action = `Link an issue: add a line such as "Fixes #NUMBER" to the description.`
 	var names []string
 	for _, issue := range d.issues {
-		names = append(names, d.name(issue))
+		name := d.name(issue)
+		if closes, _ := d.pull.Closes.Get(); issue.URL == "" && !slices.ContainsFunc(closes, issue.Is) {
+			name += " (which this token cannot see)"
+		}
+		names = append(names, name)
 	}
 	switch found := links.Parse(d.pull.Body, d.pull.Repo); {
 	case len(names) > 0:

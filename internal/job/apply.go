@@ -46,12 +46,15 @@ func (e *ApplyError) Error() string {
 // Apply carries out a plan, and stops at the first step that fails. It returns
 // [ErrReadOnly] if GitHub denies the first write, and else an [*ApplyError].
 func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
+	var overtaken []plan.Comment
 	for i, step := range todo.Steps {
 		var err error
-		if i == 0 || isFinal(step) {
-			err = r.confirmUnchanged(ctx, todo)
+		if i == 0 {
+			overtaken, err = r.prepare(ctx, todo)
+		} else if isFinal(step) {
+			_, err = r.confirmUnchanged(ctx, todo)
 		}
-		if err == nil {
+		if comment, ok := step.(plan.Comment); err == nil && (!ok || !slices.Contains(overtaken, comment)) {
 			err = r.applyStep(ctx, todo.Pull.Repo, step)
 			if github.Denied(err) && !slices.ContainsFunc(todo.Steps[:i], isRemote) {
 				return fmt.Errorf("%w, so nothing was posted (%w)", ErrReadOnly, err)
@@ -66,8 +69,9 @@ func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
 
 // isFinal reports whether a step is grave enough to read the head once more first.
 func isFinal(step plan.Step) bool {
+	review, reviews := step.(plan.Review)
 	_, closes := step.(plan.Close)
-	return closes
+	return closes || reviews && review.Event == plan.Approve
 }
 
 func isRemote(step plan.Step) bool {
@@ -75,22 +79,64 @@ func isRemote(step plan.Step) bool {
 	return !local
 }
 
-func (r *Runner) confirmUnchanged(ctx context.Context, todo plan.Plan) error {
+func hasStep[Kind plan.Step](todo plan.Plan) bool {
+	return slices.ContainsFunc(todo.Steps, func(step plan.Step) bool {
+		_, is := step.(Kind)
+		return is
+	})
+}
+
+// confirmUnchanged returns the pull request as it is now, if the plan still fits it.
+func (r *Runner) confirmUnchanged(ctx context.Context, todo plan.Plan) (now plan.Plan, err error) {
 	client, err := r.client(todo.Pull.Repo.Host)
 	if err != nil {
-		return err
+		return now, err
 	}
-	switch head, state, err := client.Current(ctx, todo.Pull); {
+	switch now, err = client.Current(ctx, todo.Pull); {
 	case err != nil:
-		return fmt.Errorf("the head cannot be read again: %w", err)
-	case head != todo.Head:
-		return fmt.Errorf("%w: its head moved from %s to %s", ErrStale, pr.Short(todo.Head), pr.Short(head))
-	case state == pr.Closed && slices.ContainsFunc(todo.Steps, isFinal):
-		return nil // Its author got there first; the rest is still to be done.
-	case state != todo.State:
-		return fmt.Errorf("%w: it is now %s", ErrStale, strings.ToLower(string(state)))
+		return now, fmt.Errorf("the head cannot be read again: %w", err)
+	case now.Head != todo.Head:
+		return now, fmt.Errorf("%w: its head moved from %s to %s", ErrStale, pr.Short(todo.Head), pr.Short(now.Head))
+	case now.State == pr.Closed && hasStep[plan.Close](todo):
+		return now, nil // Its author got there first; the rest is still to be done.
+	case now.State != todo.State:
+		return now, fmt.Errorf("%w: it is now %s", ErrStale, strings.ToLower(string(now.State)))
 	}
-	return nil
+	return now, nil
+}
+
+// prepare looks at what has happened since a plan was made, which may be minutes
+// ago. It returns the comments that another run has posted in the meantime.
+func (r *Runner) prepare(ctx context.Context, todo plan.Plan) (overtaken []plan.Comment, err error) {
+	switch now, err := r.confirmUnchanged(ctx, todo); {
+	case err != nil:
+		return nil, err
+	case now.Title != todo.Title && hasStep[plan.Retitle](todo):
+		return nil, fmt.Errorf("%w: it has a new title", ErrStale)
+	case now.Comments <= todo.Comments:
+		return nil, nil
+	}
+	client, err := r.client(todo.Pull.Repo.Host)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range todo.Steps {
+		comment, ok := step.(plan.Comment)
+		if !ok {
+			continue
+		}
+		bodies, err := client.CommentBodies(ctx, comment.On)
+		if err != nil {
+			return nil, fmt.Errorf("the new comments cannot be read: %w", err)
+		}
+		switch {
+		case slices.Contains(bodies, comment.Body):
+			overtaken = append(overtaken, comment)
+		case comment.On.Is(todo.Pull) && slices.ContainsFunc(bodies[min(todo.Comments, len(bodies)):], comment.Rivals):
+			return nil, fmt.Errorf("%w: another run has just commented on it", ErrStale)
+		}
+	}
+	return overtaken, nil
 }
 
 func (r *Runner) applyStep(ctx context.Context, repo pr.Repo, step plan.Step) error {
@@ -104,7 +150,10 @@ func (r *Runner) applyStep(ctx context.Context, repo pr.Repo, step plan.Step) er
 	if err != nil {
 		return err
 	}
-	return client.Apply(ctx, step)
+	if err = client.Apply(ctx, step); errors.Is(err, github.ErrHeadMoved) {
+		return fmt.Errorf("%w: %w", ErrStale, err)
+	}
+	return err
 }
 
 func (r *Runner) applyTicketStep(ctx context.Context, step plan.Step) error {

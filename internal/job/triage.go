@@ -19,7 +19,7 @@ type Triaged struct {
 }
 
 func triageSections() []github.Section {
-	return append(requirementSections(), github.Viewer, github.Draft, github.Files, github.Labellings, github.Reviews, github.Threads, github.Comments)
+	return append(requirementSections(), github.Viewer, github.Permission, github.Draft, github.Files, github.Labellings, github.Reviews, github.Threads, github.Comments)
 }
 
 // Triage judges the selected pull requests. It writes nothing: a result's plan

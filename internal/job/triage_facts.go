@@ -30,7 +30,7 @@ type gatherer struct {
 
 func (g *gatherer) all(ctx context.Context) triage.Facts {
 	pull, config := g.pull, g.policy
-	facts := triage.Facts{Pull: pull, Tracker: g.tracker != nil}
+	facts := triage.Facts{Pull: pull, Tracker: g.tracker != nil, NewTicketID: linear.IDFor(pull.URL)}
 	var reads sync.WaitGroup
 	var role pr.Fact[pr.Permission]
 	if triage.NeedsAuthorRole(pull, config) {

@@ -21,12 +21,16 @@ type Plan struct {
 	// Head and State are what the plan was made for. It is not applied once they have changed.
 	Head  string
 	State pr.State
-	Steps []Step
+	// Title and Comments, a count, show whether someone has got in since.
+	Title    string
+	Comments int
+	Steps    []Step
 }
 
 // For returns a plan for a pull request as it was read.
 func For(pull *pr.Snapshot, steps ...Step) Plan {
-	return Plan{Pull: pull.Ref(), Head: pull.Head.SHA, State: pull.State, Steps: steps}
+	comments, _ := pull.Comments.Get()
+	return Plan{Pull: pull.Ref(), Head: pull.Head.SHA, State: pull.State, Title: pull.Title, Comments: len(comments), Steps: steps}
 }
 
 // A Step is one write.

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"pullgate/internal/pr"
@@ -12,6 +13,8 @@ import (
 type Comment struct {
 	On   pr.IssueRef `json:"on"`
 	Body string      `json:"body"`
+	// Announce tells the user where it was posted.
+	Announce bool `json:"-"`
 }
 
 // Edit replaces the body of one of our own comments.
@@ -19,6 +22,8 @@ type Edit struct {
 	On   pr.IssueRef `json:"on"`
 	ID   int64       `json:"id"`
 	Body string      `json:"body"`
+	// Announce tells the user where it was posted.
+	Announce bool `json:"-"`
 }
 
 // Label adds and removes labels in one write. Labels that the repository lacks are created.
@@ -26,6 +31,8 @@ type Label struct {
 	On     pr.IssueRef `json:"on"`
 	Add    []string    `json:"add"`
 	Remove []string    `json:"remove"`
+	// Unwanted are removed too, should someone have added them since the plan was made.
+	Unwanted []string `json:"-"`
 	// Colors gives the colour of a label that has to be created.
 	Colors map[string]string `json:"-"`
 	// Claim makes the step fail if someone else has added the label meanwhile.
@@ -91,6 +98,13 @@ func (s Label) String() string {
 func (s Comment) Words() string { return Visible(s.Body) }
 func (s Edit) Words() string    { return Visible(s.Body) }
 
+// Rivals reports whether another body has this comment's job and key.
+func (s Comment) Rivals(body string) bool {
+	own, _ := MarkerIn(s.Body)
+	other, marked := MarkerIn(body)
+	return marked && other.Job == own.Job && other.Key == own.Key
+}
+
 // Relabel returns the step that makes a set of labels hold those to add and
 // none of the others to remove, or no step if it already does.
 func Relabel(on pr.IssueRef, have pr.Labels, add, remove []string, colors map[string]string) []Step {
@@ -100,8 +114,9 @@ func Relabel(on pr.IssueRef, have pr.Labels, add, remove []string, colors map[st
 			step.Add = append(step.Add, name)
 		}
 	}
+	step.Unwanted = slices.DeleteFunc(slices.Clone(remove), pr.Labels(add).Has)
 	for _, name := range have {
-		if pr.Labels(remove).Has(name) && !pr.Labels(add).Has(name) {
+		if pr.Labels(step.Unwanted).Has(name) {
 			step.Remove = append(step.Remove, name)
 		}
 	}

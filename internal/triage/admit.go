@@ -37,7 +37,9 @@ func Admit(pull *pr.Snapshot, config *policy.Policy, options Options, inBatch bo
 	switch {
 	case pull.State != pr.Open:
 		skipped := skip("already %s", strings.ToLower(string(pull.State)))
-		if pull.State == pr.Closed && claimed && ours && remembered.Closing {
+		if err := stateUnread(pull, config); pull.State == pr.Closed && claimed && err != nil {
+			skipped.Why, skipped.Incomplete = fmt.Sprintf("%s, and may need cleaning up: %v", skipped.Why, err), true
+		} else if pull.State == pr.Closed && claimed && ours && remembered.Closing {
 			// An earlier run closed it, and stopped before its last step.
 			skipped.Plan.Steps = closedLabels(pull, labels, config.Triage)
 		}
@@ -60,9 +62,7 @@ func unchanged(pull *pr.Snapshot, config *policy.Policy, remembered memory, opti
 	labels, _ := pull.Labels.Get()
 	settled := slices.ContainsFunc([]string{labelComplete, labelNeedsInfo, labelTestsNeeded}, labels.Has) && !labels.Has(labelPending)
 	newWaiver := slices.ContainsFunc(options.Waive, func(waiver Waiver) bool { return !slices.Contains(remembered.Waived, waiver) })
-	_, threadsErr := pull.Threads.Get()
-	_, commentsErr := pull.Comments.Get()
-	return settled && !newWaiver && threadsErr == nil && commentsErr == nil && remembered.Seen == fingerprint(pull, pull.Title, config.Triage)
+	return settled && !newWaiver && stateUnread(pull, config) == nil && remembered.Seen == fingerprint(pull, pull.Title, config.Triage)
 }
 
 // NeedsAuthorRole reports whether the author's permission has to be looked up.

@@ -124,6 +124,7 @@ func inlineTests(patches []diff.File) []string {
 func (r *Result) checkTests() (needed, included Answer) {
 	files, filesErr := r.facts.Pull.Files.Get()
 	patches, patchesErr := r.facts.Patches.Get()
+	_, contentsErr := r.facts.Screened.Get()
 	source, tests := sourceFiles(files, r.policy), slices.Concat(testFiles(files), inlineTests(patches))
 	included = answer(len(tests) > 0)
 	switch kind := r.kind(); {
@@ -140,6 +141,8 @@ func (r *Result) checkTests() (needed, included Answer) {
 		r.found("tests", Skip, "none needed, as no source changed")
 	case patchesErr != nil:
 		return Yes, r.unread("tests", patchesErr)
+	case contentsErr != nil:
+		return r.unread("tests", contentsErr), included
 	case r.screenWith(policy.Screen{TypoOnly: true, LowValue: true}, "").Reason != "":
 		r.found("tests", Skip, "none needed, as no logic changed")
 	default:

@@ -91,7 +91,7 @@ func (r *Result) Decide(consent Consent) (*Result, error) {
 func (r *Result) Propose(consent Consent) (*Result, error) {
 	decided, err := r.Decide(consent)
 	proposed := *r
-	proposed.Plan, proposed.action = decided.Plan, decided.action
+	proposed.Plan, proposed.action, proposed.Held = decided.Plan, decided.action, decided.Held
 	return &proposed, err
 }
 
@@ -144,8 +144,8 @@ func (d *decision) closingReason() Reason {
 // pull request's fate is settled.
 func (d *decision) offer(topic Topic, prompt, text, action string, path func(text string) ([]plan.Step, error)) (bool, error) {
 	steps, err := path(text)
-	if err != nil {
-		return false, err
+	if err != nil || len(steps) == 0 {
+		return err == nil, err
 	}
 	reply, err := d.consent(Question{Topic: topic, Prompt: prompt, Text: text, Steps: steps})
 	switch {
@@ -153,6 +153,10 @@ func (d *decision) offer(topic Topic, prompt, text, action string, path func(tex
 		return false, err
 	case reply.Choice == Hold:
 		d.action, d.steps = "hold; may "+action, append(d.steps, d.hold()...)
+		d.Held = "a person has to decide whether to " + action + ": triage it on a terminal, or name the reason with --close"
+		if topic == Close {
+			d.Held = "--allow-close would " + action
+		}
 		return true, nil
 	case reply.Text != "":
 		if steps, err = path(reply.Text); err != nil {

@@ -44,11 +44,25 @@ func (d *decision) claimed() pr.Labels {
 // say keeps one comment up to date, with what the next run needs to know.
 func (d *decision) say(key, words string, remembered memory) []plan.Step {
 	pull := d.facts.Pull
-	remembered.Waived = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.memory.Waived, d.options.Waive))))
-	remembered.Handed = slices.Compact(slices.Sorted(slices.Values(slices.Concat(d.memory.Handed, remembered.Handed))))
+	remembered.Waived = union(d.memory.Waived, d.options.Waive)
+	remembered.Handed = union(d.memory.Handed, remembered.Handed)
+	remembered.Told = union(d.memory.Told, remembered.Told)
 	voice, _ := plan.VoiceOf(pull, d.policy.Identities)
 	comments, _ := pull.Comments.Get()
 	return voice.Say(pull.Ref(), comments, plan.Marker{Job: markerJob, Key: key}.Remember(remembered), words)
+}
+
+func union[Name ~string](a, b []Name) []Name {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// underClaim puts work between the claim and the final labels. With no work
+// there is nothing to claim, so triaging again what has not changed writes nothing.
+func (d *decision) underClaim(work []plan.Step, state string, add, remove []string) []plan.Step {
+	if len(work) == 0 {
+		return setState(d.facts.Pull, d.labels, state, add, remove)
+	}
+	return slices.Concat(d.claim(), work, setState(d.facts.Pull, d.claimed(), state, add, remove))
 }
 
 func (d *decision) seen() string { return fingerprint(d.facts.Pull, d.title, d.policy.Triage) }
@@ -63,18 +77,22 @@ func (d *decision) hold() []plan.Step {
 }
 
 func (d *decision) sendBack(words string) ([]plan.Step, error) {
-	linking, err := d.linkTickets("ticket_not_ready", d.policy.Triage.Messages.TicketNotReady)
+	linking, err := d.linkTickets("ticket_not_ready", d.policy.Triage.Messages.TicketNotReady, slices.Concat(d.memory.Told, d.memory.Handed))
+	remembered := memory{Seen: d.seen()}
+	for _, ticket := range d.related() {
+		remembered.Told = append(remembered.Told, ticket.ID)
+	}
 	state := labelNeedsInfo
 	if d.Checks.TestsNeeded == Yes && d.Checks.TestsIncluded == No {
 		state = labelTestsNeeded
 	}
-	return slices.Concat(d.claim(), linking, d.say("", words, memory{Seen: d.seen()}), setState(d.facts.Pull, d.claimed(), state, nil, nil)), err
+	return d.underClaim(append(linking, d.say("", words, remembered)...), state, nil, nil), err
 }
 
 // handOver makes an issue's ticket the one to follow, if there is one, and else the pull request's own.
 func (d *decision) handOver(words string, createTicket bool) ([]plan.Step, error) {
 	pull, config := d.facts.Pull, d.policy.Triage
-	tickets, err := d.linkTickets("ticket_ready", config.Messages.TicketReady)
+	tickets, err := d.linkTickets("ticket_ready", config.Messages.TicketReady, d.memory.Handed)
 	remembered := memory{Seen: d.seen()}
 	hand := func(ticket pr.Ticket, to plan.Placement) {
 		if remembered.Handed = append(remembered.Handed, ticket.ID); !slices.Contains(d.memory.Handed, ticket.ID) {
@@ -87,14 +105,18 @@ func (d *decision) handOver(words string, createTicket bool) ([]plan.Step, error
 		for _, ticket := range d.related() {
 			hand(ticket, plan.Placement{State: place.State})
 		}
-		tickets = append(tickets, d.cancelTicket()...)
+		// Once all is handed over, a ticket that someone has reopened stays open.
+		if len(union(d.memory.Handed, remembered.Handed)) > len(d.memory.Handed) {
+			tickets = append(tickets, d.cancelTicket()...)
+		}
 	case own != nil:
 		hand(*own, place)
 	case createTicket:
+		remembered.Handed = append(remembered.Handed, d.facts.NewTicketID)
 		tickets = append(tickets, plan.TicketCreate{Key: pull.URL, Title: d.linkTitle() + ": " + d.title, Description: pull.URL, In: place})
 	}
-	labels := setState(pull, d.claimed(), labelComplete, append([]string{d.route.Label}, config.Labels.Assigned...), config.Labels.Unassigned)
-	return slices.Concat(d.claim(), tickets, d.say("", words, remembered), labels), err
+	assigned := append([]string{d.route.Label}, config.Labels.Assigned...)
+	return d.underClaim(append(tickets, d.say("", words, remembered)...), labelComplete, assigned, config.Labels.Unassigned), err
 }
 
 func (d *decision) placement() plan.Placement {
@@ -125,8 +147,9 @@ func (d *decision) cancelTicket() []plan.Step {
 
 func (d *decision) linkTitle() string { return fmt.Sprintf("Community PR #%d", d.Number) }
 
-// linkTickets tells the tickets of the pull request's issues about it.
-func (d *decision) linkTickets(message, replacement string) ([]plan.Step, error) {
+// linkTickets tells the tickets of the pull request's issues about it, but for
+// those that have been told.
+func (d *decision) linkTickets(message, replacement string, told []string) ([]plan.Step, error) {
 	words, err := d.fill(message, replacement)
 	url := d.facts.Pull.URL
 	var steps []plan.Step
@@ -134,7 +157,7 @@ func (d *decision) linkTickets(message, replacement string) ([]plan.Step, error)
 		if !slices.Contains(ticket.Links, url) {
 			steps = append(steps, plan.TicketLink{Ticket: refOf(ticket), URL: url, Title: d.linkTitle()})
 		}
-		if !slices.Contains(d.memory.Handed, ticket.ID) {
+		if !slices.Contains(told, ticket.ID) {
 			steps = append(steps, plan.TicketComment{Ticket: refOf(ticket), Key: url + " " + message, Body: words})
 		}
 	}

@@ -2,7 +2,6 @@ package triage
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +37,8 @@ type memory struct {
 	Waived []Waiver `json:"waived,omitempty"`
 	// Handed are the tickets already handed over, which their team may have moved since.
 	Handed []string `json:"handed,omitempty"`
+	// Told are the tickets that have heard of the pull request while it was not ready.
+	Told []string `json:"told,omitempty"`
 	// Closing says that the comment went with closing the pull request.
 	Closing bool `json:"closing,omitempty"`
 }
@@ -62,8 +63,12 @@ func fingerprint(pull *pr.Snapshot, title string, config policy.Triage) string {
 	for _, thread := range threads {
 		said = append(said, thread.Comments...)
 	}
+	reviews, _ := pull.Reviews.Get()
+	for _, review := range reviews {
+		said = append(said, review.Comment)
+	}
 	for _, comment := range said {
-		if _, ours := plan.MarkerIn(comment.Body); !ours && comment.Author.Is(pull.Author) {
+		if _, ours := plan.MarkerIn(comment.Body); !ours && comment.Body != "" && comment.Author.Is(pull.Author) {
 			parts = append(parts, comment.Body)
 		}
 	}
@@ -76,16 +81,12 @@ func stateUnread(pull *pr.Snapshot, config *policy.Policy) error {
 	labels, labelsErr := pull.Labels.Get()
 	_, commentsErr := pull.Comments.Get()
 	_, threadsErr := pull.Threads.Get()
-	var claimErr, roleErr error
+	_, reviewsErr := pull.Reviews.Get()
+	var claimErr error
 	if labels.Has(labelInProgress) {
 		_, claimErr = pull.Labellings.Get()
 	}
-	if NeedsAuthorRole(pull, config) {
-		if _, err := pull.Permissions[pull.Author.String()].Get(); err != nil {
-			roleErr = fmt.Errorf("the author's role: %w", err)
-		}
-	}
-	return cmp.Or(voiceErr, labelsErr, commentsErr, threadsErr, claimErr, roleErr)
+	return cmp.Or(voiceErr, labelsErr, commentsErr, threadsErr, reviewsErr, claimErr)
 }
 
 // claimant returns who put the in-progress label there last.

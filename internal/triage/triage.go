@@ -37,6 +37,8 @@ type Facts struct {
 	Tracker bool
 	Ticket  pr.Fact[*pr.Ticket]
 	Related pr.Fact[[]pr.Ticket]
+	// NewTicketID is the ID that a ticket would get if it were created.
+	NewTicketID string
 }
 
 // Options are what the operator asked for.
@@ -95,6 +97,8 @@ type Result struct {
 	problems []string
 	// action says in a few words what the plan does.
 	action string
+	// Held says why the plan leaves the pull request to a person, if it does.
+	Held string `json:"-"`
 }
 
 // Checks are the answers, each to the question that its name asks.
@@ -206,8 +210,19 @@ func (r *Result) noteUnread() {
 	if r.facts.Local {
 		return
 	}
-	if draft, _ := r.facts.Pull.Draft.Get(); draft {
+	if draft, err := r.facts.Pull.Draft.Get(); err != nil {
+		r.unread("draft", err)
+	} else if draft {
 		r.found("draft", Note, "this is still a draft")
+	}
+	if pull := r.facts.Pull; NeedsAuthorRole(pull, r.policy) {
+		// GitHub tells only writers who else is one, and a reader's plan is never applied.
+		own, _ := pull.Permission.Get()
+		if _, err := pull.Permissions[pull.Author.String()].Get(); err != nil && own == pr.Read {
+			r.found("author", Note, "taken for an outsider, as this token cannot look up roles")
+		} else if err != nil {
+			r.unread("author", err)
+		}
 	}
 	if err := stateUnread(r.facts.Pull, r.policy); err != nil {
 		r.unread("state", err)

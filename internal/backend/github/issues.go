@@ -142,5 +142,8 @@ func (c *Client) PermissionOf(ctx context.Context, repo pr.Repo, account pr.Acto
 	if err = plain(err); hasStatus(err, http.StatusNotFound) && strings.Contains(err.Error(), "is not a user") {
 		return pr.Known(pr.Read)
 	}
+	if err == nil && level.GetPermission() == "" {
+		err = errNoValue
+	}
 	return pr.Partial(pr.Permission(strings.ToUpper(level.GetPermission())), err)
 }

@@ -30,7 +30,8 @@ func (c *Client) label(ctx context.Context, step plan.Label) error {
 	if step.Claim && slices.ContainsFunc(step.Add, have.Has) {
 		return fmt.Errorf("someone else has just added %s", step.Add[0])
 	}
-	left := func() []plan.Step { return plan.Relabel(step.On, have, step.Add, step.Remove, nil) }
+	unwanted := slices.Concat(step.Remove, step.Unwanted)
+	left := func() []plan.Step { return plan.Relabel(step.On, have, step.Add, unwanted, nil) }
 	if len(left()) == 0 {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,6 +30,18 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) error {
 		return c.update(ctx, step.On, &rest.PullRequest{State: new("closed")}, func(now *rest.PullRequest) bool { return now.GetState() == "closed" })
 	case plan.Status:
 		return c.status(ctx, step)
+	case plan.Review:
+		return c.review(ctx, step)
+	case plan.Verdict:
+		return c.verdict(ctx, step)
+	case plan.EditReview:
+		return c.editReview(ctx, step)
+	case plan.Resolve:
+		return c.resolve(ctx, step)
+	case plan.Dismiss:
+		return c.dismiss(ctx, step)
+	case plan.RequestReview:
+		return c.requestReview(ctx, step)
 	}
 	return fmt.Errorf("GitHub has no step of the kind %s", step.Kind())
 }
@@ -77,13 +90,27 @@ func lost(err error) bool {
 	return err != nil && !limited && !rejected
 }
 
-// Current returns a pull request's head commit and state as they are now.
-func (c *Client) Current(ctx context.Context, pull pr.IssueRef) (head string, state pr.State, err error) {
+// Current returns an empty plan for a pull request as it is now.
+func (c *Client) Current(ctx context.Context, pull pr.IssueRef) (plan.Plan, error) {
 	now, _, err := c.rest.PullRequests.Get(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number)
-	if state = pr.State(strings.ToUpper(now.GetState())); now.GetMerged() {
+	state := pr.State(strings.ToUpper(now.GetState()))
+	if now.GetMerged() {
 		state = pr.Merged
 	}
-	return now.GetHead().GetSHA(), state, plain(err)
+	return plan.Plan{Pull: pull, Head: now.GetHead().GetSHA(), State: state, Title: now.GetTitle(), Comments: now.GetComments()}, plain(err)
+}
+
+// CommentBodies returns the text of each comment in a conversation, oldest first.
+func (c *Client) CommentBodies(ctx context.Context, on pr.IssueRef) ([]string, error) {
+	var bodies []string
+	options := &rest.IssueListCommentsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
+	for comment, err := range c.rest.Issues.ListCommentsIter(ctx, on.Repo.Owner, on.Repo.Name, on.Number, options) {
+		if err != nil {
+			return nil, plain(err)
+		}
+		bodies = append(bodies, strings.TrimSpace(comment.GetBody()))
+	}
+	return bodies, nil
 }
 
 func sameBody(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
@@ -91,23 +118,20 @@ func sameBody(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpa
 func (c *Client) comment(ctx context.Context, step plan.Comment) error {
 	repo := step.On.Repo
 	return c.write(ctx, func() error {
-		_, _, err := c.rest.Issues.CreateComment(ctx, repo.Owner, repo.Name, step.On.Number, rest.IssueCommentRequest{Body: step.Body})
+		posted, _, err := c.rest.Issues.CreateComment(ctx, repo.Owner, repo.Name, step.On.Number, rest.IssueCommentRequest{Body: step.Body})
+		c.announce(ctx, step.Announce, posted.GetHTMLURL())
 		return err
 	}, func() (bool, error) {
-		options := &rest.IssueListCommentsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
-		for comment, err := range c.rest.Issues.ListCommentsIter(ctx, repo.Owner, repo.Name, step.On.Number, options) {
-			if err != nil || sameBody(comment.GetBody(), step.Body) {
-				return err == nil, err
-			}
-		}
-		return false, nil
+		bodies, err := c.CommentBodies(ctx, step.On)
+		return slices.Contains(bodies, strings.TrimSpace(step.Body)), err
 	})
 }
 
 func (c *Client) edit(ctx context.Context, step plan.Edit) error {
 	repo := step.On.Repo
 	return c.write(ctx, func() error {
-		_, _, err := c.rest.Issues.UpdateComment(ctx, repo.Owner, repo.Name, step.ID, rest.IssueCommentRequest{Body: step.Body})
+		posted, _, err := c.rest.Issues.UpdateComment(ctx, repo.Owner, repo.Name, step.ID, rest.IssueCommentRequest{Body: step.Body})
+		c.announce(ctx, step.Announce, posted.GetHTMLURL())
 		return err
 	}, func() (bool, error) {
 		comment, _, err := c.rest.Issues.GetComment(ctx, repo.Owner, repo.Name, step.ID)

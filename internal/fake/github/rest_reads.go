@@ -165,4 +165,25 @@ func (c *call) getBlob() *Reply {
 
 func (c *call) listComments() *Reply { return c.list(each(*c.talk.comments, c.commentJSON)) }
 
+func (c *call) getComment() *Reply {
+	for c.talk = range c.repo.conversations() {
+		for _, comment := range *c.talk.comments {
+			if comment.ID == c.number("comment_id") {
+				return jsonReply(http.StatusOK, c.commentJSON(comment))
+			}
+		}
+	}
+	return missing()
+}
+
+func (c *call) listLabels() *Reply { return c.list(each(*c.talk.labels, c.labelJSON)) }
+
+func (c *call) getLabel() *Reply {
+	at := indexFold(c.repo.Labels, c.request.PathValue("name"))
+	if at < 0 {
+		return missing()
+	}
+	return jsonReply(http.StatusOK, c.labelJSON(c.repo.Labels[at]))
+}
+
 func (c *call) listReviews() *Reply { return c.list(each(c.visibleReviews(), c.reviewJSON)) }

@@ -104,6 +104,21 @@ func (c *call) addLabels() *Reply {
 	return jsonReply(http.StatusOK, each(*c.talk.labels, c.labelJSON))
 }
 
+// replaceLabels records only the differences, as GitHub does.
+func (c *call) replaceLabels() *Reply {
+	var input struct{ Labels []string }
+	if c.mayTriage() && c.decode(&input) == nil {
+		*c.talk.labels = slices.DeleteFunc(slices.Clone(*c.talk.labels), func(name string) bool {
+			dropped := indexFold(input.Labels, name) < 0
+			if dropped {
+				c.record(Event{Unlabeled: name})
+			}
+			return dropped
+		})
+	}
+	return c.addLabels()
+}
+
 func (c *call) removeLabel() *Reply {
 	at := indexFold(*c.talk.labels, c.request.PathValue("name"))
 	switch {

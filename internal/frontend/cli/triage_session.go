@@ -50,7 +50,7 @@ func (s *triageSession) work(ctx context.Context, queue []job.Triaged) error {
 		}
 	}
 	if s.withheld && !s.options.write.dryRun && !s.readOnly {
-		s.console.say("note: ", "nothing was written: --yes applies the plan, and --allow-close lets it close")
+		s.console.say("note: ", "nothing was written; --yes applies the plan")
 	}
 	return s.finish(nil)
 }
@@ -114,6 +114,7 @@ func (s *triageSession) settle(ctx context.Context, judged, proposal *triage.Res
 	}
 	if !s.writing() {
 		s.withheld = s.withheld || len(proposal.Plan.Steps) > 0
+		defer s.noteHold(proposal)
 		return proposal, s.options.output.printPlan(s.console, proposal.Plan)
 	}
 	consent := triage.Unattended(s.options.allowClose)
@@ -129,7 +130,17 @@ func (s *triageSession) settle(ctx context.Context, judged, proposal *triage.Res
 		s.readOnly = err == nil
 		return proposal, err
 	}
+	if len(decided.Plan.Steps) == 0 && decided.Held == "" {
+		s.console.say("note: ", fmt.Sprintf("#%d is left as it was", decided.Number))
+	}
+	s.noteHold(decided)
 	return decided, nil
+}
+
+func (s *triageSession) noteHold(result *triage.Result) {
+	if result.Held != "" {
+		s.console.say("note: ", fmt.Sprintf("#%d stays open; %s", result.Number, result.Held))
+	}
 }
 
 func (s *triageSession) report(result *triage.Result) error {
@@ -196,9 +207,9 @@ func (s *triageSession) ask(ctx context.Context, question triage.Question) (tria
 			reply.Choice = triage.Apply
 			return reply, nil
 		case "edit":
-			if reply.Text, err = edit(ctx, cmp.Or(reply.Text, question.Text)); err != nil {
+			if edited, err := edit(ctx, cmp.Or(reply.Text, question.Text)); err != nil {
 				s.console.say("note: ", err.Error())
-			} else if reply.Text == "" {
+			} else if reply.Text = edited; edited == "" {
 				s.console.say("note: ", "an empty text skips it")
 				return triage.Reply{}, nil
 			}
