@@ -32,6 +32,8 @@ type Finding struct {
 	// where: in our own thread, or in that of another bot that raised it first.
 	Earlier bool   `json:"earlier,omitempty"`
 	URL     string `json:"url,omitempty"`
+	// Relocated marks an earlier finding whose lines [Relocate] has brought up to date.
+	Relocated bool `json:"-"`
 }
 
 // LastLine returns the line on which the quotation ends.

@@ -89,9 +89,10 @@ func isCI(file string) bool {
 }
 
 func isMigration(file string, words []string) bool {
-	// Flyway's V2__name.sql, the name.up.sql of others, and Drizzle's folder.
+	// Flyway's V2__name.sql, the name.up.sql and 002_name.sql of others, and Drizzle's folder.
 	if name := path.Base(file); strings.HasSuffix(name, ".sql") && (hasSuffix(name, ".up.sql", ".down.sql") ||
-		name[0] == 'V' && strings.Contains(name, "__") || slices.Contains(words, "drizzle")) {
+		name[0] == 'V' && strings.Contains(name, "__") || slices.Contains(words, "drizzle") ||
+		unicode.IsDigit(rune(name[0])) && slices.ContainsFunc([]string{"db", "database", "schema"}, func(word string) bool { return slices.Contains(words, word) })) {
 		return true
 	}
 	return strings.Contains(file, "db/changelog/") || slices.ContainsFunc(words, func(word string) bool {

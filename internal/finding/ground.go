@@ -1,0 +1,174 @@
+package finding
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/pr"
+)
+
+// ErrUnreadable marks a file that may exist and could not be read, so that a claim about it is neither true nor false.
+var ErrUnreadable = errors.New("the file could not be read")
+
+// The reasons for which a claim is dropped.
+var (
+	errNoClaim    = errors.New("it makes no claim")
+	errNoFailure  = errors.New("it gives no failure scenario or convention")
+	errNoQuote    = errors.New("it quotes no code")
+	errNoPath     = errors.New("it names no file")
+	errOutside    = errors.New("its path is outside the tree")
+	errNoFile     = errors.New("its file is not in the tree")
+	errNotPresent = errors.New("its quotation is in neither the file nor its removed lines")
+)
+
+// Ground checks a claim against a change, and computes its lines from its
+// quotation. The error's text is the reason to drop it. The caller sets Source.
+func Ground(ctx context.Context, claim Claim, change diff.Change) (Finding, error) {
+	switch {
+	case isEmpty(claim.Claim):
+		return Finding{}, errNoClaim
+	case isEmpty(claim.Failure):
+		return Finding{}, errNoFailure
+	case squeeze(claim.Quote) == "":
+		return Finding{}, errNoQuote
+	}
+	file, err := open(ctx, claim.Path, change)
+	if err != nil {
+		return Finding{}, err
+	}
+	for _, read := range readings(claim.Quote) {
+		pages := append(slices.Clone(file.after), file.before)
+		if read.removed {
+			pages = append([]*Page{file.before}, file.after...)
+		}
+		for _, page := range pages {
+			if matches := page.find(read.text); len(matches) > 0 {
+				return claim.at(page, page.pick(matches, cmp.Or(claim.Line, read.line)), read), nil
+			}
+		}
+	}
+	return Finding{}, cmp.Or(file.unread, errNotPresent)
+}
+
+func (c Claim) at(page *Page, at match, read reading) Finding {
+	found := Finding{
+		Severity: c.Severity, Lens: cmp.Or(c.Lens, Correctness), Quote: strings.TrimSpace(read.text),
+		Claim: strings.TrimSpace(c.Claim), Failure: strings.TrimSpace(c.Failure), Fix: strings.TrimSpace(c.Fix),
+	}
+	if at.whole {
+		found.Quote = page.text(at)
+	}
+	if c.Replacement != nil && at.whole && !page.old && !read.partial {
+		found.Replacement = fit(*c.Replacement, read.text, indentOf(page.lines[at.first].Text))
+	}
+	return page.place(at, found)
+}
+
+// Relocate finds an earlier finding's code in a later change, through a rename
+// too. The id stays. Code that is gone is not an error; a file that cannot be read is.
+func Relocate(ctx context.Context, earlier Finding, change diff.Change) (Finding, bool, error) {
+	name := earlier.Path
+	for _, file := range change.Files {
+		if file.OldPath == earlier.Path && file.Change == pr.Renamed {
+			name = file.Path
+		}
+	}
+	file, err := open(ctx, name, change)
+	if errors.Is(err, errNoFile) {
+		return earlier, false, nil
+	} else if err != nil {
+		return earlier, false, err
+	}
+	pages := file.after
+	if earlier.Removed {
+		pages, file.unread = []*Page{file.before}, nil
+	}
+	site := parseID(earlier.ID).site
+	for _, page := range pages {
+		matches := page.find(earlier.Quote)
+		if len(matches) == 0 {
+			continue
+		}
+		at := page.pick(matches, earlier.Line)
+		if i := slices.IndexFunc(matches, func(each match) bool { return site != "" && page.siteOf(each.first) == site }); i >= 0 {
+			at = matches[i]
+		}
+		moved := page.move(at, earlier)
+		// The replacement was indented for the lines as they were.
+		moved.Relocated, moved.Replacement = true, nil
+		return moved, true, nil
+	}
+	return earlier, false, file.unread
+}
+
+// sides is what can be seen of a file.
+type sides struct {
+	// after holds the whole file, or its hunks where that is not to be had.
+	after  []*Page
+	before *Page
+	// unread says why only the hunks are there, if the rest may exist.
+	unread error
+}
+
+// open finds the file that a path means.
+func open(ctx context.Context, name string, change diff.Change) (sides, error) {
+	if name = strings.TrimSpace(name); name == "" {
+		return sides{}, errNoPath
+	}
+	if name = path.Clean(name); !fs.ValidPath(name) || strings.Contains(name, "\x00") {
+		return sides{}, errOutside
+	}
+	file, err := openExactly(ctx, name, change)
+	if side, rest, _ := strings.Cut(name, "/"); err != nil && (side == "a" || side == "b") && rest != "" {
+		return openExactly(ctx, rest, change)
+	}
+	return file, err
+}
+
+func openExactly(ctx context.Context, name string, change diff.Change) (sides, error) {
+	index := slices.IndexFunc(change.Files, func(file diff.File) bool { return file.Path == name })
+	if index < 0 {
+		index = slices.IndexFunc(change.Files, func(file diff.File) bool { return file.OldPath == name && file.Change == pr.Renamed })
+	}
+	file := diff.File{Path: name}
+	if index >= 0 {
+		file = change.Files[index]
+	}
+	text, err := "", diff.ErrPartialTree
+	if change.Head != nil {
+		text, err = change.Head.Read(ctx, file.Path)
+	}
+	seen := sides{before: newPage(file.Path, file.Without(diff.Add), true)}
+	hunks := NewPage(file.Path, file.Without(diff.Remove))
+	if err == nil {
+		lines, agrees := file.Whole(text)
+		if seen.after = []*Page{NewPage(file.Path, lines)}; !agrees {
+			seen.after = []*Page{hunks, seen.after[0]}
+		}
+		return seen, nil
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		seen.unread = fmt.Errorf("%w: %w", ErrUnreadable, err)
+	}
+	if index < 0 {
+		return sides{}, cmp.Or(seen.unread, errNoFile)
+	}
+	// The hunks of a new or a deleted file are all of it.
+	if len(file.Hunks) > 0 && file.OldPath == "" && (file.Change == pr.Added || file.Change == pr.Deleted) {
+		seen.unread = nil
+	}
+	seen.after = []*Page{hunks}
+	return seen, nil
+}
+
+// isEmpty also spots what is written to fill a required field.
+func isEmpty(text string) bool {
+	return slices.Contains([]string{"", "n/a", "na", "none", "null", "unknown", "tbd"}, strings.ToLower(strings.Trim(text, " \t\r\n.-")))
+}

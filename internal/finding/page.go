@@ -1,0 +1,242 @@
+package finding
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"pullgate/internal/diff"
+)
+
+// A Page is lines of one file, indexed so that code is found whatever its white space.
+type Page struct {
+	path  string
+	lines []diff.Line
+	// old says that the lines are from before the change.
+	old bool
+	// squeezed is the text without white space, and starts where each line begins in it, and the last ends.
+	squeezed string
+	starts   []int
+	// sites tells equal lines apart, and copies counts them.
+	sites  []string
+	copies map[string]int
+}
+
+// NewPage indexes lines of a file as it is after a change. They need not be all of it.
+func NewPage(path string, lines []diff.Line) *Page { return newPage(path, lines, false) }
+
+func newPage(path string, lines []diff.Line, old bool) *Page {
+	page := &Page{path: path, lines: lines, old: old}
+	var text strings.Builder
+	for i, line := range lines {
+		// No quotation matches across lines that are not shown.
+		if i > 0 && page.number(i) != page.number(i-1)+1 {
+			text.WriteByte(0)
+		}
+		page.starts = append(page.starts, text.Len())
+		text.WriteString(squeeze(line.Text))
+	}
+	page.squeezed, page.starts = text.String(), append(page.starts, text.Len())
+	return page
+}
+
+// Place puts a finding on the page's line with an index, and gives it its id.
+// Unless the finding has a quotation, that is the line.
+func (p *Page) Place(index int, found Finding) Finding {
+	const longest = 300
+	if found.Quote == "" {
+		line := strings.TrimSpace(p.lines[index].Text)
+		found.Quote = strings.ToValidUTF8(line[:min(len(line), longest)], "")
+	}
+	return p.place(match{first: index, last: index}, found)
+}
+
+func (p *Page) place(at match, found Finding) Finding {
+	found = p.move(at, found)
+	found.ID = newID(p.path, p.old, p.code(at.first, at.last), found.Lens, p.site(at)).String()
+	return found
+}
+
+func (p *Page) move(at match, found Finding) Finding {
+	found.Path, found.Removed, found.Line, found.EndLine = p.path, p.old, p.number(at.first), 0
+	if at.last > at.first {
+		found.EndLine = p.number(at.last)
+	}
+	return found
+}
+
+func (p *Page) number(index int) int {
+	if p.old {
+		return p.lines[index].Old
+	}
+	return p.lines[index].New
+}
+
+func (p *Page) code(first, last int) string {
+	return strings.TrimSuffix(p.squeezed[p.starts[first]:p.starts[last+1]], "\x00")
+}
+
+// site tells code from its copies in the file, and is "" if there are none.
+func (p *Page) site(at match) string {
+	p.survey()
+	if p.copies[p.code(at.first, at.first)] < 2 || at.last > at.first && strings.Count(p.squeezed, p.code(at.first, at.last)) < 2 {
+		return ""
+	}
+	return p.siteOf(at.first)
+}
+
+func (p *Page) siteOf(index int) string {
+	p.survey()
+	return digest(siteDigits, p.sites[index])
+}
+
+// survey names each line by the lines that enclose it, and counts only the
+// copies that this leaves alike. So repairing one function does not rename the
+// same mistake in the next.
+func (p *Page) survey() {
+	if p.sites != nil {
+		return
+	}
+	type block struct {
+		indent int
+		name   string
+	}
+	p.sites, p.copies = make([]string, len(p.lines)), map[string]int{}
+	open, seen := []block{{indent: -1}}, map[string]int{}
+	for i, line := range p.lines {
+		code, indent := p.code(i, i), len(indentOf(line.Text))
+		p.copies[code]++
+		if code == "" || code == "{" {
+			continue
+		}
+		for open[len(open)-1].indent >= indent {
+			open = open[:len(open)-1]
+		}
+		name := digest(16, open[len(open)-1].name, code)
+		seen[name]++
+		p.sites[i] = name + strconv.Itoa(seen[name])
+		open = append(open, block{indent, name})
+	}
+}
+
+// A match is where a quotation lies on a page.
+type match struct {
+	// first and last are indexes of lines.
+	first, last int
+	// whole says that it covers its lines entirely, and changed that the change touched one.
+	whole, changed bool
+}
+
+// find returns the matches of a quotation. On an old page each takes in a removed line.
+func (p *Page) find(quote string) []match {
+	needle := squeeze(quote)
+	if needle == "" || strings.Contains(needle, "\x00") {
+		return nil
+	}
+	var matches []match
+	for end := 0; ; {
+		offset := strings.Index(p.squeezed[end:], needle)
+		if offset < 0 {
+			return matches
+		}
+		start := end + offset
+		end = start + len(needle)
+		at := match{first: p.indexAt(start), last: p.indexAt(end - 1)}
+		at.whole = len(p.code(at.first, at.last)) == len(needle)
+		at.changed = slices.ContainsFunc(p.lines[at.first:at.last+1], func(line diff.Line) bool { return line.Op != diff.Context })
+		if (at.changed || !p.old) && (at.whole || !p.splitsWord(at.first, start) && !p.splitsWord(at.last, end)) {
+			matches = append(matches, at)
+		}
+	}
+}
+
+func (p *Page) indexAt(offset int) int {
+	next, _ := slices.BinarySearch(p.starts, offset+1)
+	return next - 1
+}
+
+// splitsWord reports whether an offset lies inside a name or a number: "limit = 1" is not in "limit = 10".
+func (p *Page) splitsWord(index, offset int) bool {
+	// A longer line is minified or prose, where this would cost too much for each match.
+	const longest = 300
+	text, left := p.lines[index].Text, offset-p.starts[index]
+	if len(text) > longest {
+		return false
+	}
+	previous := ' '
+	for _, r := range text {
+		if left <= 0 {
+			return isWordPart(previous) && isWordPart(r)
+		}
+		if previous = r; !isBlank(r) {
+			left -= utf8.RuneLen(r)
+		}
+	}
+	return false
+}
+
+// pick chooses among matches: by the line that was named, and with none, a changed one.
+func (p *Page) pick(matches []match, line int) match {
+	const nearby = 3
+	distance := func(at match) int {
+		if line <= 0 {
+			return 0
+		}
+		return max(p.number(at.first)-line, line-p.number(at.last), 0)
+	}
+	return slices.MinFunc(matches, func(a, b match) int {
+		if line <= 0 {
+			return cmp.Or(prefer(a.changed, b.changed), prefer(a.whole, b.whole))
+		}
+		return cmp.Or(
+			cmp.Compare(min(distance(a), nearby+1), min(distance(b), nearby+1)),
+			prefer(a.whole, b.whole), cmp.Compare(distance(a), distance(b)), prefer(a.changed, b.changed))
+	})
+}
+
+// text returns the matched lines as the file has them, less the indentation that they share.
+func (p *Page) text(at match) string {
+	lines := p.lines[at.first : at.last+1]
+	shared := indentOf(lines[0].Text)
+	for _, line := range lines {
+		for strings.TrimSpace(line.Text) != "" && !strings.HasPrefix(line.Text, shared) {
+			shared = shared[:len(shared)-1]
+		}
+	}
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = strings.TrimRightFunc(strings.TrimPrefix(line.Text, shared), isBlank)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// prefer orders true before false.
+func prefer(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+func squeeze(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isBlank(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
+
+func isWordPart(r rune) bool {
+	return r == '_' || r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
