@@ -89,7 +89,6 @@ func (s *scoped) load(ctx context.Context) error {
 	if err := s.readCode(ctx); err != nil {
 		return err
 	}
-	s.exposeHiddenSource(ctx)
 	if s.described != nil {
 		s.change.Title, s.change.Description = s.described.Title, s.described.Body
 	}

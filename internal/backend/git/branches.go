@@ -68,7 +68,7 @@ func (c *Checkout) Fork(ctx context.Context, branch, head string) (Fork, error) 
 
 // creation returns the commit at which a branch was made and what it was made from, if its reflog says.
 func (c *Checkout) creation(ctx context.Context, branch string) (commit, source string) {
-	log, _ := c.git(ctx, "rev-list", "--walk-reflogs", "--no-commit-header", "--format=%H %gs", "refs/heads/"+branch, "--")
+	log, _ := c.git(ctx, "log", "--walk-reflogs", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%H %gs", "refs/heads/"+branch, "--")
 	commit, source, created := strings.Cut(log[strings.LastIndexByte(log, '\n')+1:], " branch: Created from ")
 	if !created || !isObjectID(commit) {
 		return "", ""

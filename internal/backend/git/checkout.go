@@ -13,6 +13,9 @@ import (
 // ErrNoCheckout means that a folder is not inside a git repository.
 var ErrNoCheckout = errors.New("this folder is not in a git checkout")
 
+// ErrNoGit means that there is no git program.
+var ErrNoGit = errors.New("git is not installed")
+
 // A Checkout is the user's own repository.
 type Checkout struct {
 	dir     string
@@ -28,7 +31,7 @@ func Open(ctx context.Context, dir string) (*Checkout, error) {
 	lines := strings.Split(out, "\n")
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, errors.New("git is not installed")
+		return nil, ErrNoGit
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
 		return nil, ErrNoCheckout
 	case err != nil:

@@ -159,7 +159,8 @@ func (w *workTree) mode(path string) fs.FileMode {
 // add brings paths up to date. `git add` would start git in each submodule, with its own settings.
 func (w *workTree) add(ctx context.Context, paths []string) error {
 	var gone, present strings.Builder
-	for _, path := range paths {
+	// In this order a file is gone before a folder takes its name.
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 		if w.mode(path).Type()&^(fs.ModeDir|fs.ModeSymlink) != 0 {
 			gone.WriteString(path + "\x00")
 		} else {

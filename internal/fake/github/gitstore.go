@@ -184,7 +184,8 @@ func writeChanged(dir string, files map[string][]byte) error {
 		return err
 	}
 	for name, content := range files {
-		if old, _ := root.ReadFile(name); !bytes.Equal(old, content) {
+		// A pushed object is read-only, and compressed in git's own way.
+		if old, _ := root.ReadFile(name); !bytes.Equal(old, content) && (old == nil || !strings.HasPrefix(name, "objects/")) {
 			err = errors.Join(err, root.MkdirAll(filepath.Dir(name), 0o750), root.WriteFile(name, content, 0o600))
 		}
 	}

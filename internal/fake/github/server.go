@@ -65,7 +65,7 @@ func (r Request) IsGraphQL() bool { return r.Path == "/graphql" }
 // IsWrite reports whether the request asks for a change.
 func (r Request) IsWrite() bool {
 	if !r.IsGraphQL() {
-		return r.Method != http.MethodGet
+		return r.Method != http.MethodGet && !strings.HasSuffix(r.Path, "/git-upload-pack")
 	}
 	var body struct{ Query string }
 	return json.Unmarshal([]byte(r.Body), &body) == nil && isMutation(body.Query)
@@ -194,7 +194,9 @@ func (s *Server) serve(w http.ResponseWriter, incoming *http.Request) {
 	arrival := time.After(latency)
 	reply := firstReply(before, request)
 	if reply == nil {
-		reply = s.answerOrReplay(incoming, request)
+		if reply = s.answerGit(incoming, request); reply == nil {
+			reply = s.answerOrReplay(incoming, request)
+		}
 		reply = cmp.Or(firstReply(after, request), reply)
 	}
 	select {

@@ -1,0 +1,185 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"pullgate/internal/diff"
+	fake "pullgate/internal/fake/github"
+)
+
+func cartWorld(pull fake.Pull) fake.World {
+	pull.Number, pull.Head, pull.Files = 1, "topic", []fake.File{{Path: "src/cart.go", Content: "two\n"}}
+	world := fake.With(&pull)
+	world.Files = texts{"src/cart.go": "one\n", "src/AGENTS.md": "cents\n", "lib/far.go": "far\n"}
+	return world
+}
+
+const cartChanged = "src/cart.go +1 -1"
+
+func gitRequests(server *fake.Server) int {
+	return len(slices.DeleteFunc(server.Requests(), func(request fake.Request) bool { return !request.IsGit() }))
+}
+
+func (d *desk) cloneTopic(server *fake.Server) {
+	d.git("clone", "--branch=topic", server.GitDir(fake.DefaultRepo), ".")
+}
+
+func TestTheCurrentBranchIsItsPullRequestOnlyAtTheSameCommit(t *testing.T) {
+	d := emptyDesk(t)
+	server := d.serve(cartWorld(fake.Pull{Title: "Count twice"}))
+	d.cloneTopic(server)
+	if opened := d.want(Scope{}, cartChanged); opened.pull == nil || opened.store == nil || gitRequests(server) > 0 {
+		t.Errorf("got %+v after %d fetches", opened, gitRequests(server))
+	}
+	d.git("branch", "release", "origin/main")
+	d.commit(texts{"more.go": "x\n"})
+	if opened := d.want(Scope{}, "more.go +1 -0", cartChanged); opened.pull != nil || opened.change.Title != "Count twice" {
+		t.Errorf("got %+v", opened)
+	}
+
+	server.Before(func(fake.Request) *fake.Reply { return &fake.Reply{Status: http.StatusForbidden} })
+	d.wantError(Scope{}, "403", "--base")
+	t.Setenv("GH_TOKEN", "")
+	if d.wantError(Scope{}, "main, release"); !strings.Contains(d.told.String(), "no token") {
+		t.Errorf("said %s", &d.told)
+	}
+}
+
+func TestConventionsAreThoseOfTheBasesTip(t *testing.T) {
+	d := emptyDesk(t)
+	server := d.serve(cartWorld(fake.Pull{}))
+	d.cloneTopic(server)
+	server.Update(func(world *fake.World) { world.Files["src/AGENTS.md"] = "euros\n" })
+	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).change.Base, "src/AGENTS.md", "euros\n")
+}
+
+// Field report 32.
+func TestAForksHeadIsFetchedOnceAndPinned(t *testing.T) {
+	d := emptyDesk(t)
+	server := d.serve(cartWorld(fake.Pull{Fork: "zoe", BehindBy: 2}))
+	opened, err := d.runner().openScope(t.Context(), Scope{Pull: "1"})
+	d.must(err)
+	defer func() { d.must(opened.Close()) }()
+	if sent := server.Requests(); len(sent) != 1 {
+		t.Errorf("opening took %d requests", len(sent))
+	}
+	server.Update(func(world *fake.World) { world.Pull(1).Files[0].Content = "three\n" })
+	d.must(opened.load(t.Context()))
+	d.wantText(opened.change.Head, "src/cart.go", "two\n")
+
+	fetches := gitRequests(server)
+	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).change.Head, "src/cart.go", "three\n")
+	if opened.store == nil || gitRequests(server) != fetches {
+		t.Errorf("%d requests of git's, then %d: %s", fetches, gitRequests(server), &d.told)
+	}
+	d.dir = os.Getenv("PULLGATE_CACHE_DIR")
+	for path := range d.fingerprint() {
+		if content, _ := os.ReadFile(path); strings.Contains(string(content), fake.TokenWrite) || strings.Contains(string(content), "Basic ") {
+			t.Errorf("%s holds the token", path)
+		}
+	}
+}
+
+func TestRunsShareTheCache(t *testing.T) {
+	d := emptyDesk(t)
+	d.serve(cartWorld(fake.Pull{}))
+	var runs sync.WaitGroup
+	for range 4 {
+		runs.Go(func() {
+			opened, err := NewRunner(Settings{Dir: d.dir, Repo: d.repo}).openScope(t.Context(), Scope{Pull: "1"})
+			if err != nil {
+				t.Error(err)
+			} else if err := errors.Join(opened.load(t.Context()), opened.Close()); err != nil || opened.store == nil {
+				t.Errorf("it was not fetched: %v", err)
+			}
+		})
+	}
+	runs.Wait()
+}
+
+func TestTheTokenFollowsNoRedirectOrRewrite(t *testing.T) {
+	d := emptyDesk(t)
+	server, other := d.serve(cartWorld(fake.Pull{})), fake.Start(t, cartWorld(fake.Pull{}))
+	d.git("config", "--global", "url."+other.URL+".insteadOf", server.URL)
+	server.Before(func(request fake.Request) *fake.Reply {
+		if !request.IsGit() {
+			return nil
+		}
+		return &fake.Reply{Status: http.StatusFound, Header: http.Header{"Location": {other.URL + request.URL}}}
+	})
+	if opened := d.want(Scope{Pull: "1"}, cartChanged); opened.store != nil || len(other.Requests()) > 0 || gitRequests(server) == 0 {
+		t.Errorf("the other server got %d requests", len(other.Requests()))
+	}
+}
+
+// Field report 26.
+func TestALargePullRequestComesThroughTheAPI(t *testing.T) {
+	d, world := emptyDesk(t), cartWorld(fake.Pull{})
+	t.Setenv("GIT_ALLOW_PROTOCOL", "file")
+	var want []string
+	for i := range 310 {
+		path := fmt.Sprintf("many/%03d.go", i)
+		world.Pulls[0].Files, want = append(world.Pulls[0].Files, fake.File{Path: path, Content: "x\n"}), append(want, path+" +1 -0")
+	}
+	server := d.serve(world)
+	change := d.want(Scope{Pull: "1"}, append(want, cartChanged)...).change
+	sent := len(server.Requests())
+	d.wantText(change.Head, "src/cart.go", "two\n")
+	d.wantText(change.Base, "src/AGENTS.md", "cents\n")
+	if _, err := change.Base.Read(t.Context(), "CLAUDE.md"); !errors.Is(err, fs.ErrNotExist) || len(server.Requests()) != sent || sent > 16 || gitRequests(server) > 0 {
+		t.Errorf("%d requests, then %d: %v", sent, len(server.Requests()), err)
+	}
+	d.wantText(change.Head, "lib/far.go", "far\n")
+	if found, err := change.Head.Search(t.Context(), diff.Query{Words: []string{"two"}}); len(found) != 1 || !errors.Is(err, diff.ErrPartialTree) {
+		t.Errorf("found %v: %v", found, err)
+	}
+}
+
+func TestAPartialCloneIsNotTakenForAnEmptyChange(t *testing.T) {
+	d := emptyDesk(t)
+	server := d.serve(cartWorld(fake.Pull{}))
+	d.git("clone", "--filter=blob:none", "--no-checkout", "--branch=topic",
+		"--upload-pack=git -c uploadpack.allowFilter=true upload-pack", "file://"+server.GitDir(fake.DefaultRepo), ".")
+	d.wantError(Scope{Base: "main"}, "unable to read")
+	d.want(Scope{Pull: "1"}, cartChanged)
+}
+
+func TestCriteriaComeFromLinkedIssues(t *testing.T) {
+	d, world := emptyDesk(t), cartWorld(fake.Pull{Body: "Fixes #5, fixes #6, fixes #99 and fixes acme/hidden#1"})
+	world.Issues = []*fake.Issue{
+		{Number: 5, Body: "## Acceptance Criteria\nAll of:\n- [x] Adds up\n- [ ] Rounds\n## Other\n- [ ] No"},
+		{Number: 6, Body: "Nothing."},
+		{Number: 7, Body: "**Acceptance criteria**\n\n- Is fast"},
+	}
+	d.cloneTopic(d.serve(world))
+	criteria := func(opened *scoped) (list []string) {
+		for _, each := range opened.change.Criteria {
+			list = append(list, fmt.Sprintf("%s #%d %s", each.ID, each.Issue.Number, each.Text))
+		}
+		return list
+	}
+	opened := d.want(Scope{Pull: "1", Issue: 7}, cartChanged)
+	if got := criteria(opened); !slices.Equal(got, []string{"C1 #5 Adds up", "C2 #5 Rounds", "C3 #7 Is fast"}) || len(opened.notes) != 3 || len(opened.gaps) != 1 {
+		t.Errorf("got %q, notes %q and gaps %q", got, opened.notes, opened.gaps)
+	}
+	if got := criteria(d.want(Scope{Base: "main", Issue: 7}, cartChanged)); !slices.Equal(got, []string{"C1 #7 Is fast"}) {
+		t.Errorf("got %q", got)
+	}
+	d.wantError(Scope{Base: "main", Issue: 99}, "no issue #99")
+	t.Setenv("GH_TOKEN", "")
+	if gaps := d.want(Scope{Base: "main", Issue: 7}, cartChanged).gaps; len(gaps) != 1 {
+		t.Errorf("gaps %q", gaps)
+	}
+	if _, err := os.Stat(filepath.Join(os.Getenv("PULLGATE_CACHE_DIR"), "repositories")); err == nil {
+		t.Error("the checkout had the commits, yet they were fetched")
+	}
+}

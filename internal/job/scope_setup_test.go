@@ -1,0 +1,164 @@
+package job
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pullgate/internal/diff"
+	fake "pullgate/internal/fake/github"
+)
+
+// A desk is a person's checkout, on a machine with no settings and no token.
+type desk struct {
+	t         *testing.T
+	home, dir string
+	repo      string
+	told      strings.Builder
+}
+
+type texts = map[string]string
+
+func emptyDesk(t *testing.T) *desk {
+	d := &desk{t: t, home: t.TempDir(), dir: t.TempDir()}
+	for name, value := range (texts{
+		"HOME": d.home, "XDG_CONFIG_HOME": "", "GH_CONFIG_DIR": d.home, "PULLGATE_CACHE_DIR": t.TempDir(),
+		"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": filepath.Join(d.home, ".gitconfig"), "GIT_ALLOW_PROTOCOL": "file:http",
+		"GIT_CEILING_DIRECTORIES": filepath.Dir(d.dir), "GH_HOST": "github.com", "GH_TOKEN": "", "GITHUB_TOKEN": "", "GITHUB_SERVER_URL": "",
+	}) {
+		t.Setenv(name, value)
+	}
+	d.git("config", "--global", "user.name", "Maya")
+	d.git("config", "--global", "user.email", "maya@example.com")
+	return d
+}
+
+// newDesk has files on main, and the branch topic checked out.
+func newDesk(t *testing.T, files texts) *desk {
+	d := emptyDesk(t)
+	d.git("init", "--initial-branch=main")
+	d.commit(files)
+	d.git("switch", "--create", "topic")
+	return d
+}
+
+func (d *desk) serve(world fake.World) *fake.Server {
+	server := fake.Start(d.t, world)
+	for _, variable := range server.Env(fake.TokenWrite) {
+		name, value, _ := strings.Cut(variable, "=")
+		d.t.Setenv(name, value)
+	}
+	d.repo = fake.DefaultRepo
+	return server
+}
+
+func (d *desk) must(err error) {
+	d.t.Helper()
+	if err != nil {
+		d.t.Fatal(err)
+	}
+}
+
+func (d *desk) git(args ...string) string {
+	d.t.Helper()
+	out, err := exec.CommandContext(d.t.Context(), "git", append([]string{"-C", d.dir}, args...)...).CombinedOutput()
+	if err != nil {
+		d.t.Fatalf("git %s: %v: %s", args, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (d *desk) write(files texts) {
+	d.t.Helper()
+	for name, text := range files {
+		name = filepath.Join(d.dir, name)
+		d.must(os.MkdirAll(filepath.Dir(name), 0o700))
+		d.must(os.WriteFile(name, []byte(text), 0o600))
+	}
+}
+
+func (d *desk) commit(files texts) string {
+	d.t.Helper()
+	d.write(files)
+	d.git("add", "--all")
+	d.git("commit", "--allow-empty", "--message", "Work")
+	return d.git("rev-parse", "HEAD")
+}
+
+// fingerprint digests each file of the checkout, git's own too.
+func (d *desk) fingerprint() texts {
+	sums := texts{}
+	d.must(filepath.WalkDir(d.dir, func(path string, _ fs.DirEntry, err error) error {
+		content, _ := os.ReadFile(path)
+		sums[path] = fmt.Sprintf("%x", sha256.Sum256(content))
+		return err
+	}))
+	return sums
+}
+
+func (d *desk) runner() *Runner {
+	return NewRunner(Settings{Dir: d.dir, Repo: d.repo, Log: slog.New(slog.NewTextHandler(&d.told, nil))})
+}
+
+// try opens and loads a scope, and fails the test if that changes the checkout.
+func (d *desk) try(scope Scope) (*scoped, error) {
+	d.t.Helper()
+	before := d.fingerprint()
+	opened, err := d.runner().openScope(d.t.Context(), scope)
+	if err == nil {
+		d.t.Cleanup(func() { d.must(opened.Close()) })
+		err = opened.load(d.t.Context())
+	}
+	if !maps.Equal(before, d.fingerprint()) {
+		d.t.Error("the checkout was changed")
+	}
+	return opened, err
+}
+
+// want opens a scope and compares its files, each written as "path +added -removed".
+func (d *desk) want(scope Scope, files ...string) *scoped {
+	d.t.Helper()
+	opened, err := d.try(scope)
+	d.must(err)
+	var got []string
+	for _, file := range opened.change.Files {
+		added, removed := file.Counts()
+		switch {
+		case file.Unread:
+			got = append(got, file.Path+" unread")
+		case file.Binary:
+			got = append(got, file.Path+" binary")
+		default:
+			got = append(got, fmt.Sprintf("%s +%d -%d", file.Path, added, removed))
+		}
+	}
+	if slices.Sort(got); !slices.Equal(got, files) {
+		d.t.Errorf("got  %q\nwant %q", got, files)
+	}
+	return opened
+}
+
+func (d *desk) wantError(scope Scope, words ...string) {
+	d.t.Helper()
+	_, err := d.try(scope)
+	for _, word := range words {
+		if err == nil || !strings.Contains(err.Error(), word) {
+			d.t.Errorf("no %q in the error: %v", word, err)
+		}
+	}
+}
+
+func (d *desk) wantText(tree diff.Tree, path, want string) {
+	d.t.Helper()
+	if got, err := tree.Read(d.t.Context(), path); got != want || err != nil {
+		d.t.Errorf("%s is %q, want %q: %v", path, got, want, err)
+	}
+}
