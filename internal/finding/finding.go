@@ -39,6 +39,11 @@ type Finding struct {
 // LastLine returns the line on which the quotation ends.
 func (f Finding) LastLine() int { return max(f.Line, f.EndLine) }
 
+// Drop records why the finding is not reported.
+func (f Finding) Drop(reason string) Dropped {
+	return Dropped{Severity: f.Severity, Path: f.Path, Quote: f.Quote, Claim: f.Claim, Reason: reason}
+}
+
 // Severity is how bad a finding is. An unknown one blocks.
 type Severity string
 

@@ -1,15 +1,28 @@
 // Package review finds what is wrong with a change.
+//
+// Code does all that code can: it masks secrets, chooses what is read, finds
+// what needs no judgement, checks every quotation and remembers what was said.
+// Judgement comes from a model ([Run]), or from a coding agent that reads what
+// [Prepare] gives it and hands its answer to Run. Both go through the same checks.
+//
+// Whatever should have been looked at and was not is a gap in the [Result], and
+// a result with a gap is never complete.
 package review
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
 
 	"pullgate/internal/diff"
 	"pullgate/internal/finding"
 	"pullgate/internal/llm"
 	"pullgate/internal/policy"
+	"pullgate/internal/render"
+	"pullgate/internal/review/analyze"
+	"pullgate/internal/review/brief"
 )
 
 // Options say who judges a change, and by which rules.
@@ -31,32 +44,114 @@ type Options struct {
 	Progress func(string)
 }
 
-// Prepared is all that an agent needs to review a change. Its JSON is a stable format.
-type Prepared struct {
-	Schema       int             `json:"schema"`
-	DiffID       string          `json:"diff_id"`
-	Head         string          `json:"head"`
-	Instructions string          `json:"instructions"`
-	AnswerSchema json.RawMessage `json:"answer_schema"`
-	Shared       string          `json:"shared"`
-	BundleCount  int             `json:"bundle_count"`
-	Bundles      []Bundle        `json:"bundles"`
-	Skipped      []Omission      `json:"skipped"`
-}
-
-// A Bundle is a group of related files, numbered from 1.
-type Bundle struct {
-	Number int      `json:"number"`
-	Paths  []string `json:"paths"`
-	Text   string   `json:"text"`
-}
-
-// Run reviews a change.
+// Run reviews a change. When the context's deadline passes it returns what it
+// has, as an incomplete result; when the context is cancelled, an error.
 func Run(ctx context.Context, change diff.Change, options Options) (*Result, error) {
-	return nil, errors.ErrUnsupported
+	r := begin(change, options)
+	r.recall(ctx)
+	analysed := r.analyse(ctx)
+	judged, err := r.judge(ctx)
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return nil, ctx.Err()
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.account(judged)
+	untested, nowTested := r.weighCriteria(ctx, judged.Criteria)
+	r.sayOnce(append(finding.Merge(slices.Concat(analysed, judged.Findings)), untested...), slices.Concat(judged.Fixed, nowTested))
+	r.suggest(judged.Suggestions)
+	r.translate(judged.Translations)
+	return r.finish(), nil
 }
 
-// Prepare returns the briefs of a change: all of them, or the bundle with a number.
-func Prepare(ctx context.Context, change diff.Change, options Options, bundle int) (*Prepared, error) {
-	return nil, errors.ErrUnsupported
+// A run is one review in the making. Its change has no secrets left in it.
+type run struct {
+	Options
+	change  diff.Change
+	mask    func(string) string
+	secrets []finding.Finding
+	// selected are the files that count, and pending those of them that no earlier review has judged.
+	selected, pending []diff.File
+	// unchanged holds the digests of the others.
+	unchanged map[string]string
+	// skipped says of each of the change's files whether it is left out on purpose.
+	skipped map[string]bool
+	// open and dismissed are the earlier findings, at their present lines.
+	open, dismissed []finding.Finding
+	result          *Result
+}
+
+// begin masks the change and decides which of its files need judging.
+func begin(change diff.Change, options Options) *run {
+	r := &run{Options: options, skipped: map[string]bool{}, unchanged: map[string]string{}}
+	r.change, r.mask, r.secrets = analyze.Mask(change)
+	selection := brief.Select(r.change.Files, options.Policy, options.Docs)
+	r.selected = selection.Review
+	r.result = &Result{
+		Schema: Schema, Head: change.Commit, DiffID: change.ID(), Change: r.change,
+		Skipped: omissions(selection.Skipped), Unread: omissions(selection.Unread), Notes: selection.Notes,
+		Empty: len(selection.Review)+len(selection.Unread) == 0,
+	}
+	for _, file := range r.change.Files {
+		r.skipped[file.Path] = false
+	}
+	for _, file := range selection.Skipped {
+		r.skipped[file.Path] = true
+	}
+	for _, file := range r.selected {
+		if digest := file.Digest(); options.Prior.Reviewed[file.Path] == digest {
+			r.unchanged[file.Path] = digest
+		} else {
+			r.pending = append(r.pending, file)
+		}
+	}
+	r.result.Reviewed = maps.Clone(r.unchanged)
+	if same := len(r.unchanged); same > 0 {
+		r.note("Not reviewed again: %s with no change since the last complete review.", render.Count(same, "file"))
+	}
+	if !options.Policy.Review.Documentation.Enabled {
+		r.note("The documentation lens is off.")
+	}
+	return r
+}
+
+// analyse returns the findings that need no model.
+func (r *run) analyse(ctx context.Context) []finding.Finding {
+	findings, err := analyze.Run(ctx, r.change, r.selected, r.Policy.Review)
+	if err != nil {
+		r.gap("The checks that need no model did not finish: %v.", err)
+	}
+	for _, secret := range r.secrets {
+		if r.ignored(secret.Path) {
+			r.note("Masked, though not a finding because the file is skipped: what looks like a secret in %s.", secret.Path)
+		} else {
+			findings = append(findings, secret)
+		}
+	}
+	return findings
+}
+
+// ignored reports whether a path, in the change or not, yields no findings.
+func (r *run) ignored(path string) bool {
+	if skipped, changed := r.skipped[path]; changed {
+		return skipped
+	}
+	return brief.Ignored(path, r.Policy, r.Docs)
+}
+
+func (r *run) note(format string, values ...any) {
+	r.result.Notes = append(r.result.Notes, fmt.Sprintf(format, values...))
+}
+
+func (r *run) gap(format string, values ...any) {
+	r.result.Gaps = append(r.result.Gaps, fmt.Sprintf(format, values...))
+}
+
+func omissions(files []brief.Omission) []Omission {
+	converted := make([]Omission, len(files))
+	for i, file := range files {
+		converted[i] = Omission(file)
+	}
+	return converted
 }

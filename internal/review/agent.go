@@ -1,0 +1,68 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/review/brief"
+	"pullgate/internal/review/inspect"
+)
+
+// hear checks an agent's answer. Nothing verifies it, so a serious claim that
+// cannot be grounded may be true and misquoted, and is a gap.
+func (r *run) hear(ctx context.Context, answer finding.Answer) inspect.Outcome {
+	outcome := inspect.Outcome{Suggestions: answer.Suggestions, Translations: answer.Translations}
+	for _, claim := range answer.Findings {
+		found, err := r.ground(ctx, claim)
+		if err == nil {
+			outcome.Findings = append(outcome.Findings, found)
+			continue
+		}
+		outcome.Dropped = append(outcome.Dropped, claim.Drop(err.Error()))
+		if claim.Severity.Blocking() && !errors.Is(err, errIgnoredPath) && !errors.Is(err, errLensOff) {
+			outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("A %s claim about %s could not be grounded (%v): %s", claim.Severity, claim.Path, err, claim.Claim))
+		}
+	}
+	if problem := r.mismatch(answer); problem != "" {
+		// Its findings stand on their quotations. What it says is fine cannot be checked.
+		outcome.Unread = r.allUnread("the answer is not known to cover it")
+		outcome.Gaps = append(outcome.Gaps, problem)
+		return outcome
+	}
+	outcome.Criteria, outcome.Unread = answer.Criteria, r.notRead(answer.Read)
+	for _, earlier := range r.mayBeFixed() {
+		if slices.Contains(answer.Fixed, earlier.ID) {
+			outcome.Fixed = append(outcome.Fixed, earlier.ID)
+		}
+	}
+	return outcome
+}
+
+// mismatch says why an answer cannot be taken as one about this change, if it cannot.
+func (r *run) mismatch(answer finding.Answer) string {
+	switch {
+	case answer.DiffID != "" && answer.DiffID != r.result.DiffID:
+		return fmt.Sprintf("The answer is about the diff %s, and this one is %s. Prepare the review again.", answer.DiffID, r.result.DiffID)
+	case r.Strict && answer.DiffID == "":
+		return "The answer has no diff_id, so it may be about another diff."
+	case r.Strict && answer.Read == nil:
+		return "The answer has no list, under read, of the files that were read."
+	}
+	return ""
+}
+
+// notRead returns the pending files that a list leaves out. With no list, all count as read.
+func (r *run) notRead(list *[]string) []brief.Omission {
+	if list == nil {
+		return nil
+	}
+	read := map[string]bool{}
+	for _, file := range *list {
+		read[path.Clean(file)] = true
+	}
+	return slices.DeleteFunc(r.allUnread("the agent did not read it"), func(file brief.Omission) bool { return read[file.Path] })
+}

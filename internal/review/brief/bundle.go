@@ -1,0 +1,116 @@
+package brief
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/rules/filekind"
+)
+
+// group puts each file with its tests or its header, and orders the groups by risk.
+// Among equal risks the order is by path, which keeps a folder's files together.
+func group(files []diff.File) [][]diff.File {
+	ranks := map[string]int{}
+	for _, file := range files {
+		ranks[file.Path] = rank(file.Path)
+	}
+	files = slices.SortedFunc(slices.Values(files), func(a, b diff.File) int {
+		return cmp.Or(ranks[b.Path]-ranks[a.Path], strings.Compare(a.Path, b.Path))
+	})
+	var groups [][]diff.File
+	homes := map[string]int{}
+	for _, file := range files {
+		// Tests may lie in a tree of their own, so they also join a namesake in another folder.
+		anywhere := subject(file.Path)
+		beside := path.Dir(file.Path) + "/" + anywhere
+		home, found := homes[beside]
+		if !found && filekind.IsTest(file.Path) {
+			home, found = homes[anywhere]
+		}
+		if !found {
+			home, groups = len(groups), append(groups, nil)
+			homes[beside], homes[anywhere] = home, home
+		}
+		groups[home] = append(groups[home], file)
+	}
+	return groups
+}
+
+// rank is greater for a file in which a mistake costs more.
+func rank(file string) int {
+	const docs, tests, other, source = 0, 1, 2, 3
+	switch risk := filekind.RiskOf(file); {
+	case filekind.IsTest(file):
+		return tests
+	case risk != filekind.Ordinary:
+		return source + int(risk)
+	case filekind.IsSource(file):
+		return source
+	case filekind.IsDoc(file):
+		return docs
+	}
+	return other
+}
+
+// subject is what a file's name has in common with those of its tests and its header.
+func subject(file string) string {
+	name, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "."), ".")
+	if filekind.IsTest(file) {
+		name = strings.TrimPrefix(name, "test_")
+		for _, suffix := range []string{"_test", "_tests", "_spec", "_unittest", "-test", "Test", "Tests", "Spec"} {
+			name = strings.TrimSuffix(name, suffix)
+		}
+	}
+	return name + family(file)
+}
+
+// family is an extension that stands for all those whose code can call each other.
+func family(file string) string {
+	switch extension := strings.ToLower(path.Ext(file)); extension {
+	case ".js", ".jsx", ".mjs", ".cjs", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
+		return ".ts"
+	case ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".cu", ".m", ".mm":
+		return ".c"
+	case ".kt", ".scala", ".groovy":
+		return ".java"
+	default:
+		return extension
+	}
+}
+
+// pack fills bundles in order. It divides a group only if no bundle could hold it.
+func pack(groups [][]diff.File, views map[string]*view) []Bundle {
+	var bundles []Bundle
+	var paths []string
+	var text strings.Builder
+	makeRoom := func(size int) {
+		if text.Len() > 0 && text.Len()+size > bundleSize {
+			bundles, paths = append(bundles, Bundle{Paths: slices.Compact(paths), Text: text.String()}), nil
+			text.Reset()
+		}
+	}
+	for _, files := range groups {
+		pieces, size := make([][]string, len(files)), 0
+		for i, file := range files {
+			pieces[i] = views[file.Path].pieces()
+			for _, piece := range pieces[i] {
+				size += len(piece)
+			}
+		}
+		if size <= bundleSize {
+			makeRoom(size)
+		}
+		for i, file := range files {
+			for _, piece := range pieces[i] {
+				makeRoom(len(piece))
+				text.WriteString(piece)
+				paths = append(paths, file.Path)
+			}
+		}
+	}
+	makeRoom(bundleSize)
+	return bundles
+}

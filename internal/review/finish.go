@@ -1,0 +1,96 @@
+package review
+
+import (
+	"strings"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/render"
+	"pullgate/internal/review/inspect"
+)
+
+// translate keeps the translations that were asked for, and discloses where there are none.
+func (r *run) translate(given map[string]string) {
+	const longest = 300
+	language := r.Policy.Review.Language
+	if inspect.IsEnglish(language) {
+		return
+	}
+	r.result.Translations = map[string]string{}
+	missing := false
+	for _, phrase := range r.Phrases {
+		if translated := strings.TrimSpace(given[phrase]); translated != "" && len(translated) <= longest {
+			r.result.Translations[phrase] = r.mask(translated)
+		} else {
+			missing = true
+		}
+	}
+	if missing {
+		r.note("Headings are in English where no model translated them into %q.", language)
+	}
+}
+
+// finish draws the conclusion, and keeps the promises that a [Result] makes of its lists and its text.
+func (r *run) finish() *Result {
+	result := r.result
+	var reasons []string
+	counts := map[string]int{}
+	for _, file := range result.Unread {
+		reasons, counts[file.Reason] = append(reasons, file.Reason), counts[file.Reason]+1
+	}
+	for _, reason := range distinct(reasons) {
+		r.gap("%s not read: %s.", render.Count(counts[reason], "file"), strings.TrimSuffix(reason, "."))
+	}
+	result.Complete = len(result.Gaps) == 0
+	result.Gaps, result.Notes, result.Dropped = distinct(result.Gaps), distinct(result.Notes), distinct(result.Dropped)
+	result.Findings, result.Fixed = listed(result.Findings), listed(result.Fixed)
+	result.Criteria, result.Documentation = listed(result.Criteria), listed(result.Documentation)
+	r.maskResult()
+	return result
+}
+
+// maskResult covers every text that a model, an agent or a failure may have written.
+func (r *run) maskResult() {
+	result := r.result
+	for _, findings := range [][]finding.Finding{result.Findings, result.Fixed} {
+		for i := range findings {
+			r.maskAll(&findings[i].Unsettled)
+		}
+	}
+	for i := range result.Dropped {
+		each := &result.Dropped[i]
+		r.maskAll(&each.Path, &each.Quote, &each.Claim, &each.Reason)
+	}
+	for i := range result.Documentation {
+		each := &result.Documentation[i]
+		r.maskAll(&each.Subject, &each.Where, &each.Why, &each.Rationale)
+	}
+	for i := range result.Criteria {
+		r.maskAll(&result.Criteria[i].Evidence)
+	}
+	for i := range result.Unread {
+		r.maskAll(&result.Unread[i].Reason)
+	}
+	for i := range result.Gaps {
+		r.maskAll(&result.Gaps[i])
+	}
+}
+
+func (r *run) maskAll(texts ...*string) {
+	for _, text := range texts {
+		*text = r.mask(*text)
+	}
+}
+
+// distinct drops repeats, and is never nil.
+func distinct[Item comparable](items []Item) []Item {
+	kept, seen := []Item{}, map[Item]bool{}
+	for _, item := range items {
+		if !seen[item] {
+			kept, seen[item] = append(kept, item), true
+		}
+	}
+	return kept
+}
+
+// listed is never nil, so that its JSON is a list.
+func listed[Item any](items []Item) []Item { return append([]Item{}, items...) }

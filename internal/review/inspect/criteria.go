@@ -1,0 +1,56 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/render"
+	"pullgate/internal/review/brief"
+)
+
+// overviewSize bounds the bundles that go with a question about the whole change.
+const overviewSize = 130_000
+
+// judgeCriteria asks whether the change meets its acceptance criteria.
+func (in *inspector) judgeCriteria(ctx context.Context) Outcome {
+	if len(in.Change.Criteria) == 0 {
+		return Outcome{}
+	}
+	in.say("Checking the acceptance criteria (%s)", render.Number(len(in.Change.Criteria)))
+	q := question{pass: "criteria", form: in.form(), code: in.overview(nil), maxTokens: criteriaTokens}
+	criteria, err := ask(ctx, in, q, func(text string) ([]finding.Criterion, error) {
+		criteria, err := listUnder[finding.Criterion]("criteria", text)
+		if err == nil {
+			return criteria, nil
+		}
+		// A review that is silent on the criteria leaves them unclear.
+		if answer, other := finding.ParseAnswer(text); other == nil {
+			return answer.Criteria, nil
+		}
+		return nil, err
+	})
+	if err != nil {
+		return Outcome{Gaps: []string{fmt.Sprintf("The acceptance criteria were not checked: %s.", explain(err))}}
+	}
+	return Outcome{Criteria: criteria}
+}
+
+// overview joins as many bundles as fit: those that hold some findings' files if there are such, and else any.
+func (in *inspector) overview(about []finding.Finding) string {
+	bundles := slices.DeleteFunc(slices.Clone(in.Brief.Bundles), func(bundle brief.Bundle) bool {
+		return !slices.ContainsFunc(about, func(each finding.Finding) bool { return slices.Contains(bundle.Paths, each.Path) })
+	})
+	if len(bundles) == 0 {
+		bundles = in.Brief.Bundles
+	}
+	var text strings.Builder
+	for _, bundle := range bundles {
+		if text.Len() == 0 || text.Len()+len(bundle.Text) <= overviewSize {
+			text.WriteString(bundle.Text)
+		}
+	}
+	return text.String()
+}

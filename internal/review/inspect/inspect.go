@@ -1,0 +1,165 @@
+// Package inspect has a model judge a change.
+//
+// One pass finds defects in a bundle. Its claims are grounded in the code, and
+// a second pass, which sees the same code and none of the first one's
+// reasoning, tries to refute them. Bundles are taken riskiest first, and each is
+// verified before its worker takes another, so a budget that runs out leaves
+// whole, verified bundles behind and loses the least risky.
+//
+// No failure of the model is an error here. It is part of the [Outcome], which
+// says what was left unread or unverified.
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/finding"
+	"pullgate/internal/llm"
+	"pullgate/internal/policy"
+	"pullgate/internal/render"
+	"pullgate/internal/review/brief"
+)
+
+// workers is how many conversations go on at once.
+const workers = 4
+
+// A Task is a change to judge. Its secrets are already masked.
+type Task struct {
+	Model  llm.Model
+	Change diff.Change
+	Brief  brief.Brief
+	Config policy.Review
+	// Open and Dismissed are earlier findings, which are not to be raised again.
+	Open, Dismissed []finding.Finding
+	// Recheck are the open findings that may have been fixed.
+	Recheck []finding.Finding
+	// Verdicts are an earlier review's, which saw the files that the brief leaves out.
+	Verdicts []finding.Criterion
+	// Phrases are translated unless the language is English.
+	Phrases []string
+	// Ground turns a claim into a finding, or says why not. It must be safe for concurrent use.
+	Ground func(context.Context, finding.Claim) (finding.Finding, error)
+	// Progress may be nil. It gets one call at a time.
+	Progress func(string)
+}
+
+// An Outcome is what came of a task.
+type Outcome struct {
+	Findings    []finding.Finding
+	Dropped     []finding.Dropped
+	Suggestions []finding.Suggestion
+	Criteria    []finding.Criterion
+	// Fixed holds the ids of the rechecked findings that were refuted.
+	Fixed        []string
+	Translations map[string]string
+	// Unread are the files that were not judged, and Gaps whatever else was left undone.
+	Unread []brief.Omission
+	Gaps   []string
+}
+
+func (o *Outcome) add(other Outcome) {
+	o.Findings = append(o.Findings, other.Findings...)
+	o.Dropped = append(o.Dropped, other.Dropped...)
+	o.Suggestions = append(o.Suggestions, other.Suggestions...)
+	o.Criteria = append(o.Criteria, other.Criteria...)
+	o.Fixed = append(o.Fixed, other.Fixed...)
+	o.Unread = append(o.Unread, other.Unread...)
+	o.Gaps = append(o.Gaps, other.Gaps...)
+	if other.Translations != nil {
+		o.Translations = other.Translations
+	}
+}
+
+type inspector struct {
+	Task
+	progress sync.Mutex
+}
+
+// Run makes all passes over a brief that has at least one bundle. The order of
+// the outcome does not depend on which of them ends first.
+func Run(ctx context.Context, task Task) Outcome {
+	in := &inspector{Task: task}
+	var passes []func(context.Context) Outcome
+	for index := range task.Brief.Bundles {
+		passes = append(passes, func(ctx context.Context) Outcome { return in.review(ctx, index) })
+	}
+	// These come right after the riskiest bundle, since a large change would leave nothing for them.
+	passes = slices.Insert(passes, 1, in.judgeCriteria, in.translate)
+	passes = append(passes, in.recheck)
+
+	outcomes := make([]Outcome, len(passes))
+	var group errgroup.Group
+	group.SetLimit(workers)
+	for i, pass := range passes {
+		group.Go(func() error {
+			outcomes[i] = pass(ctx)
+			return nil
+		})
+	}
+	_ = group.Wait() // A pass has no error, only an outcome.
+	var all Outcome
+	for _, outcome := range outcomes {
+		all.add(outcome)
+	}
+	return all
+}
+
+// review finds, grounds and verifies the defects of one bundle.
+func (in *inspector) review(ctx context.Context, index int) Outcome {
+	bundle := in.Brief.Bundles[index]
+	in.say("Reading bundle %d of %d (%s)", index+1, len(in.Brief.Bundles), render.Count(len(bundle.Paths), "file"))
+	f := in.form()
+	f.Raised = list(slices.DeleteFunc(slices.Concat(in.Open, in.Dismissed), func(each finding.Finding) bool {
+		return !slices.Contains(bundle.Paths, each.Path)
+	}))
+	answer, err := ask(ctx, in, question{pass: "find", form: f, code: bundle.Text, maxTokens: findTokens}, finding.ParseAnswer)
+	outcome := Outcome{Suggestions: answer.Suggestions}
+	for _, path := range bundle.Paths {
+		if err != nil {
+			outcome.Unread = append(outcome.Unread, brief.Omission{Path: path, Reason: explain(err)})
+		} else if answer.Read != nil && !slices.Contains(*answer.Read, path) {
+			outcome.Unread = append(outcome.Unread, brief.Omission{Path: path, Reason: "the model says that it did not read it"})
+		}
+	}
+	var grounded []finding.Finding
+	for _, claim := range answer.Findings {
+		found, err := in.Ground(ctx, claim)
+		if err == nil {
+			grounded = append(grounded, found)
+			continue
+		}
+		outcome.Dropped = append(outcome.Dropped, claim.Drop(err.Error()))
+		if errors.Is(err, finding.ErrUnreadable) {
+			outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("A claim about %s could not be checked: %v.", claim.Path, err))
+		}
+	}
+	outcome.add(in.verify(ctx, bundle.Text, finding.Merge(grounded)))
+	return outcome
+}
+
+func (in *inspector) say(format string, values ...any) {
+	if in.Progress == nil {
+		return
+	}
+	in.progress.Lock()
+	defer in.progress.Unlock()
+	in.Progress(fmt.Sprintf(format, values...))
+}
+
+// explain says why a question got no answer.
+func explain(err error) string {
+	switch {
+	case errors.Is(err, llm.ErrBudget):
+		return llm.ErrBudget.Error()
+	case errors.Is(err, context.DeadlineExceeded):
+		return "time ran out"
+	}
+	return err.Error()
+}

@@ -1,0 +1,23 @@
+package inspect
+
+import "context"
+
+type translation struct{ English, Translation string }
+
+// translate puts the report's phrases into its language. A failure leaves no gap: the report falls back to English.
+func (in *inspector) translate(ctx context.Context) Outcome {
+	if IsEnglish(in.Config.Language) || len(in.Phrases) == 0 {
+		return Outcome{}
+	}
+	phrases, err := ask(ctx, in, question{pass: "translate", form: in.form(), maxTokens: translateTokens}, func(text string) ([]translation, error) {
+		return listUnder[translation]("phrases", text)
+	})
+	if err != nil {
+		in.say("The headings were not translated: %s", explain(err))
+	}
+	translations := map[string]string{}
+	for _, phrase := range phrases {
+		translations[phrase.English] = phrase.Translation
+	}
+	return Outcome{Translations: translations}
+}

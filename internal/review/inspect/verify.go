@@ -1,0 +1,153 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/render"
+	"pullgate/internal/review/brief"
+)
+
+const (
+	// batchSize is the most findings that one conversation verifies.
+	batchSize = 10
+	// excerptReach is how many lines on either side of a finding go with it.
+	excerptReach = 12
+)
+
+// A ruling is the verifier's word on a finding. With any other, the finding is not verified.
+type ruling string
+
+const (
+	upheld    ruling = "upheld"
+	refuted   ruling = "refuted"
+	unsettled ruling = "unsettled"
+	duplicate ruling = "duplicate"
+)
+
+type verdict struct {
+	ID, Reason string
+	Verdict    ruling
+	Severity   finding.Severity
+}
+
+// verify tries to refute new findings. One that gets no verdict stays, and leaves a gap.
+func (in *inspector) verify(ctx context.Context, code string, findings []finding.Finding) Outcome {
+	var outcome Outcome
+	finding.Sort(findings)
+	for batch := range slices.Chunk(findings, batchSize) {
+		in.say("Verifying %s", render.Count(len(batch), "finding"))
+		verdicts, err := in.challenge(ctx, code, batch)
+		err = cmp.Or(err, errors.New("the verifier gave no verdict"))
+		kept := len(outcome.Findings)
+		for i, each := range batch {
+			verdict := verdicts[i]
+			switch {
+			case verdict.Verdict == refuted:
+				outcome.Dropped = append(outcome.Dropped, each.Drop("refuted: "+verdict.Reason))
+				continue
+			case verdict.Verdict == duplicate && len(outcome.Findings) > kept:
+				outcome.Dropped = append(outcome.Dropped, each.Drop("a duplicate: "+verdict.Reason))
+				continue
+			case verdict.Verdict == unsettled:
+				each.Unsettled = cmp.Or(verdict.Reason, "It cannot be settled without running the code.")
+			case verdict.Verdict != upheld:
+				each.Unsettled = fmt.Sprintf("Not verified: %s.", explain(err))
+				outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("A finding in %s was not verified: %s.", each.Path, explain(err)))
+			}
+			each.Severity = lower(each.Severity, verdict.Severity)
+			outcome.Findings = append(outcome.Findings, each)
+		}
+	}
+	return outcome
+}
+
+// recheck asks whether earlier findings, whose code is still there, have been fixed around it.
+func (in *inspector) recheck(ctx context.Context) Outcome {
+	var outcome Outcome
+	for batch := range slices.Chunk(in.Recheck, batchSize) {
+		in.say("Checking %s", render.Count(len(batch), "earlier finding"))
+		verdicts, err := in.challenge(ctx, in.overview(batch), batch)
+		if err != nil {
+			outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("Earlier findings were not checked again: %s.", explain(err)))
+		}
+		for i, each := range batch {
+			if verdicts[i].Verdict == refuted {
+				outcome.Fixed = append(outcome.Fixed, each.ID)
+			}
+		}
+	}
+	return outcome
+}
+
+// challenge returns a verdict for each finding, which is zero where there is none.
+func (in *inspector) challenge(ctx context.Context, code string, findings []finding.Finding) ([]verdict, error) {
+	f := in.form()
+	for i, each := range findings {
+		f.Findings += in.present(ctx, label(i), each)
+	}
+	given, err := ask(ctx, in, question{pass: "verify", form: f, code: code, maxTokens: verifyTokens}, func(text string) ([]verdict, error) {
+		verdicts, err := listUnder[verdict]("verdicts", text)
+		if err == nil {
+			return verdicts, nil
+		}
+		// Stating the findings again is a way of upholding them.
+		if answer, again := finding.ParseAnswer(text); again == nil {
+			return in.restated(ctx, answer.Findings, findings), nil
+		}
+		return nil, err
+	})
+	verdicts := make([]verdict, len(findings))
+	for i := range findings {
+		if at := slices.IndexFunc(given, func(each verdict) bool { return strings.EqualFold(each.ID, label(i)) }); at >= 0 {
+			verdicts[i] = given[at]
+			verdicts[i].Verdict = ruling(strings.ToLower(string(given[at].Verdict)))
+		}
+	}
+	return verdicts, err
+}
+
+// label is a name that a model copies more surely than an id.
+func label(index int) string { return fmt.Sprintf("F%d", index+1) }
+
+func (in *inspector) restated(ctx context.Context, claims []finding.Claim, findings []finding.Finding) []verdict {
+	var verdicts []verdict
+	for _, claim := range claims {
+		again, err := in.Ground(ctx, claim)
+		for i, each := range findings {
+			if err == nil && finding.Same(each, again) {
+				verdicts = append(verdicts, verdict{ID: label(i), Verdict: upheld})
+			}
+		}
+	}
+	return verdicts
+}
+
+// present writes a finding with the code around it, which the bundle may lack.
+// It leaves out the fix, since a plausible one makes a false claim persuasive.
+func (in *inspector) present(ctx context.Context, name string, f finding.Finding) string {
+	text := fmt.Sprintf("at: %s\nseverity: %s\nlens: %s\nclaim: %s\nfailure: %s\nquote:\n%s\n",
+		render.Place(f.Path, f.Line), f.Severity, f.Lens, f.Claim, f.Failure, f.Quote)
+	if f.Removed {
+		text += "(the change removed these lines)\n"
+	} else if code, err := in.Change.Head.Read(ctx, f.Path); err == nil {
+		text += "the code there:\n" + brief.Excerpt(code, f.Line-excerptReach, f.LastLine()+excerptReach)
+	}
+	if f.Earlier {
+		name += " (earlier)"
+	}
+	return "### " + name + "\n" + brief.Fence("finding", text) + "\n"
+}
+
+// lower returns the verifier's severity if that is the milder. Nobody checks the verifier, so it raises none.
+func lower(found, verified finding.Severity) finding.Severity {
+	if verified == finding.Minor || verified == finding.High && found == finding.Critical {
+		return verified
+	}
+	return found
+}

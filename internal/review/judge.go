@@ -1,0 +1,119 @@
+package review
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/review/brief"
+	"pullgate/internal/review/inspect"
+)
+
+// A claim that is dropped for one of these reasons was not wanted, and so leaves no gap.
+var (
+	errIgnoredPath = errors.New("its path is ignored")
+	errLensOff     = errors.New("the documentation lens is off")
+)
+
+// judge gets the judgement of the pending files from whoever is there to give it.
+func (r *run) judge(ctx context.Context) (inspect.Outcome, error) {
+	switch {
+	case r.Answer != nil:
+		return r.hear(ctx, *r.Answer), nil
+	case len(r.pending) == 0:
+		return inspect.Outcome{}, nil
+	case r.ModelOff:
+		r.note("No model judged the code: only the checks that need none were run.")
+		return inspect.Outcome{}, nil
+	case r.Model == nil:
+		return inspect.Outcome{Unread: r.allUnread("no model is configured")}, nil
+	}
+	task, err := r.task(ctx)
+	switch {
+	case err == nil:
+		return inspect.Run(ctx, task), nil
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return inspect.Outcome{Unread: r.allUnread("time ran out")}, nil
+	}
+	return inspect.Outcome{}, err
+}
+
+// task writes the brief, and adds what a judge needs to know of earlier reviews.
+func (r *run) task(ctx context.Context) (inspect.Task, error) {
+	written, err := brief.Build(ctx, r.change, r.pending, r.Policy)
+	r.result.Notes = append(r.result.Notes, written.Notes...)
+	task := inspect.Task{
+		Model: r.Model, Change: r.change, Brief: written, Config: r.Policy.Review,
+		Open: r.open, Dismissed: r.dismissed, Recheck: r.mayBeFixed(),
+		Phrases: r.Phrases, Ground: r.ground, Progress: r.Progress,
+	}
+	for _, criterion := range r.change.Criteria {
+		if earlier, ok := r.earlierVerdict(criterion); ok && len(r.pending) < len(r.selected) {
+			task.Verdicts = append(task.Verdicts, finding.Criterion{ID: criterion.ID, Status: string(earlier.Status), Evidence: r.mask(earlier.Evidence)})
+		}
+	}
+	return task, err
+}
+
+// ground checks a claim against the code and the policy.
+func (r *run) ground(ctx context.Context, claim finding.Claim) (finding.Finding, error) {
+	// An agent may have read the secrets from the disk, and the masked code is what it must match.
+	r.maskAll(&claim.Quote, &claim.Claim, &claim.Failure, &claim.Fix)
+	found, err := finding.Ground(ctx, claim, r.change)
+	switch {
+	case err == nil && r.ignored(found.Path), err != nil && r.ignored(claim.Path):
+		return finding.Finding{}, errIgnoredPath
+	case claim.Lens == finding.Docs && !r.Policy.Review.Documentation.Enabled:
+		return finding.Finding{}, errLensOff
+	case err != nil:
+		return finding.Finding{}, err
+	}
+	if found.Source = "model"; r.Answer != nil {
+		found.Source = "agent"
+	}
+	// Applying such a replacement would commit the secret, or the mask in its place.
+	if found.Replacement != nil && strings.Contains(r.mask(*found.Replacement), finding.Masked) {
+		found.Replacement = nil
+	}
+	return found, nil
+}
+
+func (r *run) allUnread(reason string) []brief.Omission {
+	unread := make([]brief.Omission, len(r.pending))
+	for i, file := range r.pending {
+		unread[i] = brief.Omission{Path: file.Path, Reason: reason}
+	}
+	return unread
+}
+
+// account records which files were judged, and what was left undone.
+func (r *run) account(judged inspect.Outcome) {
+	result := r.result
+	result.Dropped = append(result.Dropped, judged.Dropped...)
+	result.Gaps = append(result.Gaps, judged.Gaps...)
+	unread := map[string]bool{}
+	for _, file := range judged.Unread {
+		// A split file is unread if any part of it is.
+		if !unread[file.Path] {
+			result.Unread, unread[file.Path] = append(result.Unread, Omission(file)), true
+		}
+	}
+	switch {
+	case r.Answer != nil:
+		result.Usage.Model = "agent"
+	case r.Model != nil && !r.ModelOff:
+		result.Usage.Model = r.Model.Name()
+	default:
+		result.Usage.Model = "none"
+	}
+	if r.ModelOff && r.Answer == nil {
+		return
+	}
+	for _, file := range r.pending {
+		if !unread[file.Path] {
+			result.Reviewed[file.Path] = file.Digest()
+		}
+	}
+	result.Judged = len(result.Reviewed) > 0
+}

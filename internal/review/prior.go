@@ -1,0 +1,148 @@
+package review
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"unicode"
+
+	"pullgate/internal/finding"
+)
+
+// recall finds the earlier findings' code in this change. An open one whose
+// code is known to be gone is fixed; one whose code cannot be read stays.
+func (r *run) recall(ctx context.Context) {
+	for _, earlier := range r.Prior.Open {
+		moved, gone := r.relocate(ctx, earlier)
+		switch {
+		case moved.Path != "" && r.skipped[moved.Path]:
+			r.result.Dropped = append(r.result.Dropped, moved.Drop(errIgnoredPath.Error()))
+		case gone:
+			r.result.Fixed = append(r.result.Fixed, moved)
+		default:
+			r.open = append(r.open, moved)
+		}
+	}
+	for _, earlier := range r.Prior.Dismissed {
+		moved, _ := r.relocate(ctx, earlier)
+		r.dismissed = append(r.dismissed, moved)
+	}
+}
+
+func (r *run) relocate(ctx context.Context, earlier finding.Finding) (moved finding.Finding, gone bool) {
+	r.maskAll(&earlier.Quote, &earlier.Claim, &earlier.Failure, &earlier.Fix)
+	earlier.Earlier = true
+	if earlier.Quote == "" || r.isUnread(earlier.Path) {
+		return earlier, false
+	}
+	moved, found, err := finding.Relocate(ctx, earlier, r.change)
+	if err != nil || !found {
+		return earlier, err == nil
+	}
+	return moved, false
+}
+
+func (r *run) isUnread(path string) bool {
+	return slices.ContainsFunc(r.result.Unread, func(file Omission) bool { return file.Path == path })
+}
+
+// mayBeFixed returns the open findings that what is new could have put right:
+// those in a file that changed, and those whose repair lies in another file.
+func (r *run) mayBeFixed() []finding.Finding {
+	if len(r.pending) == 0 {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.open), func(earlier finding.Finding) bool {
+		_, unchanged := r.unchanged[earlier.Path]
+		return earlier.Source == criteriaSource || unchanged && earlier.Lens != finding.Tests && earlier.Lens != finding.Docs
+	})
+}
+
+// sayOnce joins what was found now with what was said before.
+func (r *run) sayOnce(found []finding.Finding, fixed []string) {
+	result := r.result
+	var fresh []finding.Finding
+	confirmed := map[string]bool{}
+	for _, each := range found {
+		same := func(earlier finding.Finding) bool { return isRepeat(earlier, each) }
+		if at := slices.IndexFunc(r.open, same); at >= 0 {
+			confirmed[r.open[at].ID] = true
+			if each.Severity == finding.Critical || !r.open[at].Severity.Blocking() {
+				r.open[at].Severity = each.Severity
+			}
+		} else if slices.ContainsFunc(r.dismissed, same) {
+			result.Dropped = append(result.Dropped, each.Drop("a maintainer dismissed it"))
+		} else {
+			fresh = append(fresh, r.adopt(each))
+		}
+	}
+	for _, earlier := range r.open {
+		if slices.Contains(fixed, earlier.ID) && !confirmed[earlier.ID] && !r.isUnread(earlier.Path) {
+			result.Fixed = append(result.Fixed, earlier)
+		} else {
+			result.Findings = append(result.Findings, earlier)
+		}
+	}
+	result.Findings = append(result.Findings, fresh...)
+	finding.Sort(result.Findings)
+}
+
+// isRepeat compares by id alone where two criteria may share their code and most of their words.
+func isRepeat(earlier, found finding.Finding) bool {
+	if earlier.Source == criteriaSource || found.Source == criteriaSource {
+		return earlier.ID == found.ID
+	}
+	return finding.Same(earlier, found)
+}
+
+// adopt links a new finding to the thread that already discusses it, if there is one.
+func (r *run) adopt(found finding.Finding) finding.Finding {
+	// A criterion's finding outlives the code on which it was anchored.
+	if at := slices.IndexFunc(r.result.Fixed, func(gone finding.Finding) bool { return gone.ID == found.ID }); at >= 0 {
+		found.Earlier, found.URL = true, r.result.Fixed[at].URL
+		r.result.Fixed = slices.Delete(r.result.Fixed, at, at+1)
+		return found
+	}
+	for _, other := range r.Prior.Others {
+		if overlap(found, other) && echoes(found.Claim, other.Claim) {
+			found.Earlier, found.URL = true, other.URL
+			break
+		}
+	}
+	return found
+}
+
+// overlap reports whether two findings are on the same lines, give or take two.
+func overlap(a, b finding.Finding) bool {
+	const slack = 2
+	return a.Path == b.Path && a.Removed == b.Removed && a.Line <= b.LastLine()+slack && b.Line <= a.LastLine()+slack
+}
+
+// echoes reports whether two texts share at least two words, and half of those of the shorter.
+func echoes(claim, comment string) bool {
+	ours, theirs, shared := stems(claim), stems(comment), 0
+	for stem := range ours {
+		if theirs[stem] {
+			shared++
+		}
+	}
+	return shared >= 2 && 2*shared >= min(len(ours), len(theirs))
+}
+
+// stems returns the beginnings of the words that carry a text's meaning.
+func stems(text string) map[string]bool {
+	const shortest, longest = 4, 6
+	found := map[string]bool{}
+	for _, word := range words(text) {
+		letters := []rune(strings.TrimSuffix(word, "s"))
+		if len(letters) >= shortest && !slices.Contains([]string{"that", "when", "with", "from", "which", "will", "should", "would", "because"}, word) {
+			found[string(letters[:min(len(letters), longest)])] = true
+		}
+	}
+	return found
+}
+
+// words returns a text's words in lower case, without its punctuation.
+func words(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
