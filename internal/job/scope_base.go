@@ -49,7 +49,7 @@ func (s *scoped) openPullOfBranch(ctx context.Context, branch string) (*subject,
 		return nil, err
 	} else if err != nil || branch == "" {
 		s.tell(ctx, "not looking for a pull request: that needs a branch, and a remote on GitHub")
-		return nil, nil
+		return nil, nil //nolint:nilerr // A checkout need not be on GitHub.
 	}
 	var found subject
 	number, err := s.runner.currentPull(ctx, repo)

@@ -42,7 +42,7 @@ func TestAPushMovesThePullRequestsHead(t *testing.T) {
 			t.Errorf("%s: got %+v", name, now)
 		}
 
-		server.Update(func(world *World) { world.Pull(1).Commits = append(now.Commits, "Someone else's") })
+		server.Update(func(world *World) { world.Pull(1).Commits = append(world.Pull(1).Commits, "Someone else's") })
 		git(true, "commit", "--allow-empty", "--message", "Too late")
 		git(false, "push", remote(TokenWrite), "topic")
 		git(true, "fetch", remote(TokenRead), "topic")
