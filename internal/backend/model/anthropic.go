@@ -180,7 +180,7 @@ func anthropicStop(reason anthropic.StopReason) llm.Stop {
 		return llm.Truncated
 	case anthropic.StopReasonRefusal:
 		return llm.Refused
-	case "schema_enforcement_failed":
+	case anthropic.StopReasonSchemaEnforcementFailed:
 		return llm.Malformed
 	default:
 		return llm.StopUnknown
