@@ -74,7 +74,8 @@ func (p Plan) Text(term render.Terminal) string {
 	for i, step := range p.Steps {
 		page.WriteString(term.Hang(fmt.Sprintf("  %d. ", i+1), render.Line(step.String())))
 		if speech, ok := step.(Speech); ok {
-			page.WriteString(term.Quote("     ", speech.Words()))
+			// The entity that disarms a mention is invisible on GitHub too.
+			page.WriteString(term.Quote("     ", strings.ReplaceAll(speech.Words(), "&#8203;", "")))
 		}
 	}
 	return page.String()

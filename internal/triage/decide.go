@@ -113,12 +113,12 @@ func (d *decision) run() error {
 		return err
 	}
 	if d.suspected != "" {
-		if settled, err := d.offerClosing(CloseOnSuspicion, screen.LowValue, "Close it as low-value? "+d.suspected); settled || err != nil {
+		if settled, err := d.offerClosing(CloseOnSuspicion, screen.LowValue, "Close it as low-value? Skip to go on with its triage."); settled || err != nil {
 			return err
 		}
 	}
 	if len(d.DuplicatePRs) > 0 {
-		prompt := fmt.Sprintf("Close it as a duplicate of #%d?", d.DuplicatePRs[0].Number)
+		prompt := fmt.Sprintf("Close it as a duplicate of #%d? Skip to go on with its triage.", d.DuplicatePRs[0].Number)
 		if settled, err := d.offerClosing(CloseOnSuspicion, Duplicate, prompt); settled || err != nil {
 			return err
 		}
@@ -184,7 +184,7 @@ func (d *decision) offerTitle() error {
 		return nil
 	}
 	title := d.title
-	applied, err := d.offer(Retitle, "Repair the title?", d.fixedTitle, "retitle", func(text string) ([]plan.Step, error) {
+	applied, err := d.offer(Retitle, "Repair the title? Skip to ask its author instead.", d.fixedTitle, "retitle", func(text string) ([]plan.Step, error) {
 		title = render.Line(text)
 		return append(d.claim(), plan.Retitle{On: d.facts.Pull.Ref(), Title: title}), nil
 	})

@@ -108,7 +108,10 @@ func (r *Result) findTeam() error {
 	r.route.LinearTeam = cmp.Or(r.route.LinearTeam, config.Linear.Team)
 	if team := cmp.Or(r.route.LinearTeam, owner); team != "" {
 		r.Team = &team
-		r.found("team", Note, team+": "+why)
+		if !strings.HasPrefix(why, team+" ") {
+			why = team + ": " + why
+		}
+		r.found("team", Note, why)
 	}
 	return nil
 }

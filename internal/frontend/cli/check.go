@@ -81,9 +81,12 @@ func deliverCheck(ctx context.Context, console *console, runner *job.Runner, opt
 		return options.output.printPlan(console, result.Plan)
 	}
 	if console.canAsk() && !options.write.yes && result.StartsTalking() {
-		console.show("\n" + result.Plan.Text(console.terminal))
-		if answer, err := console.ask(ctx, "Post this? Later runs update it without asking.", "yes", "no"); answer != "yes" {
+		console.show("\n" + result.Plan.Text(console.terminal) + "\n")
+		if answer, err := console.ask(ctx, "Post this? Later runs update it without asking.", "yes", "no"); err != nil {
 			return err
+		} else if answer != "yes" {
+			console.say("note: ", "nothing was written")
+			return nil
 		}
 	}
 	_, err := apply(ctx, console, runner, result.Plan)

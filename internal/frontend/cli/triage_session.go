@@ -139,7 +139,7 @@ func (s *triageSession) settle(ctx context.Context, judged, proposal *triage.Res
 
 func (s *triageSession) noteHold(result *triage.Result) {
 	if result.Held != "" {
-		s.console.say("note: ", fmt.Sprintf("#%d stays open; %s", result.Number, result.Held))
+		s.console.tell("note: ", fmt.Sprintf("#%d stays open; %s", result.Number, result.Held))
 	}
 }
 
@@ -198,7 +198,7 @@ func (s *triageSession) ask(ctx context.Context, question triage.Question) (tria
 		choices = []string{"apply", "skip"}
 	}
 	if len(question.Steps) > 0 {
-		s.console.show("\n" + plan.Plan{Steps: question.Steps}.Text(s.console.terminal))
+		s.console.show("\n" + plan.Plan{Steps: question.Steps}.Text(s.console.terminal) + "\n")
 	}
 	var reply triage.Reply
 	for {

@@ -8,6 +8,7 @@ import (
 
 	"pullgate/internal/job"
 	"pullgate/internal/plan"
+	"pullgate/internal/render"
 )
 
 // writeFlags are the flags of every command that has a plan.
@@ -39,13 +40,16 @@ func (f *outputFlags) printPlan(console *console, todo plan.Plan) error {
 func apply(ctx context.Context, console *console, runner *job.Runner, todo plan.Plan) (done bool, err error) {
 	switch err := runner.Apply(ctx, todo); {
 	case errors.Is(err, job.ErrReadOnly):
-		console.say("note: ", err.Error())
+		console.tell("note: ", err.Error())
 		return false, nil
 	case err != nil:
 		return false, err
 	}
 	for _, step := range todo.Steps {
-		console.say("done: ", step.String())
+		console.tell("done: ", step.String())
 	}
 	return true, nil
 }
+
+// tell says one line, wrapped on a terminal.
+func (c *console) tell(prefix, text string) { c.show(c.terminal.Hang(prefix, render.Line(text))) }
