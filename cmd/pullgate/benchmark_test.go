@@ -42,8 +42,7 @@ func usualWorld(pulls int) github.World {
 }
 
 func BenchmarkReady(b *testing.B) {
-	binary := filepath.Join(b.TempDir(), "pullgate")
-	run(b, ".", append(os.Environ(), "CGO_ENABLED=0"), "go", "build", "-o", binary, ".")
+	binary := buildBinary(b)
 	b.Run("one", func(b *testing.B) {
 		server := github.Start(b, usualWorld(1))
 		measure(b, server, checkout(b, server), append(isolated(b, server), "GH_REPO="), binary, "ready", "1")

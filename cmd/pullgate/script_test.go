@@ -20,6 +20,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"pullgate/internal/fake/github"
+	"pullgate/internal/fake/linear"
 	"pullgate/internal/pr"
 )
 
@@ -32,6 +33,7 @@ func TestMain(m *testing.M) {
 // TestScripts runs the transcripts in testdata/script. Each has a fake GitHub of
 // its own, made from the archive's world.yml (a [github.World]), a writer's token,
 // and GH_REPO. $HEAD1 and $SHORT1 name the head of pull request 1, and so on.
+// An archive with a linear.yml (a [linear.World]) has a fake Linear too.
 //
 // Beside testscript's own commands there are:
 //
@@ -42,6 +44,7 @@ func TestMain(m *testing.M) {
 //	pull [-after N] NUMBER YAML    change one pull request likewise
 //	clone DIR                      clone the repository, with origin/pull/N
 //	put PATH STRING                commit a Go string's bytes to the default branch
+//	show NUMBER | TICKET           print a pull request, an issue or a ticket as it is now
 //
 // A REGEXP is matched against "METHOD URL BODY". YAML is given in place, or as @FILE.
 func TestScripts(t *testing.T) {
@@ -55,6 +58,7 @@ func TestScripts(t *testing.T) {
 			"world":    command(1, (*stage).changeWorld),
 			"pull":     command(2, (*stage).changePull),
 			"clone":    command(1, (*stage).clone),
+			"show":     command(1, (*stage).show),
 			"put":      command(2, (*stage).put),
 		},
 	})
@@ -64,6 +68,8 @@ func TestScripts(t *testing.T) {
 type stage struct {
 	t      testing.TB
 	server *github.Server
+	// tracker is nil without a linear.yml.
+	tracker *linear.Server
 	// earlier is how many requests came before the latest program.
 	earlier int
 }
@@ -85,7 +91,7 @@ func setUp(env *testscript.Env) error {
 	env.Vars = append(env.Vars, isolated(t, s.server)...)
 	env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 	s.exportHeads(env.Setenv)
-	return nil
+	return s.startTracker(env)
 }
 
 // isolated returns the variables that give a program the fake and nothing else:

@@ -29,7 +29,7 @@ func mustLoad(t *testing.T, sources Sources) *Policy {
 
 func same(t *testing.T, want, got any) {
 	t.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Policy{}), cmpopts.EquateEmpty()); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(Policy{}, Custom{}), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -41,7 +41,7 @@ func withPresets(t *testing.T, presets map[string]string) fs.FS {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files := fstest.MapFS{"defaults.yml": {Data: defaults}, "bots.yml": {Data: []byte("bots: {owl: {title: Owl, logins: [owl]}}")}}
+	files := fstest.MapFS{"defaults.yml": {Data: defaults}, "bots.yml": {Data: []byte("bots: {owl: {title: Owl, logins: [owl]}, cubic: {logins: [cubic]}}")}}
 	for name, text := range presets {
 		files["presets/"+name+".yml"] = &fstest.MapFile{Data: []byte(text)}
 	}
@@ -163,13 +163,15 @@ func TestSourcesKeepTheirStoredForm(t *testing.T) {
 }
 
 func TestTheManualsExamplesLoad(t *testing.T) {
-	page, err := os.ReadFile("../../docs/configuration.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, rest := range strings.Split(string(page), "```yaml")[1:] {
-		example, _, _ := strings.Cut(rest, "```")
-		mustLoad(t, configured(example))
+	for _, name := range []string{"configuration", "check", "triage"} {
+		page, err := os.ReadFile("../../docs/" + name + ".md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, rest := range strings.Split(string(page), "```yaml")[1:] {
+			example, _, _ := strings.Cut(rest, "```")
+			mustLoad(t, configured(example))
+		}
 	}
 }
 
