@@ -12,13 +12,18 @@ type Voice struct {
 	identities []string
 }
 
+// NewVoice returns the voice of an account.
+func NewVoice(viewer pr.Actor, identities []string) Voice {
+	return Voice{viewer: viewer, identities: identities}
+}
+
 // VoiceOf returns the voice of the token that read a pull request.
 func VoiceOf(pull *pr.Snapshot, identities []string) (Voice, error) {
 	viewer, err := pull.Viewer.Get()
 	if err != nil {
 		return Voice{}, fmt.Errorf("cannot tell whose token this is: %w", err)
 	}
-	return Voice{viewer: viewer, identities: identities}, nil
+	return NewVoice(viewer, identities), nil
 }
 
 // Is reports whether an account is the one that is speaking now.

@@ -22,6 +22,7 @@ type Client struct {
 	endpoint Endpoint
 	http     *http.Client
 	rest     *rest.Client
+	log      *slog.Logger
 	sleep    SleepFunc
 	refusals refusals
 	pace     pace
@@ -32,7 +33,7 @@ type SleepFunc func(context.Context, time.Duration) error
 
 // Options adjust a [Client]. The zero value is ready to use.
 type Options struct {
-	// Log gets each request at the debug level, and long waits at the info level.
+	// Log gets each request at the debug level, and what the user should know at the info level.
 	Log       *slog.Logger
 	UserAgent string
 	// Sleep replaces real waiting.
@@ -53,7 +54,7 @@ func NewClient(endpoint Endpoint, options Options) (*Client, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as GitHub's API: %w", endpoint.REST.Redacted(), err)
 	}
-	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, sleep: options.Sleep}, nil
+	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, log: options.Log, sleep: options.Sleep}, nil
 }
 
 // Sleep is the [SleepFunc] that really waits.

@@ -46,9 +46,11 @@ func (c *Client) sendLabels(ctx context.Context, change plan.Label, have pr.Labe
 	switch {
 	case len(change.Remove) == 0:
 		_, _, err = issues.AddLabelsToIssue(ctx, repo.Owner, repo.Name, number, change.Add)
-	case len(change.Add) == 0 && len(change.Remove) == 1:
-		if _, err = issues.RemoveLabelForIssue(ctx, repo.Owner, repo.Name, number, labelPath(change.Remove[0])); hasStatus(plain(err), http.StatusNotFound) {
-			return nil
+	case len(change.Add) == 0 && (len(change.Remove) == 1 || len(change.Remove) == len(have)): // The API takes no empty list.
+		for _, name := range change.Remove {
+			if _, err := issues.RemoveLabelForIssue(ctx, repo.Owner, repo.Name, number, labelPath(name)); err != nil && !hasStatus(plain(err), http.StatusNotFound) {
+				return err
+			}
 		}
 	default:
 		kept := slices.DeleteFunc(slices.Clone(have), pr.Labels(change.Remove).Has)

@@ -108,6 +108,22 @@ func (c *call) anchorProblem(commit string, comments []inlineInput) string {
 	return ""
 }
 
+func (c *call) editReview() *Reply {
+	at := slices.IndexFunc(c.pull.Reviews, func(review Review) bool { return review.ID == c.number("review_id") })
+	body, problem := c.commentBody()
+	switch {
+	case at < 0:
+		return missing()
+	case problem != nil:
+		return problem
+	case c.pull.Reviews[at].Author != c.token.Login && !c.mayWrite():
+		return c.refused()
+	}
+	review := &c.pull.Reviews[at]
+	review.Body, review.Editor = body, c.token.Login
+	return jsonReply(http.StatusOK, c.reviewJSON(*review))
+}
+
 func (c *call) dismissReview() *Reply {
 	at := slices.IndexFunc(c.pull.Reviews, func(review Review) bool { return review.ID == c.number("review_id") })
 	switch {

@@ -1,0 +1,138 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+)
+
+// An Event is what a review says of the change.
+type Event string
+
+// The events of a review.
+const (
+	Approve        Event = "APPROVE"
+	RequestChanges Event = "REQUEST_CHANGES"
+	CommentOnly    Event = "COMMENT"
+)
+
+// Review posts one review, pinned to a commit.
+type Review struct {
+	On     pr.IssueRef `json:"on"`
+	Commit string      `json:"commit"`
+	Form
+	// Fallbacks say the same in ever plainer ways. If GitHub refuses a form,
+	// the next one that lacks what it refused is sent.
+	Fallbacks []Form `json:"fallbacks"`
+}
+
+// A Form is one way to post a review.
+type Form struct {
+	// Event is empty for a plain comment in place of a review.
+	Event    Event    `json:"event"`
+	Body     string   `json:"body"`
+	Comments []Inline `json:"comments,omitempty"`
+	// More are comments that follow, with what the body has no room for.
+	More []string `json:"more,omitempty"`
+}
+
+// An Inline is a comment on lines of the new file.
+type Inline struct {
+	Path string `json:"path"`
+	// Line is the last line of a range, and StartLine is 0 without one.
+	StartLine int    `json:"start_line,omitempty"`
+	Line      int    `json:"line"`
+	Body      string `json:"body"`
+}
+
+// Verdict is a comment that names the event of a review earlier in its plan.
+// It is posted with the body Otherwise if GitHub did not take that event.
+type Verdict struct {
+	Comment
+	Pull      pr.IssueRef `json:"pull"`
+	Commit    string      `json:"commit"`
+	Event     Event       `json:"event"`
+	Otherwise string      `json:"otherwise"`
+}
+
+// EditReview replaces the body of one of our own reviews.
+type EditReview struct {
+	On   pr.IssueRef `json:"on"`
+	ID   int64       `json:"id"`
+	Body string      `json:"body"`
+}
+
+// Resolve resolves one of our own threads. A token that may not do so leaves it open.
+type Resolve struct {
+	Thread string `json:"thread"`
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+}
+
+// Dismiss withdraws one of our own reviews. A token that may not do so leaves it standing.
+type Dismiss struct {
+	On      pr.IssueRef `json:"on"`
+	ID      int64       `json:"id"`
+	Message string      `json:"message"`
+}
+
+// RequestReview asks people, and teams by their slugs, for a review, as far as GitHub allows.
+type RequestReview struct {
+	On        pr.IssueRef `json:"on"`
+	Reviewers []string    `json:"reviewers"`
+	Teams     []string    `json:"teams"`
+}
+
+func (Review) Kind() string        { return "review" }
+func (EditReview) Kind() string    { return "edit-review" }
+func (Resolve) Kind() string       { return "resolve" }
+func (Dismiss) Kind() string       { return "dismiss" }
+func (RequestReview) Kind() string { return "request-review" }
+
+func (s Review) String() string {
+	text := fmt.Sprintf("review %s at %s as %s", s.On, pr.Short(s.Commit), s.Form)
+	if len(s.Fallbacks) == 0 {
+		return text
+	}
+	others := make([]string, len(s.Fallbacks))
+	for i, form := range s.Fallbacks {
+		others[i] = form.String()
+	}
+	return text + " (if refused: " + strings.Join(others, "; ") + ")"
+}
+
+func (f Form) String() string {
+	text := string(f.Event)
+	if f.Event == "" {
+		text = "a plain comment"
+	}
+	if len(f.Comments) > 0 {
+		text += " with " + render.Count(len(f.Comments), "inline comment")
+	}
+	if len(f.More) > 0 {
+		text += " and " + render.Count(len(f.More), "further comment")
+	}
+	return text
+}
+
+func (s EditReview) String() string { return "update our review of " + s.On.String() }
+func (s Resolve) String() string    { return "resolve our thread on " + render.Place(s.Path, s.Line) }
+func (s Dismiss) String() string    { return "dismiss our request for changes on " + s.On.String() }
+
+func (s RequestReview) String() string {
+	return fmt.Sprintf("ask %s to review %s", strings.Join(slices.Concat(s.Reviewers, s.Teams), ", "), s.On)
+}
+
+func (s Review) Words() string {
+	parts := []string{Visible(s.Body)}
+	for _, inline := range s.Comments {
+		parts = append(parts, "On "+render.Line(render.Place(inline.Path, inline.Line))+":\n"+Visible(inline.Body))
+	}
+	for _, body := range s.More {
+		parts = append(parts, Visible(body))
+	}
+	return strings.Join(parts, "\n\n")
+}
