@@ -1,9 +1,251 @@
 package report
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullgate/internal/finding"
 	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
 	"pullgate/internal/review"
 )
 
+// These keep a report within what GitHub takes. JSON has everything.
+const (
+	maxProseBytes   = 4000
+	maxLineBytes    = 400
+	maxPointerBytes = 2500
+	maxRows         = 30
+)
+
+// A Placement says where a finding is shown in full.
+type Placement int
+
+// The places of a finding. The report only points to one that is not Here.
+const (
+	Here Placement = iota
+	// OnItsLine is an inline comment of the same review.
+	OnItsLine
+	// Below is a comment that continues the report.
+	Below
+	// Before is an earlier review of ours, at the finding's URL.
+	Before
+	// Elsewhere is another bot's thread, at the finding's URL.
+	Elsewhere
+)
+
+// A Writer writes one review's Markdown.
+type Writer struct {
+	result *review.Result
+	config policy.Review
+}
+
+// NewWriter returns the writer of a result.
+func NewWriter(result *review.Result, config policy.Review) Writer { return Writer{result, config} }
+
 // Markdown returns the whole report.
-func Markdown(result *review.Result, config policy.Review) string { return "" }
+func Markdown(result *review.Result, config policy.Review) string {
+	return NewWriter(result, config).report(nil, nil) + "\n"
+}
+
+// Summary returns the report as it is posted, given the findings' places by their ids.
+func (w Writer) Summary(places map[string]Placement, notes []string) string {
+	return paragraphs(w.report(places, notes), w.attribution())
+}
+
+// Verdict returns the report's opening alone.
+func (w Writer) Verdict(notes []string) string {
+	return paragraphs(w.opening(notes), w.attribution())
+}
+
+// Continuation returns a comment with findings that the report has no room for.
+func (w Writer) Continuation(findings []finding.Finding) string {
+	parts := []string{"## " + w.say("PR Review") + " (" + w.say("continued") + ")"}
+	for _, severity := range severities() {
+		if section := w.findings(findings, severity, nil); section != "" {
+			parts = append(parts, "### "+w.name(severity), section)
+		}
+	}
+	if len(findings) == 0 {
+		parts = append(parts, w.aside("none"))
+	}
+	return paragraphs(append(parts, w.attribution())...)
+}
+
+func (w Writer) report(places map[string]Placement, notes []string) string {
+	parts := []string{w.opening(notes)}
+	if len(w.result.Findings) > 0 {
+		for _, severity := range severities() {
+			section := w.findings(w.result.Findings, severity, places)
+			if section == "" {
+				section = w.aside("none")
+			}
+			parts = append(parts, "### "+w.name(severity), section)
+		}
+	}
+	return paragraphs(append(parts, w.dropped(), w.criteria(), w.suggestions(), w.fixed(), w.disclosures())...)
+}
+
+// opening holds all that must survive a cut.
+func (w Writer) opening(notes []string) string {
+	parts := []string{"## " + w.say("PR Review"), "**" + w.say("Verdict") + ":** " + w.verdict()}
+	if !w.result.Complete {
+		warning := "> [!WARNING]\n> " + w.say(adviceIncomplete)
+		for _, gap := range w.capped(mapped(w.result.Gaps, line), maxListed) {
+			warning += "\n> - " + gap
+		}
+		parts = append(parts, warning)
+	}
+	for _, note := range notes {
+		parts = append(parts, "_"+w.say(note)+"_")
+	}
+	return paragraphs(parts...)
+}
+
+func (w Writer) verdict() string {
+	result := w.result
+	counts, joint := "0 "+w.say("findings"), ". "
+	if len(result.Findings) > 0 {
+		joint = " — "
+		counts = strings.Join(mapped(severities(), func(severity finding.Severity) string {
+			return fmt.Sprintf("%d %s", len(graded(result.Findings, severity)), strings.ToLower(w.name(severity)))
+		}), ", ")
+	}
+	if !result.Complete {
+		counts = "⚠️ **" + w.say("INCOMPLETE") + "** · " + counts
+	}
+	advice := adviceClean
+	switch {
+	case result.Blocking():
+		advice = adviceBlocking
+	case !result.Complete:
+		return counts
+	case result.Empty:
+		advice = adviceEmpty
+	case slices.ContainsFunc(result.Criteria, func(each review.Verification) bool { return each.Status == review.Fail }):
+		advice = adviceCriteria
+	case !result.Judged:
+		advice = adviceUnjudged
+	case len(result.Findings) > 0:
+		advice = adviceMinor
+	}
+	return counts + joint + w.say(advice)
+}
+
+func (w Writer) dropped() string {
+	var items []string
+	for _, each := range w.result.Dropped {
+		if each.Severity.Blocking() {
+			items = append(items, fmt.Sprintf("**%s** — %s (%s: %s)", line(each.Path), line(each.Claim), w.name(each.Severity), line(each.Reason)))
+		}
+	}
+	return w.list("Dropped", items)
+}
+
+func (w Writer) fixed() string {
+	return w.list("Fixed", mapped(w.result.Fixed, func(each finding.Finding) string {
+		return "✓ " + render.Link(render.Place(each.Path, each.Line), each.URL)
+	}))
+}
+
+func (w Writer) criteria() string {
+	if len(w.result.Criteria) == 0 {
+		return ""
+	}
+	cell := func(text string) render.Cell { return render.Cell{Text: render.Shorten(text, maxLineBytes)} }
+	rows := mapped(w.result.Criteria, func(each review.Verification) []render.Cell {
+		return []render.Cell{cell(each.ID + " (" + each.Issue.String() + ")"), cell(each.Text), cell(StatusName(each.Status)), cell(each.Evidence)}
+	})
+	table := render.MarkdownTable([]string{"#", w.say("Criterion"), w.say("Status"), w.say("Evidence")}, rows)
+	return paragraphs("### "+w.say("Acceptance criteria"), strings.TrimSpace(table))
+}
+
+// StatusName returns what a table calls a criterion's status.
+func StatusName(status review.CriterionStatus) string {
+	switch status {
+	case review.Pass:
+		return "Pass"
+	case review.Fail:
+		return "Fail"
+	}
+	return "Unclear"
+}
+
+func (w Writer) suggestions() string {
+	if len(w.result.Documentation) == 0 {
+		return ""
+	}
+	items := mapped(w.result.Documentation, func(each finding.Suggestion) string {
+		return "- **" + line(each.Subject) + "** — " + prose(each.Why) +
+			w.labelled("\n  - ", "Where", each.Where) + w.labelled("\n  - ", "Rationale found", each.Rationale)
+	})
+	return paragraphs("### "+w.say("Documentation"), "_"+w.say("These suggestions do not block a merge.")+"_", strings.Join(items, "\n"))
+}
+
+func (w Writer) disclosures() string {
+	omitted := func(phrase string, omissions []review.Omission) []string {
+		return w.capped(mapped(byReason(omissions), func(text string) string { return w.say(phrase) + ": " + prose(text) }), maxRows)
+	}
+	lines := slices.Concat(omitted("Not read", w.result.Unread), omitted("Skipped", w.result.Skipped), w.capped(mapped(w.result.Notes, prose), maxRows))
+	return paragraphs(mapped(lines, func(text string) string { return "_" + text + "_" })...)
+}
+
+func (w Writer) attribution() string {
+	by := []string{w.say("Reviewed by") + " pullgate", pr.Short(w.result.Head)}
+	if w.result.Usage.Model != "none" {
+		by = append(by, line(w.result.Usage.Model))
+	}
+	return "---\n_" + strings.Join(slices.DeleteFunc(by, isEmpty), " · ") + "_"
+}
+
+func (w Writer) list(heading string, items []string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	return paragraphs("### "+w.say(heading), "- "+strings.Join(w.capped(items, maxRows), "\n- "))
+}
+
+func (w Writer) capped(items []string, most int) []string {
+	if len(items) <= most {
+		return items
+	}
+	return append(items[:most:most], w.more(len(items)-most))
+}
+
+func (w Writer) more(count int) string { return "… " + render.Number(count) + " " + w.say("more") }
+
+func (w Writer) say(phrase string) string { return line(words(w.result).say(phrase)) }
+
+func (w Writer) aside(phrase string) string { return "_(" + w.say(phrase) + ")_" }
+
+func (w Writer) name(severity finding.Severity) string {
+	return line(severityName(severity, w.config.Severities))
+}
+
+func prose(text string) string { return within(text, maxProseBytes) }
+func line(text string) string  { return within(text, maxLineBytes) }
+
+// within disarms text, which can make it several times as long, and keeps it to a number of bytes.
+func within(text string, bytes int) string {
+	for room := bytes; ; room = room * 3 / 4 {
+		if safe := render.Prose(render.Shorten(text, room)); len(safe) <= bytes {
+			return safe
+		}
+	}
+}
+
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, isEmpty), "\n\n")
+}
+
+func isEmpty(text string) bool { return text == "" }
+
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

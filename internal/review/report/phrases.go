@@ -7,12 +7,34 @@ import (
 	"pullgate/internal/review"
 )
 
+// What a verdict advises.
+const (
+	adviceBlocking   = "Fix the blocking findings before merging."
+	adviceMinor      = "Nothing here blocks a merge."
+	adviceCriteria   = "An acceptance criterion is not met."
+	adviceIncomplete = "This review did not finish, so there may be defects that it does not list."
+	adviceClean      = "Nothing was found in the reviewed changes."
+	adviceUnjudged   = "Only the analysers ran: no model judged the code."
+	adviceEmpty      = "There was nothing to review."
+)
+
+// Notes on how a review was posted.
+const (
+	NoteOwnPull       = "GitHub lets nobody approve or block their own pull request, so this is a comment: ask another reviewer."
+	NoteEventRefused  = "GitHub did not let this account approve or request changes, so this is a comment: ask another reviewer."
+	NoteInlineRefused = "GitHub refused the inline comments, so the findings are here in full."
+	NoteReviewRefused = "GitHub refused the review, so it is posted as a comment."
+)
+
 // Phrases lists the reports' fixed phrases, for a model to translate.
 func Phrases() []string {
 	return []string{
 		"PR Review", "Verdict", "Failure", "Fix", "Documentation", "Where", "Rationale found",
 		"Acceptance criteria", "Fixed", "Dropped", "Skipped", "Not read", "Not sure without running it",
 		"already raised", "removed line", "findings", "INCOMPLETE", "These suggestions do not block a merge.",
+		"none", "commented inline", "continued below", "continued", "more", "Criterion", "Status", "Evidence", "Reviewed by",
+		adviceBlocking, adviceMinor, adviceCriteria, adviceIncomplete, adviceClean, adviceUnjudged, adviceEmpty,
+		NoteOwnPull, NoteEventRefused, NoteInlineRefused, NoteReviewRefused,
 	}
 }
 

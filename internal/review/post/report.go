@@ -1,0 +1,264 @@
+package post
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/finding"
+	"pullgate/internal/plan"
+	"pullgate/internal/policy"
+	"pullgate/internal/render"
+	"pullgate/internal/review/report"
+	"pullgate/internal/rules/ledger"
+)
+
+// How the bytes of a body are shared out. A report's findings come first, so
+// that a cut can only take from what follows them.
+const (
+	// reportRoom and continuationRoom are for findings, as text and in the marker.
+	reportRoom       = 24000
+	continuationRoom = 60000
+	filesRoom        = 14000
+	criteriaRoom     = 4000
+	fixedRoom        = 5000
+	regradedRoom     = 2000
+	mentionedRoom    = 2000
+)
+
+// A draft is a report before it has a form.
+type draft struct {
+	writer report.Writer
+	record ledger.Record
+	// places holds the findings that are shown elsewhere, and own the rest.
+	places map[string]report.Placement
+	own    []finding.Finding
+	notes  []string
+}
+
+// report returns the steps that say what is new.
+func (d *docket) report(v verdict) []plan.Step {
+	var steps []plan.Step
+	switch {
+	case d.config.CommentStyle == policy.Summary:
+		if d.isNews(v) {
+			steps = d.summary(v)
+		}
+		if d.sendsEvent(v) {
+			steps = append(steps, d.eventReview(v))
+		}
+	case d.isNews(v):
+		steps = append(steps, d.review(v))
+	}
+	return steps
+}
+
+// sendsEvent reports whether the plan has a review in it.
+func (d *docket) sendsEvent(v verdict) bool {
+	if d.config.CommentStyle != policy.Summary {
+		return d.isNews(v)
+	}
+	return d.sendable(v) != plan.CommentOnly && d.past.LastEvent().Outcome != v.outcome()
+}
+
+func (d *docket) draft(v verdict) draft {
+	whole := d.config.CommentStyle == policy.Summary // It replaces the text that showed the earlier ones.
+	result := *d.result
+	result.Findings = slices.Clone(result.Findings)
+	made := draft{record: d.record(v), places: map[string]report.Placement{}, own: d.sorted.fresh, notes: d.notes(v)}
+	if whole {
+		made.own = nil
+	} else {
+		result.Documentation = d.sorted.suggestions
+	}
+	for i := range result.Findings {
+		each := &result.Findings[i]
+		switch entry, said := d.said(each.ID); {
+		case said && (entry.Thread != nil || !whole):
+			made.places[each.ID], each.URL = report.Before, entry.Finding.URL
+		case !said && each.Earlier:
+			made.places[each.ID] = report.Elsewhere
+		case whole:
+			each.Earlier = false
+			made.own = append(made.own, *each)
+		}
+	}
+	made.writer = report.NewWriter(&result, d.config)
+	return made
+}
+
+func (d *docket) notes(v verdict) []string {
+	var notes []string
+	if d.sendable(v) != v.event {
+		notes = append(notes, report.NoteOwnPull)
+	}
+	for _, why := range []string{v.objection, v.reservation} {
+		if why != "" {
+			notes = append(notes, "Not approved: "+strings.TrimSuffix(why, ".")+".")
+		}
+	}
+	return notes
+}
+
+// record returns what the next review has to know of this one.
+func (d *docket) record(v verdict) ledger.Record {
+	record := ledger.Record{
+		Serial: d.past.Last().Serial + 1, Head: v.head, Base: v.base, Complete: v.complete, Judged: v.judged, Outcome: v.outcome(),
+		Fixed: ledger.PackWithin(d.sorted.fixed, fixedRoom), Mentioned: ledger.PackWithin(d.sorted.mentioned, mentionedRoom),
+		Regraded: ledger.PackWithin(d.sorted.regraded, regradedRoom),
+	}
+	if !v.complete || !v.judged {
+		return record
+	}
+	if criteria := slices.Clone(d.result.Criteria); len(criteria) > 0 {
+		const evidenceBytes = 400
+		for i := range criteria {
+			criteria[i].Evidence = render.Shorten(criteria[i].Evidence, evidenceBytes)
+		}
+		encoded, _ := json.Marshal(criteria)
+		if record.Criteria = ledger.Pack[json.RawMessage](encoded); len(record.Criteria) > criteriaRoom {
+			record.Criteria = ""
+			return record // Without the criteria, every file needs another look.
+		}
+	}
+	found := map[string][]string{}
+	for _, each := range d.result.Findings {
+		found[each.Path] = append(found[each.Path], each.ID)
+	}
+	var files []ledger.File
+	for _, path := range slices.Sorted(maps.Keys(d.result.Reviewed)) {
+		files = append(files, ledger.File{Path: path, Digest: d.result.Reviewed[path], Findings: found[path]})
+	}
+	record.Files = ledger.PackWithin(files, filesRoom)
+	return record
+}
+
+// review returns one review, with every plainer form of it that could be needed.
+func (d *docket) review(v verdict) plan.Review {
+	plainly := d.draft(v)
+	anchored, comments := d.anchored(plainly)
+	events := slices.Compact([]plan.Event{d.sendable(v), plan.CommentOnly})
+	var forms []plan.Form
+	addForms := func(made draft, comments []plan.Inline, notes ...string) {
+		for _, event := range events {
+			if event != events[0] {
+				notes = append(notes, report.NoteEventRefused)
+			}
+			form := made.form(event, notes...)
+			form.Comments = comments
+			forms = append(forms, form)
+		}
+	}
+	addForms(anchored, comments)
+	if len(comments) > 0 {
+		addForms(plainly, nil, report.NoteInlineRefused)
+	}
+	forms = append(forms, plainly.form("", report.NoteReviewRefused))
+	return plan.Review{On: d.pull.Ref(), Commit: v.head, Form: forms[0], Fallbacks: forms[1:]}
+}
+
+// anchored moves the most severe findings that lie in the diff to comments on their lines.
+func (d *docket) anchored(made draft) (draft, []plan.Inline) {
+	files := make(map[string]diff.File, len(d.result.Change.Files))
+	for _, file := range d.result.Change.Files {
+		files[file.Path] = file
+	}
+	var comments []plan.Inline
+	candidates := made.own
+	made.own, made.places = nil, maps.Clone(made.places)
+	for _, each := range candidates {
+		inline, exact := anchor(each, files[each.Path])
+		if inline.Line == 0 || len(comments) >= d.config.MaxInline {
+			made.own = append(made.own, each)
+			continue
+		}
+		inline.Body = plan.Sign(made.writer.Inline(each, exact), ledger.Record{}.Holding(each).Marker(ledger.FindingKey))
+		comments, made.places[each.ID] = append(comments, inline), report.OnItsLine
+	}
+	return made, comments
+}
+
+func (made draft) form(event plan.Event, notes ...string) plan.Form {
+	made.record.Event = event
+	pages := made.pages(notes)
+	form := plan.Form{Event: event, Body: plan.Sign(pages[0].words, pages[0].record.Marker(ledger.ReportKey))}
+	for _, more := range pages[1:] {
+		form.More = append(form.More, plan.Sign(more.words, more.record.Marker(ledger.MoreKey)))
+	}
+	return form
+}
+
+// A page is one body: its words, and the record of the findings in them.
+type page struct {
+	words  string
+	record ledger.Record
+}
+
+// pages returns the report, and then its continuations.
+func (made draft) pages(notes []string) []page {
+	groups, room := [][]finding.Finding{nil}, reportRoom
+	places := maps.Clone(made.places)
+	for _, each := range made.own {
+		size := len(made.writer.Item(each)) + 1 + ledger.Weight(each)
+		if size > room {
+			groups, room = append(groups, nil), continuationRoom
+		}
+		last := len(groups) - 1
+		if groups[last], room = append(groups[last], each), room-size; last > 0 {
+			places[each.ID] = report.Below
+		}
+	}
+	pages := []page{{made.writer.Summary(places, slices.Concat(made.notes, notes)), made.record.Holding(groups[0]...)}}
+	for _, group := range groups[1:] {
+		pages = append(pages, page{made.writer.Continuation(group), ledger.Record{Serial: made.record.Serial}.Holding(group...)})
+	}
+	return pages
+}
+
+// summary keeps one comment up to date, and as many continuations as it has ever needed.
+func (d *docket) summary(v verdict) []plan.Step {
+	made := d.draft(v)
+	pages := made.pages(nil)
+	comments, _ := d.pull.Comments.Get()
+	steps := d.voice.Say(d.pull.Ref(), comments, pages[0].record.Marker(ledger.ReportKey), pages[0].words)
+	for i, step := range steps {
+		switch step := step.(type) {
+		case plan.Comment:
+			step.Announce = true
+			steps[i] = step
+		case plan.Edit:
+			step.Announce = true
+			steps[i] = step
+		}
+	}
+	for number := 1; ; number++ {
+		key := ledger.MoreKey + "-" + strconv.Itoa(number)
+		next := page{words: made.writer.Continuation(nil)}
+		if number < len(pages) {
+			next = pages[number]
+		} else if _, exists := d.voice.Latest(comments, ledger.Job, hasKey(key)); !exists {
+			return steps
+		}
+		steps = append(steps, d.voice.Say(d.pull.Ref(), comments, next.record.Marker(key), next.words)...)
+	}
+}
+
+// eventReview carries the event that a summary, being a comment, cannot.
+func (d *docket) eventReview(v verdict) plan.Review {
+	writer := report.NewWriter(d.result, d.config)
+	form := func(event plan.Event, notes ...string) plan.Form {
+		record := ledger.Record{Serial: d.past.Last().Serial + 1, Head: v.head, Event: event, Outcome: v.outcome()}
+		return plan.Form{Event: event, Body: plan.Sign(writer.Verdict(notes), record.Marker(ledger.EventKey))}
+	}
+	return plan.Review{
+		On: d.pull.Ref(), Commit: v.head, Form: form(v.event),
+		Fallbacks: []plan.Form{form(plan.CommentOnly, report.NoteEventRefused), form("", report.NoteReviewRefused)},
+	}
+}
+
+func hasKey(key string) func(plan.Marker) bool {
+	return func(marker plan.Marker) bool { return marker.Key == key }
+}

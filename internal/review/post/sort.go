@@ -1,0 +1,104 @@
+package post
+
+import (
+	"slices"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/plan"
+	"pullgate/internal/review"
+	"pullgate/internal/rules/ledger"
+)
+
+// A sorting is a result divided into what has been said and what has not.
+type sorting struct {
+	// fresh are the findings that nobody has raised, the most severe first.
+	fresh []finding.Finding
+	// suggestions are those that no report has made.
+	suggestions []finding.Suggestion
+	// fixedNow and fixed hold the refs of the entries that this review, and any review, found fixed.
+	fixedNow map[string]bool
+	fixed    []string
+	// regraded holds the open findings that any review found worse than they were posted as.
+	regraded []ledger.Grade
+	// mentioned holds what the reports have named without storing it, the newest first.
+	mentioned []string
+	// changed says that any of this is news.
+	changed bool
+}
+
+func (h history) sort(result *review.Result) sorting {
+	s := sorting{fixedNow: map[string]bool{}}
+	earlier := h.past.Last().Mentioned.Unpack()
+	known := setOf(earlier, func(id string) string { return id })
+	mention := func(id string) (isNew bool) {
+		if isNew = !known[id]; isNew {
+			known[id], s.mentioned = true, append(s.mentioned, id)
+		}
+		return isNew
+	}
+	for _, each := range result.Findings {
+		switch entry, said := h.said(each.ID); {
+		case said && rank(each.Severity) < rank(entry.Finding.Severity):
+			s.regraded = append(s.regraded, ledger.Grade{Ref: entry.Ref(), Severity: each.Severity})
+		case said:
+		case each.Earlier:
+			mention(each.ID)
+		default:
+			s.fresh = append(s.fresh, each)
+		}
+	}
+	slices.SortStableFunc(s.fresh, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
+	for _, each := range result.Documentation {
+		// A suggestion's own id only numbers it.
+		if mention(plan.Digest(each.Subject, each.Where)) {
+			s.suggestions = append(s.suggestions, each)
+		}
+	}
+	s.noteFixed(h, result)
+	s.changed = len(s.fresh)+len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0
+	superseded := setOf(s.regraded, func(grade ledger.Grade) string { return grade.Ref })
+	for _, grade := range h.past.Last().Regraded.Unpack() {
+		if !superseded[grade.Ref] && !s.fixedNow[grade.Ref] {
+			s.regraded = append(s.regraded, grade)
+		}
+	}
+	s.mentioned = append(s.mentioned, earlier...)
+	return s
+}
+
+func (s *sorting) noteFixed(h history, result *review.Result) {
+	gone, returned := setOf(result.Fixed, idOf), setOf(s.fresh, idOf)
+	var before []string
+	for _, entry := range slices.Backward(h.past.Entries) {
+		_, open := h.open[entry.Finding.ID]
+		switch ref := entry.Ref(); {
+		case entry.Fixed && !returned[ref]:
+			before = append(before, ref)
+		case !entry.Fixed && open && gone[entry.Finding.ID]:
+			s.fixedNow[ref], s.fixed = true, append(s.fixed, ref)
+		}
+	}
+	s.fixed = append(s.fixed, before...)
+}
+
+func rank(severity finding.Severity) int {
+	switch severity {
+	case finding.Critical:
+		return 0
+	case finding.Minor:
+		return 2
+	}
+	return 1
+}
+
+func idOf(each finding.Finding) string { return each.ID }
+
+func isBlockingClaim(each finding.Dropped) bool { return each.Severity.Blocking() }
+
+func setOf[Item any](items []Item, key func(Item) string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[key(item)] = true
+	}
+	return set
+}
