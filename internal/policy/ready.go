@@ -88,9 +88,9 @@ type Age struct {
 	Days int `yaml:"days"`
 }
 
-// fixedSignals lists the ids of all signals but the bots'.
+// fixedSignals lists the ids of all signals but the other bots'.
 func fixedSignals() []string {
-	return []string{"draft", "mergeable", "ci", "reviews", "threads", "security", "behind", "size", "age", "check"}
+	return []string{"draft", "mergeable", "ci", "reviews", "threads", "security", "behind", "size", "age", "check", "bot:pullgate"}
 }
 
 func (p *Policy) validateReady() []error {

@@ -14,6 +14,7 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/bots"
 	"pullgate/internal/rules/ci"
+	"pullgate/internal/rules/ledger"
 )
 
 // A Verdict is the answer to "can this merge?". The zero Verdict is unknown.
@@ -53,6 +54,7 @@ type docket struct {
 	now    time.Time
 	checks ci.Summary
 	bots   []bots.Report
+	own    ledger.Ledger
 
 	requirements pr.Fact[Requirements]
 }
@@ -62,6 +64,7 @@ type docket struct {
 func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requirements], now time.Time) *Result {
 	d := &docket{pull: pull, policy: config, requirements: requirements, now: now, checks: ci.Classify(pull, config.Ready.CI)}
 	d.bots = bots.Survey(pull, ci.Reported(d.checks.Results), config.Bots)
+	d.own = d.ownLedger()
 
 	result := &Result{
 		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Title: pull.Title, URL: pull.URL, Head: pull.Head.SHA,
@@ -93,6 +96,9 @@ func (d *docket) signals() []Signal {
 		if !report.Scanner {
 			signals = append(signals, named(botSignalID(report), d.bot(report)))
 		}
+	}
+	if len(d.own.Reports)+len(d.own.Entries) > 0 {
+		signals = append(signals, named("bot:pullgate", d.ownReview()))
 	}
 	if d.policy.Ready.Check && d.policy.Check.Enabled {
 		signals = append(signals, named("check", d.check()))

@@ -15,12 +15,13 @@ func (d *docket) threads() Signal {
 	rules, rulesErr := d.pull.Rules()
 	var open []Item
 	var bySomeBot int
+	own := d.ownThreads()
 	for _, thread := range threads {
 		if thread.Resolved {
 			continue
 		}
 		err = cmp.Or(err, rulesErr)
-		if _, isBot := bots.AuthorOf(thread.Opening(), d.policy.Bots); isBot {
+		if _, isBot := bots.AuthorOf(thread.Opening(), d.policy.Bots); isBot || own[thread.ID] {
 			bySomeBot++
 		} else {
 			open = append(open, threadItem(thread))

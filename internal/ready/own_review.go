@@ -1,0 +1,80 @@
+package ready
+
+import (
+	"slices"
+
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+	"pullgate/internal/rules/ledger"
+)
+
+// ownLedger reads what pullgate's reviews have said. Beside our own accounts it
+// believes reviewers who may push: they run it with their own tokens, and could
+// resolve any thread anyway. What was not read, the signal reports.
+func (d *docket) ownLedger() ledger.Ledger {
+	trusted := slices.Clone(d.policy.Identities)
+	reviews, _ := d.pull.Reviews.Get()
+	for _, review := range reviews {
+		if _, marked := plan.MarkerIn(review.Body); marked && review.Writer {
+			trusted = append(trusted, review.Author.String())
+		}
+	}
+	viewer, _ := d.pull.Viewer.Get()
+	own, _ := ledger.Read(d.pull, plan.NewVoice(viewer, trusted))
+	return own
+}
+
+// ownThreads returns the ids of the threads that the pullgate signal speaks for.
+func (d *docket) ownThreads() map[string]bool {
+	ids := map[string]bool{}
+	for _, entry := range d.own.Entries {
+		if entry.Thread != nil {
+			ids[entry.Thread.ID] = true
+		}
+	}
+	return ids
+}
+
+// ownReview grades our own review's open findings, and whether it finished.
+func (d *docket) ownReview() Signal {
+	var blocking, minor, fixed []Item
+	for _, entry := range d.own.Entries {
+		found, thread := entry.Finding, entry.Thread
+		if thread != nil {
+			found.Line = thread.Line
+		}
+		item := Item{Name: render.Place(found.Path, found.Line), Detail: string(found.Severity) + ": " + render.Clip(found.Claim, 100), URL: found.URL}
+		switch {
+		case thread != nil && thread.Resolved, thread == nil && (entry.Fixed || entry.Hidden):
+		case entry.Fixed:
+			fixed = append(fixed, item)
+		case found.Severity.Blocking():
+			blocking = append(blocking, item)
+		default:
+			minor = append(minor, item)
+		}
+	}
+	var parts []Signal
+	address := d.inBrowser(Author, "Address or resolve pullgate's findings")
+	if len(blocking) > 0 {
+		parts = append(parts, fail("%s", render.Count(len(blocking), "blocking finding")).with(blocking...).next(address))
+	}
+	if len(minor) > 0 {
+		parts = append(parts, advise("%s", render.Count(len(minor), "minor finding")).with(minor...).next(address))
+	}
+	if len(fixed) > 0 {
+		parts = append(parts, advise("%s fixed but not resolved", render.Count(len(fixed), "thread")).with(fixed...).next(address))
+	}
+	if last := d.own.Last(); len(d.own.Reports) > 0 && !last.Complete {
+		incomplete := wait("the last review was incomplete").with(Item{Name: "its report", Detail: "on " + pr.Short(last.Head), URL: last.Comment.URL})
+		parts = append(parts, incomplete.next(d.inBrowser(Maintainer, "Run pullgate review again")))
+	}
+	if err := d.botsUnread(); err != nil {
+		parts = append(parts, d.unknown(err))
+	}
+	if len(parts) == 0 {
+		parts = append(parts, pass("nothing unresolved"))
+	}
+	return combine("pullgate", parts)
+}

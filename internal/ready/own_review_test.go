@@ -1,0 +1,47 @@
+package ready
+
+import (
+	"slices"
+	"testing"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+	"pullgate/internal/rules/ledger"
+)
+
+func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
+	actions, stranger := pr.Actor{Login: "github-actions", Bot: true}, pr.Actor{Login: "stranger"}
+	bug := func(severity finding.Severity) finding.Finding { return finding.Finding{ID: "f", Severity: severity} }
+	thread := func(author pr.Actor, severity finding.Severity) change {
+		return threads(said(author, plan.Sign("A defect.", ledger.Record{}.Holding(bug(severity)).Marker(ledger.FindingKey))))
+	}
+	report := func(author pr.Actor, record ledger.Record) change {
+		posted := pr.Review{Comment: said(author, plan.Sign("A report.", record.Marker(ledger.ReportKey))), State: pr.Commented, Writer: author == alex}
+		return reviews(pr.DecisionApproved, review(robin, pr.Approved), posted)
+	}
+	complete := ledger.Record{Complete: true}
+	for name, test := range map[string]struct {
+		changes      []change
+		own, threads Status
+		pending      bool
+	}{
+		"clean":            {[]change{report(actions, complete)}, Pass, Pass, false},
+		"high":             {[]change{thread(actions, finding.High)}, Fail, Pass, false},
+		"minor":            {[]change{thread(actions, finding.Minor)}, Warn, Pass, false},
+		"in the body":      {[]change{report(actions, complete.Holding(bug(finding.Critical)))}, Fail, Pass, false},
+		"incomplete":       {[]change{report(actions, ledger.Record{})}, Warn, Pass, true},
+		"a person's token": {[]change{report(alex, complete), thread(alex, finding.High)}, Fail, Pass, false},
+		"a copied marker":  {[]change{report(stranger, complete), thread(stranger, finding.High)}, "", Warn, false},
+		"fixed":            {[]change{report(actions, ledger.Record{Complete: true, Fixed: ledger.Pack([]string{"thread"})}), thread(actions, finding.High)}, Warn, Pass, false},
+		"turned off":       {[]change{thread(actions, finding.High), configure(`ready: {signals: {"bot:pullgate": "off"}}`)}, "", Pass, false},
+	} {
+		signals := append(judge(test.changes...).Signals, Signal{})
+		find := func(id string) Signal {
+			return signals[slices.IndexFunc(signals, func(signal Signal) bool { return signal.ID == id || signal.ID == "" })]
+		}
+		if own, threads := find("bot:pullgate"), find("threads"); own.Status != test.own || own.Pending != test.pending || threads.Status != test.threads {
+			t.Errorf("%s: got %+v and %+v", name, own, threads)
+		}
+	}
+}
