@@ -36,7 +36,7 @@ func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
 		"fixed":            {[]change{report(actions, ledger.Record{Complete: true, Fixed: ledger.Pack([]string{"thread"})}), thread(actions, finding.High)}, Warn, Pass, false},
 		"turned off":       {[]change{thread(actions, finding.High), configure(`ready: {signals: {"bot:pullgate": "off"}}`)}, "", Pass, false},
 	} {
-		signals := append(judge(test.changes...).Signals, Signal{})
+		signals := slices.Concat(judge(test.changes...).Signals, []Signal{{}})
 		find := func(id string) Signal {
 			return signals[slices.IndexFunc(signals, func(signal Signal) bool { return signal.ID == id || signal.ID == "" })]
 		}

@@ -92,11 +92,8 @@ func (w Writer) report(places map[string]Placement, notes []string) string {
 func (w Writer) opening(notes []string) string {
 	parts := []string{"## " + w.say("PR Review"), "**" + w.say("Verdict") + ":** " + w.verdict()}
 	if !w.result.Complete {
-		warning := "> [!WARNING]\n> " + w.say(adviceIncomplete)
-		for _, gap := range w.capped(mapped(w.result.Gaps, line), maxListed) {
-			warning += "\n> - " + gap
-		}
-		parts = append(parts, warning)
+		warning := append([]string{"> [!WARNING]\n> " + w.say(adviceIncomplete)}, w.capped(mapped(w.result.Gaps, line), maxListed)...)
+		parts = append(parts, strings.Join(warning, "\n> - "))
 	}
 	for _, note := range notes {
 		parts = append(parts, "_"+w.say(note)+"_")
