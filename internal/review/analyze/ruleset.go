@@ -1,0 +1,148 @@
+package analyze
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/zricethezav/gitleaks/v8/config"
+)
+
+// A ruleSet is gitleaks' default rules, whatever the repository's own settings say.
+//
+// They are applied here and not by gitleaks' detector, which would add several
+// megabytes and milliseconds to every command, compile all its expressions
+// before the first scan, and run each over the whole of a file. Here a rule is
+// compiled when its keyword is first seen, and runs on that line alone.
+type ruleSet struct {
+	// byPair lists the keywords by their first two bytes.
+	byPair *[1 << 16][]keyword
+	global func() allowlist
+}
+
+type keyword struct {
+	text string
+	rule *rule
+}
+
+type rule struct {
+	id      string
+	entropy float64
+	group   int
+	// shaped says that the value itself shows whose it is, as ghp_ does. Other rules go by the words around it.
+	shaped   bool
+	compiled func() compiledRule
+}
+
+type compiledRule struct {
+	pattern, path *regexp.Regexp
+	allowlists    []allowlist
+}
+
+type allowlist struct{ *config.Allowlist }
+
+type allowlistSource struct {
+	Condition, RegexTarget    string
+	Paths, Regexes, StopWords []string
+}
+
+// The rules that are treated apart.
+const (
+	genericRule    = "generic-api-key"
+	privateKeyRule = "private-key"
+	kubernetesRule = "kubernetes-secret-yaml"
+)
+
+var secretRules = sync.OnceValue(func() ruleSet {
+	var source struct {
+		Allowlist allowlistSource
+		Rules     []struct {
+			ID, Regex, Path string
+			Entropy         float64
+			SecretGroup     int
+			Keywords        []string
+			Allowlists      []allowlistSource
+		}
+	}
+	if err := toml.Unmarshal([]byte(config.DefaultConfig), &source); err != nil {
+		panic("gitleaks' embedded rules: " + err.Error())
+	}
+	// Its paths are left out: a token is no safer in a lock file or in .gitleaks.toml.
+	source.Allowlist.Paths = nil
+	set := ruleSet{byPair: new([1 << 16][]keyword), global: sync.OnceValue(source.Allowlist.compile)}
+	for _, each := range source.Rules {
+		if each.Regex == "" || each.ID == privateKeyRule {
+			continue
+		}
+		built := &rule{id: each.ID, entropy: each.Entropy, group: each.SecretGroup}
+		built.shaped = !strings.Contains(each.Regex, `[\w.-]{0,50}?`) && each.Path == "" && !strings.HasPrefix(each.ID, "curl-") && !strings.HasPrefix(each.ID, "jwt")
+		built.compiled = sync.OnceValue(func() compiledRule {
+			compiled := compiledRule{pattern: regexp.MustCompile(each.Regex), path: regexp.MustCompile(each.Path)}
+			for _, list := range each.Allowlists {
+				compiled.allowlists = append(compiled.allowlists, list.compile())
+			}
+			return compiled
+		})
+		for _, word := range each.Keywords {
+			word = strings.ToLower(word)
+			set.byPair[pairAt(word, 0)] = append(set.byPair[pairAt(word, 0)], keyword{word, built})
+		}
+	}
+	return set
+})
+
+func pairAt(text string, at int) uint16 { return uint16(text[at])<<8 | uint16(text[at+1]) }
+
+// triggered returns the rules whose keywords are in a line.
+func (s ruleSet) triggered(line string) []*rule {
+	var rules []*rule
+	line = strings.ToLower(line)
+	for at := range len(line) - 1 {
+		for _, word := range s.byPair[pairAt(line, at)] {
+			if strings.HasPrefix(line[at:], word.text) && !slices.Contains(rules, word.rule) {
+				rules = append(rules, word.rule)
+			}
+		}
+	}
+	return rules
+}
+
+func (s allowlistSource) compile() allowlist {
+	list := config.Allowlist{RegexTarget: s.RegexTarget, StopWords: s.StopWords}
+	if s.Condition == "AND" {
+		list.MatchCondition = config.AllowlistMatchAnd
+	}
+	for _, pattern := range s.Paths {
+		list.Paths = append(list.Paths, regexp.MustCompile(pattern))
+	}
+	for _, pattern := range s.Regexes {
+		list.Regexes = append(list.Regexes, regexp.MustCompile(pattern))
+	}
+	return allowlist{&list}
+}
+
+// clears reports whether a match is no secret at all.
+func (a allowlist) clears(value, match string) bool {
+	if a.MatchCondition == config.AllowlistMatchAnd || a.RegexTarget == "line" {
+		return false
+	}
+	if stopped, _ := a.ContainsStopWord(value); stopped {
+		return true
+	}
+	if a.RegexTarget == "match" {
+		return a.RegexAllowed(match)
+	}
+	return a.RegexAllowed(value)
+}
+
+// excuses reports whether the place speaks against a report. Anyone can write
+// such a line, so the value is still masked.
+func (a allowlist) excuses(file, line string) bool {
+	byLine := a.RegexTarget == "line" && a.RegexAllowed(line)
+	if a.MatchCondition == config.AllowlistMatchAnd {
+		return byLine && a.PathAllowed(file)
+	}
+	return byLine || a.PathAllowed(file)
+}

@@ -1,0 +1,109 @@
+package analyze
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/finding"
+	"pullgate/internal/rules/testcode"
+)
+
+// skippedTests reports the added lines that switch off tests which ran, or would have.
+func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File) []finding.Finding {
+	var found []finding.Finding
+	earlier := earlierSkipsOf(change.Files)
+	for _, file := range reviewed {
+		if !testcode.HoldsTests(file.Path) || !slices.ContainsFunc(file.Added(), func(line diff.Line) bool { return testcode.SkipsTest(file.Path, line.Text) }) {
+			continue
+		}
+		lines := linesAfter(ctx, change, file)
+		page := finding.NewPage(file.Path, lines)
+		for _, skip := range testcode.Skips(file.Path, joined(lines)) {
+			if line := lines[skip.Line-1]; line.Op == diff.Add && !earlier.explain(file.Path, line) {
+				found = append(found, page.Place(skip.Line-1, describeSkip(skip)))
+			}
+		}
+	}
+	return found
+}
+
+func describeSkip(skip testcode.Skip) finding.Finding {
+	found := finding.Finding{
+		Source: finding.SkippedTests, Severity: finding.High, Lens: finding.Tests,
+		Claim:   "This line skips a test.",
+		Failure: "What the test covers can break while the suite stays green.",
+		Fix:     "Make the test pass and remove the skip, or delete the test if its behaviour is gone.",
+	}
+	if skip.Focus {
+		found.Claim = "A focus was left on, so the tests beside this one do not run."
+		found.Failure = "What the other tests cover can break while the suite stays green."
+		found.Fix = "Remove the focus."
+	}
+	return found
+}
+
+// earlierSkips counts the skips that a change removes. Each accounts for one that it adds.
+type earlierSkips struct {
+	// edited is by the new line: lines that replace each other share a count.
+	edited map[position]*int
+	// moved is by text.
+	moved map[string]int
+}
+
+type position struct {
+	path string
+	line int
+}
+
+func earlierSkipsOf(files []diff.File) earlierSkips {
+	earlier := earlierSkips{edited: map[position]*int{}, moved: map[string]int{}}
+	for _, file := range files {
+		if !testcode.HoldsTests(file.Path) {
+			continue
+		}
+		for _, hunk := range file.Hunks {
+			earlier.note(file.Path, hunk)
+		}
+	}
+	return earlier
+}
+
+func (e earlierSkips) note(path string, hunk diff.Hunk) {
+	before := diff.File{Hunks: []diff.Hunk{hunk}}.Without(diff.Add)
+	skips := map[int]bool{}
+	for _, skip := range testcode.Skips(path, joined(before)) {
+		skips[before[skip.Line-1].Old] = true
+	}
+	count := new(int)
+	for i, line := range hunk.Lines {
+		switch {
+		case line.Op == diff.Context:
+			count = new(int)
+		case line.Op == diff.Add:
+			e.edited[position{path, line.New}] = count
+		case skips[line.Old]:
+			*count++
+			// An annotation that leaves its test behind goes on to skip another.
+			alone := (i == 0 || hunk.Lines[i-1].Op != diff.Remove) && (i+1 == len(hunk.Lines) || hunk.Lines[i+1].Op != diff.Remove)
+			if !alone || strings.ContainsAny(line.Text, "{,") {
+				e.moved[strings.TrimSpace(line.Text)]++
+			}
+		}
+	}
+}
+
+// explain reports whether an added skip was there before, and uses that one up.
+func (e earlierSkips) explain(path string, line diff.Line) bool {
+	text, count := strings.TrimSpace(line.Text), e.edited[position{path, line.New}]
+	edited := count != nil && *count > 0
+	if edited {
+		*count--
+	}
+	if e.moved[text] > 0 {
+		e.moved[text]--
+		return true
+	}
+	return edited
+}
