@@ -3,7 +3,6 @@ package review
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"pullgate/internal/finding"
 	"pullgate/internal/review/brief"
@@ -60,6 +59,9 @@ func (r *run) task(ctx context.Context) (inspect.Task, error) {
 func (r *run) ground(ctx context.Context, claim finding.Claim) (finding.Finding, error) {
 	// An agent may have read the secrets from the disk, and the masked code is what it must match.
 	r.maskAll(&claim.Quote, &claim.Claim, &claim.Failure, &claim.Fix)
+	if claim.Replacement != nil {
+		claim.Replacement = new(r.mask(*claim.Replacement))
+	}
 	found, err := finding.Ground(ctx, claim, r.change)
 	switch {
 	case err == nil && r.ignored(found.Path), err != nil && r.ignored(claim.Path):
@@ -71,10 +73,6 @@ func (r *run) ground(ctx context.Context, claim finding.Claim) (finding.Finding,
 	}
 	if found.Source = "model"; r.Answer != nil {
 		found.Source = "agent"
-	}
-	// Applying such a replacement would commit the secret, or the mask in its place.
-	if found.Replacement != nil && strings.Contains(r.mask(*found.Replacement), finding.Masked) {
-		found.Replacement = nil
 	}
 	return found, nil
 }

@@ -104,7 +104,7 @@ func (r *run) adopt(found finding.Finding) finding.Finding {
 		return found
 	}
 	for _, other := range r.Prior.Others {
-		if overlap(found, other) && echoes(found.Claim, other.Claim) {
+		if overlap(found, other) && (echoes(found.Claim, other.Claim) || echoes(found.Claim, other.Failure)) {
 			found.Earlier, found.URL = true, other.URL
 			break
 		}

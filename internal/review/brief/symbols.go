@@ -32,7 +32,7 @@ func declared(line string) string {
 		return ""
 	}
 	for _, pattern := range declarations() {
-		if match := pattern.FindStringSubmatch(line); match != nil && !opensStatement(match[1]) {
+		if match := pattern.FindStringSubmatch(line); match != nil && !opensStatement(match[1]) && match[1] != "func" && match[1] != "function" {
 			return match[1]
 		}
 	}
@@ -42,7 +42,7 @@ func declared(line string) string {
 func opensStatement(word string) bool {
 	return slices.Contains([]string{
 		"if", "else", "elif", "for", "foreach", "while", "switch", "match", "case", "catch", "except", "with", "using", "lock", "synchronized",
-		"return", "yield", "await", "throw", "raise", "new", "go", "defer", "assert", "not", "and", "or", "import", "from", "func", "function",
+		"return", "yield", "await", "throw", "raise", "new", "go", "defer", "assert", "not", "and", "or", "import", "from",
 	}, word)
 }
 

@@ -1,0 +1,196 @@
+package review_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/llm"
+	"pullgate/internal/policy"
+	"pullgate/internal/review"
+)
+
+func TestTheVerifierDecidesWhatStays(t *testing.T) {
+	for name, test := range map[string]struct {
+		verify     reply
+		want, says string
+	}{
+		"upheld":         {saying(ruling("upheld", "high")), "complete, high src/cart.ts:3", `"source":"model"`},
+		"lowered":        {saying("So:\n```json\n" + ruling("upheld", "minor") + "\n```"), "complete, minor src/cart.ts:3", ""},
+		"never raised":   {saying(ruling("upheld", "critical")), "complete, high src/cart.ts:3", ""},
+		"refuted":        {saying(ruling("refuted", "high")), "complete, 1 dropped", "refuted: The caller divides."},
+		"needs running":  {saying(ruling("unsettled", "high")), "complete, high src/cart.ts:3", `"unsettled":"The caller divides."`},
+		"restated":       {saying(claiming(fraction())), "complete, high src/cart.ts:3", ""},
+		"lone duplicate": {saying(ruling("duplicate", "high")), "incomplete, high src/cart.ts:3", "Not verified"},
+		"no verdict":     {saying(`{"verdicts":[]}`), "incomplete, high src/cart.ts:3", "Not verified"},
+		"out of budget":  {stopping(llm.Done, llm.ErrBudget), "incomplete, high src/cart.ts:3", "budget"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			model := scripted(saying(claiming(fraction())), test.verify)
+			result := run(t, adding("src/cart.ts", cart), review.Options{Model: model})
+			want(t, result, test.want)
+			mentions(t, result, test.says)
+			if verify := model.requests[1]; len(verify.Messages) != 1 || asJSON(verify.System) != asJSON(model.requests[0].System) {
+				t.Error("the verifier needs a conversation of its own, after the same cached brief")
+			}
+		})
+	}
+}
+
+// Field reports 4 and 37.
+func TestAnAnswerThatIsNotOneNeverLooksClean(t *testing.T) {
+	for name, test := range map[string]struct {
+		find  reply
+		calls int
+	}{
+		"empty":     {saying(""), 2},
+		"prose":     {saying("Looks good to me."), 2},
+		"malformed": {stopping(llm.Malformed, nil), 2},
+		"cut off":   {stopping(llm.Truncated, nil), 1},
+		"refused":   {stopping(llm.Refused, nil), 1},
+		"unknown":   {stopping(llm.StopUnknown, nil), 1},
+		"budget":    {stopping(llm.Done, llm.ErrBudget), 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			model := scripted(test.find, nil)
+			result := run(t, adding("src/cart.ts", cart), review.Options{Model: model})
+			want(t, result, "incomplete, 1 unread")
+			if len(model.requests) != test.calls || result.Judged || len(result.Reviewed) > 0 {
+				t.Errorf("%d calls, judged %t, reviewed %v", len(model.requests), result.Judged, result.Reviewed)
+			}
+		})
+	}
+}
+
+// Field report 37.
+func TestAnUnparseableAnswerIsRepairedOnce(t *testing.T) {
+	model := scripted(saying("The percentage looks off.", claiming(fraction())), saying(ruling("upheld", "high")))
+	want(t, run(t, adding("src/cart.ts", cart), review.Options{Model: model}), "complete, high src/cart.ts:3")
+}
+
+// Field report 5.
+func TestALargeDiffIsSplitAndWhatTheBudgetMissedIsListed(t *testing.T) {
+	model := scripted(func(ctx context.Context, request llm.Request) (llm.Response, error) {
+		if strings.Contains(request.System[1].Text, "src/z.ts") {
+			return llm.Response{}, llm.ErrBudget
+		}
+		return saying(noFindings)(ctx, request)
+	}, nil)
+	result := run(t, adding("src/a.ts", bulk("a"), "src/b.ts", bulk("b"), "src/z.ts", bulk("z")+bulk("z")), review.Options{Model: model})
+	want(t, result, "incomplete, 1 unread")
+	mentions(t, result.Unread, "src/z.ts", "budget")
+	if len(model.requests) != 4 || len(result.Reviewed) != 2 {
+		t.Errorf("%d calls, reviewed %v", len(model.requests), result.Reviewed)
+	}
+}
+
+func TestADeadlineGivesWhatWasFoundAndCancellingAnError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hang := func(ctx context.Context, _ llm.Request) (llm.Response, error) {
+			<-ctx.Done()
+			return llm.Response{}, ctx.Err()
+		}
+		options := review.Options{Policy: policy.Default(), Model: scripted(saying(claiming(fraction())), hang)}
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		for _, outline := range []string{"incomplete, high src/cart.ts:3", "incomplete, 1 unread"} {
+			result, err := review.Run(ctx, adding("src/cart.ts", cart), options)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want(t, result, outline)
+			mentions(t, result.Gaps, "time ran out")
+		}
+		ctx, cancel = context.WithCancel(t.Context())
+		time.AfterFunc(time.Second, cancel)
+		if _, err := review.Run(ctx, adding("src/cart.ts", cart), options); !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func calling(calls ...llm.ToolCall) llm.Response {
+	return llm.Response{Stop: llm.ToolUse, Message: llm.Message{Role: llm.Assistant, ToolCalls: calls}}
+}
+
+func TestToolsSeeOnlyTheTree(t *testing.T) {
+	change := adding("src/cart.ts", cart)
+	change.Head.(diff.MemoryTree)["src/lib/sum.ts"] = "// Adds.\nexport const sum = add;\n"
+	for _, test := range []struct{ tool, input, says string }{
+		{"read", `{"path":"./src/lib/sum.ts","line":2}`, `2  export const sum = add;`},
+		{"read", `{"path":"../elsewhere.ts"}`, `"Failed":true`},
+		{"read", `{"path":7}`, "schema"},
+		{"grep", `{"pattern":"const s.m","path":"*.ts"}`, "src/lib/sum.ts:2: export"},
+		{"grep", `{"pattern":"sum","path":"docs"}`, "Nothing found."},
+		{"grep", `{"pattern":"("}`, "not a regular expression"},
+		{"list", `{"path":"src/"}`, `\ncart.ts\nlib/\n`},
+		{"list", `{}`, `\nsrc/\n`},
+		{"write", `{}`, "no tool"},
+	} {
+		model := scripted(func(ctx context.Context, request llm.Request) (llm.Response, error) {
+			if len(request.Messages) == 1 {
+				return calling(llm.ToolCall{ID: "1", Name: test.tool, Input: []byte(test.input)}), nil
+			}
+			return saying(noFindings)(ctx, request)
+		}, nil)
+		want(t, run(t, change, review.Options{Model: model}), "complete")
+		mentions(t, model.requests[1].Messages[2].ToolResults, test.says)
+	}
+}
+
+func TestToolsAreBounded(t *testing.T) {
+	model := scripted(func(context.Context, llm.Request) (llm.Response, error) {
+		read := llm.ToolCall{Name: "read", Input: []byte(`{"path":"src/a.ts"}`)}
+		return calling(read, read, read, read, read), nil
+	}, nil)
+	want(t, run(t, adding("src/a.ts", bulk("a")), review.Options{Model: model}), "incomplete, 1 unread")
+	last := model.requests[len(model.requests)-1]
+	if size := len(asJSON(last.Messages[1:])); len(model.requests) > 7 || size > 70_000 {
+		t.Errorf("%d calls, with %d bytes of results", len(model.requests), size)
+	}
+	model = scripted(saying(noFindings), nil)
+	model.noTools = true
+	if run(t, adding("src/cart.ts", cart), review.Options{Model: model}); model.requests[0].Tools != nil {
+		t.Error("a model that uses no tools got some")
+	}
+}
+
+func TestCriteria(t *testing.T) {
+	change := adding("src/cart.ts", cart)
+	change.Criteria = []diff.Criterion{{ID: "C1", Text: "Discounts apply."}, {ID: "C2", Text: "Tax applies."}, {ID: "C3", Text: "It is quick."}}
+	model := scripted(saying(noFindings), nil)
+	want(t, run(t, change, review.Options{Model: model}), "incomplete")
+
+	model.replies["criteria"] = saying(`{"criteria":[
+		{"id":"C1","status":"pass","evidence":"total subtracts it.","tested":false,"path":"src/cart.ts","quote":"const gross = sum(items);"},
+		{"id":"C2","status":"fail","evidence":"No tax.","tested":false,"path":"","quote":""}]}`)
+	first := run(t, change, review.Options{Model: model})
+	want(t, first, "complete, high :0, high src/cart.ts:2")
+	mentions(t, first.Criteria, `"pass","evidence":"total`, `"fail"`, `"It is quick.","status":"unclear"`)
+
+	again := run(t, change, review.Options{Prior: after(first)})
+	want(t, again, "complete, high :0 earlier, high src/cart.ts:2 earlier")
+	mentions(t, again.Criteria, asJSON(first.Criteria))
+
+	tested := adding("src/cart.ts", cart, "src/cart.test.ts", "test('discount', check);\n")
+	tested.Criteria = change.Criteria
+	model.replies["criteria"] = saying(`{"criteria":[{"id":"C1","status":"pass","evidence":"Tested.","tested":true}]}`)
+	want(t, run(t, tested, review.Options{Model: model, Prior: after(first)}), "complete, high :0 earlier, 1 fixed")
+}
+
+func TestHeadingsAreTranslatedOrTheFallBackIsDisclosed(t *testing.T) {
+	model, config := scripted(saying(noFindings), nil), policy.Default()
+	config.Review.Language = "es"
+	options := review.Options{Policy: config, Model: model, Phrases: []string{"Verdict"}}
+	result := run(t, adding("src/cart.ts", cart), options)
+	want(t, result, "complete")
+	mentions(t, result.Notes, "in English")
+
+	model.replies["phrases"] = saying(`{"phrases":[{"english":"Verdict","translation":"Veredicto"},{"english":"high","translation":"alta"}]}`)
+	result = run(t, adding("src/cart.ts", cart), options)
+	mentions(t, []any{result.Translations, result.Notes}, `[{"Verdict":"Veredicto"},[]]`)
+}
