@@ -75,7 +75,7 @@ func (m *messagesAPI) Complete(ctx context.Context, request llm.Request) (llm.Re
 // their properties, and the model writes them in the order given.
 func anthropicRequest(id string, request llm.Request) anthropic.MessageNewParams {
 	params := anthropic.MessageNewParams{
-		Model:        anthropic.Model(id),
+		Model:        id,
 		MaxTokens:    int64(request.MaxTokens),
 		System:       anthropicSystem(request.System),
 		OutputConfig: anthropic.OutputConfigParam{Effort: anthropic.OutputConfigEffort(request.Effort)},

@@ -21,7 +21,7 @@ func TestOpenSaysWhatIsMissing(t *testing.T) {
 		t.Errorf("no name: got %v", err)
 	}
 	for spec, want := range map[string]string{
-		"sonnet": anthropicKey, local: openAIURL, "claude": "needs the program", "sonet": "is not a model", "command: ": "is not a model",
+		"sonnet": anthropicKey, local: openAIURL, "claude": "needs the program", "sonet": "is not a model", "command:": "is not a model",
 	} {
 		if _, err := Open(spec, Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v", spec, err)

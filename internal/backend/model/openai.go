@@ -69,7 +69,7 @@ func (c *chatAPI) Complete(ctx context.Context, request llm.Request) (llm.Respon
 func chatRequest(id string, request llm.Request, lacks features) openai.ChatCompletionRequest {
 	chat := openai.ChatCompletionRequest{Model: id, ResponseFormat: chatFormat(request.Schema, lacks)}
 	if lacks.has(completionLimit) {
-		chat.MaxTokens = request.MaxTokens
+		chat.MaxTokens = request.MaxTokens //nolint:staticcheck // Older servers know only this name.
 	} else {
 		chat.MaxCompletionTokens = request.MaxTokens
 	}
