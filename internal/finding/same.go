@@ -24,7 +24,7 @@ func Same(a, b Finding) bool {
 	sameCode := sameLines || quoteA != "" && quoteB != "" && (strings.Contains(quoteA, quoteB) || strings.Contains(quoteB, quoteA))
 	current := a.Relocated || b.Relocated
 	switch likeness := compare(a, b); {
-	case !sameCode && !(current && overlap(a, b)):
+	case !sameCode && (!current || !overlap(a, b)):
 		// An analyser says the same of every line, and a claim of a word or two says too little.
 		return !isAnalysed(a) && !isAnalysed(b) && likeness.claim >= 0.8 && likeness.shared >= 3
 	case current && !overlap(a, b), !current && sameLines && idA.site != "" && idB.site != "" && idA.site != idB.site:

@@ -2,6 +2,7 @@ package analyze
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -10,8 +11,8 @@ var (
 	keyBoundary = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`-----(BEGIN|END)[ A-Z0-9_-]{0,100}PRIVATE KEY(?: BLOCK)?-----`)
 	})
-	// keyBody is a run of a key's text. It may follow a written line feed, as in JSON.
-	keyBody = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\\[nr])*((?:[A-Za-z0-9+/]|\\/)+=*)`) })
+	// keyBody is a run of a key's text, or the written line feed between two in a string.
+	keyBody = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\[nr]|(?:[A-Za-z0-9+/]|\\/)+=*`) })
 )
 
 // privateKeys finds the text of PEM keys, a secret for each of its lines.
@@ -60,11 +61,11 @@ func keyLines(text string, from, to int) []secret {
 	)
 	var found []secret
 	reached, ended := from, false
-	for _, match := range keyBody().FindAllStringSubmatchIndex(text[from:min(to, from+longestKey)], -1) {
-		start, end := from+match[2], from+match[3]
+	for _, match := range keyBody().FindAllStringIndex(text[from:min(to, from+longestKey)], -1) {
+		start, end := from+match[0], from+match[1]
 		isFull := end-start >= fullRun && entropy(text[start:end]) > 3
 		switch {
-		case text[start:end] == "+": // it joins strings
+		case slices.Contains([]string{"+", `\n`, `\r`}, text[start:end]): // they only join the runs
 		case len(found) == 0 && start-from > longestHeader, len(found) > 0 && (start-reached > longestGap || ended && !isFull):
 			return found
 		case isFull || len(found) > 0:

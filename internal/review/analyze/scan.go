@@ -81,7 +81,7 @@ func (r *rule) find(file, text string, from, to int) []secret {
 		value := window[start:end]
 		clears := func(list allowlist) bool { return list.clears(value, window[match[0]:match[1]]) }
 		cleared := entropy(value) <= r.entropy || slices.ContainsFunc(compiled.allowlists, clears) || clears(secretRules().global())
-		if cleared && !(r.shaped && looksFake(value)) {
+		if cleared && (!r.shaped || !looksFake(value)) {
 			continue
 		}
 		switch r.id {

@@ -91,7 +91,7 @@ func (f *forms) always(statement string, enclosing []string) bool {
 var (
 	condition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(if|unless|else|catch)\b`) })
 	branch    = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[\s}]*(if|elif|elsif|else|unless|switch|select|case|when|match|except|catch|rescue|guard)\b`)
+		return regexp.MustCompile(`^[\s}]*(if|elif|elsif|else|unless|switch|select|case|default|when|match|except|catch|rescue|guard)\b`)
 	})
 )
 

@@ -1,0 +1,175 @@
+package analyze
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/finding"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+var withDocs = policy.Review{Documentation: policy.Documentation{Enabled: true}}
+
+// files holds texts by path. A line's first character is its marker in the diff: "+", "-" or a space.
+type files map[string]string
+
+func (f files) change() diff.Change {
+	head, base := diff.MemoryTree{}, diff.MemoryTree{}
+	change := diff.Change{Head: head, Base: base}
+	for _, path := range slices.Sorted(maps.Keys(f)) {
+		hunk := diff.Hunk{OldStart: 1, NewStart: 1}
+		old, now := 0, 0
+		for text := range strings.SplitSeq(f[path], "\n") {
+			line := diff.Line{Op: diff.Op(strings.IndexByte(" +-", text[0])), Text: text[1:]}
+			if line.Op != diff.Add {
+				old++
+				line.Old, base[path] = old, base[path]+line.Text+"\n"
+			}
+			if line.Op != diff.Remove {
+				now++
+				line.New, head[path] = now, head[path]+line.Text+"\n"
+			}
+			hunk.Lines = append(hunk.Lines, line)
+		}
+		file := diff.File{Path: path, Change: pr.Modified, Hunks: []diff.Hunk{hunk}}
+		if now == 0 {
+			file.Change = pr.Deleted
+		}
+		if head[path] != base[path] {
+			change.Files = append(change.Files, file)
+		}
+	}
+	return change
+}
+
+func added(text string) string { return "+" + strings.ReplaceAll(text, "\n", "\n+") }
+
+func places(found []finding.Finding) string {
+	var all []string
+	for _, each := range found {
+		all = append(all, fmt.Sprintf("%s:%d", each.Path, each.Line))
+	}
+	return strings.Join(all, " ")
+}
+
+func expect(t *testing.T, given files, want string) {
+	t.Helper()
+	change := given.change()
+	found, err := Run(t.Context(), change, change.Files, withDocs)
+	if got := places(found); err != nil || got != want {
+		t.Errorf("%q: got %q, %v; want %q", given, got, err, want)
+	}
+	for _, each := range found {
+		if moved, ok, _ := finding.Relocate(t.Context(), each, change); !ok || moved.Line != each.Line || each.ID == "" {
+			t.Errorf("not grounded: %+v", each)
+		}
+	}
+}
+
+func TestConflictMarkers(t *testing.T) {
+	const conflict = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic"
+	expect(t, files{"a.go": added(conflict + "\n" + conflict)}, "a.go:1 a.go:6")
+	expect(t, files{"a.go": " a\n+>>>>>>> topic\r"}, "a.go:2")
+	expect(t, files{"a.md": added(conflict)}, "a.md:1")
+	expect(t, files{"a.md": added("Install\n=======\n<<<<<<< HEAD"), "b.md": added("```\n" + conflict + "\n```")}, "")
+	expect(t, files{"a.py": added("Install\n======="), "testdata/a": "+>>>>>>> topic", "testdata/conflict.txt": added(conflict)}, "")
+}
+
+func TestOnlyNewSkipsCount(t *testing.T) {
+	expect(t, files{"a.test.js": "-it('a', f)\n+it.skip('a', f)\n xit('b', f)\n+it.only('c', f)"}, "a.test.js:1 a.test.js:3")
+	expect(t, files{"a.test.js": "-it.skip('a', f)\n+it.skip('renamed', f)"}, "")
+	expect(t, files{"a.test.js": "-it.skip('a', f)\n x", "b.test.js": "+  it.skip('a', f)"}, "")
+	expect(t, files{"test_a.py": "-@skip\n def test_a(): pass\n+@skip\n def test_b(): pass"}, "test_a.py:2")
+	expect(t, files{"a_test.go": " if short {\n+\tt.Skip()\n }"}, "")
+}
+
+func TestDestructiveMigrations(t *testing.T) {
+	for _, test := range []struct {
+		name, text string
+		line       int
+	}{
+		{"1.sql", "DROP TABLE orders;", 1},
+		{"1.sql", "ALTER TABLE orders\n  ADD a int,\n  DROP COLUMN b;", 3},
+		{"1.sql", "alter table `orders` drop total;", 1},
+		{"1.sql", "SELECT 1;\nTRUNCATE public.\"orders\";", 2},
+		{"1.sql", "DELETE FROM orders;", 1},
+		{"1.sql", "DELETE FROM orders", 1},
+		{"1.sql", "DROP TABLE a;\nCREATE TABLE a (b int);", 1},
+		{"1.sql", "-- +goose Down\nDROP TABLE a;\n-- +goose Up\nDROP TABLE b;", 4},
+		{"1.sql", "DELETE FROM \"orders\"\nWHERE id = 1;", 0},
+		{"1.sql", "-- DROP TABLE a;\n/*\nDROP TABLE a;\n*/ INSERT INTO b VALUES ('DROP TABLE a;');", 0},
+		{"1.sql", "ALTER TABLE a DROP CONSTRAINT b;\nALTER TABLE a ALTER c DROP DEFAULT;\nDROP INDEX d;\nSELECT\nTRUNCATE(1.5, 0);", 0},
+		{"1.sql", "CREATE TEMP TABLE a (b int);\nALTER TABLE a\nDROP COLUMN b;\nDROP TABLE a;", 0},
+		{"1.sql", "DROP TABLE IF EXISTS a;\nCREATE TABLE a (b int);", 0},
+		{"1.sql", "CREATE TABLE new_a (b int);\nDROP TABLE a;\nALTER TABLE new_a RENAME TO a;", 0},
+		{"1.down.sql", "DROP TABLE a;", 0},
+		{"1.rb", "class A\n  def down\n    drop_table :a\n  end\n  def up\n    remove_column :b, :c\n  end\nend", 6},
+		{"1.py", "def upgrade():\n    op.drop_column('a', 'b')\n\ndef downgrade():\n    op.drop_table('c')", 2},
+		{"1.py", "operations = [\n    migrations.RemoveField(\n        model_name='a', name='b'),\n]", 2},
+		{"1.py", "migrations.RunSQL('SELECT 1',\n  'DROP TABLE a')\nmigrations.RunSQL(\n  sql='SELECT 1',\n  reverse_sql='DROP TABLE a')", 0},
+		{"1.ts", "  public async up(q) {\n    await q.query(`ALTER TABLE \"a\" DROP COLUMN \"b\"`);\n  }\n  public async down(q) {\n    await q.query(`\nDROP TABLE c`);\n  }", 2},
+		{"1.js", "exports.down = (k) => k.schema.dropTable('a');\nexports.up = (k) => k.schema.dropTable('b');", 2},
+		{"1.js", "run('DELETE FROM a ' +\n'WHERE b');\nlog('cannot drop table a');\nlog('Drop table a failed');", 0},
+		{"1.php", "public function down()\n{\n    Schema::dropIfExists('a');\n}\npublic function up()\n{\n    $table->dropColumn('b');\n}", 7},
+		{"1.cs", "protected override void Up(B b)\n{\n  b.DropTable(\n    name: \"A\");\n}\nprotected override void Down(B b)\n{\n  b.DropColumn(name: \"c\");\n}", 3},
+		{"1.go", "func up() {\n\texec(\"DELETE FROM a\")\n}\nfunc downOrders() {\n\texec(\"DROP TABLE b\")\n}", 2},
+		{"1.xml", "<rollback>\n  <dropTable tableName=\"a\"/>\n</rollback>\n<dropTable tableName=\"b\"/>", 4},
+	} {
+		path, want := "db/migrations/"+test.name, ""
+		if test.line > 0 {
+			want = fmt.Sprintf("%s:%d", path, test.line)
+		}
+		expect(t, files{path: added(test.text)}, want)
+	}
+	expect(t, files{"migrations/1.sql": "+CREATE TABLE a (b int);", "migrations/2.sql": "+DROP TABLE a;", "reset.sql": "+DROP TABLE b;"}, "")
+	expect(t, files{"migrations/1.sql": " DROP TABLE a;\n -- migrate:down\n+DROP TABLE b;"}, "")
+}
+
+func TestStaleDocs(t *testing.T) {
+	const removal = "-export function loadCart() {}\n-export const total = 1\n keep()"
+	expect(t, files{"src/a.ts": removal, "README.md": " The total.\n Call loadCart.\n And `total()`.\n loadCart again."}, "README.md:2 README.md:3")
+	expect(t, files{"src/a.ts": removal, "src/b.ts": "+export function loadCart() {}", "README.md": " Call `loadCart`."}, "")
+	expect(t, files{"src/a.ts": removal, "CHANGELOG.md": " `loadCart`", "docs/adr/1.md": " `loadCart`", "a.md": "+`loadCart` is gone.\n `loadCarts`"}, "")
+	expect(t, files{"tools/build.sh": "-make", "a.md": " Run `./tools/build.sh`.", "b.md": " Run build.sh.", "c.md": " other/build.sh"}, "a.md:1 b.md:1")
+	expect(t, files{"src/index.ts": "-a", "lib/index.ts": " b", "a.md": " See index.ts or https://example.com/src/index.ts"}, "")
+	expect(t, files{"docs/old.md": "-a", "docs/guide/a.md": " [Old](../old.md#top)"}, "docs/guide/a.md:1")
+
+	change := files{"src/a.ts": removal, "README.md": " `loadCart`"}.change()
+	if found, err := Run(t.Context(), change, change.Files, policy.Review{}); len(found) > 0 || err != nil {
+		t.Errorf("with the lens off: %v, %v", found, err)
+	}
+}
+
+// BenchmarkChange masks and analyses a change in a repository of 5,000 files, and reads each changed file.
+func BenchmarkChange(b *testing.B) {
+	for _, lines := range []int{1000, 10000} {
+		b.Run(fmt.Sprint(lines, " lines"), func(b *testing.B) {
+			body := strings.Repeat("\n   const apiKey = settings.auth.token(user.key1, 'sha256');", 100)
+			given := files{}
+			for i := range 5000 {
+				given[fmt.Sprintf("src/f%d.ts", i)] = " export function keep() {}"
+			}
+			for i := range lines / 50 {
+				path := fmt.Sprintf([]string{"src/f%d.ts", "src/f%d.ts", "src/f%d.test.ts", "migrations/%d.ts"}[i%4], i)
+				given[path] = fmt.Sprintf("-export function loadCart%d() {}", i) + body + strings.Repeat("\n+  await store.put(key, token); // save it", 49)
+			}
+			change := given.change()
+			for b.Loop() {
+				masked, _, _ := Mask(change)
+				if _, err := Run(b.Context(), masked, masked.Files, withDocs); err != nil {
+					b.Fatal(err)
+				}
+				for _, file := range masked.Files {
+					if _, err := masked.Head.Read(b.Context(), file.Path); err != nil {
+						b.Fatal(err)
+					}
+				}
+			}
+		})
+	}
+}
