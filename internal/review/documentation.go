@@ -23,7 +23,7 @@ func (r *run) suggest(suggestions []finding.Suggestion) {
 		if each.ID = fmt.Sprintf("D%d", len(kept)+1); !r.isQuotation(r.mask(each.Rationale)) {
 			each.Rationale = finding.NotStated
 		}
-		r.result.Documentation = append(kept, each)
+		r.result.Documentation = append(r.result.Documentation, each)
 	}
 }
 

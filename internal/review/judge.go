@@ -3,6 +3,7 @@ package review
 import (
 	"context"
 	"errors"
+	"path"
 
 	"pullgate/internal/finding"
 	"pullgate/internal/review/brief"
@@ -64,7 +65,7 @@ func (r *run) ground(ctx context.Context, claim finding.Claim) (finding.Finding,
 	}
 	found, err := finding.Ground(ctx, claim, r.change)
 	switch {
-	case err == nil && r.ignored(found.Path), err != nil && r.ignored(claim.Path):
+	case err == nil && r.ignored(found.Path), err != nil && r.ignored(path.Clean(claim.Path)):
 		return finding.Finding{}, errIgnoredPath
 	case claim.Lens == finding.Docs && !r.Policy.Review.Documentation.Enabled:
 		return finding.Finding{}, errLensOff

@@ -103,6 +103,17 @@ func (r *run) adopt(found finding.Finding) finding.Finding {
 		r.result.Fixed = slices.Delete(r.result.Fixed, at, at+1)
 		return found
 	}
+	// Another defect in the same lines needs an id of its own.
+	for _, earlier := range slices.Concat(r.open, r.dismissed) {
+		if earlier.ID != found.ID {
+			continue
+		}
+		for _, each := range finding.Merge([]finding.Finding{earlier, found}) {
+			if !each.Earlier {
+				found.ID = each.ID
+			}
+		}
+	}
 	for _, other := range r.Prior.Others {
 		if overlap(found, other) && (echoes(found.Claim, other.Claim) || echoes(found.Claim, other.Failure)) {
 			found.Earlier, found.URL = true, other.URL

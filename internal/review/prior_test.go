@@ -42,6 +42,17 @@ func TestAFindingKeepsItsIdentityWhenItsLineMoves(t *testing.T) {
 	mentions(t, result.Findings, prior.Open[0].ID, prior.Open[0].URL)
 }
 
+func TestAWorseDefectOnTheSameLineIsANewFinding(t *testing.T) {
+	nit := fraction()
+	nit.Severity, nit.Claim, nit.Failure, nit.Fix = finding.Minor, "Cents are not rounded.", "Half a cent stays.", "Round."
+	options := answering(fraction())
+	options.Prior = after(run(t, adding("src/cart.ts", cart), answering(nit)))
+	result := run(t, adding("src/cart.ts", cart), options)
+	if want(t, result, "complete, high src/cart.ts:3, minor src/cart.ts:3 earlier"); result.Findings[0].ID == result.Findings[1].ID {
+		t.Error("two findings share an id")
+	}
+}
+
 // Field report 40.
 func TestADismissedFindingDoesNotReturnOnAnotherLine(t *testing.T) {
 	prior := review.Prior{Dismissed: after(run(t, adding("src/cart.ts", cart), answering(fraction()))).Open}

@@ -95,7 +95,7 @@ func (b *builder) build(ctx context.Context, files []diff.File) (Brief, error) {
 		return Brief{}, err
 	}
 	brief, budget := Brief{Shared: shared}, relatedBudget
-	for _, packed := range pack(groups, b.shown) {
+	for _, packed := range pack(groups, views) {
 		context := b.related(ctx, related, packed.Paths, min(relatedSize, budget))
 		budget -= len(context)
 		packed.Text = rules.nested(packed.Paths) + "## Files to review\n\n" + packed.Text + context

@@ -72,6 +72,11 @@ func TestHunksStandInForAFileThatDisagreesWithThem(t *testing.T) {
 	wantCount(t, strings.Join(brief.Notes, "\n"), 1, "not whole: src/cart.ts")
 }
 
+func TestTwoChangesToOnePathAreBothShown(t *testing.T) {
+	change := diff.Change{Files: []diff.File{added("a.js", "first();"), added("a.js", "second();")}, Head: diff.MemoryTree{}}
+	wantCount(t, build(t, change).all(), 1, "first();", "second();")
+}
+
 // Field report 5.
 func TestEveryChangedLineIsShownExactlyOnce(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {

@@ -82,7 +82,8 @@ func family(file string) string {
 }
 
 // pack fills bundles in order. It divides a group only if no bundle could hold it.
-func pack(groups [][]diff.File, views map[string]*view) []Bundle {
+// The views are those of the groups' files, in order.
+func pack(groups [][]diff.File, views []*view) []Bundle {
 	var bundles []Bundle
 	var paths []string
 	var text strings.Builder
@@ -94,8 +95,8 @@ func pack(groups [][]diff.File, views map[string]*view) []Bundle {
 	}
 	for _, files := range groups {
 		pieces, size := make([][]string, len(files)), 0
-		for i, file := range files {
-			pieces[i] = views[file.Path].pieces()
+		for i := range files {
+			pieces[i], views = views[0].pieces(), views[1:]
 			for _, piece := range pieces[i] {
 				size += len(piece)
 			}

@@ -47,11 +47,11 @@ func build(t testing.TB, change diff.Change) Brief {
 }
 
 func (b Brief) all() string {
-	text := b.Shared
+	texts := []string{b.Shared}
 	for _, bundle := range b.Bundles {
-		text += bundle.Text
+		texts = append(texts, bundle.Text)
 	}
-	return text
+	return strings.Join(texts, "")
 }
 
 func wantCount(t *testing.T, text string, count int, parts ...string) {
