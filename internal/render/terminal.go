@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -124,4 +125,10 @@ func (t Terminal) Quote(indent, text string) string {
 		}
 	}
 	return quoted.String()
+}
+
+// Cut shortens a safe line, keeping its indentation, to fit after some columns.
+func (t Terminal) Cut(line string, used int) string {
+	const offTerminal = 400
+	return ansi.Truncate(line, max(cmp.Or(t.Width, offTerminal)-used, 20), "…")
 }

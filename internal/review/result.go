@@ -80,6 +80,8 @@ type Usage struct {
 	OutputTokens int    `json:"output_tokens"`
 	// CostUSD is null for a model without a price.
 	CostUSD *float64 `json:"cost_usd"`
+	// Estimated says that some call did not report its tokens, and is counted high.
+	Estimated bool `json:"estimated,omitempty"`
 }
 
 // Blocking reports whether any finding is critical or high.

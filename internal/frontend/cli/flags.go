@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"log/slog"
 	"os"
 	"slices"
@@ -15,13 +13,6 @@ import (
 
 	"pullgate/internal/job"
 	"pullgate/internal/policy"
-	"pullgate/internal/textfile"
-)
-
-// The largest files that are read.
-const (
-	maxConfigBytes   = 1 << 20
-	maxSnapshotBytes = 64 << 20
 )
 
 // runFlags are the flags of every command that reads a pull request.
@@ -99,31 +90,4 @@ func (c *choice) Set(value string) error {
 		return fmt.Errorf("choose one of %s", strings.Join(c.allowed, ", "))
 	}
 	return nil
-}
-
-// readText reads a file that a person may have saved; "-" is standard input.
-func readText(path string, limit int) (text string, err error) {
-	defer func() {
-		if failed, ok := errors.AsType[*fs.PathError](err); ok {
-			err = failed.Err
-		}
-		if err != nil {
-			err = fmt.Errorf("cannot read %s: %w", path, err)
-		}
-	}()
-	var source io.ReadCloser = os.Stdin
-	if path != "-" {
-		if source, err = os.Open(path); err != nil {
-			return "", err
-		}
-		defer source.Close()
-	}
-	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
-	if err != nil {
-		return "", err
-	}
-	if len(data) > limit {
-		return "", fmt.Errorf("it is over the limit of %d MiB", limit>>20)
-	}
-	return textfile.Decode(data)
 }

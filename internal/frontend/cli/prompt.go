@@ -18,30 +18,42 @@ func (c *console) canAsk() bool { return c.answers != nil }
 // returns that choice. The last is the cautious one, which Enter and the end of
 // input give.
 func (c *console) ask(ctx context.Context, question string, choices ...string) (string, error) {
-	c.clearProgress()
 	cautious := choices[len(choices)-1]
 	var offered []string
 	for _, choice := range choices {
 		offered = append(offered, "["+choice[:1]+"]"+choice[1:])
 	}
 	for {
-		fmt.Fprint(c.err, c.terminal.Hang("? ", c.terminal.Paint(render.Bold, render.Line(question)))+"  "+strings.Join(offered, ", ")+" (Enter: "+cautious+") > ")
-		typed := make(chan string, 1)
-		go func() {
-			line, _ := c.answers.ReadString('\n') // What was typed before an error still counts.
-			typed <- strings.ToLower(strings.TrimSpace(line))
-		}()
-		select {
-		case <-ctx.Done():
-			return "", ctx.Err()
-		case answer := <-typed:
-			for _, choice := range choices {
-				if strings.HasPrefix(choice, cmp.Or(answer, cautious)) {
-					return choice, nil
-				}
+		answer, err := c.readLine(ctx, question, strings.Join(offered, ", ")+" (Enter: "+cautious+")")
+		if err != nil {
+			return "", err
+		}
+		for _, choice := range choices {
+			if strings.HasPrefix(choice, cmp.Or(strings.ToLower(answer), cautious)) {
+				return choice, nil
 			}
 		}
+		// A question invites a yes or a no, whatever is on offer.
+		switch answer = strings.ToLower(answer); {
+		case (answer == "y" || answer == "yes") && choices[0] == "apply":
+			return choices[0], nil
+		case answer == "n" || answer == "no":
+			return cautious, nil
+		}
+		c.tell("  ", "Type one of the letters in brackets. Ctrl-C quits.")
 	}
+}
+
+// readLine puts a question and returns what is typed, which is "" at the end of input.
+func (c *console) readLine(ctx context.Context, question, hint string) (string, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	c.show(c.terminal.Hang("? ", c.terminal.Paint(render.Bold, render.Line(question))) + "  " + hint + " > ")
+	return interruptibly(func() (string, error) {
+		line, _ := c.answers.ReadString('\n') // What was typed before an error still counts.
+		return strings.TrimSpace(line), nil
+	})
 }
 
 // edit opens a text in the user's editor, and returns it as it was saved.

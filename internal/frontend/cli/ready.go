@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os/signal"
 	"slices"
 	"time"
 
@@ -131,8 +130,6 @@ func (o *readyOptions) view(selection job.Selection, rows []ready.Row) report {
 }
 
 func runReadyFrom(runner *job.Runner, console *console, options *readyOptions) error {
-	// Reading standard input heeds no context, and there is nothing to clean up.
-	signal.Reset()
 	text, err := readText(options.from, maxSnapshotBytes)
 	if err != nil {
 		return err

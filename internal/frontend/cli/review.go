@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+	"pullgate/internal/render"
+	formats "pullgate/internal/review/report"
+)
+
+type reviewOptions struct {
+	run      runFlags
+	output   outputFlags
+	scope    scopeFlags
+	model    modelFlags
+	dryRun   bool
+	docs     bool
+	language string
+	prepare  bool
+	bundle   int
+	findings string
+}
+
+func newReview(console *console) *cobra.Command {
+	var options reviewOptions
+	command := &cobra.Command{
+		Use:   "review [PR]",
+		Short: "Review the code, with every finding grounded, verified and said once",
+		Long: `Review a change for correctness, security, conventions, tests and docs. A pull
+request's review is printed and then posted; any other is only printed.
+With no argument it is the current branch, as its pull request if it has one.
+
+With no model key, --prepare prints the task for a coding agent of your own,
+and --findings takes its answer.
+
+Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
+		Example: `  pullgate review 123 --dry-run
+  pullgate review --base main --model claude
+  pullgate review --staged --model none
+  pullgate review --base main --prepare > task.json
+  pullgate review --base main --findings answer.json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, names []string) error {
+			if command.Flags().Changed("bundle") && (!options.prepare || options.bundle < 1) {
+				return errors.New("--bundle goes with --prepare, and counts from 1")
+			}
+			return runReview(command.Context(), console, &options, names)
+		},
+	}
+	options.run.register(command)
+	options.output.register(command, "findings", "sarif")
+	options.scope.register(command)
+	options.model.register(command, "how long the model may take")
+	flags := command.Flags()
+	flags.BoolVar(&options.dryRun, "dry-run", false, "print the plan, and post nothing")
+	flags.BoolVar(&options.docs, "docs", false, "also review what a preset skips as not being code")
+	flags.StringVar(&options.language, "language", "", "write the report in this `language`")
+	flags.BoolVar(&options.prepare, "prepare", false, "print the briefs and instructions for a coding agent")
+	flags.IntVar(&options.bundle, "bundle", 0, "with --prepare: only the bundle with this `number`")
+	flags.StringVar(&options.findings, "findings", "", "take an agent's answer from this `file` (- for stdin) and call no model")
+	return command
+}
+
+func (o *reviewOptions) request(ctx context.Context, console *console, names []string) (job.ReviewOptions, error) {
+	request := job.ReviewOptions{Docs: o.docs, Language: o.language, DryRun: o.dryRun, Unattended: !console.canAsk(), Progress: console.progress}
+	switch {
+	case o.prepare && (o.findings != "" || o.output.format.value != "" && !o.output.isJSON()):
+		return request, errors.New("--prepare prints JSON for an agent: leave out --findings and --format")
+	case o.findings == "-" && o.scope.diffFile == "-":
+		return request, errors.New("--findings and --diff cannot both read standard input")
+	}
+	var modelErr, scopeErr, findingsErr error
+	request.ModelOptions, modelErr = o.model.options()
+	if err := cmp.Or(o.output.check(), modelErr); err != nil {
+		return request, err
+	}
+	request.Scope, scopeErr = o.scope.scope(ctx, console, names)
+	if o.findings != "" && scopeErr == nil {
+		request.Answer = &job.Answer{Name: o.findings}
+		request.Answer.Text, findingsErr = readText(o.findings, maxSnapshotBytes)
+	}
+	return request, cmp.Or(scopeErr, findingsErr)
+}
+
+func runReview(ctx context.Context, console *console, options *reviewOptions, names []string) error {
+	request, err := options.request(ctx, console, names)
+	if err != nil {
+		return err
+	}
+	runner, err := options.run.runner(console)
+	if err != nil {
+		return err
+	}
+	if options.prepare {
+		prepared, err := runner.PrepareReview(ctx, request, options.bundle)
+		if err != nil {
+			return unlessSkipped(console, err)
+		}
+		return options.output.printJSON(console, prepared)
+	}
+	reviewed, err := runner.Review(ctx, request)
+	if err != nil {
+		return unlessSkipped(console, err)
+	}
+	if err := printReview(console, &options.output, reviewed); err != nil {
+		return err
+	}
+	if err := postReview(ctx, console, runner, options, reviewed); err != nil {
+		return err
+	}
+	switch {
+	case reviewed.Blocking():
+		return exitFix
+	case !reviewed.Complete:
+		return exitWait
+	}
+	return nil
+}
+
+// unlessSkipped turns a review that a label switched off into a note.
+func unlessSkipped(console *console, err error) error {
+	if errors.Is(err, job.ErrSkipped) {
+		console.say("", err.Error())
+		return nil
+	}
+	return err
+}
+
+func printReview(console *console, output *outputFlags, reviewed *job.Reviewed) error {
+	switch output.format.value {
+	case "findings":
+		return console.print(formats.Blocks(reviewed.Result))
+	case "sarif":
+		return output.printJSON(console, formats.SARIF(reviewed.Result, buildVersion()))
+	}
+	return output.print(console, reviewed)
+}
+
+func postReview(ctx context.Context, console *console, runner *job.Runner, options *reviewOptions, reviewed *job.Reviewed) error {
+	if options.dryRun && reviewed.Plan.Head != "" {
+		return options.output.printPlan(console, reviewed.Plan)
+	}
+	done, err := apply(ctx, console, runner, reviewed.Plan)
+	if err = cmp.Or(err, reviewed.Unposted); (!done || err != nil) && !errors.Is(err, job.ErrStale) {
+		// Answers are cached, so the same command posts without spending again.
+		console.say("note: ", "to post it later, run again with a token that can write:\n  "+render.Command(append([]string{"pullgate"}, os.Args[1:]...)...))
+	}
+	if errors.Is(err, job.ErrReadOnly) {
+		return nil
+	}
+	return err
+}

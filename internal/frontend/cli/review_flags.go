@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+)
+
+// scopeFlags choose the change that review and fix work on.
+type scopeFlags struct {
+	job.Scope
+	diffFile string
+}
+
+func (f *scopeFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.Base, "base", "", "the current branch's commits since it forked from this `branch`")
+	flags.BoolVar(&f.Staged, "staged", false, "what is staged")
+	flags.BoolVar(&f.Worktree, "worktree", false, "all that is uncommitted, untracked files too")
+	flags.StringVar(&f.diffFile, "diff", "", "the diff in this `file` (- for stdin)")
+	flags.IntVar(&f.Issue, "issue", 0, "also verify the acceptance criteria of the issue with this `number`")
+}
+
+func (f *scopeFlags) scope(ctx context.Context, console *console, names []string) (job.Scope, error) {
+	scope, given := f.Scope, 0
+	for _, isGiven := range []bool{len(names) > 0, f.Base != "", f.Staged, f.Worktree, f.diffFile != ""} {
+		if isGiven {
+			given++
+		}
+	}
+	switch {
+	case given > 1:
+		return scope, errors.New("give only one of: a pull request, --base, --staged, --worktree, --diff")
+	case f.Issue < 0:
+		return scope, errors.New("--issue takes an issue's number")
+	case len(names) > 0 && strings.TrimSpace(names[0]) == "":
+		return scope, errors.New("an empty argument names no pull request")
+	case len(names) > 0:
+		scope.Pull = names[0]
+	case f.diffFile != "":
+		text, err := readDiff(f.diffFile)
+		scope.Diff = &text
+		return scope, err
+	}
+	if console.canAsk() {
+		scope.AskBase = func(candidates []string) (string, error) {
+			return console.pick(ctx, "Which branch is this one based on?", candidates)
+		}
+	}
+	return scope, nil
+}
+
+// modelFlags choose a model and what it may spend.
+type modelFlags struct {
+	job.ModelOptions
+}
+
+func (f *modelFlags) register(command *cobra.Command, timeoutUsage string) {
+	flags := command.Flags()
+	flags.StringVar(&f.Model, "model", "", "the `model`: sonnet, haiku, opus, anthropic:ID, openai:ID, claude, codex, command:CMD or none")
+	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", job.DefaultBudgetUSD, "the most `dollars` to spend")
+	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "the most `tokens` to use (default: a million for a model with no price)")
+	flags.StringVar(&f.Price, "price", "", "the model's dollars a million tokens, as `IN/OUT[/CACHED]`")
+	flags.DurationVar(&f.Timeout, "timeout", job.DefaultTimeout, timeoutUsage)
+	flags.BoolVar(&f.NoCache, "no-cache", false, "ask the model again instead of reusing its answers")
+}
+
+func (f *modelFlags) options() (job.ModelOptions, error) {
+	options := f.ModelOptions
+	options.Model, options.Price = cmp.Or(f.Model, os.Getenv("PULLGATE_MODEL")), cmp.Or(f.Price, os.Getenv("PULLGATE_PRICE"))
+	if math.IsNaN(f.BudgetUSD) || f.BudgetUSD < 0 || f.Timeout <= 0 || f.MaxTokens < 0 {
+		return options, errors.New("--timeout must be above zero, and --max-budget-usd and --max-tokens not below it")
+	}
+	return options, nil
+}
+
+// pick asks for one of some names, by its number, or for another. None is preselected.
+func (c *console) pick(ctx context.Context, question string, names []string) (string, error) {
+	for i, name := range names {
+		c.say(fmt.Sprintf("  %d. ", i+1), name)
+	}
+	answer, err := c.readLine(ctx, question, "a number or a name")
+	if number, _ := strconv.Atoi(answer); number >= 1 && number <= len(names) {
+		return names[number-1], nil
+	}
+	if answer == "" {
+		return "", cmp.Or(err, errors.New("no base was chosen: name one with --base"))
+	}
+	return answer, nil
+}

@@ -1,0 +1,54 @@
+package report
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/owenrumney/go-sarif/v3/pkg/report/v210/sarif"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/review"
+)
+
+// SARIF returns the findings as a SARIF 2.1.0 log, with a rule for each lens.
+// An incomplete review is an unsuccessful invocation.
+func SARIF(result *review.Result, version string) *sarif.Report {
+	run := sarif.NewRun().WithTool(sarif.NewTool().WithDriver(sarif.NewToolComponent().WithName("pullgate").WithVersion(version)))
+	invocation := sarif.NewInvocation().WithExecutionSuccessful(result.Complete)
+	for _, gap := range result.Gaps {
+		invocation.AddToolExecutionNotification(sarif.NewNotification().WithLevel("error").WithMessage(sarif.NewTextMessage(gap)))
+	}
+	run.AddInvocation(invocation)
+
+	var lenses []finding.Lens
+	for _, each := range result.Findings {
+		if !slices.Contains(lenses, each.Lens) {
+			lenses = append(lenses, each.Lens)
+			run.Tool.Driver.AddRule(sarif.NewReportingDescriptor().WithID(string(each.Lens)))
+		}
+		run.AddResult(sarifResult(each).WithRuleIndex(slices.Index(lenses, each.Lens)))
+	}
+	log := sarif.NewReport()
+	log.AddRun(run)
+	return log
+}
+
+func sarifResult(each finding.Finding) *sarif.Result {
+	level := "note"
+	if each.Severity.Blocking() {
+		level = "error"
+	}
+	text := strings.Join([]string{each.Claim, "Severity: " + string(each.Severity), "Failure: " + each.Failure, "Fix: " + each.Fix}, "\n\n")
+	found := sarif.NewRuleResult(string(each.Lens)).WithLevel(level).WithMessage(sarif.NewTextMessage(text)).
+		WithPartialFingerprints(map[string]string{"pullgate/v1": each.ID})
+	if each.Path == "" {
+		return found
+	}
+	place := sarif.NewPhysicalLocation().WithArtifactLocation(sarif.NewSimpleArtifactLocation((&url.URL{Path: each.Path}).String()))
+	// A removed line has no place in the file as it is now.
+	if each.Line > 0 && !each.Removed {
+		place.WithRegion(sarif.NewRegion().WithStartLine(each.Line).WithEndLine(each.LastLine()))
+	}
+	return found.AddLocation(sarif.NewLocationWithPhysicalLocation(place))
+}

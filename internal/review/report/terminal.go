@@ -1,0 +1,206 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"pullgate/internal/finding"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+	"pullgate/internal/review"
+)
+
+// These keep a report readable. JSON has everything.
+const (
+	maxCodeLines = 8
+	maxListed    = 8
+)
+
+// A screen is a terminal report in the making.
+type screen struct {
+	strings.Builder
+	term   render.Terminal
+	words  wording
+	config policy.Review
+}
+
+// Text returns the report for a terminal: each finding with its code.
+func Text(result *review.Result, config policy.Review, term render.Terminal) string {
+	page := &screen{term: term, words: words(result), config: config}
+	title := page.say("PR Review")
+	if result.Head != "" {
+		title += " · " + pr.Short(result.Head)
+	}
+	page.WriteString(term.Paint(render.Bold, title) + "\n")
+	for _, each := range result.Findings {
+		page.finding(each)
+	}
+	page.criteria(result.Criteria)
+	page.suggestions(result.Documentation)
+	page.disclosures(result)
+	page.verdict(result)
+	return page.String()
+}
+
+func (s *screen) say(phrase string) string { return render.Line(s.words.say(phrase)) }
+
+func (s *screen) heading(phrase string) {
+	s.WriteString("\n" + s.term.Paint(render.Bold, s.say(phrase)) + "\n")
+}
+
+func (s *screen) labelled(indent, phrase, text string) {
+	if text != "" {
+		s.WriteString(s.term.Hang(indent, s.term.Paint(render.Faint, s.say(phrase)+":")+" "+render.Line(text)))
+	}
+}
+
+func (s *screen) finding(each finding.Finding) {
+	style := render.Caution
+	if each.Severity.Blocking() {
+		style = render.Bad
+	}
+	about := []string{string(each.Lens), each.ID}
+	if each.Removed {
+		about = append(about, s.say("removed line"))
+	}
+	name := s.term.Paint(render.Bold, s.term.Paint(style, render.Line(severityName(each.Severity, s.config.Severities))))
+	s.WriteString("\n" + s.term.Hang(name+" ", render.Line(render.Place(each.Path, each.Line))+" "+s.term.Paint(render.Faint, "("+render.Line(strings.Join(about, ", "))+")")))
+	s.WriteString(s.term.Hang("  ", render.Line(each.Claim)))
+	s.code(each)
+	s.labelled("  ", "Failure", each.Failure)
+	s.labelled("  ", "Fix", each.Fix)
+	s.labelled("  ", "Not sure without running it", each.Unsettled)
+	if each.Earlier {
+		s.WriteString("  " + s.term.Paint(render.Faint, strings.TrimSpace(s.say("already raised")+" "+render.WebURL(each.URL))) + "\n")
+	}
+}
+
+func (s *screen) code(each finding.Finding) {
+	if each.Quote == "" {
+		return
+	}
+	lines := strings.Split(strings.ReplaceAll(render.Block(strings.Trim(each.Quote, "\n")), "\t", "    "), "\n")
+	for i, line := range lines[:min(len(lines), maxCodeLines)] {
+		gutter := fmt.Sprintf("  %5d │ ", each.Line+i)
+		s.WriteString(s.term.Paint(render.Faint, gutter) + s.term.Paint(render.Accent, s.term.Cut(line, 10)) + "\n")
+	}
+	if len(lines) > maxCodeLines {
+		s.WriteString(s.term.Paint(render.Faint, "        │ …") + "\n")
+	}
+}
+
+func (s *screen) criteria(all []review.Verification) {
+	if len(all) > 0 {
+		s.heading("Acceptance criteria")
+	}
+	for _, each := range all {
+		mark := s.term.Paint(render.Caution, "?")
+		switch each.Status {
+		case review.Pass:
+			mark = s.term.Paint(render.Good, "✓")
+		case review.Fail:
+			mark = s.term.Paint(render.Bad, "✗")
+		}
+		s.WriteString(s.term.Hang("  "+mark+" ", render.Line(fmt.Sprintf("#%d %s", each.Issue.Number, each.Text))))
+		s.WriteString(s.term.Hang("    ", s.term.Paint(render.Faint, render.Line(string(each.Status)+": "+each.Evidence))))
+	}
+}
+
+func (s *screen) suggestions(all []finding.Suggestion) {
+	if len(all) == 0 {
+		return
+	}
+	s.heading("Documentation")
+	s.WriteString(s.term.Hang("  ", s.term.Paint(render.Faint, s.say("These suggestions do not block a merge."))))
+	for _, each := range all {
+		s.WriteString(s.term.Hang("  · ", render.Line(each.Subject+" — "+each.Why)))
+		s.labelled("    ", "Where", each.Where)
+		s.labelled("    ", "Rationale found", each.Rationale)
+	}
+}
+
+func (s *screen) disclosures(result *review.Result) {
+	var fixed, dropped []string
+	for _, each := range result.Fixed {
+		fixed = append(fixed, each.Path+": "+each.Claim)
+	}
+	for _, each := range result.Dropped {
+		dropped = append(dropped, fmt.Sprintf("%s: %s (%s)", each.Path, each.Claim, each.Reason))
+	}
+	s.list("Fixed", fixed)
+	s.list("Dropped", dropped)
+	s.list("Skipped", byReason(result.Skipped))
+	s.list("Not read", byReason(result.Unread))
+	if len(result.Notes) > 0 {
+		s.WriteString("\n")
+	}
+	for _, note := range result.Notes {
+		s.WriteString(s.term.Hang("", s.term.Paint(render.Faint, render.Line(note))))
+	}
+}
+
+// byReason says each reason once, with its files.
+func byReason(omissions []review.Omission) []string {
+	var reasons []string
+	paths := map[string][]string{}
+	for _, each := range omissions {
+		if paths[each.Reason] == nil {
+			reasons = append(reasons, each.Reason)
+		}
+		paths[each.Reason] = append(paths[each.Reason], each.Path)
+	}
+	for i, reason := range reasons {
+		reasons[i] = render.List(paths[reason], maxListed) + ": " + reason
+	}
+	return reasons
+}
+
+func (s *screen) list(phrase string, lines []string) {
+	if len(lines) > 0 {
+		s.heading(phrase)
+	}
+	for _, line := range lines {
+		s.WriteString(s.term.Hang("  · ", render.Line(line)))
+	}
+}
+
+func (s *screen) verdict(result *review.Result) {
+	var counts []string
+	for _, severity := range severities() {
+		counts = append(counts, fmt.Sprintf("%d %s", result.Count(severity), strings.ToLower(severityName(severity, s.config.Severities))))
+	}
+	text, style := render.Line(strings.Join(counts, ", ")), render.Good
+	if len(result.Findings) == 0 {
+		text = "0 " + s.say("findings")
+	}
+	if !result.Complete {
+		text, style = s.say("INCOMPLETE")+" · "+text, render.Caution
+	}
+	if result.Blocking() {
+		style = render.Bad
+	}
+	s.WriteString("\n" + s.term.Paint(render.Bold, s.term.Paint(style, s.say("Verdict")+": "+text)) + "\n")
+	for _, gap := range result.Gaps {
+		s.WriteString(s.term.Hang("  "+s.term.Paint(render.Caution, "⚠")+" ", render.Line(gap)))
+	}
+	if result.Usage.Calls > 0 {
+		s.WriteString(s.term.Hang("", s.term.Paint(render.Faint, Spending(result.Usage))))
+	}
+}
+
+// Spending says in a line what a model was used for.
+func Spending(usage review.Usage) string {
+	text := fmt.Sprintf("%s: %s, %s tokens in", render.Line(usage.Model), render.Count(usage.Calls, "call"), render.Number(usage.InputTokens))
+	if usage.CachedTokens > 0 {
+		text += fmt.Sprintf(" (%s cached)", render.Number(usage.CachedTokens))
+	}
+	text += ", " + render.Number(usage.OutputTokens) + " out"
+	if usage.CostUSD != nil {
+		text += fmt.Sprintf(", $%.2f", *usage.CostUSD)
+	}
+	if usage.Estimated {
+		text += " (estimated)"
+	}
+	return text
+}
