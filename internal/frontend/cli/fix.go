@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/fix"
+	"pullgate/internal/job"
+	"pullgate/internal/render"
+)
+
+type fixOptions struct {
+	reviewOptions
+	job.FixOptions
+	trustFork bool
+}
+
+func newFix(console *console) *cobra.Command {
+	var options fixOptions
+	command := &cobra.Command{
+		Use:   "fix [PR]",
+		Short: "Repair a review's findings, and prove the repair",
+		Long: `Repair findings in a scratch clone: confined to the files that they name,
+proved by the project's checks, and reviewed again. What is kept goes into your
+work tree, uncommitted, or with --push onto the pull request.
+
+The scratch clone is not a sandbox: the checks and --agent run the change's
+code with your rights, though without your GitHub and Linear tokens.
+
+Exit status: 1 while a critical or high finding is open or declined, else 8 if
+any is unverified, else 0.`,
+		Example: `  pullgate fix --base main --check "go test ./..."
+  pullgate fix 123 --threads --push
+  pullgate fix --findings review.json --only 3fa9c1d2 --agent "my-agent --edit"`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(command *cobra.Command, names []string) error {
+			return runFix(command.Context(), console, &options, names)
+		},
+	}
+	options.run.register(command)
+	options.output.register(command)
+	options.scope.register(command)
+	options.model.register(command, "how long each use of the model or the agent may take")
+	flags := command.Flags()
+	flags.StringVar(&options.findings, "findings", "", "repair the findings in this `file` (- for stdin)")
+	flags.BoolVar(&options.Threads, "threads", false, "repair what review bots have left unresolved")
+	flags.StringSliceVar(&options.Only, "only", nil, "repair only the findings with these `ids`")
+	flags.StringVar(&options.Agent, "agent", "", "have this shell `command` make the repairs; the task is on its stdin")
+	flags.StringArrayVar(&options.AllowPaths, "allow-path", nil, "also let files that match this `glob` change")
+	flags.StringArrayVar(&options.Checks, "check", nil, "prove with this shell `command` in place of localChecks")
+	flags.DurationVar(&options.CheckTimeout, "check-timeout", job.DefaultCheckTimeout, "how long each check may take")
+	flags.IntVar(&options.MaxRounds, "max-rounds", 0, "the most `rounds` (default: maxRounds, or 3)")
+	flags.BoolVar(&options.Push, "push", false, "commit and push, wait for CI, and post a second review")
+	flags.DurationVar(&options.CITimeout, "ci-timeout", job.DefaultCITimeout, "how long --push waits for CI")
+	flags.BoolVar(&options.trustFork, "trust-fork", false, "run a fork's code without asking")
+	flags.BoolVar(&options.dryRun, "dry-run", false, "only print the patch")
+	flags.BoolVar(&options.docs, "docs", false, "also review what a preset skips as not being code")
+	return command
+}
+
+func (o *fixOptions) check() error {
+	if at := slices.IndexFunc(o.AllowPaths, func(glob string) bool { return !doublestar.ValidatePattern(glob) }); at >= 0 {
+		return fmt.Errorf("--allow-path: %q is not a glob", o.AllowPaths[at])
+	}
+	switch {
+	case o.Threads && o.findings != "":
+		return errors.New("give only one of --findings and --threads")
+	case slices.ContainsFunc(o.Checks, func(check string) bool { return strings.TrimSpace(check) == "" }):
+		return errors.New("an empty --check would prove nothing")
+	case o.MaxRounds < 0 || o.CheckTimeout <= 0 || o.CITimeout <= 0:
+		return errors.New("--max-rounds, --check-timeout and --ci-timeout must be above zero")
+	}
+	return nil
+}
+
+func runFix(ctx context.Context, console *console, options *fixOptions, names []string) (err error) {
+	if err := options.check(); err != nil {
+		return err
+	}
+	if options.ReviewOptions, err = options.request(ctx, console, names); err != nil {
+		return err
+	}
+	options.TrustFork = func(owner string) (bool, error) {
+		if options.trustFork || !console.canAsk() {
+			return options.trustFork, nil
+		}
+		answer, err := console.ask(ctx, "This runs code from "+owner+"'s fork with your rights, and there is no sandbox. Go on?", "yes", "no")
+		return answer == "yes", err
+	}
+	runner, err := options.run.runner(console)
+	if err != nil {
+		return err
+	}
+	result, err := runner.Fix(ctx, options.FixOptions)
+	if result == nil {
+		return unlessSkipped(console, err)
+	}
+	switch err = cmp.Or(printFix(console, options, result), err); {
+	case err != nil:
+		return err
+	case result.Blocking():
+		return exitFix
+	case result.Unsure():
+		return exitWait
+	}
+	return nil
+}
+
+// printFix keeps a dry run's stdout a patch that can be piped to `git apply`.
+func printFix(console *console, options *fixOptions, result *fix.Result) error {
+	if output := options.output; !options.dryRun || console.terminal.Width > 0 || output.isJSON() || output.format.value == "markdown" {
+		return output.print(console, result)
+	}
+	console.show(result.Outcomes(render.Terminal{}))
+	return console.print(result.Patch)
+}

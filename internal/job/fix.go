@@ -1,0 +1,210 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"pullgate/internal/backend/git"
+	"pullgate/internal/finding"
+	"pullgate/internal/fix"
+	"pullgate/internal/llm"
+	"pullgate/internal/pr"
+	"pullgate/internal/review"
+	"pullgate/internal/review/analyze"
+)
+
+// The limits of a repair that sets none.
+const (
+	DefaultCheckTimeout = 10 * time.Minute
+	DefaultCITimeout    = 30 * time.Minute
+)
+
+// FixOptions are the flags of the fix job. The embedded Answer, if any, holds
+// the findings to repair, and its Timeout bounds each use of the model or agent.
+type FixOptions struct {
+	ReviewOptions
+	// Threads takes the findings from review bots' unresolved comments.
+	Threads bool
+	// Only picks findings by id.
+	Only []string
+	// Agent is a coding agent's command line; "" has the model propose edits.
+	Agent      string
+	AllowPaths []string
+	// Checks and MaxRounds replace the policy's, unless they are zero.
+	Checks       []string
+	MaxRounds    int
+	CheckTimeout time.Duration
+	// Push commits and pushes, waits for CI, and posts the second review.
+	Push      bool
+	CITimeout time.Duration
+	// TrustFork is asked before a fork's code is run. Nil is a no.
+	TrustFork func(owner string) (bool, error)
+}
+
+// A fixing is one change on its way through repair.
+type fixing struct {
+	*reviewing
+	options  FixOptions
+	workshop *workshop
+	// start is the tree to repair, and startBranch what was checked out then.
+	start, startBranch string
+}
+
+// Fix repairs findings in a scratch clone, and delivers what was kept. A result
+// beside an error is a repair that could not be delivered as asked.
+func (r *Runner) Fix(ctx context.Context, options FixOptions) (result *fix.Result, err error) {
+	work, err := r.startReview(ctx, options.ReviewOptions)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, work.Close()) }()
+	f := &fixing{reviewing: work, options: options}
+	f.startBranch = f.branchName(ctx)
+	if work.hired, err = r.hire(options.ModelOptions, work.repoKey); err != nil {
+		return nil, err
+	}
+	if err := f.admit(); err != nil {
+		return nil, err
+	}
+	if err := f.openWorkshop(ctx); err != nil {
+		return nil, err
+	}
+	found, err := f.findings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if result, err = f.loop(ctx, found.records).Run(ctx, found.items); err != nil {
+		return nil, err
+	}
+	result.Gaps = append(result.Gaps, found.gaps...)
+	return result, f.deliver(ctx, result)
+}
+
+func (f *fixing) checks() []string {
+	if len(f.options.Checks) > 0 {
+		return f.options.Checks
+	}
+	return f.policy.Review.LocalChecks
+}
+
+// admit refuses, before anything is spent or run, what cannot or may not be done.
+func (f *fixing) admit() error {
+	options, pull := f.options, f.described
+	switch {
+	case f.hired.meter == nil && options.Agent == "":
+		return fmt.Errorf("nothing can make the repairs, so give --agent or a model: %w", cmp.Or(f.hired.absent, errors.New("--model is none")))
+	case f.pull == nil && (options.Push || options.Threads):
+		return errors.New("--push and --threads need a pull request: name one, or push your commits first")
+	case options.Push && f.pull.State != pr.Open:
+		return requireOpen(f.pull)
+	case pull == nil || !pull.Fork || options.Agent == "" && len(f.checks()) == 0:
+		return nil
+	}
+	owner, _, _ := strings.Cut(cmp.Or(pull.HeadRepo, pull.Author.String()), "/")
+	if options.TrustFork != nil {
+		if trusted, err := options.TrustFork(owner); trusted || err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("this would run code from %s's fork with your rights, and there is no sandbox: read the change, then give --trust-fork", owner)
+}
+
+func (f *fixing) openWorkshop(ctx context.Context) (err error) {
+	parent := f.change.Commit
+	if f.options.Scope.Diff != nil {
+		// A diff file says what to look at; the code is the work tree's.
+		code, err := f.runner.openScope(ctx, Scope{Worktree: true})
+		if err != nil {
+			return fmt.Errorf("--diff needs a checkout with the diff applied: %w", err)
+		}
+		f.closers = append(f.closers, code.Close)
+		if err := code.load(ctx); err != nil {
+			return err
+		}
+		f.store, f.head, f.change.Head, parent = code.store, code.head, code.change.Head, ""
+	}
+	if f.store == nil {
+		return errors.New("a repair needs the commits, and they could not be fetched: run this in a checkout that has them")
+	}
+	if f.start, err = f.store.TreeOf(ctx, f.head); err != nil {
+		return err
+	}
+	var scratch *git.Scratch
+	if scratch, err = f.store.Scratch(parent); err != nil {
+		return err
+	}
+	f.closers = append(f.closers, scratch.Close)
+	_, mask, _ := analyze.Mask(f.change)
+	f.workshop = &workshop{Scratch: scratch, store: f.store, timeout: cmp.Or(f.options.CheckTimeout, DefaultCheckTimeout), mask: mask}
+	return nil
+}
+
+func (f *fixing) timeout() time.Duration { return cmp.Or(f.options.Timeout, DefaultTimeout) }
+
+func (f *fixing) loop(ctx context.Context, records []finding.Suggestion) fix.Loop {
+	config := f.policy.Review
+	loop := fix.Loop{
+		Workshop: f.workshop, Review: f.reviewRound, Start: f.start, Checks: f.checks(), MaxRounds: cmp.Or(f.options.MaxRounds, config.MaxRounds),
+		Bounds:  fix.Bounds{Allow: f.options.AllowPaths, RecordsFolder: config.Documentation.DecisionRecordsPath},
+		Records: records, Progress: f.options.Progress, Repair: f.workshop.agent(f.options.Agent, f.timeout()),
+	}
+	if f.options.Agent == "" {
+		loop.Repair = f.repairByModel
+	}
+	for _, path := range conventionPaths(f.change.Files) {
+		if text, err := f.change.Base.Read(ctx, path); err == nil {
+			loop.Conventions += f.workshop.mask(text) + "\n"
+		}
+	}
+	if f.options.Agent != "" || len(loop.Checks) > 0 {
+		f.tell(ctx, "working in a scratch clone, which is not a sandbox: checks and agents run with your rights")
+	}
+	return loop
+}
+
+func (f *fixing) repairByModel(ctx context.Context, task fix.Task) (map[string]string, error) {
+	timed, cancel := context.WithTimeout(ctx, f.timeout())
+	defer cancel()
+	declined, err := fix.ByModel(f.hired.meter, f.workshop)(timed, task)
+	if timed.Err() != nil && ctx.Err() == nil {
+		err = fmt.Errorf("%w: the model took more than %s", llm.ErrBudget, f.timeout())
+	}
+	return declined, err
+}
+
+// reviewRound reviews what one round changed. With no model the analysers still look.
+func (f *fixing) reviewRound(ctx context.Context, from, to string, open []finding.Finding) (fix.Assessment, error) {
+	change, err := f.workshop.unmasked(ctx, from, to)
+	if err != nil {
+		return fix.Assessment{}, err
+	}
+	change.Base, change.Title = f.change.Base, "Repair the findings of a review"
+	change.Description = "This change is meant to repair the findings below. Report one again if its failure can still happen.\n"
+	for i, each := range open {
+		change.Description += fmt.Sprintf("\n- %s: %s %s", each.Path, each.Claim, each.Failure)
+		open[i].Earlier = true
+	}
+	timed, cancel := context.WithTimeout(ctx, f.timeout())
+	defer cancel()
+	// Nothing that a repair touched may go unseen.
+	config := *f.policy
+	config.Review.IgnorePaths = nil
+	result, err := review.Run(timed, change, review.Options{Policy: &config, Docs: true, Prior: review.Prior{Open: open}, Model: f.hired.model(), ModelOff: f.hired.meter == nil})
+	if err != nil {
+		return fix.Assessment{}, err
+	}
+	assessment := fix.Assessment{Judged: result.Judged && result.Complete, Gap: strings.Join(result.Gaps, " ")}
+	for _, fixed := range result.Fixed {
+		assessment.Gone = append(assessment.Gone, fixed.ID)
+	}
+	for _, found := range result.Findings {
+		if !found.Earlier {
+			assessment.New = append(assessment.New, found)
+		}
+	}
+	return assessment, nil
+}

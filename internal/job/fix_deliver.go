@@ -1,0 +1,141 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"pullgate/internal/backend/git"
+	"pullgate/internal/fix"
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+	"pullgate/internal/review/analyze"
+)
+
+// deliver takes the kept changes where they were asked for. Wherever that
+// fails they are saved, so that neither they nor the user's own work is lost.
+func (f *fixing) deliver(ctx context.Context, result *fix.Result) error {
+	patch, err := f.store.Patch(ctx, f.start, result.Tree)
+	if err != nil {
+		return err
+	}
+	change, err := f.workshop.unmasked(ctx, f.start, result.Tree)
+	if err != nil {
+		return err
+	}
+	masked, mask, _ := analyze.Mask(change)
+	if result.Patch = f.workshop.mask(mask(patch)); result.Patch != patch {
+		result.Notes = append(result.Notes, "A secret is masked in the patch as it is shown, so that text will not apply.")
+	}
+	switch {
+	case f.options.DryRun:
+		return nil
+	case f.options.Push:
+		err = f.push(ctx, result, masked)
+	case patch != "":
+		if why := f.applyHere(ctx, patch); why != "" {
+			result.Notes = append(result.Notes, "Your work tree was left alone, as "+why+".")
+		} else {
+			result.Applied = true
+		}
+	}
+	if patch != "" && !result.Applied && !result.Pushed {
+		// This must outlast a Ctrl-C during the push.
+		err = errors.Join(err, f.save(context.WithoutCancel(ctx), result, patch))
+	}
+	return err
+}
+
+// applyHere returns why the patch is not in the work tree, or "" once it is.
+func (f *fixing) applyHere(ctx context.Context, patch string) string {
+	checkout, err := f.runner.openCheckout(ctx)
+	if err != nil {
+		return "this is not a checkout"
+	}
+	if f.pull != nil && !f.onPullBranch(ctx, checkout) || f.pull == nil && f.branchName(ctx) != f.startBranch {
+		return "the checkout is on another branch"
+	}
+	if err := checkout.Apply(ctx, patch); err != nil {
+		return "the patch does not apply to it cleanly"
+	}
+	return ""
+}
+
+func (f *fixing) branchName(ctx context.Context) string {
+	checkout, err := f.runner.openCheckout(ctx)
+	if err != nil {
+		return ""
+	}
+	branch, _ := checkout.CurrentBranch(ctx)
+	return branch.Name
+}
+
+// onPullBranch goes by the commits as well as the name: a fork's branch may be called main.
+func (f *fixing) onPullBranch(ctx context.Context, checkout *git.Checkout) bool {
+	head, _ := checkout.Head(ctx)
+	branch, err := checkout.CurrentBranch(ctx)
+	if err != nil {
+		return head == f.pull.Head.SHA
+	}
+	named := branch.Name == f.pull.Head.Name || branch.Upstream == fmt.Sprintf("refs/pull/%d/head", f.pull.Number) || f.pull.Fork && branch.Upstream == "refs/heads/"+f.pull.Head.Name
+	fork, _ := f.store.MergeBase(ctx, head, f.pull.Head.SHA)
+	return named && fork == f.pull.Head.SHA
+}
+
+func (f *fixing) save(ctx context.Context, result *fix.Result, patch string) error {
+	folder := cmp.Or(f.runner.settings.Dir, ".")
+	if checkout, err := f.runner.openCheckout(ctx); err == nil {
+		folder = checkout.Drawer()
+	}
+	path, err := filepath.Abs(filepath.Join(folder, "pullgate-fix-"+plan.Digest(patch)[:8]+".patch"))
+	if err = errors.Join(err, os.MkdirAll(folder, 0o700), os.WriteFile(path, []byte(patch), 0o600)); err != nil {
+		return fmt.Errorf("cannot save the patch: %w", err)
+	}
+	result.Saved = path
+	return nil
+}
+
+// author is the user, as git knows them or else as GitHub does.
+func (f *fixing) author(ctx context.Context) git.Author {
+	if author, ok := git.UserAuthor(ctx, f.runner.settings.Dir); ok {
+		return author
+	}
+	viewer, _ := f.pull.Viewer.Get()
+	return git.Author{Name: viewer.String(), Email: viewer.String() + "@users.noreply." + f.pull.Repo.Host}
+}
+
+func (f *fixing) pushCommit(ctx context.Context, result *fix.Result) error {
+	pull := f.pull
+	repo, err := pr.ParseRepo(pull.HeadRepo)
+	if err != nil {
+		return fmt.Errorf("%w: its repository is gone", git.ErrPushDenied)
+	}
+	if _, err := f.runner.confirmUnchanged(ctx, plan.For(pull)); err != nil {
+		return err
+	}
+	names := f.policy.Review.Severities
+	commit, err := f.store.Commit(ctx, result.Tree, pull.Head.SHA, result.CommitMessage(pull.Number, names), f.author(ctx))
+	if err != nil {
+		return err
+	}
+	var to git.Source
+	repo.Host = pull.Repo.Host
+	to.URL, to.Token = f.client.GitRemote(repo)
+	if err = f.store.Push(ctx, f.runner.settings.Dir, to, pull.Head.Name, pull.Head.SHA, commit); errors.Is(err, git.ErrMoved) {
+		return fmt.Errorf("%w: %s is no longer at %s", ErrStale, pull.Head.Name, pr.Short(pull.Head.SHA))
+	} else if err != nil {
+		return err
+	}
+	result.Pushed, result.Commit = true, commit
+	return nil
+}
+
+// firstLine keeps git's paragraphs of advice out of a note.
+func firstLine(err error) string {
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return line
+}

@@ -1,0 +1,130 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"pullgate/internal/diff"
+	"pullgate/internal/finding"
+	"pullgate/internal/fix"
+	"pullgate/internal/plan"
+	"pullgate/internal/render"
+	"pullgate/internal/review/analyze"
+	"pullgate/internal/rules/bots"
+)
+
+// A worklist is what a repair starts from.
+type worklist struct {
+	items   []*fix.Item
+	records []finding.Suggestion
+	// gaps are why there may be more findings.
+	gaps []string
+}
+
+func (f *fixing) findings(ctx context.Context) (list worklist, err error) {
+	masked, mask, _ := analyze.Mask(f.change)
+	switch {
+	case f.answer != nil:
+		list = given(ctx, *f.answer, masked, mask)
+	case f.options.Threads:
+		list, err = f.fromThreads(ctx, masked, mask)
+	default:
+		list, err = f.fromReview(ctx)
+	}
+	if err != nil || len(f.options.Only) == 0 {
+		return list, err
+	}
+	var ids []string
+	for _, item := range list.items {
+		ids = append(ids, item.ID)
+	}
+	var picked []*fix.Item
+	for _, wanted := range f.options.Only {
+		// F1, F2 and so on are the ids of `review --format findings`.
+		at := slices.IndexFunc(list.items, func(item *fix.Item) bool {
+			return strings.EqualFold(wanted, item.ID) || strings.EqualFold(wanted, fmt.Sprint("F", slices.Index(list.items, item)+1))
+		})
+		if at < 0 {
+			return list, fmt.Errorf("--only: there is no finding %s; the ids are %s", wanted, cmp.Or(render.List(ids, 20), "none"))
+		} else if !slices.Contains(picked, list.items[at]) {
+			picked = append(picked, list.items[at])
+		}
+	}
+	return worklist{items: picked}, nil
+}
+
+func itemsOf(findings []finding.Finding) []*fix.Item {
+	items := make([]*fix.Item, len(findings))
+	for i, each := range findings {
+		items[i] = fix.NewItem(each)
+	}
+	return items
+}
+
+// given grounds a file's findings. One that is not in the code stays open: it may be about another commit.
+func given(ctx context.Context, answer finding.Answer, change diff.Change, mask func(string) string) worklist {
+	var grounded []finding.Finding
+	var lost []*fix.Item
+	for _, claim := range answer.Findings {
+		claim.Quote, claim.Claim, claim.Failure, claim.Fix = mask(claim.Quote), mask(claim.Claim), mask(claim.Failure), mask(claim.Fix)
+		found, err := finding.Ground(ctx, claim, change)
+		if err == nil {
+			grounded = append(grounded, found)
+			continue
+		}
+		stated := finding.Finding{ID: plan.Digest(claim.Path, claim.Quote, claim.Claim)[:8], Severity: claim.Severity, Lens: claim.Lens, Path: claim.Path, Claim: claim.Claim}
+		lost = append(lost, fix.NewItem(stated).Bar("not tried: "+err.Error()))
+	}
+	return worklist{items: append(itemsOf(finding.Merge(grounded)), lost...), records: answer.Suggestions}
+}
+
+func (f *fixing) fromReview(ctx context.Context) (worklist, error) {
+	reviewed, err := f.judge(ctx)
+	if err != nil {
+		return worklist{}, err
+	}
+	list := worklist{items: itemsOf(reviewed.Findings), records: reviewed.Documentation}
+	for _, gap := range reviewed.Gaps {
+		list.gaps = append(list.gaps, "The review was incomplete: "+gap)
+	}
+	return list, nil
+}
+
+// fromThreads takes pullgate's own open findings, and what other review bots have left unresolved.
+func (f *fixing) fromThreads(ctx context.Context, change diff.Change, mask func(string) string) (worklist, error) {
+	if f.unposted != nil {
+		return worklist{}, fmt.Errorf("the threads cannot be read: %w", f.unposted)
+	}
+	var found []finding.Finding
+	for _, own := range f.prior.Open {
+		if moved, there, err := finding.Relocate(ctx, own, change); err != nil {
+			return worklist{}, err
+		} else if there {
+			found = append(found, moved)
+		}
+	}
+	for _, report := range bots.Survey(f.pull, nil, f.policy.Bots) {
+		for _, remark := range report.Open {
+			said := finding.Finding{
+				ID: plan.Digest(remark.URL, remark.ThreadID, remark.Headline)[:8], Severity: finding.Minor, Lens: finding.Correctness, Path: remark.Path, Line: remark.Line,
+				Claim: mask(remark.Headline), Failure: mask(render.Shorten(remark.Body, 6000)), Source: report.Name, Earlier: true, URL: remark.URL,
+			}
+			if remark.Blocking {
+				said.Severity = finding.High
+			}
+			text, err := change.Head.Read(ctx, remark.Path)
+			if lines := strings.Split(text, "\n"); remark.Line > 0 && remark.Line <= len(lines) {
+				said.Quote = lines[remark.Line-1]
+			} else if errors.Is(err, context.Canceled) {
+				return worklist{}, err
+			}
+			found = append(found, said)
+		}
+	}
+	finding.Sort(found)
+	return worklist{items: itemsOf(found)}, nil
+}

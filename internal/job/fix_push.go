@@ -1,0 +1,122 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pullgate/internal/backend/git"
+	"pullgate/internal/backend/github"
+	"pullgate/internal/diff"
+	"pullgate/internal/finding"
+	"pullgate/internal/fix"
+	"pullgate/internal/pr"
+	"pullgate/internal/review/post"
+	"pullgate/internal/rules/owners"
+)
+
+// push pushes the kept changes, waits for CI, and posts the second review. A
+// branch that cannot be pushed to gets suggestions instead.
+func (f *fixing) push(ctx context.Context, result *fix.Result, repair diff.Change) error {
+	posting := post.Options{Round: max(result.Rounds, 1), Escalate: result.Blocking()}
+	switch {
+	case result.Harmful():
+		result.Notes = append(result.Notes, "Nothing was pushed, as the repairs bring in a defect of their own.")
+		return nil
+	case len(repair.Files) == 0 && !posting.Escalate:
+		return nil
+	case len(repair.Files) == 0:
+		return f.postOutcome(ctx, f.reviewing, result, posting)
+	}
+	if err := f.pushCommit(ctx, result); errors.Is(err, git.ErrPushDenied) || err != nil && f.pull.Fork && !errors.Is(err, ErrStale) && ctx.Err() == nil {
+		result.Notes = append(result.Notes, "The repairs are offered as suggestions instead of being pushed: "+firstLine(err)+".")
+		if result.Plan, err = result.Suggest(f.pull, f.policy.Identities, f.change.Files, repair.Files); err != nil {
+			return err
+		}
+		return f.post(ctx, result)
+	} else if err != nil {
+		return fmt.Errorf("nothing was pushed: %w", err)
+	}
+
+	verdict, err := f.awaitCI(ctx, result.Commit)
+	if err != nil {
+		return err
+	}
+	if verdict.Doubt != "" {
+		result.Doubt(verdict.Doubt)
+		result.CIFailed, posting.WithholdApproval = verdict.Failed, verdict.Doubt
+	}
+	options := f.options.ReviewOptions
+	options.Scope, options.Answer = Scope{Pull: f.pull.URL, Issue: options.Scope.Issue}, nil
+	again, err := f.runner.startReview(ctx, options)
+	if err != nil {
+		return fmt.Errorf("the second review was not posted: %w", err)
+	}
+	f.closers, again.hired = append(f.closers, again.Close), f.hired
+	if again.pull.Head.SHA != result.Commit {
+		return fmt.Errorf("the second review was not posted: %w: its head is not %s", ErrStale, pr.Short(result.Commit))
+	}
+	return f.postOutcome(ctx, again, result, posting)
+}
+
+// postOutcome reviews the pull request, with whatever is left of the frozen findings.
+func (f *fixing) postOutcome(ctx context.Context, work *reviewing, result *fix.Result, posting post.Options) error {
+	work.answer = nil
+	if result.Blocking() {
+		posting.WithholdApproval = cmp.Or(posting.WithholdApproval, "Some findings were not repaired.")
+		asker := subject{pull: work.pull, client: work.client}
+		work.pull.CodeOwners = firstText(ctx, asker.filesAt(work.pull.BaseCommit()), owners.Paths())
+	}
+	reviewed, err := work.judgeToPost(ctx, &posting)
+	if err != nil {
+		return err
+	}
+	for _, left := range result.Remaining() {
+		same := func(other finding.Finding) bool { return other.ID == left.ID || finding.Same(other, left) }
+		if moved, found, _ := finding.Relocate(ctx, left, reviewed.Change); found && !slices.ContainsFunc(reviewed.Findings, same) {
+			reviewed.Findings = append(reviewed.Findings, moved)
+		}
+	}
+	finding.Sort(reviewed.Findings)
+	if reviewed.Blocking() && !result.Blocking() {
+		result.Gaps = append(result.Gaps, "The second review of the whole pull request has findings that block: see it on GitHub.")
+	}
+	planned := work.propose(reviewed, posting)
+	result.Plan = planned.Plan
+	return cmp.Or(planned.Unposted, f.post(ctx, result))
+}
+
+func (f *fixing) post(ctx context.Context, result *fix.Result) error {
+	err := f.runner.Apply(ctx, result.Plan)
+	if errors.Is(err, ErrReadOnly) {
+		result.Notes = append(result.Notes, err.Error())
+		return nil
+	}
+	return err
+}
+
+// awaitCI polls until the checks on the pushed commit have settled, or the time is up.
+func (f *fixing) awaitCI(ctx context.Context, commit string) (fix.CIVerdict, error) {
+	want := github.Want{Sections: []github.Section{github.Rulesets, github.Protection, github.Checks, github.Suites}}
+	timeout := cmp.Or(f.options.CITimeout, DefaultCITimeout)
+	wait := fix.CIWait{Before: f.pull, Commit: commit, Policy: f.policy, Timeout: timeout}
+	// Time is counted in pauses, which is nearly all of it.
+	for waited, pause := time.Duration(0), 2*time.Second; ; pause = min(pause*3/2, 30*time.Second) {
+		read := f.client.Read(ctx, f.pull.Repo, []int{f.pull.Number}, want).Pulls[0]
+		verdict, settled := wait.Judge(read.Pull, read.Err, waited)
+		if settled || ctx.Err() != nil {
+			return verdict, context.Cause(ctx)
+		}
+		if f.options.Progress != nil {
+			f.options.Progress("Pushed " + pr.Short(commit) + "; waiting for CI")
+		}
+		pause = min(pause, timeout-waited)
+		if err := f.runner.sleep(ctx, pause); err != nil {
+			return verdict, err
+		}
+		waited += pause
+	}
+}
