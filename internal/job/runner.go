@@ -27,6 +27,8 @@ type Settings struct {
 	// Hosted says that the folder is not a person's own, so its files are neither policy nor written to.
 	Hosted  bool
 	Version string
+	// OwnRun, if set, keeps our own job out of what is judged.
+	OwnRun OwnRun
 	// Log gets notes for the user at the info level, and requests at the debug level.
 	Log *slog.Logger
 	// Progress, if set, is told how many of several pull requests have been read.
