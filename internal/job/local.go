@@ -73,13 +73,13 @@ func (r *Runner) localPolicy(ctx context.Context, store *git.Store, commit strin
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy: %w", err)
 	}
-	r.noteLocalPolicyEdits(ctx, files, commit)
+	r.noteLocalPolicyEdits(ctx, files, pr.Short(commit))
 	repo, _ := r.defaultRepo(ctx)
 	rules, err := r.loadPolicy(ctx, repo, pr.Known(files))
 	return rules.policy, err
 }
 
-func (r *Runner) noteLocalPolicyEdits(ctx context.Context, committed map[string][]byte, commit string) {
+func (r *Runner) noteLocalPolicyEdits(ctx context.Context, committed map[string][]byte, where string) {
 	root, err := r.openRoot(ctx)
 	if err != nil {
 		return
@@ -90,7 +90,7 @@ func (r *Runner) noteLocalPolicyEdits(ctx context.Context, committed map[string]
 		here, _ := textfile.Decode(saved)
 		there, _ := textfile.Decode(committed[name])
 		if here != there && name != policy.PersonalPath && r.settings.Config == nil {
-			r.settings.Log.InfoContext(ctx, fmt.Sprintf("your %s differs from the one in %s, which is the one that applies", name, pr.Short(commit)))
+			r.settings.Log.InfoContext(ctx, fmt.Sprintf("your %s differs from the one in %s, which is the one that applies", name, where))
 		}
 	}
 }

@@ -58,11 +58,16 @@ func (r *Runner) personalSettings(ctx context.Context, repo pr.Repo) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	remotes, _ := r.remotes(ctx)
-	if len(remotes) > 0 && !slices.ContainsFunc(remotes, func(each remote) bool { return strings.EqualFold(each.repo.Name, repo.Name) }) {
+	if !r.inCheckoutOf(ctx, repo) {
 		return nil, fs.ErrNotExist
 	}
 	return data, nil
+}
+
+// inCheckoutOf reports whether this is a checkout that may be of a repository or of a fork of it.
+func (r *Runner) inCheckoutOf(ctx context.Context, repo pr.Repo) bool {
+	remotes, err := r.remotes(ctx)
+	return err == nil && (len(remotes) == 0 || slices.ContainsFunc(remotes, func(each remote) bool { return strings.EqualFold(each.repo.Name, repo.Name) }))
 }
 
 // govern adds the run's own configuration to a repository's.

@@ -23,7 +23,8 @@ func (d *docket) byline() []string {
 	return parts
 }
 
-func (s Status) mark() (string, render.Style) {
+// Mark returns the sign for a status, and its style.
+func (s Status) Mark() (string, render.Style) {
 	switch s {
 	case Pass:
 		return "✓", render.Good
@@ -93,7 +94,7 @@ func (r *Result) Text(term render.Terminal) string {
 }
 
 func writeSignal(page *strings.Builder, term render.Terminal, signal Signal) {
-	mark, style := signal.Status.mark()
+	mark, style := signal.Status.Mark()
 	summary := render.Line(signal.Summary)
 	if signal.Status == Skip {
 		summary = term.Paint(render.Faint, summary)
@@ -121,7 +122,7 @@ func (r *Result) Markdown() string {
 	fmt.Fprintf(&page, "## %s: %s%s\n\n", r.Verdict, render.Link(fmt.Sprintf("#%d %s", r.Number, r.Title), r.URL), r.verdictNote())
 	fmt.Fprintf(&page, "%s\n\n", render.Markdown(strings.Join(r.byline, " · ")))
 	for _, signal := range r.Signals {
-		mark, _ := signal.Status.mark()
+		mark, _ := signal.Status.Mark()
 		fmt.Fprintf(&page, "- %s %s\n", mark, render.Markdown(signal.Summary))
 		items, more := signal.shown()
 		for _, item := range items {

@@ -86,6 +86,7 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
 		return fmt.Errorf("%w: see `%s --help`", err, command.CommandPath())
 	})
 	root.AddCommand(newReady(console), newCheck(console), newFix(console), newReview(console), newTriage(console), newSnapshot(console), newDemo(console))
+	root.AddCommand(newConfig(console), newDoctor(console), newReplay(console), newStats(console))
 	return root
 }
 

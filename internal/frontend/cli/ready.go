@@ -98,6 +98,7 @@ func runReady(command *cobra.Command, console *console, options *readyOptions, n
 	if err != nil && len(rows) == 0 {
 		return err
 	}
+	runner.Remember(command.Context(), rows)
 	if len(options.filter(rows)) == 0 {
 		console.say("note: ", "no pull requests match")
 	}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+	"pullgate/internal/policy"
+	"pullgate/internal/render"
+)
+
+func newConfig(console *console) *cobra.Command {
+	var path string
+	command := looking(console, &cobra.Command{
+		Use:   "config",
+		Short: "Print the effective policy, and where each value came from",
+		Long: `Print the policy that a pull request meets, and where each value came from.
+It is the default branch's; without a token, it is that of the files here.`,
+		Example: `  pullgate config
+  pullgate config --preset n8n
+  pullgate config --check .pullgate.yml`,
+	}, func(ctx context.Context, runner *job.Runner) (report, exitStatus, error) {
+		if path != "" {
+			return validFile{Schema: 1, File: path, Valid: true}, exitGood, checkConfig(path)
+		}
+		config, err := runner.Config(ctx)
+		return config, exitGood, err
+	})
+	command.Flags().StringVar(&path, "check", "", "only validate this `file`, offline")
+	return command
+}
+
+func checkConfig(path string) error {
+	text, err := readText(path, maxConfigBytes)
+	if err != nil {
+		return err
+	}
+	// A file in another tool's format is known to the policy by its usual path.
+	if _, err = policy.Load(policy.Alone(policy.File{Name: path, Text: text})); err != nil && !strings.Contains(err.Error(), path) {
+		return fmt.Errorf("%s, read as %w", path, err)
+	}
+	return err
+}
+
+type validFile struct {
+	Schema int    `json:"schema"`
+	File   string `json:"file"`
+	Valid  bool   `json:"valid"`
+}
+
+func (v validFile) Text(render.Terminal) string { return render.Line(v.File) + " is valid.\n" }
+func (v validFile) Markdown() string            { return render.Code(v.File) + " is valid.\n" }

@@ -1,0 +1,34 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+)
+
+// A lookFunc does the work of a command that takes no pull request and writes nothing.
+type lookFunc func(context.Context, *job.Runner) (report, exitStatus, error)
+
+// looking completes such a command with the usual flags and printing.
+func looking(console *console, command *cobra.Command, look lookFunc) *cobra.Command {
+	var run runFlags
+	var output outputFlags
+	run.register(command)
+	output.register(command)
+	command.Args, command.ValidArgsFunction = cobra.NoArgs, cobra.NoFileCompletions
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		runner, err := run.runner(console)
+		if err := cmp.Or(output.check(), err); err != nil {
+			return err
+		}
+		result, status, err := look(command.Context(), runner)
+		if err != nil {
+			return err
+		}
+		return cmp.Or(output.print(console, result), error(status))
+	}
+	return command
+}

@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/job"
+	"pullgate/internal/triage"
+)
+
+func newReplay(console *console) *cobra.Command {
+	var last int
+	command := looking(console, &cobra.Command{
+		Use:   "replay",
+		Short: "Show what this policy would have sent back or closed",
+		Long: `Run triage's screen and its title, description, link and size rules over the
+latest merged pull requests, insiders' too. People accepted each of them, so
+whatever it shows is likely a false alarm. It writes nothing.
+
+Exit status: 0, or 8 if a pull request could not be read in full.`,
+		Example: `  pullgate replay --last 100
+  pullgate replay --config trial.yml`,
+	}, func(ctx context.Context, runner *job.Runner) (report, exitStatus, error) {
+		if last < 1 {
+			return nil, exitError, errors.New("--last must be at least 1")
+		}
+		rehearsal, err := runner.Replay(ctx, last)
+		if err == nil && rehearsal.Count(triage.UnknownFate) > 0 {
+			return rehearsal, exitWait, nil
+		}
+		return rehearsal, exitGood, err
+	})
+	command.Flags().IntVar(&last, "last", 50, "how many merged pull requests")
+	return command
+}

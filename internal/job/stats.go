@@ -1,0 +1,97 @@
+package job
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"pullgate/internal/backend/github"
+	"pullgate/internal/backend/store"
+	"pullgate/internal/pr"
+	"pullgate/internal/ready"
+	"pullgate/internal/render"
+)
+
+// Remember adds verdicts to the user's journal. A journal that cannot be written never fails a verdict.
+func (r *Runner) Remember(ctx context.Context, rows []ready.Row) {
+	var entries []store.Entry
+	for _, row := range rows {
+		if result := row.Result; row.Err == nil {
+			entries = append(entries, store.Entry{
+				Time: r.now().UTC(), Repo: strings.ToLower(row.Pull.Repo.Qualified()), Number: result.Number, Head: result.Head,
+				Verdict: string(result.Verdict), Signals: result.Objections(),
+			})
+		}
+	}
+	journal, err := store.OpenJournal()
+	if err == nil && len(entries) > 0 && !r.settings.Hosted {
+		err = journal.Add(entries)
+	}
+	if err != nil && !errors.Is(err, store.ErrJournalOff) {
+		r.settings.Log.DebugContext(ctx, "the verdict is not in the journal: "+err.Error())
+	}
+}
+
+// repoClient returns the default repository and its host's client.
+func (r *Runner) repoClient(ctx context.Context) (pr.Repo, *github.Client, error) {
+	repo, err := r.defaultRepo(ctx)
+	if err != nil {
+		return repo, nil, err
+	}
+	client, err := r.client(repo.Host)
+	return repo, client, err
+}
+
+// Stats holds the pull requests merged since a time against the journal.
+func (r *Runner) Stats(ctx context.Context, since time.Time) (*ready.Trend, error) {
+	repo, client, err := r.repoClient(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Merging updates a pull request, so none that was last updated earlier can count.
+	pulls, err := client.RecentPulls(ctx, repo, []pr.State{pr.Merged}, func(seen []github.RecentPull) bool { return seen[len(seen)-1].UpdatedAt.Before(since) })
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the merged pull requests: %w", err)
+	}
+	said, err := r.lastWords(ctx, repo)
+	if err != nil {
+		return nil, err
+	}
+	var merges []ready.LastWord
+	for _, pull := range pulls {
+		if !cmp.Or(pull.MergedAt, pull.UpdatedAt).Before(since) {
+			merges = append(merges, said[judged{pull.Number, pull.Head}])
+		}
+	}
+	return ready.TrendOf(repo.String(), since.UTC().Truncate(time.Second), merges), nil
+}
+
+// judged is a pull request at one commit.
+type judged struct {
+	number int
+	head   string
+}
+
+func (r *Runner) lastWords(ctx context.Context, repo pr.Repo) (map[judged]ready.LastWord, error) {
+	journal, err := store.OpenJournal()
+	if errors.Is(err, store.ErrJournalOff) {
+		r.settings.Log.InfoContext(ctx, err.Error()+", so no verdict is known")
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	entries, unread, err := journal.Entries()
+	if unread > 0 {
+		r.settings.Log.InfoContext(ctx, fmt.Sprintf("left out %s of the journal: damaged, or from a later pullgate", render.Count(unread, "line")))
+	}
+	said := map[judged]ready.LastWord{}
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Repo, repo.Qualified()) {
+			said[judged{entry.Number, entry.Head}] = ready.LastWord{Verdict: ready.Verdict(entry.Verdict), Signals: entry.Signals}
+		}
+	}
+	return said, err
+}
