@@ -100,7 +100,7 @@ func (r Row) resultCells() []render.Cell {
 	for _, who := range r.Result.MustAct() {
 		roles = append(roles, string(who))
 	}
-	why := "Ready"
+	why := ""
 	if deciding := r.Result.deciding(); len(deciding) > 0 {
 		why = deciding[0].Summary
 	}
@@ -117,11 +117,34 @@ func (t Table) Text(term render.Terminal) string {
 	if len(t) == 0 {
 		return ""
 	}
-	text := term.Table(tableHeader(), t.cells())
+	header, rows := tableHeader(), t.cells()
+	if term.Width > 0 && term.Width < wideTerminal {
+		header, rows = header[:len(header)-1], stacked(rows)
+	}
+	text := term.Table(header, rows)
 	if term.Width > 0 {
 		text += "\n" + term.Hang("", t.tally())
 	}
 	return text
+}
+
+// wideTerminal is the width from which a title and a reason fit side by side.
+const wideTerminal = 130
+
+// stacked puts each reason on a line of its own, under the title.
+func stacked(rows [][]render.Cell) [][]render.Cell {
+	var lines [][]render.Cell
+	for _, row := range rows {
+		title, why := len(row)-2, len(row)-1
+		if row[title].Text == "" {
+			lines = append(lines, append(row[:title:title], row[why]))
+			continue
+		}
+		if lines = append(lines, row[:why]); row[why].Text != "" {
+			lines = append(lines, append(make([]render.Cell, title), row[why]))
+		}
+	}
+	return lines
 }
 
 // Markdown returns the table in Markdown.
