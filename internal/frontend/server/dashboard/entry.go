@@ -3,6 +3,9 @@ package dashboard
 import (
 	"context"
 	"encoding/json"
+	"net/url"
+	"path"
+	"strconv"
 	"time"
 
 	"pullgate/internal/ready"
@@ -52,4 +55,42 @@ func EntryOf(row ready.Row, judged time.Time) Entry {
 
 func isClear(signal ready.Signal) bool {
 	return signal.Status == ready.Pass || signal.Status == ready.Skip
+}
+
+// The states of an entry, as addresses and style sheets name them.
+const (
+	merge   = "merge"
+	fix     = "fix"
+	wait    = "wait"
+	unknown = "unknown"
+)
+
+// states is in the order of the list: what is closest to done comes first.
+func states() []string { return []string{merge, wait, fix, unknown} }
+
+// State is the verdict in lower case, or "unknown".
+func (e *Entry) State() string {
+	switch {
+	case e.Error != "":
+	case e.Verdict == ready.Merge:
+		return merge
+	case e.Verdict == ready.Fix:
+		return fix
+	case e.Verdict == ready.Wait:
+		return wait
+	}
+	return unknown
+}
+
+// Path is the address of the entry's own page.
+func (e *Entry) Path() string {
+	return (&url.URL{Path: path.Join("/pulls", e.Repo, strconv.Itoa(e.Number))}).String()
+}
+
+// holding leaves out what an older result said of a pull request that is now unknown.
+func (e *Entry) holding() []string {
+	if e.State() == unknown {
+		return nil
+	}
+	return e.Holding
 }

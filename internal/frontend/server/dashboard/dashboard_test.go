@@ -1,0 +1,144 @@
+package dashboard
+
+import (
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"pullgate/internal/fake/node"
+)
+
+func listed(t *testing.T, entries []Entry, address string, number int) *listPage {
+	t.Helper()
+	parsed, err := url.Parse(address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newListPage(entries, parseFilter(parsed.Query()), number)
+}
+
+func TestFilters(t *testing.T) {
+	for query, want := range map[string][]int{
+		"":                           {1, 4, 5, 3, 6, 2, 90002, 90001},
+		"verdict=FIX":                {6, 2, 90002},
+		"verdict=unknown":            {90001},
+		"verdict=nonsense":           nil,
+		"who=reviewer":               {3, 90001}, // What cannot be read may be anyone's turn.
+		"repo=ACME/Billing":          {6, 2},
+		"signal=behind":              {4}, // It does not decide #2, which has failed.
+		"signal=ci&verdict=wait":     {4},
+		"q=BACKOFF+retry":            {2},
+		"q=%236":                     {6},
+		"q=conflicts&repo=acme/shop": nil,
+	} {
+		var got []int
+		for _, entry := range listed(t, stocked(6).entries, "/?"+query, 1).Entries {
+			got = append(got, entry.Number)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q lists %v, want %v", query, got, want)
+		}
+	}
+}
+
+func TestEachCountIsWhatItsLinkLists(t *testing.T) {
+	entries := stocked(100).entries
+	for _, address := range []string{"/", "/?verdict=wait", "/?who=author&repo=acme/shop", "/?signal=ci&q=the"} {
+		page := listed(t, entries, address, 1)
+		links := slices.Concat(page.Verdicts, page.Roles)
+		for _, bar := range page.Chart.Bars {
+			links = append(links, bar.choice)
+		}
+		for _, link := range links {
+			target := link.URL
+			if link.Chosen {
+				target = address
+			}
+			if got := listed(t, entries, target, 1).Matches; got != link.Count {
+				t.Errorf("at %s, %q counts %d and lists %d", address, link.Value, link.Count, got)
+			}
+		}
+	}
+}
+
+func TestPagesHoldEachEntryOnce(t *testing.T) {
+	entries, seen := stocked(120).entries, map[int]int{}
+	for number := 1; number <= 3; number++ {
+		page := listed(t, entries, "/", number)
+		if (page.Previous == "") != (number == 1) || (page.Next == "") != (number == 3) {
+			t.Errorf("page %d links to %q and %q", number, page.Previous, page.Next)
+		}
+		for _, entry := range page.Entries {
+			seen[entry.Number]++
+		}
+	}
+	for _, entry := range entries {
+		if seen[entry.Number] != 1 {
+			t.Errorf("#%d is listed %d times", entry.Number, seen[entry.Number])
+		}
+	}
+}
+
+func TestPages(t *testing.T) {
+	full, outdated := stocked(6), stocked(1)
+	outdated.entries[0].Error = "GitHub answered 502"
+	for _, test := range []struct {
+		source       *shelf
+		address      string
+		status       int
+		want, absent string
+	}{
+		{full, "/", http.StatusOK, "ci: 1 to fix, 1 waiting", "Sign out"},
+		{full, "/?page=9223372036854775807", http.StatusOK, "1–8 of 8", "Next"},
+		{full, "/?page=-1&q=%22%3E%3Cscript%3E", http.StatusOK, "1–1 of 1", "Next"},
+		{full, "/?repo=acme/gone", http.StatusOK, "Nothing matches", "Round discounts"},
+		{full, "/pulls/acme/billing/2", http.StatusOK, "--log-failed", "Could not be read"},
+		{full, "/pulls/acme/shop/90001", http.StatusOK, "Could not be read: GitHub answered 502", "Signals"},
+		{full, "/pulls/acme/shop/90002", http.StatusOK, "&lt;script&gt;", "on GitHub"},
+		{full, "/pulls/acme/shop/77", http.StatusNotFound, "No such open pull request", "Signals"},
+		{outdated, "/pulls/acme/shop/1", http.StatusOK, "when it was last read", "Merge it"},
+		{outdated, "/?verdict=merge", http.StatusOK, "Nothing matches", "Round discounts"},
+		{&shelf{}, "/", http.StatusOK, "No open pull requests", "Filter"},
+		{&shelf{err: errors.New("the database is locked")}, "/", http.StatusInternalServerError, "the database is locked", "No open pull requests"},
+	} {
+		reply := get(t.Context(), Handler(token, test.source), test.address)
+		body := reply.Body.String()
+		if reply.Code != test.status || !strings.Contains(body, test.want) || reply.Header().Get("Content-Security-Policy") != contentPolicy {
+			t.Errorf("%s: status %d, want %d with %q:\n%s", test.address, reply.Code, test.status, test.want, body)
+		}
+		for _, absent := range []string{test.absent, "<script", "<img src=x", "javascript:", "\u202e", "ZgotmplZ"} {
+			if strings.Contains(body, absent) {
+				t.Errorf("%s holds %q", test.address, absent)
+			}
+		}
+	}
+}
+
+// TestInChromium keeps its screenshots in the folder that PULLGATE_SCREENSHOTS names.
+func TestInChromium(t *testing.T) {
+	full, empty := httptest.NewServer(Handler(token, stocked(130))), httptest.NewServer(Handler(token, &shelf{}))
+	defer full.Close()
+	defer empty.Close()
+	if output, err := node.Script(t, "testdata/browser.cjs", full.URL, empty.URL, token, os.Getenv("PULLGATE_SCREENSHOTS")).CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+func BenchmarkListOf10000(b *testing.B) {
+	handler := Handler(token, stocked(10_000))
+	for name, address := range map[string]string{"all": "/?page=100", "search": "/?q=invoice+export&who=author"} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if reply := get(b.Context(), handler, address); reply.Code != http.StatusOK {
+					b.Fatal(reply.Body)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,133 @@
+package dashboard
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"pullgate/internal/ready"
+)
+
+// The parameters of the list's address.
+const (
+	byVerdict = "verdict"
+	byWho     = "who"
+	byRepo    = "repo"
+	bySignal  = "signal"
+	byText    = "q"
+	byPage    = "page"
+)
+
+// A filter holds the parameters that narrow the list. None has an empty value.
+type filter map[string]string
+
+func parseFilter(query url.Values) filter {
+	f := filter{}
+	for _, name := range []string{byVerdict, byWho, byRepo, bySignal, byText} {
+		value := strings.TrimSpace(query.Get(name))
+		if name == byVerdict || name == byWho {
+			value = strings.ToLower(value)
+		}
+		if value != "" {
+			f[name] = value
+		}
+	}
+	return f
+}
+
+// with returns the address of this list with one parameter changed; "" removes it.
+func (f filter) with(name, value string) string {
+	changed, query := maps.Clone(f), url.Values{}
+	changed[name] = value
+	for name, value := range changed {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	return (&url.URL{Path: "/", RawQuery: query.Encode()}).String()
+}
+
+// toggle returns the address that chooses a value, or that undoes the choice.
+func (f filter) toggle(name, value string) string {
+	if f[name] == value {
+		return f.with(name, "")
+	}
+	return f.with(name, value)
+}
+
+// A survey is the entries that pass a filter, with what each other choice would
+// give: a parameter's counts obey every parameter but itself.
+type survey struct {
+	matches  []*Entry
+	verdicts map[string]int
+	// roles counts under "" those of any role.
+	roles map[ready.Who]int
+	// signals counts by id and then by verdict.
+	signals map[string]map[string]int
+	repos   map[string]bool
+}
+
+func (f filter) survey(entries []Entry) survey {
+	s := survey{verdicts: map[string]int{}, roles: map[ready.Who]int{}, signals: map[string]map[string]int{}, repos: map[string]bool{}}
+	words := strings.Fields(strings.ToLower(f[byText]))
+	for i := range entries {
+		entry := &entries[i]
+		s.repos[entry.Repo] = true
+		if f[byRepo] != "" && !strings.EqualFold(f[byRepo], entry.Repo) || !mentions(entry, words) {
+			continue
+		}
+		verdict := f[byVerdict] == "" || f[byVerdict] == entry.State()
+		who := waitsFor(entry, ready.Who(f[byWho]))
+		signal := f[bySignal] == "" || slices.Contains(entry.holding(), f[bySignal])
+		if who && signal {
+			s.verdicts[entry.State()]++
+		}
+		if verdict && signal {
+			s.countRoles(entry)
+		}
+		if verdict && who {
+			s.countSignals(entry)
+		}
+		if verdict && who && signal {
+			s.matches = append(s.matches, entry)
+		}
+	}
+	return s
+}
+
+func (s *survey) countRoles(entry *Entry) {
+	for _, role := range roles() {
+		if waitsFor(entry, role) {
+			s.roles[role]++
+		}
+	}
+}
+
+func (s *survey) countSignals(entry *Entry) {
+	for _, id := range entry.holding() {
+		if s.signals[id] == nil {
+			s.signals[id] = map[string]int{}
+		}
+		s.signals[id][entry.State()]++
+	}
+}
+
+// roles starts with "", which is anyone.
+func roles() []ready.Who {
+	return []ready.Who{"", ready.Author, ready.Reviewer, ready.Maintainer, ready.Nobody}
+}
+
+// waitsFor keeps what could not be read, as `ready --who` does: it may be anyone's turn.
+func waitsFor(entry *Entry, role ready.Who) bool {
+	return role == "" || entry.State() == unknown || slices.Contains(entry.Who, role)
+}
+
+func mentions(entry *Entry, words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	text := strings.ToLower(entry.Repo + "#" + strconv.Itoa(entry.Number) + " " + entry.Title + " " + entry.Reason + " " + entry.Error)
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+}
