@@ -16,6 +16,8 @@ type Answer struct {
 
 // A Claim is a finding as it was stated. [Ground] checks it.
 type Claim struct {
+	// ID is the name that the answer gave it, if any.
+	ID    string `json:"-"`
 	Path  string `json:"path"`
 	Quote string `json:"quote"`
 	// Line only picks among equal matches of the quotation; 0 if none was given.

@@ -107,6 +107,7 @@ func parseClaim(data json.RawMessage) (Claim, error) {
 		return Claim{}, errors.New("it is not an object")
 	}
 	var wire struct {
+		ID          scalar `json:"id"`
 		Path        string `json:"path"`
 		File        string `json:"file"`
 		Quote       string `json:"quote"`
@@ -123,7 +124,7 @@ func parseClaim(data json.RawMessage) (Claim, error) {
 	}
 	severity, err := parseSeverity(string(wire.Severity))
 	claim := Claim{
-		Path: cmp.Or(wire.Path, wire.File), Quote: wire.Quote, Line: parseLine(string(wire.Line)), Lens: parseLens(wire.Lens),
+		ID: string(wire.ID), Path: cmp.Or(wire.Path, wire.File), Quote: wire.Quote, Line: parseLine(string(wire.Line)), Lens: parseLens(wire.Lens),
 		Claim: wire.Claim, Failure: wire.Failure, Fix: wire.Fix, Severity: severity,
 	}
 	// Models fill a field that they have no use for with "", which must not propose to delete the lines.

@@ -11,7 +11,8 @@ import (
 var assertion = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\b(?:\w*assert\w*|expect\w*|require\.\w+|should\w*|verify\w*|refute\w*|raises|toThrow\w*)\b` +
 		`|\bt\.(?:Error|Fatal|Fail|is|true|false|deepEqual|equal|throws)\w*\(` +
-		`|\b(?:func|def|fn) +test\w*|\b(?:it|test)\(|#\[test\]|@Test\b|\b(?:CHECK|REQUIRE)\w*\(`)
+		`|\b(?:func|def|fn) +test\w*|\b(?:it|test)\(|#\[test\]|@Test\b|\b(?:check|(?-i:REQUIRE))\w*\(` +
+		`|(?m:^[ \t]*(?:\[\[?|test|cmp) +[-"$!\w])|\|\| *(?:\{|exit\b|fail\b)`)
 })
 
 var comment = sync.OnceValue(func() *regexp.Regexp {
@@ -27,7 +28,7 @@ func assertionsIn(text string) []string {
 	for _, match := range assertion().FindAllStringIndex(text, -1) {
 		rest := text[match[0]:]
 		line, _, _ := strings.Cut(rest, "\n")
-		opensTest := strings.Contains(strings.ToLower(text[match[0]:match[1]]), "test") || strings.HasPrefix(line, "it(")
+		opensTest := !strings.HasPrefix(strings.TrimSpace(line), "test ") && strings.Contains(strings.ToLower(text[match[0]:match[1]]), "test") || strings.HasPrefix(line, "it(")
 		switch {
 		case isImport(text[strings.LastIndexByte(text[:match[0]], '\n')+1:match[0]] + line):
 		case opensTest:
@@ -42,7 +43,7 @@ func assertionsIn(text string) []string {
 
 func isImport(line string) bool {
 	words := strings.Fields(line)
-	return strings.Contains(line, "require(") || len(words) > 0 && slices.Contains([]string{"import", "from", "use", "using"}, words[0]) || len(words) == 1 && words[0][0] == '"'
+	return strings.Contains(line, "= require(") || len(words) > 0 && slices.Contains([]string{"import", "from", "use", "using"}, words[0]) || len(words) == 1 && words[0][0] == '"' && strings.HasSuffix(words[0], `"`)
 }
 
 // statement returns text up to a semicolon, an outer closing bracket or a line's end that is outside its brackets.

@@ -20,8 +20,7 @@ type attempt struct {
 	tree   string
 	change diff.Change
 	runs   []Run
-	// shares holds each finding's part of the change, for those that have one.
-	shares map[*Item][]diff.File
+	shares map[*Item]portion
 }
 
 // make goes through a round's four steps, and keeps the change if it got anywhere.
@@ -38,7 +37,7 @@ func (a *attempt) make(ctx context.Context) error {
 	if err := a.confine(ctx); err != nil {
 		return err
 	}
-	a.shares = share(a.change.Files, slices.DeleteFunc(slices.Clone(a.items), func(item *Item) bool { return a.declined[item.ID] != "" }))
+	a.shares = share(a.change.Files, those(a.items, func(item *Item) bool { return a.declined[item.ID] == "" }))
 	proofs, err := a.prove(ctx)
 	if err != nil {
 		return err
@@ -118,7 +117,7 @@ func (a *attempt) settle(ctx context.Context, proofs map[*Item]string, assessmen
 		}
 	}
 	for _, found := range assessment.New {
-		if found.Severity.Blocking() && touches(a.change.Files, found) && !slices.ContainsFunc(a.Findings, func(item *Item) bool { return item.ID == found.ID && !item.Repaired() }) {
+		if found.Severity.Blocking() && touches(a.change.Files, found) && !slices.ContainsFunc(a.Findings, func(item *Item) bool { return item.Finding.ID == found.ID && !item.Repaired() }) {
 			item := NewItem(found)
 			item.Introduced, item.Note = true, fmt.Sprintf("brought in by round %d", a.Rounds)
 			a.Findings = append(a.Findings, item)
@@ -128,19 +127,29 @@ func (a *attempt) settle(ctx context.Context, proofs map[*Item]string, assessmen
 }
 
 func (a *attempt) outcome(item *Item, proof string, assessment Assessment) (Outcome, string) {
-	gone, changed := slices.Contains(assessment.Gone, item.ID), len(a.shares[item]) > 0
-	failing := slices.IndexFunc(a.runs, func(each Run) bool { return !each.Passed })
+	gone, changed := slices.Contains(assessment.Gone, item.Finding.ID), a.shares[item].changed
+	switch {
+	case proof != "":
+	case assessment.Judged && !gone && changed:
+		return Open, "the second review still finds it after the attempt"
+	case !changed && (!assessment.Judged || !gone || a.declined[item.ID] != ""):
+		return Open, notRepaired
+	case slices.ContainsFunc(a.runs, func(each Run) bool { return !each.Passed }):
+		item.waiting = &assessment
+	}
+	return grade(proof, a.runs, assessment)
+}
+
+// grade says how much has been shown of a repair.
+func grade(proof string, runs []Run, assessment Assessment) (Outcome, string) {
+	failing := slices.IndexFunc(runs, func(each Run) bool { return !each.Passed })
 	switch {
 	case proof != "":
 		return Proved, proof
-	case assessment.Judged && !gone && changed:
-		return Open, "changed, but the second review still finds it"
-	case !changed && (!assessment.Judged || !gone):
-		return Open, item.Note
-	case len(a.runs) == 0:
+	case len(runs) == 0:
 		return Unverified, "changed, but there are no checks to run: set localChecks or --check"
 	case failing >= 0:
-		return Unverified, fmt.Sprintf("changed, but `%s` fails, as it did before", a.runs[failing].Command)
+		return Unverified, fmt.Sprintf("changed, but `%s` fails%s, as it did before", runs[failing].Command, runs[failing].ending())
 	case assessment.Gap != "":
 		return Unverified, "the checks pass, but the second review was incomplete: " + assessment.Gap
 	case !assessment.Judged:

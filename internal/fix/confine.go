@@ -13,7 +13,6 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/filekind"
 	"pullgate/internal/rules/owners"
-	"pullgate/internal/rules/testcode"
 )
 
 // Bounds widen what a repair may change.
@@ -54,7 +53,12 @@ func (a *attempt) confine(ctx context.Context) error {
 				return reject("it changed %s, which no finding names (--allow-path would let it)", name)
 			}
 		}
-		if err := a.keepsTests(ctx, file); err != nil {
+		before, _ := a.change.Base.Read(ctx, cmp.Or(file.OldPath, file.Path)) // A new file has nothing to lose.
+		after, _ := a.change.Head.Read(ctx, file.Path)
+		if how := weakens(file, before, after, a.named(file.Path)); how != "" {
+			return reject("%s", how)
+		}
+		if err := a.keepsRepairs(file.Path, before, after); err != nil {
 			return err
 		}
 	}
@@ -113,42 +117,12 @@ func hasWord(text, word string) bool {
 	return word != "" && err == nil && pattern.MatchString(text)
 }
 
-// keepsTests rejects a test that is deleted, skipped or asserts less. An
-// assertion may be reworded only in a file that a finding or the operator names.
-func (a *attempt) keepsTests(ctx context.Context, file diff.File) error {
-	old := cmp.Or(file.OldPath, file.Path)
-	before, _ := a.change.Base.Read(ctx, old) // A new file has nothing to lose.
-	after, _ := a.change.Head.Read(ctx, file.Path)
-	isTest := filekind.IsTest(old)
-	if !isTest && !filekind.AddsInlineTest(old, strings.Split(before, "\n")) {
-		return nil
-	}
-	if isTest && (file.Change == pr.Deleted || !filekind.IsTest(file.Path)) {
-		return reject("it deleted the test %s", old)
-	}
-	for _, line := range file.Added() {
-		moved := slices.ContainsFunc(file.Removed(), func(other diff.Line) bool { return strings.TrimSpace(other.Text) == strings.TrimSpace(line.Text) })
-		if !moved && testcode.SkipsTest(file.Path, line.Text) {
-			return reject("it skipped a test in %s", file.Path)
+// keepsRepairs rejects a round that brings back code which an earlier one repaired.
+func (a *attempt) keepsRepairs(path, before, after string) error {
+	for _, item := range a.Findings {
+		if quote := item.stated.Quote; item.Repaired() && item.Path == path && !item.stated.Removed && quote != "" && !strings.Contains(before, quote) && strings.Contains(after, quote) {
+			return reject("it undid the repair of %s", item.ID)
 		}
-	}
-	had, has := assertionsIn(before), assertionsIn(after)
-	if len(has) < len(had) || !a.named(file.Path) && !containsAll(has, had) {
-		return reject("it took assertions out of %s", file.Path)
 	}
 	return nil
-}
-
-// containsAll reports whether every item is there as often as it was.
-func containsAll(has, had []string) bool {
-	counts := map[string]int{}
-	for _, item := range has {
-		counts[item]++
-	}
-	for _, item := range had {
-		if counts[item]--; counts[item] < 0 {
-			return false
-		}
-	}
-	return true
 }

@@ -204,6 +204,8 @@ func (d *draft) replace(change edit) error {
 			return fmt.Errorf("its old text occurs %d times, not once: %s", count, render.Clip(change.Old, 80))
 		}
 		at = strings.Index(d.seen, change.Old)
+	} else if d.seen != "" && !strings.HasSuffix(d.seen, "\n") && !strings.HasPrefix(strings.TrimPrefix(change.New, "\r"), "\n") {
+		change.New = "\n" + change.New
 	}
 	actual, seen := strings.Split(d.actual, "\n"), strings.Split(d.seen, "\n")
 	first := strings.Count(d.seen[:at], "\n")

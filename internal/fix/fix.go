@@ -29,6 +29,7 @@ type Workshop interface {
 	// Read returns a file of a state byte for byte, secrets and all.
 	Read(ctx context.Context, tree, path string) (string, error)
 	Write(path, text string) error
+	Remove(path string) error
 	// Check runs a command. One that fails or takes too long is no error.
 	Check(ctx context.Context, command string) (Run, error)
 }
@@ -40,8 +41,17 @@ var ErrTampered = errors.New("it went beyond the code")
 type Run struct {
 	Command string
 	Passed  bool
+	// Hung says that it was stopped at its time-out.
+	Hung bool
 	// Output is the end of what it printed, with secrets masked.
 	Output string
+}
+
+func (r Run) ending() string {
+	if r.Hung {
+		return " (it ran out of time)"
+	}
+	return ""
 }
 
 // A Repairer changes the workshop's files, and returns its reasons for the
@@ -83,8 +93,8 @@ type Loop struct {
 type run struct {
 	Loop
 	*Result
-	// baseline is how the checks end on the kept code.
-	baseline []Run
+	// first is how the checks ended before any repair, and baseline how they end on the kept code.
+	first, baseline []Run
 	// feedback tells the next round what was wrong with the last.
 	feedback string
 	// tried holds the states that were thrown away.
@@ -112,12 +122,15 @@ func (l Loop) Run(ctx context.Context, items []*Item) (*Result, error) {
 			}
 		}
 	}
+	if err := r.revisit(ctx); err != nil {
+		return nil, err
+	}
 	return r.Result, nil
 }
 
 // due returns the findings that the next round is for.
 func (r *run) due() []*Item {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(item *Item) bool { return item.Outcome != Open || item.barred })
+	return those(r.Findings, func(item *Item) bool { return item.Outcome == Open && !item.barred })
 }
 
 func (r *run) say(doing string) {
@@ -175,9 +188,10 @@ func (r *run) takeBaseline(ctx context.Context) (err error) {
 	if r.baseline, err = r.check(ctx, r.Tree, nil); err != nil {
 		return err
 	}
+	r.first = r.baseline
 	for _, each := range r.baseline {
 		if !each.Passed {
-			r.Notes = append(r.Notes, fmt.Sprintf("The check `%s` failed before the repair.", each.Command))
+			r.Notes = append(r.Notes, fmt.Sprintf("The check `%s` failed before the repair%s.", each.Command, each.ending()))
 		}
 	}
 	return nil

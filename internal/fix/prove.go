@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"pullgate/internal/diff"
 	"pullgate/internal/pr"
@@ -25,109 +24,174 @@ func (r *run) check(ctx context.Context, tree string, prepare func() error) ([]R
 	return runs, err
 }
 
-// prove rejects a round that breaks a check. For each finding whose repair a
-// check depends on, it returns a sentence that says so.
-func (a *attempt) prove(ctx context.Context) (map[*Item]string, error) {
+// A trial asks which repairs in a change the checks depend on.
+type trial struct {
+	*run
+	from, to string
+	files    []diff.File
+	// before and after are how the checks end in those two states.
+	before, after []Run
+	shares        map[*Item]portion
+}
+
+// prove rejects a round that breaks a check, and otherwise returns its proofs.
+func (a *attempt) prove(ctx context.Context) (proofs map[*Item]string, err error) {
 	if len(a.Checks) == 0 {
-		return nil, nil
+		return map[*Item]string{}, nil
 	}
 	a.say("running the checks")
-	var err error
 	if a.runs, err = a.check(ctx, a.tree, nil); err != nil {
 		return nil, err
 	}
-	cured := false
 	for i, each := range a.runs {
 		if a.baseline[i].Passed && !each.Passed {
-			return nil, &rejection{reason: fmt.Sprintf("it broke the check `%s`", each.Command), detail: each.Output}
+			return nil, &rejection{reason: fmt.Sprintf("it broke the check `%s`%s", each.Command, each.ending()), detail: each.Output}
 		}
-		cured = cured || each.Passed && !a.baseline[i].Passed
 	}
-	proofs := map[*Item]string{}
-	if !cured && !slices.ContainsFunc(a.change.Files, addsTest) {
+	return trial{run: a.run, from: a.Tree, to: a.tree, files: a.change.Files, before: a.baseline, after: a.runs, shares: a.shares}.proofs(ctx, a.items)
+}
+
+// proofs says, for each finding whose repair a check depends on, which check that is.
+func (t trial) proofs(ctx context.Context, items []*Item) (proofs map[*Item]string, err error) {
+	proofs = map[*Item]string{}
+	if t.cured() < 0 && !slices.ContainsFunc(t.files, addsTest) {
 		return proofs, nil
 	}
-	for _, item := range a.items {
-		if proofs[item], err = a.proveOne(ctx, item); err != nil {
+	for _, item := range items {
+		if proofs[item], err = t.proof(ctx, item); err != nil {
 			return nil, err
 		}
 	}
 	return proofs, nil
 }
 
-func addsTest(file diff.File) bool {
-	return filekind.IsTest(file.Path) && len(file.Added()) > 0 || slices.ContainsFunc(file.Hunks, func(hunk diff.Hunk) bool { return isInlineTest(file.Path, hunk) })
-}
-
-func isInlineTest(path string, hunk diff.Hunk) bool {
-	var added []string
-	for _, line := range (diff.File{Hunks: []diff.Hunk{hunk}}).Added() {
-		added = append(added, line.Text)
-	}
-	return filekind.AddsInlineTest(path, added)
-}
-
-// proveOne takes one finding's repair back out, leaves the tests in, and looks
-// for a check that then fails.
-func (a *attempt) proveOne(ctx context.Context, item *Item) (string, error) {
-	var repair []diff.File
-	for _, file := range a.shares[item] {
-		file.Hunks = slices.DeleteFunc(slices.Clone(file.Hunks), func(hunk diff.Hunk) bool { return isInlineTest(file.Path, hunk) })
-		// Any test fails without a whole file, which proves nothing of the finding.
-		if file.Change == pr.Modified && len(file.Hunks) > 0 && (file.Path == item.Finding.Path || !filekind.IsTest(file.Path)) {
-			repair = append(repair, file)
+// cured returns the first check that failed and now passes, or -1.
+func (t trial) cured() int {
+	for i, each := range t.after {
+		if each.Passed && !t.before[i].Passed {
+			return i
 		}
 	}
+	return -1
+}
+
+func addsTest(file diff.File) bool {
+	return filekind.IsTest(file.Path) && len(file.Added()) > 0 || len(inlineTests(file)) > 0
+}
+
+func inlineTests(file diff.File) []diff.Hunk {
+	return slices.DeleteFunc(piecesOf(file), func(piece diff.Hunk) bool { return !filekind.AddsInlineTest(file.Path, textOf(piece, diff.Add)) })
+}
+
+// repairOf returns the pieces to take out. A new file stays, since any test of
+// it would fail without it, whatever became of the finding.
+func (t trial) repairOf(item *Item) map[string][]diff.Hunk {
+	repair := map[string][]diff.Hunk{}
+	for _, file := range t.files {
+		pieces := slices.DeleteFunc(slices.Clone(t.shares[item].own[file.Path]), func(piece diff.Hunk) bool {
+			return filekind.AddsInlineTest(file.Path, textOf(piece, diff.Add))
+		})
+		if file.Change == pr.Modified && !file.Decoded && len(pieces) > 0 {
+			repair[file.Path] = pieces
+		}
+	}
+	return repair
+}
+
+// proof takes one finding's repair back out, leaves the tests in, and looks for
+// a check that then fails.
+func (t trial) proof(ctx context.Context, item *Item) (string, error) {
+	const proved = "`%s` fails without the repair, and passes with it"
+	repair := t.repairOf(item)
 	if len(repair) == 0 {
+		// A file that was missing is proved by the tests that were already there.
+		if at := t.cured(); at >= 0 && len(t.shares) == 1 && len(t.shares[item].own) > 0 && !slices.ContainsFunc(t.files, addsTest) {
+			return fmt.Sprintf(proved, t.Checks[at]), nil
+		}
 		return "", nil
 	}
-	a.say("running the checks without the repair of " + item.ID)
-	without, err := a.check(ctx, a.tree, func() error { return a.undo(ctx, repair) })
-	if err != nil {
-		return "", err
-	}
-	for i, each := range without {
-		if !each.Passed && a.runs[i].Passed {
-			return fmt.Sprintf("`%s` fails without the repair, and passes with it", each.Command), nil
+	t.say("running the checks without the repair of " + item.ID)
+	without, err := t.check(ctx, t.to, func() error { return t.undo(ctx, repair) })
+	var control []Run
+	for i := 0; i < len(without) && err == nil; i++ {
+		if without[i].Passed || !t.after[i].Passed {
+			continue
+		}
+		doubtful := t.before[i].Passed && t.leavesCode(repair)
+		if doubtful && control == nil {
+			control, err = t.control(ctx, repair)
+		}
+		if err == nil && (!doubtful || control[i].Passed) {
+			return fmt.Sprintf(proved, t.Checks[i]), nil
 		}
 	}
-	return "", nil
+	return "", err
 }
 
-// undo takes hunks back out of the workshop's files. It goes by their line
-// numbers alone, since their text is masked.
-func (a *attempt) undo(ctx context.Context, files []diff.File) error {
-	for _, file := range files {
-		original, originalErr := a.Workshop.Read(ctx, a.Tree, file.Path)
-		repaired, repairedErr := a.Workshop.Read(ctx, a.tree, file.Path)
+// leavesCode reports whether more than tests and documents differ once a repair is taken out.
+func (t trial) leavesCode(repair map[string][]diff.Hunk) bool {
+	return len(t.shares) > 1 || slices.ContainsFunc(t.files, func(file diff.File) bool {
+		return !filekind.IsTest(file.Path) && !filekind.IsDoc(file.Path) && len(repair[file.Path])+len(inlineTests(file)) < max(len(piecesOf(file)), 1)
+	})
+}
+
+// control runs the old tests on the code without one repair. Part of a change
+// may not even build, and what fails then is not failed by a new test.
+func (t trial) control(ctx context.Context, repair map[string][]diff.Hunk) ([]Run, error) {
+	return t.check(ctx, t.to, func() error {
+		for _, file := range t.files {
+			var err error
+			switch {
+			case filekind.IsTest(file.Path) && file.Change == pr.Added:
+				err = t.Workshop.Remove(file.Path)
+			case file.Change != pr.Modified || file.Decoded:
+			case filekind.IsTest(file.Path):
+				err = t.undo(ctx, map[string][]diff.Hunk{file.Path: piecesOf(file)})
+			default:
+				err = t.undo(ctx, map[string][]diff.Hunk{file.Path: slices.Concat(repair[file.Path], inlineTests(file))})
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// undo takes pieces back out of the workshop's files.
+func (t trial) undo(ctx context.Context, pieces map[string][]diff.Hunk) error {
+	for path, each := range pieces {
+		original, originalErr := t.Workshop.Read(ctx, t.from, path)
+		repaired, repairedErr := t.Workshop.Read(ctx, t.to, path)
 		if err := cmp.Or(originalErr, repairedErr); err != nil {
 			return err
 		}
-		if err := a.Workshop.Write(file.Path, withoutHunks(original, repaired, file.Hunks)); err != nil {
+		if err := t.Workshop.Write(path, withoutHunks(original, repaired, each)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// withoutHunks returns the repaired text with the original's lines wherever one of the hunks is.
-func withoutHunks(original, repaired string, hunks []diff.Hunk) string {
-	before, after := strings.SplitAfter(original, "\n"), strings.SplitAfter(repaired, "\n")
-	var text strings.Builder
-	next := 0
-	for _, hunk := range hunks {
-		for _, line := range hunk.Lines {
-			if line.Op != diff.Remove {
-				text.WriteString(strings.Join(after[next:line.New-1], ""))
-				next = line.New
-			} else if start := hunk.NewStart - 1; next < start {
-				text.WriteString(strings.Join(after[next:start], ""))
-				next = start
-			}
-			if line.Op != diff.Add {
-				text.WriteString(before[line.Old-1])
-			}
-		}
+// revisit judges again the repairs that were made while a check still failed,
+// once a later round has put that check right.
+func (r *run) revisit(ctx context.Context) error {
+	waiting := those(r.Findings, func(item *Item) bool { return item.waiting != nil })
+	if len(waiting) == 0 || slices.ContainsFunc(r.baseline, func(each Run) bool { return !each.Passed }) {
+		return nil
 	}
-	return text.String() + strings.Join(after[next:], "")
+	change, err := r.Workshop.Compare(ctx, r.Start, r.Tree)
+	if err != nil {
+		return err
+	}
+	frozen := those(r.Findings, func(item *Item) bool { return !item.Introduced && item.Repaired() })
+	for _, item := range frozen {
+		item.Finding = item.stated // The change starts where the finding was.
+	}
+	whole := trial{run: r, from: r.Start, to: r.Tree, files: change.Files, before: r.first, after: r.baseline, shares: share(change.Files, frozen)}
+	proofs, err := whole.proofs(ctx, waiting)
+	for _, item := range waiting {
+		item.Outcome, item.Note = grade(proofs[item], r.baseline, *item.waiting)
+	}
+	return err
 }

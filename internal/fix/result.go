@@ -50,13 +50,19 @@ type Item struct {
 
 	// Finding is where the finding is in the kept code.
 	Finding finding.Finding `json:"-"`
+	// stated is where it was at first.
+	stated finding.Finding
+	// waiting is the second review of a repair that was made while a check still failed.
+	waiting *Assessment
 	// barred marks one that no round may try.
 	barred bool
 }
 
+const notRepaired = "no repair was made"
+
 // NewItem returns an open finding.
 func NewItem(found finding.Finding) *Item {
-	return &Item{ID: found.ID, Outcome: Open, Note: "no repair was made", Severity: found.Severity, Path: found.Path, Line: found.Line, Claim: found.Claim, Finding: found}
+	return &Item{ID: found.ID, Outcome: Open, Note: notRepaired, Severity: found.Severity, Path: found.Path, Line: found.Line, Claim: found.Claim, Finding: found, stated: found}
 }
 
 // Bar leaves a finding open without an attempt, and says why.

@@ -1,59 +1,136 @@
 package fix
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"pullgate/internal/diff"
 	"pullgate/internal/finding"
+	"pullgate/internal/rules/codetext"
 	"pullgate/internal/rules/filekind"
 )
 
-// share says which part of a change is whose repair, so that one finding's
-// test is not taken for another's proof. A hunk in a file that findings name
-// goes to the nearest of them. Other files go to those left with nothing: tests
-// to a finding about tests, and code to any.
-func share(files []diff.File, items []*Item) map[*Item][]diff.File {
-	shares := map[*Item][]diff.File{}
-	var unnamed []diff.File
-	for _, file := range files {
-		naming := slices.DeleteFunc(slices.Clone(items), func(item *Item) bool { return item.Finding.Path != file.Path && item.Finding.Path != file.OldPath })
-		if len(naming) == 0 {
-			unnamed = append(unnamed, file)
+// reach is how many lines from a finding a change may be, and still be taken for its repair.
+const reach = 5
+
+// A portion is one finding's part of a change.
+type portion struct {
+	// changed says that some of the change may be its repair.
+	changed bool
+	// own holds, by path, the pieces that can be no other finding's. Only they can prove it.
+	own map[string][]diff.Hunk
+}
+
+// share says which part of a change is whose repair, so that one finding's test
+// is not taken for another's proof. A piece goes to the nearest finding within
+// reach. The rest, such as imports and helpers, serves those repairs if there
+// are any, and is no sign that another finding was touched.
+func share(files []diff.File, items []*Item) map[*Item]portion {
+	shares := map[*Item]portion{}
+	give := func(owners []*Item, path string, pieces []diff.Hunk) {
+		for _, item := range owners {
+			part := shares[item]
+			if !part.changed {
+				part = portion{changed: true, own: map[string][]diff.Hunk{}}
+			}
+			if len(owners) == 1 && len(pieces) > 0 {
+				part.own[path] = pieces
+			}
+			shares[item] = part
 		}
-		for _, item := range naming {
-			own := file
-			own.Hunks = slices.DeleteFunc(slices.Clone(file.Hunks), func(hunk diff.Hunk) bool {
-				return slices.ContainsFunc(naming, func(other *Item) bool { return distance(hunk, other.Finding) < distance(hunk, item.Finding) })
-			})
-			if len(own.Hunks) > 0 || len(file.Hunks) == 0 {
-				shares[item] = []diff.File{own}
+	}
+	var unnamed, remote []diff.File
+	for _, file := range files {
+		naming := those(items, func(item *Item) bool { return names(item, file) })
+		near := byNearness(piecesOf(file), naming)
+		switch {
+		case len(naming) == 0:
+			unnamed = append(unnamed, file)
+		case len(near) == 0:
+			remote = append(remote, file)
+		case len(naming) == 1:
+			give(naming, file.Path, piecesOf(file))
+		default:
+			for item, pieces := range near {
+				give([]*Item{item}, file.Path, pieces)
 			}
 		}
 	}
-	for _, item := range items {
-		if shares[item] != nil {
-			continue
+	// A change far from its file's findings may be there for another file's.
+	ambiguous := len(shares)+len(remote) > 1
+	for _, file := range remote {
+		if naming := those(items, func(item *Item) bool { return names(item, file) }); ambiguous {
+			give(naming, file.Path, nil)
+		} else {
+			give(naming, file.Path, piecesOf(file))
 		}
-		for _, file := range unnamed {
-			if filekind.IsTest(file.Path) == (item.Finding.Lens == finding.Tests) && !filekind.IsDoc(file.Path) {
-				shares[item] = append(shares[item], file)
-			}
+	}
+	served := len(shares) > 0
+	for _, file := range unnamed {
+		switch {
+		case filekind.IsTest(file.Path):
+			give(those(items, func(item *Item) bool {
+				return item.Finding.Lens == finding.Tests && (len(items) == 1 || namedFor(file.Path, item.Finding.Path))
+			}), file.Path, nil)
+		case filekind.IsDoc(file.Path):
+		case len(items) == 1 || !served:
+			give(items, file.Path, piecesOf(file))
 		}
 	}
 	return shares
 }
 
-// distance is how many lines lie between a finding and the nearest line that a hunk changes.
-func distance(hunk diff.Hunk, found finding.Finding) int {
-	nearest, at := math.MaxInt, hunk.OldStart
-	for _, line := range hunk.Lines {
-		if line.Op != diff.Add {
-			at = line.Old
+func names(item *Item, file diff.File) bool {
+	return item.Finding.Path == file.Path || item.Finding.Path == cmp.Or(file.OldPath, file.Path)
+}
+
+func those(items []*Item, keep func(*Item) bool) []*Item {
+	return slices.DeleteFunc(slices.Clone(items), func(item *Item) bool { return !keep(item) })
+}
+
+// byNearness has an entry for each finding with a piece within reach, which
+// holds the pieces that are nearer to it than to any other.
+func byNearness(pieces []diff.Hunk, items []*Item) map[*Item][]diff.Hunk {
+	near := map[*Item][]diff.Hunk{}
+	for _, whole := range pieces {
+		parts := []diff.Hunk{whole}
+		if len(nearest(whole, items)) > 1 {
+			parts = lineByLine(whole)
 		}
-		if line.Op != diff.Context {
-			nearest = min(nearest, max(found.Line-at, at-found.LastLine(), 0))
+		for _, part := range parts {
+			owners := nearest(part, items)
+			for _, item := range owners {
+				own := near[item]
+				if len(owners) == 1 {
+					own = append(own, part)
+				}
+				near[item] = own
+			}
 		}
 	}
-	return nearest
+	return near
+}
+
+func nearest(piece diff.Hunk, items []*Item) []*Item {
+	least := reach
+	for _, item := range items {
+		least = min(least, distance(piece, item.Finding))
+	}
+	return those(items, func(item *Item) bool { return distance(piece, item.Finding) == least })
+}
+
+// distance is how many lines lie between a piece and a finding.
+func distance(piece diff.Hunk, found finding.Finding) int {
+	first, last := piece.OldStart, piece.OldStart+len(textOf(piece, diff.Remove))-1
+	gap := max(found.Line-last, first-found.LastLine(), 0)
+	if last < first && gap > 0 {
+		// New code at the margin is an import or a helper, wherever it was put.
+		added := textOf(piece, diff.Add)
+		if at := slices.IndexFunc(added, func(line string) bool { return strings.TrimSpace(line) != "" }); at < 0 || codetext.Indent(added[at]) == 0 {
+			return math.MaxInt
+		}
+	}
+	return gap
 }

@@ -33,8 +33,12 @@ type Task struct {
 
 func (a *attempt) task(ctx context.Context) (Task, error) {
 	kept, err := a.Workshop.Compare(ctx, a.Tree, a.Tree)
+	findings := findingsOf(a.items)
+	for i, item := range a.items {
+		findings[i].ID = item.ID
+	}
 	return Task{
-		Findings: findingsOf(a.items), Records: a.Records, Allow: a.Bounds.Allow, Checks: a.Checks, Conventions: a.Conventions,
+		Findings: findings, Records: a.Records, Allow: a.Bounds.Allow, Checks: a.Checks, Conventions: a.Conventions,
 		Failing: slices.DeleteFunc(slices.Clone(a.baseline), func(each Run) bool { return each.Passed }), Feedback: strings.TrimSpace(a.feedback),
 		tree: a.Tree, code: kept.Head,
 	}, err

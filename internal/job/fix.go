@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,7 +81,7 @@ func (r *Runner) Fix(ctx context.Context, options FixOptions) (result *fix.Resul
 	if result, err = f.loop(ctx, found.records).Run(ctx, found.items); err != nil {
 		return nil, err
 	}
-	result.Gaps = append(result.Gaps, found.gaps...)
+	result.Gaps, result.Notes = append(result.Gaps, found.gaps...), append(result.Notes, found.notes...)
 	return result, f.deliver(ctx, result)
 }
 
@@ -187,6 +188,9 @@ func (f *fixing) reviewRound(ctx context.Context, from, to string, open []findin
 	for i, each := range open {
 		change.Description += fmt.Sprintf("\n- %s: %s %s", each.Path, each.Claim, each.Failure)
 		open[i].Earlier = true
+		if each.Removed {
+			open[i].Quote = "" // Its code was gone all along, which is no sign of a repair.
+		}
 	}
 	timed, cancel := context.WithTimeout(ctx, f.timeout())
 	defer cancel()
@@ -199,10 +203,13 @@ func (f *fixing) reviewRound(ctx context.Context, from, to string, open []findin
 	}
 	assessment := fix.Assessment{Judged: result.Judged && result.Complete, Gap: strings.Join(result.Gaps, " ")}
 	for _, fixed := range result.Fixed {
-		assessment.Gone = append(assessment.Gone, fixed.ID)
+		// Code can be reworded and keep its defect.
+		if !slices.ContainsFunc(result.Findings, func(found finding.Finding) bool { return !found.Earlier && finding.Same(fixed, found) }) {
+			assessment.Gone = append(assessment.Gone, fixed.ID)
+		}
 	}
 	for _, found := range result.Findings {
-		if !found.Earlier {
+		if !found.Earlier && !slices.ContainsFunc(result.Fixed, func(fixed finding.Finding) bool { return finding.Same(fixed, found) }) {
 			assessment.New = append(assessment.New, found)
 		}
 	}

@@ -59,7 +59,8 @@ func (f *fixing) applyHere(ctx context.Context, patch string) string {
 	if f.pull != nil && !f.onPullBranch(ctx, checkout) || f.pull == nil && f.branchName(ctx) != f.startBranch {
 		return "the checkout is on another branch"
 	}
-	if err := checkout.Apply(ctx, patch); err != nil {
+	// Stopping git halfway could cost the user a file.
+	if err := checkout.Apply(context.WithoutCancel(ctx), patch); err != nil {
 		return "the patch does not apply to it cleanly"
 	}
 	return ""

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"pullgate/internal/diff"
 	"pullgate/internal/finding"
@@ -21,8 +23,10 @@ import (
 type worklist struct {
 	items   []*fix.Item
 	records []finding.Suggestion
+	// named holds the findings by the ids that their file gave them, in lower case.
+	named map[string]*fix.Item
 	// gaps are why there may be more findings.
-	gaps []string
+	gaps, notes []string
 }
 
 func (f *fixing) findings(ctx context.Context) (list worklist, err error) {
@@ -38,20 +42,28 @@ func (f *fixing) findings(ctx context.Context) (list worklist, err error) {
 	if err != nil || len(f.options.Only) == 0 {
 		return list, err
 	}
+	return list.only(f.options.Only)
+}
+
+// only picks findings by id.
+func (w worklist) only(wanted []string) (worklist, error) {
 	var ids []string
-	for _, item := range list.items {
+	byName := map[string]*fix.Item{}
+	for i, item := range w.items {
 		ids = append(ids, item.ID)
+		// F1, F2 and so on are the ids of `review --format findings`, unless the file uses them itself.
+		if w.named["f1"] == nil && w.named[fmt.Sprint("f", i+1)] == nil {
+			byName[fmt.Sprint("f", i+1)] = item
+		}
+		byName[item.Finding.ID] = item
 	}
+	maps.Copy(byName, w.named)
 	var picked []*fix.Item
-	for _, wanted := range f.options.Only {
-		// F1, F2 and so on are the ids of `review --format findings`.
-		at := slices.IndexFunc(list.items, func(item *fix.Item) bool {
-			return strings.EqualFold(wanted, item.ID) || strings.EqualFold(wanted, fmt.Sprint("F", slices.Index(list.items, item)+1))
-		})
-		if at < 0 {
-			return list, fmt.Errorf("--only: there is no finding %s; the ids are %s", wanted, cmp.Or(render.List(ids, 20), "none"))
-		} else if !slices.Contains(picked, list.items[at]) {
-			picked = append(picked, list.items[at])
+	for _, id := range wanted {
+		if item := byName[strings.ToLower(strings.TrimSpace(id))]; item == nil {
+			return w, fmt.Errorf("--only: there is no finding %s; the ids are %s", id, cmp.Or(render.List(ids, 20), "none"))
+		} else if !slices.Contains(picked, item) {
+			picked = append(picked, item)
 		}
 	}
 	return worklist{items: picked}, nil
@@ -67,19 +79,50 @@ func itemsOf(findings []finding.Finding) []*fix.Item {
 
 // given grounds a file's findings. One that is not in the code stays open: it may be about another commit.
 func given(ctx context.Context, answer finding.Answer, change diff.Change, mask func(string) string) worklist {
+	list := worklist{records: answer.Suggestions, named: map[string]*fix.Item{}}
 	var grounded []finding.Finding
 	var lost []*fix.Item
+	var ids []string
 	for _, claim := range answer.Findings {
 		claim.Quote, claim.Claim, claim.Failure, claim.Fix = mask(claim.Quote), mask(claim.Claim), mask(claim.Failure), mask(claim.Fix)
 		found, err := finding.Ground(ctx, claim, change)
 		if err == nil {
-			grounded = append(grounded, found)
+			grounded, ids = append(grounded, found), append(ids, claim.ID)
 			continue
 		}
 		stated := finding.Finding{ID: plan.Digest(claim.Path, claim.Quote, claim.Claim)[:8], Severity: claim.Severity, Lens: claim.Lens, Path: claim.Path, Claim: claim.Claim}
 		lost = append(lost, fix.NewItem(stated).Bar("not tried: "+err.Error()))
+		list.name(lost[len(lost)-1], claim.ID)
 	}
-	return worklist{items: append(itemsOf(finding.Merge(grounded)), lost...), records: answer.Suggestions}
+	list.items = itemsOf(finding.Merge(slices.Clone(grounded)))
+	for i, found := range grounded {
+		at := slices.IndexFunc(list.items, func(item *fix.Item) bool {
+			return item.Path == found.Path && item.Line == found.Line && item.Claim == found.Claim
+		})
+		if at < 0 { // It was merged into its twin.
+			at = slices.IndexFunc(list.items, func(item *fix.Item) bool { return finding.Same(item.Finding, found) })
+		}
+		if at >= 0 {
+			list.name(list.items[at], ids[i])
+		}
+	}
+	list.items = append(list.items, lost...)
+	return list
+}
+
+// name gives a finding the id that its file gave it, if that is a plain word and not taken.
+func (w worklist) name(item *fix.Item, id string) {
+	const longest = 64
+	odd := func(char rune) bool {
+		return !unicode.IsLetter(char) && !unicode.IsDigit(char) && !strings.ContainsRune("-_.", char)
+	}
+	if id == "" || len(id) > longest || strings.ContainsFunc(id, odd) || w.named[strings.ToLower(id)] != nil {
+		return
+	}
+	if w.named[strings.ToLower(item.ID)] != item {
+		item.ID = id
+	}
+	w.named[strings.ToLower(id)] = item
 }
 
 func (f *fixing) fromReview(ctx context.Context) (worklist, error) {
@@ -88,6 +131,9 @@ func (f *fixing) fromReview(ctx context.Context) (worklist, error) {
 		return worklist{}, err
 	}
 	list := worklist{items: itemsOf(reviewed.Findings), records: reviewed.Documentation}
+	if f.hired.off {
+		list.notes = []string{"No model looked for findings: give --findings, --threads or a model for more than the analysers see."}
+	}
 	for _, gap := range reviewed.Gaps {
 		list.gaps = append(list.gaps, "The review was incomplete: "+gap)
 	}

@@ -21,7 +21,9 @@ import (
 // push pushes the kept changes, waits for CI, and posts the second review. A
 // branch that cannot be pushed to gets suggestions instead.
 func (f *fixing) push(ctx context.Context, result *fix.Result, repair diff.Change) error {
-	posting := post.Options{Round: max(result.Rounds, 1), Escalate: result.Blocking()}
+	// Findings whose code is gone, as on a second run with the same file, are nothing to ask a person about.
+	stands := slices.ContainsFunc(result.Remaining(), func(left finding.Finding) bool { return left.Severity.Blocking() && (left.Line > 0 || left.URL != "") })
+	posting := post.Options{Round: max(result.Rounds, 1), Escalate: stands}
 	switch {
 	case result.Harmful():
 		result.Notes = append(result.Notes, "Nothing was pushed, as the repairs bring in a defect of their own.")

@@ -20,6 +20,8 @@ import (
 // maxCheckOutput is how much of a check's output the next round is shown.
 const maxCheckOutput = 8000
 
+var errTooSlow = errors.New("it was stopped")
+
 // A workshop is a scratch clone as the repair loop sees it.
 type workshop struct {
 	*git.Scratch
@@ -68,7 +70,7 @@ func (w *workshop) Check(ctx context.Context, command string) (fix.Run, error) {
 		said += "\n" + err.Error()
 	}
 	said = w.mask(said)
-	return fix.Run{Command: command, Passed: err == nil, Output: render.Block(said[max(len(said)-maxCheckOutput, 0):])}, context.Cause(ctx)
+	return fix.Run{Command: command, Passed: err == nil, Hung: errors.Is(err, errTooSlow), Output: render.Block(said[max(len(said)-maxCheckOutput, 0):])}, context.Cause(ctx)
 }
 
 // agent returns a repairer that runs the user's coding agent. It keeps its model keys.
@@ -92,7 +94,7 @@ func (w *workshop) run(ctx context.Context, timeout time.Duration, command shell
 	command.Dir, command.Env = w.Dir(), git.Detached(command.Env)
 	output, err := shell.Run(limited, command)
 	if err != nil && limited.Err() != nil {
-		err = fmt.Errorf("it was stopped after %s", timeout)
+		err = fmt.Errorf("%w after %s", errTooSlow, timeout)
 	}
 	return output, err
 }

@@ -96,8 +96,14 @@ func (s *Scratch) makeRepository(ctx context.Context, tree string) error {
 	if _, err := run(ctx, s.Dir(), unconfigured(), "", "init", "--quiet", "--template=", "--object-format="+format); err != nil {
 		return err
 	}
+	// An agent that commits needs a name, which the user may have set only in their own checkout.
+	config, configErr := os.ReadFile(filepath.Join(s.Dir(), ".git", "config"))
+	config = append(config, "[user]\nname = pullgate\nemail = pullgate@localhost\n[commit]\ngpgSign = false\n"...)
 	index, err := os.ReadFile(s.index())
-	files := map[string][]byte{"HEAD": []byte(commit + "\n"), "index": index, "objects/info/alternates": []byte(filepath.Join(s.store.dir, "objects") + "\n")}
+	if err = errors.Join(err, configErr); err != nil {
+		return err
+	}
+	files := map[string][]byte{"HEAD": []byte(commit + "\n"), "index": index, "config": config, "objects/info/alternates": []byte(filepath.Join(s.store.dir, "objects") + "\n")}
 	if shallow, err := os.ReadFile(filepath.Join(s.store.dir, "shallow")); err == nil {
 		files["shallow"] = shallow
 	}
@@ -170,6 +176,11 @@ func (s *Scratch) Write(path, text string) error {
 		}
 		return errors.Join(root.MkdirAll(filepath.Dir(path), 0o755), root.WriteFile(path, []byte(text), 0o644))
 	})
+}
+
+// Remove deletes a file.
+func (s *Scratch) Remove(path string) error {
+	return s.inRoot(func(root *os.Root) error { return root.Remove(path) })
 }
 
 func (s *Scratch) inRoot(do func(*os.Root) error) error {

@@ -100,7 +100,9 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 		return err
 	}
 	result, err := runner.Fix(ctx, options.FixOptions)
-	if result == nil {
+	if result == nil && (options.Threads || options.findings != "") {
+		return err // Findings that were handed over are still open, whatever the label.
+	} else if result == nil {
 		return unlessSkipped(console, err)
 	}
 	switch err = cmp.Or(printFix(console, options, result), err); {
