@@ -24,12 +24,12 @@ func listed(t *testing.T, entries []Entry, address string, number int) *listPage
 
 func TestFilters(t *testing.T) {
 	for query, want := range map[string][]int{
-		"":                           {1, 4, 5, 3, 6, 2, 90002, 90001},
-		"verdict=FIX":                {6, 2, 90002},
+		"":                           {1, 4, 3, 5, 2, 6, 90002, 90001},
+		"verdict=FIX":                {2, 6, 90002},
 		"verdict=unknown":            {90001},
 		"verdict=nonsense":           nil,
 		"who=reviewer":               {3, 90001}, // What cannot be read may be anyone's turn.
-		"repo=ACME/Billing":          {6, 2},
+		"repo=ACME/Billing":          {2, 6},
 		"signal=behind":              {4}, // It does not decide #2, which has failed.
 		"signal=ci&verdict=wait":     {4},
 		"q=BACKOFF+retry":            {2},

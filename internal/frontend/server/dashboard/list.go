@@ -71,7 +71,7 @@ func options[Value any](known map[string]Value, chosen string) []string {
 	return names
 }
 
-// turnTo keeps the nearest page that exists. The order ignores when each was
+// turnTo keeps the nearest page that exists. The oldest go first, whenever they were
 // judged, so that rows do not wander between pages while someone reads.
 func (p *listPage) turnTo(number int, matches []*Entry) {
 	order := states()
@@ -79,7 +79,7 @@ func (p *listPage) turnTo(number int, matches []*Entry) {
 		if a.State() != b.State() {
 			return slices.Index(order, a.State()) - slices.Index(order, b.State())
 		}
-		return cmp.Or(strings.Compare(a.Repo, b.Repo), b.Number-a.Number)
+		return cmp.Or(strings.Compare(a.Repo, b.Repo), a.Number-b.Number)
 	})
 	number = max(1, min(number, (len(matches)+pageSize-1)/pageSize))
 	p.First, p.Last = (number-1)*pageSize+1, min(number*pageSize, len(matches))
