@@ -25,7 +25,7 @@ func BenchmarkFix(b *testing.B) {
 				b.Fatal("cannot write", name)
 			}
 		}
-		git := exec.CommandContext(b.Context(), "sh", "-c", "git init -q && git checkout -qb "+branch+" && git add . && git -c user.name=M -c user.email=m@example.com commit -qm Work && git repack -qad")
+		git := exec.CommandContext(b.Context(), "sh", "-c", "git init -q && git checkout -qb "+branch+" && git add . && git -c user.name=M -c user.email=m@example.com commit -qm Work && git repack -qad --window=0")
 		if git.Dir = dir; git.Run() != nil {
 			b.Fatal("cannot commit")
 		}
