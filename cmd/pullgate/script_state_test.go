@@ -64,3 +64,13 @@ func (s *stage) showTicket(script *testscript.TestScript, identifier string) {
 func sortedList(names []string) string {
 	return strings.Join(slices.Sorted(slices.Values(names)), ", ")
 }
+
+func (s *stage) resolve(script *testscript.TestScript, args []string) {
+	which := number(script, args[0])
+	s.server.Update(func(world *github.World) {
+		threads := world.Pull(which).Threads
+		for i := range threads {
+			threads[i].Resolved, threads[i].ResolvedBy = true, args[1]
+		}
+	})
+}

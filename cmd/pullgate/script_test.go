@@ -44,6 +44,7 @@ func TestMain(m *testing.M) {
 //	pull [-after N] NUMBER YAML    change one pull request likewise
 //	clone DIR                      clone the repository, with origin/pull/N
 //	put PATH STRING                commit a Go string's bytes to the default branch
+//	resolve NUMBER LOGIN           resolve all threads of a pull request
 //	show NUMBER | TICKET           print a pull request, an issue or a ticket as it is now
 //
 // A REGEXP is matched against "METHOD URL BODY". YAML is given in place, or as @FILE.
@@ -60,6 +61,7 @@ func TestScripts(t *testing.T) {
 			"clone":    command(1, (*stage).clone),
 			"show":     command(1, (*stage).show),
 			"put":      command(2, (*stage).put),
+			"resolve":  command(2, (*stage).resolve),
 		},
 	})
 }

@@ -26,7 +26,7 @@ type Finding struct {
 	Replacement *string `json:"replacement,omitempty"`
 	// Source is what found it: "model", "agent", or an analyser's name.
 	Source string `json:"source"`
-	// Unsettled says what it would take to run in order to be sure.
+	// Unsettled says why it is not certain: what has to be run, or why it was not verified.
 	Unsettled string `json:"unsettled,omitempty"`
 	// Earlier marks a finding that is already on the pull request, and URL says
 	// where: in our own thread, or in that of another bot that raised it first.

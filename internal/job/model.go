@@ -2,6 +2,7 @@ package job
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"time"
 
@@ -35,6 +36,21 @@ type hired struct {
 	// off says that none was wanted; absent, why a wanted one cannot be used.
 	off    bool
 	absent error
+	// leave, if set, is asked before each call, and forbids it with an error.
+	leave func() error
+}
+
+// A leashed model is called only by leave.
+type leashed struct {
+	llm.Model
+	leave func() error
+}
+
+func (m leashed) Complete(ctx context.Context, request llm.Request) (llm.Response, error) {
+	if err := m.leave(); err != nil {
+		return llm.Response{}, err
+	}
+	return m.Model.Complete(ctx, request)
 }
 
 func (r *Runner) hire(options ModelOptions, repoKey string) (hired, error) {
@@ -58,8 +74,11 @@ func (r *Runner) hire(options ModelOptions, repoKey string) (hired, error) {
 
 // model keeps a nil meter from becoming an interface that is not nil.
 func (h hired) model() llm.Model {
-	if h.meter == nil {
+	switch {
+	case h.meter == nil:
 		return nil
+	case h.leave != nil:
+		return leashed{h.meter, h.leave}
 	}
 	return h.meter
 }

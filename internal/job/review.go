@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"pullgate/internal/finding"
 	"pullgate/internal/policy"
@@ -18,6 +19,15 @@ import (
 
 // ErrSkipped is a pull request whose label turns its review off.
 var ErrSkipped = errors.New("skipped the review")
+
+// A SkipError is [ErrSkipped], with a result for a program that expects one.
+type SkipError struct {
+	Reviewed *Reviewed
+	reason   string
+}
+
+func (e *SkipError) Error() string { return ErrSkipped.Error() + ": " + e.reason }
+func (e *SkipError) Unwrap() error { return ErrSkipped }
 
 // ReviewOptions are the flags of the review job.
 type ReviewOptions struct {
@@ -34,6 +44,8 @@ type ReviewOptions struct {
 	DryRun, Unattended bool
 	// Progress, if set, is told what is happening.
 	Progress func(string)
+	// Spent, if set, is told what the model cost, even if the review fails.
+	Spent func(review.Usage)
 }
 
 // An Answer is an agent's findings, as it wrote them.
@@ -72,10 +84,11 @@ func (r *Runner) Review(ctx context.Context, options ReviewOptions) (reviewed *R
 			return nil, err
 		}
 	}
-	if work.hired.meter != nil && options.Unattended && !options.DryRun && work.posts() {
-		if err := cmp.Or(work.unposted, work.client.CanReview(ctx, work.pull)); err != nil {
-			work.hired = hired{absent: fmt.Errorf("the model was not asked, as its review could not be posted (%w); --dry-run reviews all the same", err)}
-		}
+	if options.Spent != nil {
+		defer func() { options.Spent(work.hired.usage(review.Usage{})) }()
+	}
+	if options.Unattended && !options.DryRun && work.posts() {
+		work.hired.leave = sync.OnceValue(func() error { return work.deliverable(ctx) })
 	}
 	var posting post.Options
 	result, err := work.judgeToPost(ctx, &posting)
@@ -133,7 +146,7 @@ func (w *reviewing) start(ctx context.Context) error {
 		return w.load(ctx)
 	}
 	if labels, _ := w.pull.Labels.Get(); labels.Has(effective.Review.SkipLabel) {
-		return fmt.Errorf("%w: #%d has the label %s", ErrSkipped, w.pull.Number, effective.Review.SkipLabel)
+		return w.skip()
 	}
 	w.pull.Permissions = map[string]pr.Fact[pr.Permission]{}
 	for _, account := range post.RolesNeeded(w.pull, w.policy) {
@@ -145,14 +158,36 @@ func (w *reviewing) start(ctx context.Context) error {
 	return w.load(ctx)
 }
 
+func (w *reviewing) skip() error {
+	reason := fmt.Sprintf("#%d has the label %s", w.pull.Number, w.policy.Review.SkipLabel)
+	files, _ := w.pull.Files.Get()
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	return &SkipError{Reviewed: &Reviewed{Result: review.Waived(w.pull.Head.SHA, paths, reason), config: w.policy.Review}, reason: reason}
+}
+
 func (w *reviewing) posts() bool {
 	return w.pull != nil && w.pull.State == pr.Open && w.policy.Review.PostToPR
+}
+
+// deliverable says why a review is not worth paying for, if nobody would see it.
+func (w *reviewing) deliverable(ctx context.Context) error {
+	err := w.unposted
+	if err == nil {
+		err = w.client.CanReview(ctx, w.pull)
+	}
+	if err != nil {
+		return fmt.Errorf("the model was not asked, as its review could not be posted (%w); --dry-run reviews all the same", err)
+	}
+	return nil
 }
 
 func (w *reviewing) pipeline() review.Options {
 	options := review.Options{
 		Policy: w.policy, Docs: w.options.Docs, Prior: w.prior, Phrases: report.Phrases(),
-		Model: w.hired.model(), ModelOff: w.hired.off,
+		Model: w.hired.model(), ModelOff: w.hired.off, NoModel: w.hired.absent,
 		Answer: w.answer, Strict: w.answer != nil && w.options.Answer.Strict,
 	}
 	if show := w.options.Progress; show != nil {
@@ -175,9 +210,6 @@ func (w *reviewing) judge(ctx context.Context) (*review.Result, error) {
 		return nil, err
 	}
 	result.Usage = w.hired.usage(result.Usage)
-	if absent := w.hired.absent; absent != nil && !result.Complete {
-		result.Notes = append(result.Notes, "Note: "+absent.Error()+".")
-	}
 	result.Gaps = append(result.Gaps, w.gaps...)
 	result.Complete = result.Complete && len(w.gaps) == 0
 	result.Notes = append(result.Notes, slices.DeleteFunc(slices.Clone(w.notes), func(note string) bool { return slices.Contains(w.gaps, note) })...)
@@ -185,9 +217,13 @@ func (w *reviewing) judge(ctx context.Context) (*review.Result, error) {
 }
 
 // judgeToPost looks at every file again before an approval, which no marker may authorise.
+// Both looks share one time limit.
 func (w *reviewing) judgeToPost(ctx context.Context, posting *post.Options) (*review.Result, error) {
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(w.options.Timeout, DefaultTimeout))
+	defer cancel()
 	result, err := w.judge(ctx)
-	if err != nil || !w.posts() || !post.NeedsAfresh(result, w.pull, w.policy, *posting) {
+	canLook := w.answer != nil || w.hired.meter != nil
+	if err != nil || !canLook || !w.posts() || !post.NeedsAfresh(result, w.pull, w.policy, *posting) {
 		return result, err
 	}
 	w.prior.Reviewed, w.prior.Criteria, posting.Afresh = nil, nil, true

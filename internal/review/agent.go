@@ -2,7 +2,6 @@ package review
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -23,7 +22,7 @@ func (r *run) hear(ctx context.Context, answer finding.Answer) inspect.Outcome {
 			continue
 		}
 		outcome.Dropped = append(outcome.Dropped, claim.Drop(err.Error()))
-		if claim.Severity.Blocking() && !errors.Is(err, errIgnoredPath) && !errors.Is(err, errLensOff) {
+		if claim.Severity.Blocking() && !slices.Contains([]error{errIgnoredPath, errLensOff, errNoChange}, err) {
 			outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("A %s claim about %s could not be grounded (%v): %s", claim.Severity, claim.Path, err, claim.Claim))
 		}
 	}

@@ -15,6 +15,9 @@ import (
 // criteriaSource is the source of a finding that a criterion has no test.
 const criteriaSource = "criteria"
 
+// notAssessed is the evidence of a criterion that nobody looked at.
+const notAssessed = "It was not assessed."
+
 // weighCriteria gives every criterion a status. It returns a finding for each
 // that has no test, and the ids that such findings would have for those that do.
 func (r *run) weighCriteria(ctx context.Context, answers []finding.Criterion) (untested []finding.Finding, tested []string) {
@@ -31,7 +34,7 @@ func (r *run) weighCriteria(ctx context.Context, answers []finding.Criterion) (u
 		}
 		r.result.Criteria = append(r.result.Criteria, Verification{criterion, status, cmp.Or(answer.Evidence, "No evidence was given.")})
 		switch {
-		case answer.Tested == nil:
+		case answer.Tested == nil, r.result.Empty:
 		case *answer.Tested:
 			tested = append(tested, untestedID(criterion))
 		default:
@@ -47,7 +50,7 @@ func (r *run) unanswered(criterion diff.Criterion) Verification {
 	if earlier, ok := r.earlierVerdict(criterion); ok && unchanged {
 		return Verification{criterion, earlier.Status, earlier.Evidence}
 	}
-	return Verification{criterion, Unclear, "It was not assessed."}
+	return Verification{criterion, Unclear, notAssessed}
 }
 
 // earlierVerdict goes by the words, since an edit of the issue renumbers its criteria.

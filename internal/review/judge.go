@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -14,7 +15,13 @@ import (
 var (
 	errIgnoredPath = errors.New("its path is ignored")
 	errLensOff     = errors.New("the documentation lens is off")
+	errNoChange    = errors.New("there is no change to review")
 )
+
+// Unjudged is the note on a review that deliberately had no model.
+const Unjudged = "No model judged the code: only the checks that need none were run."
+
+var errNoModel = errors.New("no model is configured")
 
 // judge gets the judgement of the pending files from whoever is there to give it.
 func (r *run) judge(ctx context.Context) (inspect.Outcome, error) {
@@ -24,10 +31,10 @@ func (r *run) judge(ctx context.Context) (inspect.Outcome, error) {
 	case len(r.pending) == 0:
 		return inspect.Outcome{}, nil
 	case r.ModelOff:
-		r.note("No model judged the code: only the checks that need none were run.")
+		r.note("%s", Unjudged)
 		return inspect.Outcome{}, nil
 	case r.Model == nil:
-		return inspect.Outcome{Unread: r.allUnread("no model is configured")}, nil
+		return inspect.Outcome{Unread: r.allUnread(cmp.Or(r.NoModel, errNoModel).Error())}, nil
 	}
 	task, err := r.task(ctx)
 	switch {
@@ -67,6 +74,8 @@ func (r *run) ground(ctx context.Context, claim finding.Claim) (finding.Finding,
 	switch {
 	case err == nil && r.ignored(found.Path), err != nil && r.ignored(path.Clean(claim.Path)):
 		return finding.Finding{}, errIgnoredPath
+	case r.result.Empty:
+		return finding.Finding{}, errNoChange
 	case claim.Lens == finding.Docs && !r.Policy.Review.Documentation.Enabled:
 		return finding.Finding{}, errLensOff
 	case err != nil:

@@ -23,10 +23,10 @@ func TestTheVerifierDecidesWhatStays(t *testing.T) {
 		"lowered":        {saying("So:\n```json\n" + ruling("upheld", "minor") + "\n```"), "complete, minor src/cart.ts:3", ""},
 		"never raised":   {saying(ruling("upheld", "critical")), "complete, high src/cart.ts:3", ""},
 		"refuted":        {saying(ruling("refuted", "high")), "complete, 1 dropped", "refuted: The caller divides."},
-		"needs running":  {saying(ruling("unsettled", "high")), "complete, high src/cart.ts:3", `"unsettled":"The caller divides."`},
+		"needs running":  {saying(ruling("unsettled", "high")), "complete, high src/cart.ts:3", `"unsettled":"Only running it can tell. The caller divides."`},
 		"restated":       {saying(claiming(fraction())), "complete, high src/cart.ts:3", ""},
-		"lone duplicate": {saying(ruling("duplicate", "high")), "incomplete, high src/cart.ts:3", "Not verified"},
-		"no verdict":     {saying(`{"verdicts":[]}`), "incomplete, high src/cart.ts:3", "Not verified"},
+		"lone duplicate": {saying(ruling("duplicate", "high")), "incomplete, high src/cart.ts:3", "It was not verified"},
+		"no verdict":     {saying(`{"verdicts":[]}`), "incomplete, high src/cart.ts:3", "It was not verified"},
 		"out of budget":  {stopping(llm.Done, llm.ErrBudget), "incomplete, high src/cart.ts:3", "budget"},
 	} {
 		t.Run(name, func(t *testing.T) {

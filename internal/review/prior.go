@@ -9,6 +9,9 @@ import (
 	"pullgate/internal/finding"
 )
 
+// Dismissed is the reason for dropping a finding whose thread a maintainer resolved.
+const Dismissed = "a maintainer dismissed it"
+
 // recall finds the earlier findings' code in this change. An open one whose
 // code is known to be gone is fixed; one whose code cannot be read stays.
 func (r *run) recall(ctx context.Context) {
@@ -71,7 +74,7 @@ func (r *run) sayOnce(found []finding.Finding, fixed []string) {
 				r.open[at].Severity = each.Severity
 			}
 		} else if slices.ContainsFunc(r.dismissed, same) {
-			result.Dropped = append(result.Dropped, each.Drop("a maintainer dismissed it"))
+			result.Dropped = append(result.Dropped, each.Drop(Dismissed))
 		} else {
 			fresh = append(fresh, r.adopt(each))
 		}

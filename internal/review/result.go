@@ -39,6 +39,8 @@ type Result struct {
 	Judged bool `json:"-"`
 	// Empty says that the diff was empty or wholly skipped.
 	Empty bool `json:"-"`
+	// SkippedSecret says that a skipped file seems to add a secret.
+	SkippedSecret bool `json:"-"`
 	// Change is what was reviewed, with its secrets masked.
 	Change diff.Change `json:"-"`
 	// Reviewed holds the [diff.File.Digest] of each file that has been judged in full, by path.
@@ -59,6 +61,9 @@ type Verification struct {
 	Status   CriterionStatus `json:"status"`
 	Evidence string          `json:"evidence"`
 }
+
+// Assessed reports whether anyone looked, even if they could not tell.
+func (v Verification) Assessed() bool { return v.Evidence != notAssessed }
 
 // CriterionStatus is how a criterion stands.
 type CriterionStatus string
@@ -82,6 +87,16 @@ type Usage struct {
 	CostUSD *float64 `json:"cost_usd"`
 	// Estimated says that some call did not report its tokens, and is counted high.
 	Estimated bool `json:"estimated,omitempty"`
+}
+
+// Waived returns the result of a review that was switched off, for a reason that its files share.
+func Waived(head string, paths []string, reason string) *Result {
+	r := run{mask: func(text string) string { return text }}
+	r.result = &Result{Schema: Schema, Head: head, Skipped: []Omission{}, Unread: []Omission{}, Usage: Usage{Model: "none"}, Empty: true}
+	for _, path := range paths {
+		r.result.Skipped = append(r.result.Skipped, Omission{Path: path, Reason: reason})
+	}
+	return r.finish()
 }
 
 // Blocking reports whether any finding is critical or high.

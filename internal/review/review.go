@@ -34,6 +34,8 @@ type Options struct {
 	// Model is nil when there is none, and ModelOff says that this is deliberate.
 	Model    llm.Model
 	ModelOff bool
+	// NoModel says why a model that was wanted is not there.
+	NoModel error
 	// Answer is an agent's, and takes the model's place. Strict requires it to
 	// name the diff and the files that it read.
 	Answer *finding.Answer
@@ -124,7 +126,8 @@ func (r *run) analyse(ctx context.Context) []finding.Finding {
 	}
 	for _, secret := range r.secrets {
 		if r.ignored(secret.Path) {
-			r.note("Masked, though not a finding because the file is skipped: what looks like a secret in %s.", secret.Path)
+			r.note("%s seems to add a secret on line %d. It is masked, but is no finding, as the file is skipped.", secret.Path, secret.Line)
+			r.result.SkippedSecret = true
 		} else {
 			findings = append(findings, secret)
 		}

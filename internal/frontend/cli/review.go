@@ -68,7 +68,9 @@ Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
 }
 
 func (o *reviewOptions) request(ctx context.Context, console *console, names []string) (job.ReviewOptions, error) {
-	request := job.ReviewOptions{Docs: o.docs, Language: o.language, DryRun: o.dryRun, Unattended: !console.canAsk(), Progress: console.progress}
+	// A script or a coding agent has no terminal either, and does read the output.
+	unattended := !console.canAsk() && cmp.Or(os.Getenv("CI"), os.Getenv("GITHUB_ACTIONS"), "false") != "false"
+	request := job.ReviewOptions{Docs: o.docs, Language: o.language, DryRun: o.dryRun, Unattended: unattended, Progress: console.progress}
 	switch {
 	case o.prepare && (o.findings != "" || o.output.format.value != "" && !o.output.isJSON()):
 		return request, errors.New("--prepare prints JSON for an agent: leave out --findings and --format")
@@ -105,7 +107,9 @@ func runReview(ctx context.Context, console *console, options *reviewOptions, na
 		return options.output.printJSON(console, prepared)
 	}
 	reviewed, err := runner.Review(ctx, request)
-	if err != nil {
+	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
+		return printReview(console, &options.output, skipped.Reviewed)
+	} else if err != nil {
 		return unlessSkipped(console, err)
 	}
 	if err := printReview(console, &options.output, reviewed); err != nil {
@@ -147,12 +151,10 @@ func postReview(ctx context.Context, console *console, runner *job.Runner, optio
 		return options.output.printPlan(console, reviewed.Plan)
 	}
 	done, err := apply(ctx, console, runner, reviewed.Plan)
-	if err = cmp.Or(err, reviewed.Unposted); (!done || err != nil) && !errors.Is(err, job.ErrStale) {
+	if err == nil && (!done || reviewed.Unposted != nil) {
 		// Answers are cached, so the same command posts without spending again.
-		console.say("note: ", "to post it later, run again with a token that can write:\n  "+render.Command(append([]string{"pullgate"}, os.Args[1:]...)...))
+		again := render.Command(append([]string{"pullgate"}, os.Args[1:]...)...)
+		console.say("note: ", "to post it later, run this with a token that can write:\n  "+again)
 	}
-	if errors.Is(err, job.ErrReadOnly) {
-		return nil
-	}
-	return err
+	return cmp.Or(err, reviewed.Unposted)
 }

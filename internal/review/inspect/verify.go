@@ -55,9 +55,9 @@ func (in *inspector) verify(ctx context.Context, code string, findings []finding
 				outcome.Dropped = append(outcome.Dropped, each.Drop("a duplicate: "+verdict.Reason))
 				continue
 			case verdict.Verdict == unsettled:
-				each.Unsettled = cmp.Or(verdict.Reason, "It cannot be settled without running the code.")
+				each.Unsettled = strings.TrimSpace("Only running it can tell. " + verdict.Reason)
 			case verdict.Verdict != upheld:
-				each.Unsettled = fmt.Sprintf("Not verified: %s.", explain(err))
+				each.Unsettled = fmt.Sprintf("It was not verified, as %s.", explain(err))
 				outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("A finding in %s was not verified: %s.", each.Path, explain(err)))
 			}
 			each.Severity = lower(each.Severity, verdict.Severity)

@@ -148,12 +148,12 @@ func (d *docket) account(v verdict, event plan.Event, on pr.IssueRef) account {
 	for place, name := range []string{names.Critical, names.High, names.Minor} {
 		var paths []string
 		for _, each := range d.result.Findings {
-			if rank(each.Severity) == place {
+			if rank(each.Severity) == place && each.Path != "" {
 				paths = append(paths, item(each.Path))
 			}
 		}
 		slices.Sort(paths)
-		data.Tally = append(data.Tally, tally{Name: item(name), Count: len(paths), Files: cmp.Or(render.List(slices.Compact(paths), 5), "—")})
+		data.Tally = append(data.Tally, tally{Name: item(name), Count: d.counts()[place], Files: cmp.Or(render.List(slices.Compact(paths), 5), "—")})
 	}
 	for _, each := range d.result.Criteria {
 		if each.Issue.Is(on) {
@@ -207,7 +207,7 @@ func (d *docket) metadata(v verdict, event plan.Event) string {
 func checklist(findings []finding.Finding) []string {
 	var items []string
 	for _, each := range findings[:min(len(findings), maxItems)] {
-		items = append(items, "**"+item(render.Place(each.Path, each.Line))+"** — "+render.Prose(render.Shorten(each.Claim, maxItemBytes)))
+		items = append(items, "**"+item(report.Place(each))+"** — "+render.Prose(render.Shorten(each.Claim, maxItemBytes)))
 	}
 	if left := len(findings) - maxItems; left > 0 {
 		items = append(items, fmt.Sprintf("… %d more", left))

@@ -40,6 +40,9 @@ func TestTheDecisionTree(t *testing.T) {
 	unmet := func(result *review.Result) {
 		result.Criteria = []review.Verification{{Criterion: diff.Criterion{ID: "C1"}, Status: review.Fail}}
 	}
+	unassessed := func(result *review.Result) {
+		result.Criteria = []review.Verification{{Criterion: diff.Criterion{ID: "C1"}, Status: review.Unclear, Evidence: "It was not assessed."}}
+	}
 	usual := func(*fake.World) {}
 	silent := func(world *fake.World) {
 		world.Pulls[0].Checks, world.Protection.Ruleset = []fake.Check{}, &fake.Rules{Checks: []fake.RequiredCheck{{Name: "build"}}}
@@ -50,12 +53,14 @@ func TestTheDecisionTree(t *testing.T) {
 		withhold, outcome string
 	}{
 		"clean":             {found(), usual, "", "APPROVE approved ai:review-passed"},
-		"no CI":             {found(), checks(), "", "APPROVE approved ai:review-passed"},
+		"no CI":             {found(), checks(), "", "COMMENT approved ai:review-passed"},
 		"critical":          {found(defect(12, finding.Critical)), usual, "", "REQUEST_CHANGES rejected ai:review-failed"},
 		"a bug":             {found(defect(12, finding.High)), usual, "", "REQUEST_CHANGES rejected ai:review-failed"},
 		"only slow":         {found(slow), usual, "", "COMMENT rejected ai:review-failed"},
 		"minor":             {found(defect(12, finding.Minor)), usual, "", "COMMENT approved ai:review-passed"},
 		"a criterion fails": {unmet, usual, "", "COMMENT rejected ai:review-failed"},
+		"not assessed":      {unassessed, usual, "", "COMMENT approved ai:review-passed"},
+		"a skipped secret":  {func(result *review.Result) { result.SkippedSecret = true }, usual, "", "COMMENT rejected ai:review-passed"},
 		"incomplete":        {incomplete, usual, "", "COMMENT rejected "},
 		"no model":          {unjudged, usual, "", "COMMENT rejected "},
 		"CI runs":           {found(), checks(fake.Check{Status: "IN_PROGRESS"}), "", "COMMENT approved ai:review-passed"},

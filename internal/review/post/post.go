@@ -71,6 +71,9 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 		verdict = verdict.withheld("some files were not read again, and an approval does not rest on an earlier review")
 	}
 	if d.addsNothing(verdict) {
+		if result.Complete && !d.fails(verdict) {
+			return plan.For(pull), nil // The analysers alone do not undo a model's label.
+		}
 		return plan.For(pull, d.labels(verdict)...), nil
 	}
 	accounts, err := d.accounts(verdict)

@@ -1,6 +1,7 @@
 package post
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -51,6 +52,9 @@ func (d *docket) judge() verdict {
 			v.failed = append(v.failed, each.ID)
 		}
 	}
+	if result.SkippedSecret && d.config.Decide {
+		v.objection = cmp.Or(v.objection, "a skipped file seems to add a secret")
+	}
 	checks := ci.Classify(d.pull, d.policy.Ready.CI)
 	doubt := doubtOf(checks)
 	v.red, v.green = len(ci.With(checks.Results, ci.Failed)) > 0, doubt == ""
@@ -61,6 +65,10 @@ func (d *docket) judge() verdict {
 	case len(result.Findings) > 0, !d.passes(v), v.objection != "":
 	case doubt != "":
 		return v.withheld(doubt)
+	case len(checks.Results) == 0:
+		return v.withheld("no CI has reported on this commit")
+	case slices.ContainsFunc(result.Criteria, func(each review.Verification) bool { return !each.Assessed() }):
+		return v.withheld("an acceptance criterion was not assessed")
 	default:
 		v.event = plan.Approve
 	}

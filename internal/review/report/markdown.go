@@ -113,28 +113,16 @@ func (w Writer) verdict() string {
 	if !result.Complete {
 		counts = "⚠️ **" + w.say("INCOMPLETE") + "** · " + counts
 	}
-	advice := adviceClean
-	switch {
-	case result.Blocking():
-		advice = adviceBlocking
-	case !result.Complete:
-		return counts
-	case result.Empty:
-		advice = adviceEmpty
-	case slices.ContainsFunc(result.Criteria, func(each review.Verification) bool { return each.Status == review.Fail }):
-		advice = adviceCriteria
-	case !result.Judged:
-		advice = adviceUnjudged
-	case len(result.Findings) > 0:
-		advice = adviceMinor
+	if advised := advice(result); advised != "" {
+		counts += joint + w.say(advised)
 	}
-	return counts + joint + w.say(advice)
+	return counts
 }
 
 func (w Writer) dropped() string {
 	var items []string
-	for _, each := range w.result.Dropped {
-		if each.Severity.Blocking() {
+	for _, each := range droppedBeside(w.result, maxListed) {
+		if each.Severity.Blocking() && each.Reason != review.Dismissed {
 			items = append(items, fmt.Sprintf("**%s** — %s (%s: %s)", line(each.Path), line(each.Claim), w.name(each.Severity), line(each.Reason)))
 		}
 	}
@@ -143,7 +131,7 @@ func (w Writer) dropped() string {
 
 func (w Writer) fixed() string {
 	return w.list("Fixed", mapped(w.result.Fixed, func(each finding.Finding) string {
-		return "✓ " + render.Link(render.Place(each.Path, each.Line), each.URL)
+		return "✓ " + render.Link(Place(each), each.URL)
 	}))
 }
 
@@ -182,10 +170,10 @@ func (w Writer) suggestions() string {
 }
 
 func (w Writer) disclosures() string {
-	omitted := func(phrase string, omissions []review.Omission) []string {
-		return w.capped(mapped(byReason(omissions), func(text string) string { return w.say(phrase) + ": " + prose(text) }), maxRows)
+	omitted := func(phrase string, lines []string) []string {
+		return w.capped(mapped(lines, func(text string) string { return w.say(phrase) + ": " + prose(text) }), maxRows)
 	}
-	lines := slices.Concat(omitted("Not read", w.result.Unread), omitted("Skipped", w.result.Skipped), w.capped(mapped(w.result.Notes, prose), maxRows))
+	lines := slices.Concat(omitted("Not read", unread(w.result)), omitted("Skipped", byReason(w.result.Skipped)), w.capped(mapped(notes(w.result), prose), maxRows))
 	return paragraphs(mapped(lines, func(text string) string { return "_" + text + "_" })...)
 }
 

@@ -78,7 +78,7 @@ func (w Writer) pointer(each finding.Finding, place Placement) string {
 }
 
 func (w Writer) place(each finding.Finding) string {
-	text := "- **" + render.Markdown(render.Place(render.Shorten(each.Path, maxLineBytes), each.Line)) + "**"
+	text := "- **" + render.Markdown(render.Shorten(Place(each), maxLineBytes)) + "**"
 	if each.Removed {
 		text += " " + w.aside("removed line")
 	}
@@ -90,7 +90,7 @@ func (w Writer) raised(each finding.Finding) string {
 }
 
 func (w Writer) details(lead string, each finding.Finding) string {
-	return w.labelled(lead, "Failure", each.Failure) + w.labelled(lead, "Fix", each.Fix) + w.labelled(lead, "Not sure without running it", each.Unsettled)
+	return w.labelled(lead, "Failure", each.Failure) + w.labelled(lead, "Fix", each.Fix) + w.labelled(lead, "Unconfirmed", each.Unsettled)
 }
 
 func (w Writer) labelled(lead, phrase, text string) string {

@@ -2,6 +2,8 @@
 package report
 
 import (
+	"slices"
+
 	"pullgate/internal/finding"
 	"pullgate/internal/policy"
 	"pullgate/internal/review"
@@ -14,7 +16,7 @@ const (
 	adviceCriteria   = "An acceptance criterion is not met."
 	adviceIncomplete = "This review did not finish, so there may be defects that it does not list."
 	adviceClean      = "Nothing was found in the reviewed changes."
-	adviceUnjudged   = "Only the analysers ran: no model judged the code."
+	adviceUnjudged   = review.Unjudged
 	adviceEmpty      = "There was nothing to review."
 )
 
@@ -30,12 +32,31 @@ const (
 func Phrases() []string {
 	return []string{
 		"PR Review", "Verdict", "Failure", "Fix", "Documentation", "Where", "Rationale found",
-		"Acceptance criteria", "Fixed", "Dropped", "Skipped", "Not read", "Not sure without running it",
+		"Acceptance criteria", "Fixed", "Dropped", "Skipped", "Not read", "Unconfirmed",
 		"already raised", "removed line", "findings", "INCOMPLETE", "These suggestions do not block a merge.",
 		"none", "commented inline", "continued below", "continued", "more", "Criterion", "Status", "Evidence", "Reviewed by",
 		adviceBlocking, adviceMinor, adviceCriteria, adviceIncomplete, adviceClean, adviceUnjudged, adviceEmpty,
 		NoteOwnPull, NoteEventRefused, NoteInlineRefused, NoteReviewRefused,
 	}
+}
+
+// advice says what follows from a result. An incomplete one that does not block has its gaps instead.
+func advice(result *review.Result) string {
+	switch {
+	case result.Blocking():
+		return adviceBlocking
+	case !result.Complete:
+		return ""
+	case result.Empty:
+		return adviceEmpty
+	case slices.ContainsFunc(result.Criteria, func(each review.Verification) bool { return each.Status == review.Fail }):
+		return adviceCriteria
+	case !result.Judged:
+		return adviceUnjudged
+	case len(result.Findings) > 0:
+		return adviceMinor
+	}
+	return adviceClean
 }
 
 // A wording is the language of one report.

@@ -27,6 +27,9 @@ func SARIF(result *review.Result, version string) *sarif.Report {
 			lenses = append(lenses, each.Lens)
 			run.Tool.Driver.AddRule(sarif.NewReportingDescriptor().WithID(string(each.Lens)))
 		}
+		if each.Path == "" && len(result.Change.Files) > 0 {
+			each.Path = result.Change.Files[0].Path // GitHub refuses a whole log over one result with no location.
+		}
 		run.AddResult(sarifResult(each).WithRuleIndex(slices.Index(lenses, each.Lens)))
 	}
 	log := sarif.NewReport()
@@ -40,6 +43,9 @@ func sarifResult(each finding.Finding) *sarif.Result {
 		level = "error"
 	}
 	text := strings.Join([]string{each.Claim, "Severity: " + string(each.Severity), "Failure: " + each.Failure, "Fix: " + each.Fix}, "\n\n")
+	if each.Unsettled != "" {
+		text += "\n\nUnconfirmed: " + each.Unsettled
+	}
 	found := sarif.NewRuleResult(string(each.Lens)).WithLevel(level).WithMessage(sarif.NewTextMessage(text)).
 		WithPartialFingerprints(map[string]string{"pullgate/v1": each.ID})
 	if each.Path == "" {

@@ -65,12 +65,12 @@ func (s *screen) finding(each finding.Finding) {
 		about = append(about, s.say("removed line"))
 	}
 	name := s.term.Paint(render.Bold, s.term.Paint(style, render.Line(severityName(each.Severity, s.config.Severities))))
-	s.WriteString("\n" + s.term.Hang(name+" ", render.Line(render.Place(each.Path, each.Line))+" "+s.term.Paint(render.Faint, "("+render.Line(strings.Join(about, ", "))+")")))
+	s.WriteString("\n" + s.term.Hang(name+" ", render.Line(Place(each))+" "+s.term.Paint(render.Faint, "("+render.Line(strings.Join(about, ", "))+")")))
 	s.WriteString(s.term.Hang("  ", render.Line(each.Claim)))
 	s.code(each)
 	s.labelled("  ", "Failure", each.Failure)
 	s.labelled("  ", "Fix", each.Fix)
-	s.labelled("  ", "Not sure without running it", each.Unsettled)
+	s.labelled("  ", "Unconfirmed", each.Unsettled)
 	if each.Earlier {
 		s.WriteString("  " + s.term.Paint(render.Faint, strings.TrimSpace(s.say("already raised")+" "+render.WebURL(each.URL))) + "\n")
 	}
@@ -123,37 +123,22 @@ func (s *screen) suggestions(all []finding.Suggestion) {
 func (s *screen) disclosures(result *review.Result) {
 	var fixed, dropped []string
 	for _, each := range result.Fixed {
-		fixed = append(fixed, each.Path+": "+each.Claim)
+		fixed = append(fixed, Place(each)+": "+each.Claim)
 	}
-	for _, each := range result.Dropped {
+	for _, each := range droppedBeside(result, len(result.Gaps)) {
 		dropped = append(dropped, fmt.Sprintf("%s: %s (%s)", each.Path, each.Claim, each.Reason))
 	}
 	s.list("Fixed", fixed)
 	s.list("Dropped", dropped)
 	s.list("Skipped", byReason(result.Skipped))
-	s.list("Not read", byReason(result.Unread))
-	if len(result.Notes) > 0 {
+	s.list("Not read", unread(result))
+	remarks := notes(result)
+	if len(remarks) > 0 {
 		s.WriteString("\n")
 	}
-	for _, note := range result.Notes {
+	for _, note := range remarks {
 		s.WriteString(s.term.Hang("", s.term.Paint(render.Faint, render.Line(note))))
 	}
-}
-
-// byReason says each reason once, with its files.
-func byReason(omissions []review.Omission) []string {
-	var reasons []string
-	paths := map[string][]string{}
-	for _, each := range omissions {
-		if paths[each.Reason] == nil {
-			reasons = append(reasons, each.Reason)
-		}
-		paths[each.Reason] = append(paths[each.Reason], each.Path)
-	}
-	for i, reason := range reasons {
-		reasons[i] = render.List(paths[reason], maxListed) + ": " + reason
-	}
-	return reasons
 }
 
 func (s *screen) list(phrase string, lines []string) {
@@ -177,10 +162,17 @@ func (s *screen) verdict(result *review.Result) {
 	if !result.Complete {
 		text, style = s.say("INCOMPLETE")+" · "+text, render.Caution
 	}
-	if result.Blocking() {
+	advised := advice(result)
+	switch advised {
+	case adviceBlocking:
 		style = render.Bad
+	case adviceCriteria, adviceUnjudged, adviceEmpty:
+		style = render.Caution
 	}
 	s.WriteString("\n" + s.term.Paint(render.Bold, s.term.Paint(style, s.say("Verdict")+": "+text)) + "\n")
+	if advised != "" {
+		s.WriteString(s.term.Hang("  ", s.say(advised)))
+	}
 	for _, gap := range result.Gaps {
 		s.WriteString(s.term.Hang("  "+s.term.Paint(render.Caution, "⚠")+" ", render.Line(gap)))
 	}
