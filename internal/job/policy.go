@@ -72,6 +72,9 @@ func (r *Runner) inCheckoutOf(ctx context.Context, repo pr.Repo) bool {
 
 // govern adds the run's own configuration to a repository's.
 func (r *Runner) govern(sources policy.Sources) (governing, error) {
+	if r.settings.Defaults != nil {
+		sources.Defaults = r.settings.Defaults
+	}
 	if r.settings.Config != nil {
 		sources.Config = r.settings.Config
 	}

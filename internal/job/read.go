@@ -123,6 +123,9 @@ func (s *sweep[Value]) read(ctx context.Context, repo pr.Repo, batch []*outcome[
 		}
 		rules, err := s.policies.get(repo, func() (governing, error) { return s.runner.loadPolicy(ctx, repo, read.Files) })
 		if each.err = err; err == nil {
+			if seen := s.runner.settings.Seen; seen != nil {
+				seen(pull, rules.policy)
+			}
 			working.Go(func() {
 				each.value, each.err = s.work(ctx, subject{pull: pull, policy: rules.policy, sources: rules.sources, client: client})
 			})

@@ -13,6 +13,7 @@ import (
 	"pullgate/internal/backend/github"
 	"pullgate/internal/backend/linear"
 	"pullgate/internal/policy"
+	"pullgate/internal/pr"
 )
 
 // Settings are what a front end knows about one run.
@@ -24,6 +25,8 @@ type Settings struct {
 	// Config replaces the repository's own configuration file.
 	Config  *policy.File
 	Presets []string
+	// Defaults is a policy below the repository's own.
+	Defaults *policy.File
 	// Hosted says that the folder is not a person's own, so its files are neither policy nor written to.
 	Hosted  bool
 	Version string
@@ -33,6 +36,8 @@ type Settings struct {
 	Log *slog.Logger
 	// Progress, if set, is told how many of several pull requests have been read.
 	Progress func(done, total int)
+	// Seen, if set, is shown each pull request that is read, with its policy. Calls may overlap.
+	Seen func(*pr.Snapshot, *policy.Policy)
 }
 
 // A Runner runs jobs. It keeps connections and what hosts have refused, so it

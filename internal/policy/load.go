@@ -24,6 +24,8 @@ const (
 type Sources struct {
 	// Files holds the text of those [Paths] that exist.
 	Files map[string]string `json:"files,omitempty"`
+	// Defaults is a server's policy for every repository. All else wins over it.
+	Defaults *File `json:"defaults,omitempty"`
 	// Config replaces the repository's .pullgate.yml.
 	Config *File `json:"config,omitempty"`
 	// Presets apply after those that the configuration extends.
@@ -104,6 +106,7 @@ func readLayers(sources Sources, builtIn fs.FS) ([]*node, error) {
 	// Each step stands alone, so the first error is the one to report.
 	err = cmp.Or(
 		stack.addDefaults(),
+		stack.addFile(sources.Defaults),
 		stack.addExtended(config),
 		stack.addPresets(Origin{Source: "--preset"}, sources.Presets...),
 		stack.addCompatibilityFiles(sources.Files),

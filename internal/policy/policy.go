@@ -38,6 +38,8 @@ type Policy struct {
 	Triage Triage `yaml:"triage"`
 	// Review configures code review and its repairs.
 	Review Review `yaml:"review"`
+	// Serve turns on the server's further jobs.
+	Serve Serve `yaml:"serve"`
 
 	origins map[string]Origin
 }

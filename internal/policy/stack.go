@@ -29,7 +29,15 @@ func (s *stack) addBuiltIn(file, source string) error {
 	if err != nil {
 		return err
 	}
-	layer, err := readDocument(File{Name: source, Text: string(text)})
+	return s.addFile(&File{Name: source, Text: string(text)})
+}
+
+// addFile adds a file, if there is one, over the presets that it builds on.
+func (s *stack) addFile(file *File) error {
+	if file == nil {
+		return nil
+	}
+	layer, err := readDocument(*file)
 	if err != nil {
 		return err
 	}

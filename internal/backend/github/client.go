@@ -25,7 +25,8 @@ type Client struct {
 	log      *slog.Logger
 	sleep    SleepFunc
 	refusals refusals
-	pace     pace
+	pace     *pace
+	meter    *meter
 }
 
 // A SleepFunc waits, or returns the context's error as soon as it ends.
@@ -42,19 +43,24 @@ type Options struct {
 
 // NewClient returns a client for the endpoint.
 func NewClient(endpoint Endpoint, options Options) (*Client, error) {
+	return newClient(endpoint, newLink(maxRateLimitWait), options)
+}
+
+func newClient(endpoint Endpoint, shared *link, options Options) (*Client, error) {
 	if options.Log == nil {
 		options.Log = slog.New(slog.DiscardHandler)
 	}
 	if options.Sleep == nil {
 		options.Sleep = Sleep
 	}
-	httpClient := &http.Client{Transport: newTransport(endpoint, options)}
+	transport := newTransport(endpoint, shared, options)
+	httpClient := &http.Client{Transport: transport}
 	restURL := endpoint.REST.String()
 	restClient, err := rest.NewClient(rest.WithHTTPClient(httpClient), rest.WithURLs(&restURL, nil), rest.WithDisableRateLimitCheck())
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as GitHub's API: %w", endpoint.REST.Redacted(), err)
 	}
-	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, log: options.Log, sleep: options.Sleep}, nil
+	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, log: options.Log, sleep: options.Sleep, pace: &shared.pace, meter: &transport.meter}, nil
 }
 
 // Sleep is the [SleepFunc] that really waits.

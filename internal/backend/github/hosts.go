@@ -109,13 +109,18 @@ func overridden(host string) bool {
 	return host == DefaultHost() || err == nil && host == strings.TrimPrefix(strings.ToLower(address.Host), "api.")
 }
 
-func overriddenEndpoint(host string) (Endpoint, error) {
+func overriddenAddresses(host string) (Endpoint, error) {
 	restURL, graphQL := overrides()
 	endpoint := Endpoint{Host: host, TokenSource: "GH_TOKEN"}
 	var restErr, graphErr error
 	endpoint.REST, restErr = parseOverride("GITHUB_API_URL", restURL+"/")
 	endpoint.GraphQL, graphErr = parseOverride("GITHUB_GRAPHQL_URL", graphQL)
-	if err := cmp.Or(restErr, graphErr); err != nil {
+	return endpoint, cmp.Or(restErr, graphErr)
+}
+
+func overriddenEndpoint(host string) (Endpoint, error) {
+	endpoint, err := overriddenAddresses(host)
+	if err != nil {
 		return Endpoint{}, err
 	}
 	for _, variable := range []string{"GH_TOKEN", "GITHUB_TOKEN"} {

@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -9,7 +10,9 @@ import (
 // A pace keeps writes within GitHub's limits on creating content: 80 a minute
 // and 500 an hour.
 type pace struct {
-	mutex sync.Mutex
+	// patience is the longest wait; zero is the usual one.
+	patience time.Duration
+	mutex    sync.Mutex
 	// writes holds the times of the last hour's writes, oldest first.
 	writes []time.Time
 }
@@ -19,6 +22,22 @@ type pace struct {
 func (p *pace) reserve(now time.Time) (time.Duration, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
+	wait := p.untilRoom(now)
+	if wait > cmp.Or(p.patience, maxRateLimitWait) {
+		return 0, &RateLimitError{Until: now.Add(wait)}
+	}
+	p.writes = append(p.writes, now.Add(wait))
+	return wait, nil
+}
+
+// wait returns how long a write would have to wait.
+func (p *pace) wait(now time.Time) time.Duration {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.untilRoom(now)
+}
+
+func (p *pace) untilRoom(now time.Time) time.Duration {
 	p.writes = slices.DeleteFunc(p.writes, func(at time.Time) bool { return now.Sub(at) > time.Hour })
 	var wait time.Duration
 	for window, most := range map[time.Duration]int{time.Minute: 80, time.Hour: 500} {
@@ -26,9 +45,5 @@ func (p *pace) reserve(now time.Time) (time.Duration, error) {
 			wait = max(wait, p.writes[len(p.writes)-most].Add(window+time.Second).Sub(now))
 		}
 	}
-	if wait > maxRateLimitWait {
-		return 0, &RateLimitError{Until: now.Add(wait)}
-	}
-	p.writes = append(p.writes, now.Add(wait))
-	return wait, nil
+	return wait
 }

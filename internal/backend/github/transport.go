@@ -41,19 +41,16 @@ var errTimeout = errors.New("GitHub did not answer in time")
 
 // transport authenticates, logs and repeats requests.
 type transport struct {
+	*link
 	endpoint  Endpoint
-	base      http.RoundTripper
 	log       *slog.Logger
 	userAgent string
 	sleep     SleepFunc
-	// GitHub limits its two APIs separately.
-	restLimit, graphLimit limit
+	meter     meter
 }
 
-func newTransport(endpoint Endpoint, options Options) *transport {
-	base := http.DefaultTransport.(*http.Transport).Clone()
-	base.MaxIdleConnsPerHost = 16
-	return &transport{endpoint: endpoint, base: base, log: options.Log, userAgent: cmp.Or(options.UserAgent, "pullgate"), sleep: options.Sleep}
+func newTransport(endpoint Endpoint, shared *link, options Options) *transport {
+	return &transport{link: shared, endpoint: endpoint, log: options.Log, userAgent: cmp.Or(options.UserAgent, "pullgate"), sleep: options.Sleep}
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -62,9 +59,10 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request.URL.Path == t.endpoint.GraphQL.Path {
 		limit = &t.graphLimit
 	}
-	patience := maxRateLimitWait
+	patience := t.patience
 	for attempt := 1; ; attempt++ {
 		if wait := limit.remaining(); wait > patience {
+			t.meter.limited.Store(true)
 			return nil, &RateLimitError{Until: time.Now().Add(wait)}
 		} else if wait > 0 {
 			t.log.InfoContext(ctx, fmt.Sprintf("waiting %s for GitHub's rate limit", wait.Round(time.Second)))
@@ -80,6 +78,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		if wait, limited := rateLimited(response, body); limited {
 			limit.pause(wait)
 			if attempt == maxAttempts {
+				t.meter.limited.Store(true)
 				return nil, &RateLimitError{Until: time.Now().Add(wait)}
 			}
 			continue
@@ -109,14 +108,22 @@ func (t *transport) attempt(original *http.Request) (response *http.Response, bo
 	}
 	request.Header.Set("User-Agent", t.userAgent)
 	if t.isOwn(request.URL) {
-		request.Header.Set("Authorization", "Bearer "+t.endpoint.Token)
+		token := t.endpoint.Token
+		if t.token != nil {
+			if token, err = t.token(ctx); err != nil {
+				return nil, nil, err
+			}
+		}
+		request.Header.Set("Authorization", "Bearer "+token)
 		request.Header.Set("X-GitHub-Api-Version", "2022-11-28")
 	}
 
+	t.meter.points.Add(points(ctx))
 	started := time.Now()
 	if response, err = t.base.RoundTrip(request); err == nil {
 		body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
 		response.Body.Close()
+		t.noteLimit(response)
 	}
 	took := time.Since(started).Round(time.Millisecond)
 	if err != nil {

@@ -56,12 +56,15 @@ func (c *Client) write(ctx context.Context, send func() error, landed func() (bo
 	const attempts = 2
 	for attempt := 1; ; attempt++ {
 		wait, err := c.pace.reserve(time.Now())
-		if wait > 0 {
+		if err != nil {
+			c.meter.limited.Store(true)
+		} else if wait > 0 {
 			err = c.sleep(ctx, wait)
 		}
 		if err != nil {
 			return err
 		}
+		c.meter.points.Add(writePoints - 1) // The transport counts the request itself.
 		if err = plain(send()); !lost(err) {
 			return err
 		}

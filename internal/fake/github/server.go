@@ -207,6 +207,9 @@ func (s *Server) serve(w http.ResponseWriter, incoming *http.Request) {
 }
 
 func (s *Server) answer(incoming *http.Request, request Request) *Reply {
+	if reply := s.answerApp(incoming, request); reply != nil {
+		return reply
+	}
 	s.state.RLock()
 	s.traffic.Lock()
 	token, known := s.world.authenticate(request.Header.Get("Authorization"))

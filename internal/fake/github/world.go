@@ -15,6 +15,7 @@ type World struct {
 
 	Others []*Repo          `json:"others,omitzero"` // further repositories
 	Tokens map[string]Token `json:"tokens,omitzero"` // beyond the built-in ones, by their text
+	App    App              `json:"app,omitzero"`
 	Faults Faults           `json:"faults,omitzero"`
 	Now    time.Time        `json:"now,omitzero"` // stops the clock; by default it runs
 }

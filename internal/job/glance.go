@@ -1,0 +1,61 @@
+package job
+
+import (
+	"context"
+	"fmt"
+
+	"pullgate/internal/backend/github"
+	"pullgate/internal/pr"
+)
+
+// These reads help a front end to decide what to run. They are of the default
+// repository, and need no policy.
+
+// Glance reads a pull request's state and author, and whether it is a draft.
+func (r *Runner) Glance(ctx context.Context, number int) (*pr.Snapshot, error) {
+	repo, client, err := r.atDefaultRepo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	read := client.Read(ctx, repo, []int{number}, github.Want{Sections: []github.Section{github.Draft}}).Pulls[0]
+	if read.Err != nil {
+		return nil, fmt.Errorf("cannot read %s#%d: %w", repo, number, read.Err)
+	}
+	return read.Pull, nil
+}
+
+// RoleOf looks up what an account may do.
+func (r *Runner) RoleOf(ctx context.Context, account pr.Actor) (pr.Permission, error) {
+	repo, client, err := r.atDefaultRepo(ctx)
+	if err != nil {
+		return "", err
+	}
+	return client.PermissionOf(ctx, repo, account).Get()
+}
+
+// Numbers lists a selection, for a job that takes one pull request at a time.
+// Numbers beside an error are a list that was cut short.
+func (r *Runner) Numbers(ctx context.Context, selection Selection) ([]int, error) {
+	var numbers []int
+	for page, err := range r.targets(ctx, selection) {
+		for _, each := range page.targets {
+			if each.err != nil {
+				return numbers, each.err
+			}
+			numbers = append(numbers, each.Number)
+		}
+		if err != nil {
+			return numbers, err
+		}
+	}
+	return numbers, nil
+}
+
+func (r *Runner) atDefaultRepo(ctx context.Context) (pr.Repo, *github.Client, error) {
+	repo, err := r.defaultRepo(ctx)
+	if err != nil {
+		return repo, nil, err
+	}
+	client, err := r.client(repo.Host)
+	return repo, client, err
+}
