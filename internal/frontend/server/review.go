@@ -1,0 +1,89 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"pullgate/internal/frontend/server/queue"
+	"pullgate/internal/frontend/server/store"
+	"pullgate/internal/job"
+	"pullgate/internal/pr"
+	"pullgate/internal/review"
+)
+
+// LongestReview leaves a task the time to review twice, as it does before an approval.
+const LongestReview = queue.LongestRun / 3
+
+// budgetRecheck is when a review that found no budget looks again: others settle, and days end.
+const budgetRecheck = 15 * time.Minute
+
+func worthReviewing(pull *pr.Snapshot) bool {
+	draft, err := pull.Draft.Get()
+	return err == nil && !draft && !pull.Author.Is(pr.Actor{Login: "dependabot", Bot: true})
+}
+
+// arrangeReview goes by the head that was just read, and never by a delivery's,
+// which may be late. It cancels a running review of any other.
+func (e *errand) arrangeReview(ctx context.Context, pull store.Pull) error {
+	task := e.on(reviewPull, e.Number).after(0)
+	switch {
+	case pull.NeedsReview():
+		task.Version = pull.Head
+		return e.queue.Want(ctx, task)
+	case !pull.Reviewable:
+		return e.queue.Supersede(ctx, task.Name, "")
+	}
+	return e.queue.Supersede(ctx, task.Name, pull.Head)
+}
+
+func (e *errand) review(ctx context.Context) error {
+	pull, err := e.store.Pull(ctx, e.Repo, e.Number)
+	if err != nil || !pull.NeedsReview() {
+		return err
+	}
+	reviewed, err := e.reviewWithinBudget(ctx)
+	if errors.Is(err, job.ErrSkipped) {
+		return nil // Taking the label off is an event.
+	} else if err != nil {
+		return err
+	}
+	// A cancelled review ends as an incomplete one, which must not be posted.
+	if err := cmp.Or(context.Cause(ctx), reviewed.Unposted); err != nil {
+		return err
+	}
+	if err := e.visit.Apply(ctx, reviewed.Plan); err != nil || e.visit.Limited() {
+		return err
+	}
+	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, e.sighting.pull.Head.SHA); err != nil {
+		return err
+	}
+	return e.judgeNow(ctx, []int{e.Number}) // Its findings count in the verdict.
+}
+
+// reviewWithinBudget reserves the most that the review may cost, and gives back the rest.
+func (e *errand) reviewWithinBudget(ctx context.Context) (*job.Reviewed, error) {
+	today := store.Budget{Account: "model " + e.Repo, Since: time.Now().Truncate(24 * time.Hour), Ceiling: e.DailyBudgetUSD}
+	most := min(e.Model.BudgetUSD, e.DailyBudgetUSD)
+	reserved, err := e.store.Reserve(ctx, today, most/2, most)
+	if errors.Is(err, store.ErrSpent) {
+		return nil, delay{"the repository's daily model budget is spent", budgetRecheck}
+	} else if err != nil {
+		return nil, err
+	}
+	var spent float64
+	options := job.ReviewOptions{Scope: job.Scope{Pull: strconv.Itoa(e.Number)}, ModelOptions: e.Model, Unattended: true}
+	options.BudgetUSD = reserved.Amount
+	options.Spent = func(usage review.Usage) {
+		if usage.CostUSD != nil {
+			spent = *usage.CostUSD
+		} else if usage.Calls > 0 {
+			spent = reserved.Amount // An unknown price is not a free one.
+		}
+	}
+	reviewed, err := e.visit.Review(ctx, options)
+	e.metrics.modelDollars.Add(spent)
+	return reviewed, errors.Join(err, e.store.Settle(ctx, reserved, spent))
+}

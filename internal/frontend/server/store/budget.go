@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// ErrSpent is a budget with too little left.
+var ErrSpent = errors.New("the budget is spent")
+
+// A Budget bounds what all replicas together spend from some time on.
+type Budget struct {
+	Account string
+	Since   time.Time
+	Ceiling float64
+}
+
+// A Reservation counts in full until it is settled, so a crash cannot overspend.
+type Reservation struct {
+	Amount float64
+	id     string
+}
+
+// Reserve takes the most, or what is left. If that is below the least, it returns [ErrSpent].
+func (s *Store) Reserve(ctx context.Context, budget Budget, least, most float64) (Reservation, error) {
+	reservation, account := Reservation{id: rand.Text()}, fold(budget.Account)
+	err := s.Write(ctx, func(tx *sql.Tx) error {
+		if err := s.lock(ctx, tx, account); err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM spending WHERE account = $1 AND spent_at < $2`, account, budget.Since.UnixMilli()); err != nil {
+			return err
+		}
+		var spent float64
+		if err := tx.QueryRowContext(ctx, `SELECT COALESCE(SUM(amount), 0) FROM spending WHERE account = $1`, account).Scan(&spent); err != nil {
+			return err
+		}
+		if reservation.Amount = min(most, budget.Ceiling-spent); reservation.Amount < least {
+			return ErrSpent
+		}
+		_, err := tx.ExecContext(ctx, `INSERT INTO spending (id, account, spent_at, amount) VALUES ($1, $2, $3, $4)`,
+			reservation.id, account, time.Now().UnixMilli(), reservation.Amount)
+		return err
+	})
+	return reservation, err
+}
+
+// Settle replaces a reservation by what was really spent, even if the context has ended.
+func (s *Store) Settle(ctx context.Context, reservation Reservation, spent float64) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if spent == 0 {
+		return s.Exec(ctx, `DELETE FROM spending WHERE id = $1`, reservation.id)
+	}
+	return s.Exec(ctx, `UPDATE spending SET amount = $2 WHERE id = $1`, reservation.id, spent)
+}

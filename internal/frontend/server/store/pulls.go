@@ -1,0 +1,115 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"io/fs"
+	"strings"
+	"time"
+
+	"pullgate/internal/frontend/server/dashboard"
+)
+
+// A Pull is an open pull request, as it was last read.
+type Pull struct {
+	Number     int
+	Head, Base string
+	// UpdatedAt is GitHub's time of its last change.
+	UpdatedAt, ReadAt time.Time
+	// Unsettled says that its verdict may change with no event: it is pending, a job failed, or its base has moved.
+	Unsettled bool
+	// Reviewable says that it should be reviewed, and Reviewed is the last head that was.
+	Reviewable bool
+	Reviewed   string
+}
+
+// NeedsReview reports whether its head is still to be reviewed.
+func (p Pull) NeedsReview() bool { return p.Reviewable && p.Reviewed != p.Head }
+
+// fold gives a repository's name as it is stored. GitHub ignores letter case.
+func fold(repo string) string { return strings.ToLower(repo) }
+
+// SavePull records a reading, with its verdict's JSON if it has one. It leaves Reviewed as it is.
+func (s *Store) SavePull(ctx context.Context, repo string, pull Pull, entry dashboard.Entry, result json.RawMessage) error {
+	entryJSON, err := json.Marshal(entry)
+	if err != nil {
+		return err
+	}
+	return s.Exec(ctx, `
+		INSERT INTO pulls (repo, number, head, base, updated_at, read_at, unsettled, reviewable, entry, result)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		ON CONFLICT (repo, number) DO UPDATE SET head = $3, base = $4, updated_at = $5, read_at = $6,
+			unsettled = $7, reviewable = $8, entry = $9, result = $10`,
+		fold(repo), pull.Number, pull.Head, pull.Base, pull.UpdatedAt.UnixMilli(), pull.ReadAt.UnixMilli(),
+		pull.Unsettled, pull.Reviewable, string(entryJSON), string(result))
+}
+
+// MarkReviewed records that a head needs no further review.
+func (s *Store) MarkReviewed(ctx context.Context, repo string, number int, head string) error {
+	return s.Exec(ctx, `UPDATE pulls SET reviewed = $3 WHERE repo = $1 AND number = $2`, fold(repo), number, head)
+}
+
+// Unsettle marks the pull requests into a branch for reading again, and returns them.
+func (s *Store) Unsettle(ctx context.Context, repo, base string) ([]Pull, error) {
+	if err := s.Exec(ctx, `UPDATE pulls SET unsettled = TRUE WHERE repo = $1 AND base = $2 AND NOT unsettled`, fold(repo), base); err != nil {
+		return nil, err
+	}
+	return s.pulls(ctx, `repo = $1 AND base = $2`, fold(repo), base)
+}
+
+// DropPull forgets a pull request, unless it has been read since it was seen to be closed.
+func (s *Store) DropPull(ctx context.Context, repo string, number int, closedAt time.Time) error {
+	return s.Exec(ctx, `DELETE FROM pulls WHERE repo = $1 AND number = $2 AND read_at <= $3`, fold(repo), number, closedAt.UnixMilli())
+}
+
+// Pull returns one pull request. An unknown one has only its number.
+func (s *Store) Pull(ctx context.Context, repo string, number int) (Pull, error) {
+	found, err := s.pulls(ctx, `repo = $1 AND number = $2`, fold(repo), number)
+	if len(found) == 0 {
+		return Pull{Number: number}, err
+	}
+	return found[0], err
+}
+
+// Pulls returns a repository's pull requests, the longest unread first.
+func (s *Store) Pulls(ctx context.Context, repo string) ([]Pull, error) {
+	return s.pulls(ctx, `repo = $1`, fold(repo))
+}
+
+// PullsAt returns the pull requests with a head.
+func (s *Store) PullsAt(ctx context.Context, repo, head string) ([]Pull, error) {
+	return s.pulls(ctx, `repo = $1 AND head = $2`, fold(repo), head)
+}
+
+func (s *Store) pulls(ctx context.Context, where string, args ...any) ([]Pull, error) {
+	return Select(ctx, s, func(rows *sql.Rows, pull *Pull) error {
+		var updatedAt, readAt int64
+		err := rows.Scan(&pull.Number, &pull.Head, &pull.Base, &updatedAt, &readAt, &pull.Unsettled, &pull.Reviewable, &pull.Reviewed)
+		pull.UpdatedAt, pull.ReadAt = time.UnixMilli(updatedAt), time.UnixMilli(readAt)
+		return err
+	}, `SELECT number, head, base, updated_at, read_at, unsettled, reviewable, reviewed FROM pulls WHERE `+where+` ORDER BY read_at`, args...)
+}
+
+// Entries returns every pull request's line on the dashboard.
+func (s *Store) Entries(ctx context.Context) ([]dashboard.Entry, error) {
+	return Select(ctx, s, func(rows *sql.Rows, entry *dashboard.Entry) error {
+		var text sql.RawBytes
+		if err := rows.Scan(&text); err != nil {
+			return err
+		}
+		return json.Unmarshal(text, entry)
+	}, `SELECT entry FROM pulls ORDER BY repo, number`)
+}
+
+// Result returns the JSON of a pull request's verdict, or [fs.ErrNotExist].
+func (s *Store) Result(ctx context.Context, repo string, number int) (json.RawMessage, error) {
+	found, err := Select(ctx, s, func(rows *sql.Rows, text *[]byte) error { return rows.Scan(text) },
+		`SELECT result FROM pulls WHERE repo = $1 AND number = $2 AND result <> ''`, fold(repo), number)
+	if err != nil {
+		return nil, err
+	} else if len(found) == 0 {
+		return nil, fs.ErrNotExist
+	}
+	return found[0], nil
+}

@@ -1,0 +1,142 @@
+// Package store is the server's database: SQLite in a file, or PostgreSQL for
+// several replicas. Both run the same SQL.
+//
+// What pullgate has said lives on the pull request, so nothing here is needed
+// to avoid saying it twice. The database holds the work that is still to do, the
+// latest verdicts, and what has been spent.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	_ "modernc.org/sqlite" // The driver named "sqlite".
+)
+
+const (
+	postgresConnections = 12
+	sqliteReaders       = 4
+)
+
+// A Store is an open, migrated database. It is safe for concurrent use.
+type Store struct {
+	// SQLite takes one writer at a time, so long reads have their own connections.
+	writer, reader *sql.DB
+	postgres       bool
+}
+
+// Open opens a postgres:// URL or a SQLite file, and brings its tables up to date.
+func Open(ctx context.Context, address string) (*Store, error) {
+	open := openSQLite
+	switch scheme, _, isURL := strings.Cut(address, "://"); {
+	case scheme == "postgres" || scheme == "postgresql":
+		open = openPostgres
+	case isURL || address == "" || address == ":memory:":
+		return nil, errors.New("the database must be the path of a file, or a postgres:// URL")
+	}
+	s, err := open(address)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot prepare the database: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+func openPostgres(address string) (*Store, error) {
+	config, err := pgx.ParseConfig(address)
+	if err != nil {
+		// The parser's error may quote the password.
+		return nil, errors.New("the database's URL is malformed: write postgres://USER:PASSWORD@HOST:PORT/DATABASE")
+	}
+	pool := stdlib.OpenDB(*config)
+	pool.SetMaxOpenConns(postgresConnections)
+	pool.SetMaxIdleConns(postgresConnections)
+	return &Store{writer: pool, reader: pool, postgres: true}, nil
+}
+
+func openSQLite(path string) (*Store, error) {
+	// FULL makes a commit outlast a power cut, as an acknowledged delivery must.
+	address := "file:" + (&url.URL{Path: path}).EscapedPath() +
+		"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
+	writer, err := sql.Open("sqlite", address)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := sql.Open("sqlite", address)
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	writer.SetMaxOpenConns(1)
+	reader.SetMaxOpenConns(sqliteReaders)
+	reader.SetMaxIdleConns(sqliteReaders)
+	return &Store{writer: writer, reader: reader}, nil
+}
+
+// Close closes the database.
+func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error { return s.writer.PingContext(ctx) }
+
+// Driver returns River's driver for the database.
+func (s *Store) Driver() riverdriver.Driver[*sql.Tx] {
+	if s.postgres {
+		return riverdatabasesql.New(s.writer)
+	}
+	return riversqlite.New(s.writer)
+}
+
+// Write runs a transaction, and commits it unless it fails.
+func (s *Store) Write(ctx context.Context, change func(*sql.Tx) error) error {
+	tx, err := s.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if err := change(tx); err != nil {
+		_ = tx.Rollback() // The cause matters more.
+		return err
+	}
+	return tx.Commit()
+}
+
+// Exec runs one statement.
+func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
+	_, err := s.writer.ExecContext(ctx, statement, args...)
+	return err
+}
+
+// Select runs a query that only reads, and scans each row.
+func Select[Row any](ctx context.Context, s *Store, scan func(*sql.Rows, *Row) error, query string, args ...any) (all []Row, err error) {
+	rows, err := s.reader.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, rows.Err(), rows.Close()) }()
+	for rows.Next() {
+		var row Row
+		if err := scan(rows, &row); err != nil {
+			return nil, err
+		}
+		all = append(all, row)
+	}
+	return all, nil
+}
+
+// lock keeps other replicas out until the transaction ends. On SQLite every transaction does.
+func (s *Store) lock(ctx context.Context, tx *sql.Tx, name string) (err error) {
+	if s.postgres {
+		_, err = tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext($1))`, "pullgate "+name)
+	}
+	return err
+}

@@ -1,0 +1,185 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"pullgate/internal/frontend/server/queue"
+	"pullgate/internal/frontend/server/store"
+	"pullgate/internal/job"
+)
+
+// A kind is a kind of task. Its text is stored.
+type kind string
+
+const (
+	judge      kind = "judge"       // publish a pull request's verdict, check it and triage it
+	reviewPull kind = "review"      // review a pull request's head
+	findPulls  kind = "find-pulls"  // judge the pull requests at a commit
+	passQueued kind = "pass-queued" // pass a merge queue's commit
+	baseMoved  kind = "base-moved"  // judge the pull requests into a branch
+	discover   kind = "discover"    // find the repositories, and sweep them
+	sweepRepo  kind = "sweep"       // judge what has changed in a repository
+)
+
+// The lanes keep slow work out of the way of verdicts.
+const (
+	verdictLane = "verdicts"
+	reviewLane  = "reviews"
+	sweepLane   = "sweeps"
+)
+
+func laneSizes() map[string]int { return map[string]int{verdictLane: 16, reviewLane: 4, sweepLane: 2} }
+
+func (k kind) lane() string {
+	switch k {
+	case reviewPull:
+		return reviewLane
+	case discover, sweepRepo:
+		return sweepLane
+	}
+	return verdictLane
+}
+
+// A place is a repository, as "owner/name", and the installation that reaches it.
+type place struct {
+	Installation int64  `json:"installation,omitempty"`
+	Repo         string `json:"repo,omitempty"`
+}
+
+// A spec says what a task is to do. Its JSON is stored.
+type spec struct {
+	Kind kind `json:"kind"`
+	place
+	Number int `json:"number,omitempty"`
+	// Ref is a commit or a branch.
+	Ref string `json:"ref,omitempty"`
+}
+
+func (s spec) name() string {
+	return fmt.Sprintf("%s %s %d %.300q", s.Kind, strings.ToLower(s.Repo), s.Number, s.Ref)
+}
+
+// after returns the task, to be run once more of the same has had time to arrive.
+func (s spec) after(wait time.Duration) queue.Task {
+	text, _ := json.Marshal(s) // It holds only texts and numbers.
+	return queue.Task{Name: s.name(), Lane: s.Kind.lane(), Spec: string(text), After: wait}
+}
+
+// on returns another task in the same repository.
+func (s spec) on(kind kind, number int) spec { return spec{Kind: kind, place: s.place, Number: number} }
+
+// An errand is one run of a task.
+type errand struct {
+	*server
+	spec
+	// background says that no event asked for it, so it draws on the sweep's allowance.
+	background bool
+	account    job.Installation
+	visit      *job.Visit
+	sighting   sighting
+	log        *slog.Logger
+}
+
+// A delay is the error of a task that cannot run yet, through no fault.
+type delay struct {
+	reason string
+	wait   time.Duration
+}
+
+func (d delay) Error() string { return d.reason }
+
+// retries is how often a failed task runs again before it is left to the sweep.
+const retries = 5
+
+// work runs a task, and decides what follows from how it ended.
+func (s *server) work(ctx context.Context, task queue.Task, failures int) queue.Outcome {
+	started := time.Now()
+	e := &errand{server: s, background: task.Background}
+	err := json.Unmarshal([]byte(task.Spec), &e.spec)
+	e.log = s.Log.With("task", e.Kind, "installation", e.Installation, "repo", e.Repo, "number", e.Number)
+	if err == nil {
+		err = e.attempt(ctx)
+	}
+	var outcome queue.Outcome
+	ending, level := "done", slog.LevelInfo
+	switch later, delayed := errors.AsType[delay](err); {
+	case err == nil:
+	case ctx.Err() != nil:
+		ending, err = "cancelled", context.Cause(ctx)
+	case delayed:
+		ending, outcome.Again = "delayed", later.wait
+	case errors.Is(err, store.ErrSpent):
+		ending, level = "postponed", slog.LevelDebug // The next sweep finds it again.
+	case failures < retries && !errors.Is(err, job.ErrReadOnly):
+		ending, level = "retried", slog.LevelWarn
+		outcome = queue.Outcome{Failed: true, Again: 2 * s.beat << (2 * failures)}
+	default:
+		ending, level = "failed", slog.LevelError
+	}
+	s.metrics.ran(e.Kind, ending, time.Since(started))
+	if err != nil {
+		e.log = e.log.With("reason", err.Error())
+	}
+	e.log.Log(ctx, level, ending, "ms", time.Since(started).Milliseconds())
+	return outcome
+}
+
+// attempt runs the errand as its installation, unless a rate limit holds that one back.
+func (e *errand) attempt(ctx context.Context) (err error) {
+	if e.Kind == discover {
+		return e.discover(ctx)
+	}
+	if e.account, err = e.App.Installation(e.Installation); err != nil {
+		return err
+	}
+	if time.Until(e.account.ResumesAt()) > e.beat {
+		return e.rateLimited()
+	}
+	if e.visit, err = e.account.Visit(ctx, e.Repo, e.settings()); err != nil {
+		return err
+	}
+	switch err = e.do(ctx); {
+	case e.visit.Limited():
+		return e.rateLimited()
+	case job.Unauthenticated(err):
+		e.App.Forget(e.Installation)
+	}
+	return err
+}
+
+func (e *errand) settings() job.Settings {
+	return job.Settings{Defaults: e.Defaults, Version: e.Version, Log: e.log, Seen: e.sighting.of(e.Number)}
+}
+
+// rateLimited spreads out the tasks that wait for the same moment.
+func (e *errand) rateLimited() error {
+	return delay{"GitHub's rate limit is spent", max(time.Until(e.account.ResumesAt()), 0) + e.beat + rand.N(e.beat)}
+}
+
+func (e *errand) do(ctx context.Context) error {
+	switch e.Kind {
+	case judge:
+		if e.background {
+			return e.within(ctx, "rereads", rereadPoints, rereadPoints, func(int) error { return e.judge(ctx) })
+		}
+		return e.judge(ctx)
+	case reviewPull:
+		return e.review(ctx)
+	case findPulls:
+		return e.findPulls(ctx)
+	case passQueued:
+		return e.passQueued(ctx)
+	case baseMoved:
+		return e.baseMoved(ctx)
+	case sweepRepo:
+		return e.sweep(ctx)
+	}
+	return fmt.Errorf("this version of pullgate has no task %q", e.Kind)
+}
