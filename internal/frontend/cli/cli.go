@@ -87,6 +87,8 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
 	})
 	root.AddCommand(newReady(console), newCheck(console), newFix(console), newReview(console), newTriage(console), newSnapshot(console), newDemo(console))
 	root.AddCommand(newConfig(console), newDoctor(console), newReplay(console), newStats(console))
+	root.AddCommand(newAction(console))
+	root.AddCommand(newMCP(console), newInit(console), newServe())
 	return root
 }
 

@@ -32,6 +32,14 @@ func (f *runFlags) register(command *cobra.Command) {
 }
 
 func (f *runFlags) runner(console *console) (*job.Runner, error) {
+	settings, err := f.settings(console)
+	if err != nil {
+		return nil, err
+	}
+	return job.NewRunner(settings), nil
+}
+
+func (f *runFlags) settings(console *console) (job.Settings, error) {
 	settings := job.Settings{
 		Repo:     cmp.Or(f.repo, os.Getenv("GH_REPO")),
 		Presets:  f.presets,
@@ -42,11 +50,11 @@ func (f *runFlags) runner(console *console) (*job.Runner, error) {
 	if f.config != "" {
 		text, err := readText(f.config, maxConfigBytes)
 		if err != nil {
-			return nil, err
+			return settings, err
 		}
 		settings.Config = &policy.File{Name: f.config, Text: text}
 	}
-	return job.NewRunner(settings), nil
+	return settings, nil
 }
 
 // selectionFlags choose several pull requests at once.

@@ -1,0 +1,44 @@
+# Reviews new code on the repository's own branches, and any pull request by hand.
+# A fork's run has no secrets and cannot write, so it gets only the findings that
+# need no model, in the job summary. commands.yml reviews forks on request.
+name: pullgate review
+
+on:
+  pull_request:
+    types: [opened, reopened, synchronize, ready_for_review]
+  workflow_dispatch:
+    inputs:
+      pr_number:
+        description: The pull request's number
+        required: true
+      model:
+        description: The model
+        type: choice
+        options: [sonnet, haiku, opus]
+      max-budget-usd:
+        description: The most dollars to spend
+        default: "1.00"
+
+permissions: {}
+
+jobs:
+  review:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    # A new push cancels the review of the old head.
+    concurrency:
+      group: pullgate-review-${{ github.event_name }}-${{ github.event.pull_request.number || inputs.pr_number }}
+      cancel-in-progress: true
+    permissions:
+      actions: read
+      checks: read
+      contents: read
+      issues: read
+      pull-requests: write
+      statuses: read
+    steps:
+      - uses: OWNER/pullgate@SHA # Replace this with your copy and its commit.
+        with:
+          jobs: review
+        env:
+          ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

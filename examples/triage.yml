@@ -1,0 +1,27 @@
+# Triages outside contributions every hour. It closes none without allow-close.
+name: pullgate triage
+
+on:
+  schedule:
+    - cron: "23 * * * *"
+  workflow_dispatch:
+    inputs:
+      pr_number:
+        description: The pull request's number, or empty for all open ones
+
+permissions: {}
+
+jobs:
+  triage:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    concurrency: pullgate-triage
+    permissions:
+      contents: read
+      issues: read
+      pull-requests: write
+    steps:
+      - uses: OWNER/pullgate@SHA # Replace this with your copy and its commit.
+        with:
+          jobs: triage
+          fail-on: error

@@ -1,0 +1,86 @@
+// Package action is pullgate as a step of a GitHub Actions workflow.
+//
+// A step reads its inputs and its event, works out an assignment (which jobs, on
+// which pull requests), runs those jobs as the command line would, and collects
+// what they say in a report. The report is delivered once, at the end, whatever
+// went wrong: a token that cannot write still has the log, the annotations, the
+// summary, the outputs and the exit status.
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"pullgate/internal/frontend/event"
+	"pullgate/internal/job"
+	"pullgate/internal/pr"
+	"pullgate/internal/ready"
+)
+
+// Run does one step, and writes its log to out. It completes the settings from
+// the environment. It returns the verdict that fails the step, or "" if none does.
+func Run(ctx context.Context, settings job.Settings, out io.Writer) (ready.Verdict, error) {
+	s := &step{report: &report{}}
+	s.report.fail(s.run(ctx, settings))
+	if err := errors.Join(s.report.deliver(out), errors.Join(s.report.failures...)); err != nil {
+		return "", err
+	}
+	if s.report.grade < s.inputs.failOn {
+		return "", nil
+	}
+	return ready.Verdict(s.report.verdict()), nil
+}
+
+// A step is one run of the Action.
+type step struct {
+	event  event.Event
+	inputs inputs
+	runner *job.Runner
+	report *report
+}
+
+func (s *step) run(ctx context.Context, settings job.Settings) (err error) {
+	if s.event, err = readEvent(); err != nil {
+		return err
+	}
+	if s.inputs, err = readInputs(os.Getenv, s.event.Inputs); err != nil {
+		return err
+	}
+	settings.Repo, settings.Hosted, settings.OwnRun = s.event.Repo.String(), true, job.OwnRunFromEnv()
+	s.runner = job.NewRunner(settings)
+
+	if why := idle(s.event); why != "" {
+		s.report.note("Nothing to do: " + why + ".")
+		return nil
+	}
+	if s.event.Queue {
+		return s.passQueue(ctx)
+	}
+	todo, err := s.assign(ctx)
+	if err != nil {
+		return err
+	}
+	return s.work(ctx, todo)
+}
+
+func readEvent() (event.Event, error) {
+	name, path := os.Getenv("GITHUB_EVENT_NAME"), os.Getenv("GITHUB_EVENT_PATH")
+	if name == "" || path == "" {
+		return event.Event{}, errors.New("GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not both set: outside a workflow, use `pullgate ready`")
+	}
+	payload, err := os.ReadFile(path)
+	if err != nil {
+		return event.Event{}, fmt.Errorf("GITHUB_EVENT_PATH: %w", err)
+	}
+	happened, err := event.Parse(name, payload)
+	if err != nil || happened.Repo.Name != "" || idle(happened) != "" {
+		return happened, err
+	}
+	if happened.Repo, err = pr.ParseRepo(os.Getenv("GITHUB_REPOSITORY")); err != nil {
+		return happened, fmt.Errorf("GITHUB_REPOSITORY: %w", err)
+	}
+	return happened, nil
+}

@@ -1,0 +1,126 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"pullgate/internal/check"
+	"pullgate/internal/job"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/ready"
+)
+
+// passQueue passes a merge queue's commit, whose pull requests were judged before they joined.
+func (s *step) passQueue(ctx context.Context) error {
+	s.report.note(fmt.Sprintf("%s is a merge queue's commit, and passes.", pr.Short(s.event.Commit)))
+	s.report.raise(passing)
+	if s.inputs.publish {
+		s.settle(s.runner.PassQueueCommit(ctx, s.event.Repo, s.event.Commit, s.inputs.jobs))
+	}
+	return nil
+}
+
+func (s *step) ready(ctx context.Context, todo assignment) error {
+	judge := s.runner.Ready
+	if s.inputs.publish {
+		judge = s.runner.PublishReady
+	}
+	selection := todo.selection()
+	rows, err := judge(ctx, selection, job.ReadyOptions{})
+	if err != nil && len(rows) == 0 {
+		return err
+	}
+	rows = slices.DeleteFunc(rows, func(row ready.Row) bool { return job.Ended(row.Err) })
+	if len(rows) == 0 {
+		s.report.note("No pull request is open.")
+	}
+	results := s.report.start(jobReady, selection.Several())
+	for _, row := range rows {
+		results.values = append(results.values, row)
+		if s.settle(row.Err); row.Err == nil {
+			s.report.raise(gradeOf(row.Result.Verdict))
+			s.annotateVerdict(row.Result, selection.Several())
+		}
+	}
+	if len(rows) == 1 && rows[0].Err == nil {
+		s.report.show(results, rows[0].Result)
+	} else if len(rows) > 0 {
+		s.report.show(results, ready.Table(rows))
+	}
+	return err
+}
+
+func gradeOf(verdict ready.Verdict) grade {
+	switch verdict {
+	case ready.Merge:
+		return mergeable
+	case ready.Fix:
+		return failing
+	}
+	return waiting
+}
+
+// annotateVerdict gives one pull request's signals, and of several only what to fix.
+func (s *step) annotateVerdict(result *ready.Result, several bool) {
+	title := fmt.Sprintf("#%d: %s", result.Number, result.Verdict)
+	if several {
+		if result.Verdict == ready.Fix {
+			s.report.annotate(annotation{level: levelError, title: title, message: result.Reason})
+		}
+		return
+	}
+	for _, signal := range result.Signals {
+		if level, ok := map[ready.Status]level{ready.Fail: levelError, ready.Warn: levelWarning}[signal.Status]; ok {
+			s.report.annotate(annotation{level: level, title: title, message: signal.Summary})
+		}
+	}
+}
+
+func (s *step) check(ctx context.Context, todo assignment) error {
+	judge := s.runner.Check
+	if s.inputs.publish {
+		judge = s.runner.PublishCheck
+	}
+	numbers, listErr := s.runner.Numbers(ctx, todo.selection())
+	results := s.report.start(jobCheck, todo.selection().Several())
+	for _, number := range numbers {
+		result, err := judge(ctx, selectPulls(number), job.CheckOptions{})
+		switch {
+		case errors.Is(err, job.ErrDisabled):
+			s.report.note("No check: it is disabled for this repository (enabled: false).")
+			return nil
+		case isFatal(ctx, err):
+			return err
+		}
+		if s.settle(err); result != nil {
+			s.report.add(results, result)
+			s.gradeRequirements(result)
+			s.settle(s.apply(ctx, result.Plan))
+		}
+	}
+	return listErr
+}
+
+// gradeRequirements holds a pull request up only under strict enforcement.
+func (s *step) gradeRequirements(result *check.Result) {
+	strict := result.Enforcement == policy.Strict
+	s.report.raise(passing)
+	if strict && result.Status == check.Blocked {
+		s.report.raise(failing)
+	} else if strict && result.Status != check.ReadyToMerge {
+		s.report.raise(waiting)
+	}
+	for _, requirement := range result.Requirements {
+		if requirement.Met() || result.Enforcement == policy.Lenient {
+			continue
+		}
+		unmet := annotation{level: levelWarning, title: fmt.Sprintf("#%d: %s", result.Number, requirement.ID), message: requirement.Note}
+		if strict && requirement.Status == check.Fail {
+			unmet.level = levelError
+		}
+		s.report.annotate(unmet)
+	}
+}

@@ -1,0 +1,70 @@
+package action
+
+import (
+	"context"
+	"fmt"
+
+	"pullgate/internal/job"
+	"pullgate/internal/triage"
+)
+
+func (s *step) triage(ctx context.Context, todo assignment) error {
+	queue, listErr := s.runner.Triage(ctx, todo.selection(), triage.Options{})
+	results := s.report.start(jobTriage, todo.selection().Several())
+	for _, each := range queue {
+		err := s.triageOne(ctx, results, each)
+		if isFatal(ctx, err) {
+			return err
+		} else if err != nil {
+			s.settle(fmt.Errorf("the triage of #%d: %w", each.Pull.Number, err))
+		}
+	}
+	return listErr
+}
+
+func (s *step) triageOne(ctx context.Context, results *results, each job.Triaged) error {
+	if each.Err != nil {
+		return each.Err
+	}
+	if each.Skipped != nil {
+		s.report.note(fmt.Sprintf("No triage of #%d: %s.", each.Pull.Number, each.Skipped.Why))
+		if each.Skipped.Incomplete {
+			s.report.raise(waiting)
+		}
+		return s.apply(ctx, each.Skipped.Plan)
+	}
+	consent := triage.Unattended(s.inputs.allowClose)
+	decided, err := each.Result.Decide(consent)
+	if err != nil {
+		return err
+	}
+	result, writeErr := decided, s.apply(ctx, decided.Plan)
+	if writeErr != nil {
+		// A decided result speaks of its plan as done.
+		if result, err = each.Result.Propose(consent); err != nil {
+			return err
+		}
+	}
+	s.report.add(results, result)
+	s.gradeContribution(result)
+	return writeErr
+}
+
+func (s *step) gradeContribution(result *triage.Result) {
+	switch {
+	case result.Incomplete():
+		s.report.raise(waiting)
+	case !result.ReadyForReview:
+		s.report.raise(failing)
+	default:
+		s.report.raise(passing)
+	}
+	if result.Held != "" {
+		s.report.note(fmt.Sprintf("#%d stays open; %s", result.Number, result.Held))
+	}
+	for _, evidence := range result.Evidence {
+		if level, ok := map[triage.Status]level{triage.Fail: levelError, triage.Unread: levelWarning}[evidence.Status]; ok {
+			s.report.annotate(annotation{level: level, title: fmt.Sprintf("#%d: %s", result.Number, evidence.Check), message: evidence.Text})
+		}
+	}
+}

@@ -1,0 +1,75 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"pullgate/internal/job"
+	"pullgate/internal/plan"
+)
+
+// work goes on after a job fails, unless the others would fail in the same way.
+func (s *step) work(ctx context.Context, todo assignment) error {
+	s.report.named = todo.jobs
+	for _, name := range todo.jobs {
+		err := s.workOn(ctx, name, todo)
+		if isFatal(ctx, err) {
+			return err
+		}
+		s.settle(err)
+	}
+	return nil
+}
+
+func isFatal(ctx context.Context, err error) bool {
+	return err != nil && (ctx.Err() != nil || job.Unauthenticated(err))
+}
+
+func (s *step) workOn(ctx context.Context, name string, todo assignment) error {
+	switch {
+	case name == jobReady:
+		return s.ready(ctx, todo)
+	case name == jobCheck:
+		return s.check(ctx, todo)
+	case name == jobReview && !todo.requested && !bringsCode(s.event):
+		s.report.note("No review: it runs when a pull request has new code, or on request.")
+		return nil
+	case len(todo.pulls) == 1:
+		if why, err := s.exempt(ctx, name, todo); err != nil {
+			return err
+		} else if why != "" {
+			s.report.note(fmt.Sprintf("No %s of #%d: %s.", name, todo.pulls[0], why))
+			return nil
+		}
+	}
+	if name == jobReview {
+		return s.review(ctx, todo.pulls[0])
+	}
+	return s.triage(ctx, todo)
+}
+
+// settle reports an error as what it means for the step. Several are no failure.
+func (s *step) settle(err error) {
+	switch {
+	case errors.Is(err, job.ErrReadOnly):
+		s.report.warn("This token cannot write, so the results are only here. On a fork's pull request that is expected; elsewhere, see the workflow's permissions.")
+	case errors.Is(err, job.ErrStale):
+		s.report.raise(waiting)
+		s.report.warn(err.Error())
+	case errors.Is(err, job.ErrSkipped), job.Ended(err):
+		s.report.note(err.Error())
+	default:
+		s.report.fail(err)
+	}
+}
+
+func (s *step) apply(ctx context.Context, todo plan.Plan) error {
+	if err := s.runner.Apply(ctx, todo); err != nil {
+		return err
+	}
+	for _, done := range todo.Steps {
+		s.report.log = append(s.report.log, "done: "+done.String())
+	}
+	return nil
+}

@@ -1,0 +1,33 @@
+package cli
+
+import (
+	"log/slog"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/frontend/action"
+	"pullgate/internal/job"
+)
+
+func newAction(console *console) *cobra.Command {
+	return &cobra.Command{
+		Use:   "action",
+		Short: "Run as a step of a GitHub Actions workflow",
+		Long: `Read the workflow's event, run the jobs that INPUT_JOBS names, and write the
+job summary, annotations and outputs. action.yml lists the other inputs.
+
+Exit status: 1 FIX, 2 error, 4 not authenticated; 8 WAIT, if fail-on is wait.`,
+		Example: `  INPUT_JOBS=ready,check pullgate action`,
+		Args:    cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			// Actions sets RUNNER_DEBUG when a run is repeated with debug logging.
+			log := slog.New(noteHandler{console: console, verbose: os.Getenv("RUNNER_DEBUG") == "1"})
+			verdict, err := action.Run(command.Context(), job.Settings{Version: buildVersion(), Log: log}, console.out)
+			if err != nil || verdict == "" {
+				return err
+			}
+			return verdictStatus(verdict)
+		},
+	}
+}

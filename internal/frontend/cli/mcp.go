@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/frontend/mcp"
+)
+
+func newMCP(console *console) *cobra.Command {
+	var run runFlags
+	var options mcp.Options
+	command := &cobra.Command{
+		Use:   "mcp",
+		Short: "Offer pullgate to a coding agent, as an MCP server on stdio",
+		Long: `Serve the tools ready, check, triage, review_prepare and review_submit over the
+Model Context Protocol. A coding agent starts this command, in your checkout.
+Nothing is written without --allow-writes.`,
+		Example: `  claude mcp add pullgate -- pullgate mcp
+  pullgate mcp --repo OWNER/REPO --allow-writes`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			switch {
+			case options.AllowClose && !options.AllowWrites:
+				return errors.New("--allow-close goes with --allow-writes")
+			case run.config == "-":
+				return errors.New("--config needs a file: standard input carries the protocol")
+			}
+			if options.Settings, err = run.settings(console); err != nil {
+				return err
+			}
+			return mcp.Serve(command.Context(), options)
+		},
+	}
+	run.register(command)
+	command.Flags().BoolVar(&options.AllowWrites, "allow-writes", false, "let check, triage and review_submit apply their plans")
+	command.Flags().BoolVar(&options.AllowClose, "allow-close", false, "also let triage close a pull request")
+	return command
+}

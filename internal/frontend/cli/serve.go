@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"pullgate/internal/frontend/server"
+	"pullgate/internal/job"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+type serveOptions struct {
+	server.Config
+	model      modelFlags
+	listen     string
+	policyFile string
+	verbose    bool
+}
+
+func newServe() *cobra.Command {
+	var options serveOptions
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Keep verdicts current for an organisation, from GitHub's webhooks",
+		Long: `Take GitHub's webhooks at /webhook, and publish the merge verdict of each
+pull request. A policy's serve section turns on check, review and triage.
+It never runs a pull request's code.
+
+Environment:
+  PULLGATE_WEBHOOK_SECRET    the webhook's secret (required)
+  PULLGATE_APP_ID            the GitHub App's ID, and
+  PULLGATE_APP_KEY_FILE      the file with its private key; or else
+  GH_TOKEN                   a token
+  PULLGATE_DASHBOARD_TOKEN   turns on the page at /, and is its password`,
+		Example: `  pullgate serve
+  pullgate serve --listen :8080 --db postgres://gate@db/gate --policy org.yml`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return runServe(command.Context(), &options) },
+	}
+	options.model.register(command, "the longest `time` for one review")
+	flags := command.Flags()
+	flags.StringVar(&options.listen, "listen", "127.0.0.1:8080", "the `address` to listen on")
+	flags.StringVar(&options.Database, "db", "pullgate.db", "a SQLite `file`, or a postgres:// URL for several replicas")
+	flags.StringVar(&options.policyFile, "policy", "", "a `file` of defaults for every repository")
+	flags.StringSliceVarP(&options.Repos, "repo", "R", nil, "with a token: sweep this `OWNER/REPO` before any delivery names it")
+	flags.Float64Var(&options.DailyBudgetUSD, "daily-budget-usd", 10, "the most `dollars` for one repository's reviews in a day (UTC)")
+	flags.DurationVar(&options.SweepEvery, "sweep", 10*time.Minute, "the `time` between sweeps for missed webhooks; 0 for none")
+	flags.BoolVar(&options.verbose, "verbose", false, "log each delivery and each request")
+	return command
+}
+
+func runServe(ctx context.Context, options *serveOptions) error {
+	config, err := options.config()
+	if err != nil {
+		return err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", options.listen)
+	if err != nil {
+		return fmt.Errorf("%w: choose another address with --listen", err)
+	}
+	return server.Serve(ctx, listener, config)
+}
+
+func (o *serveOptions) config() (server.Config, error) {
+	config := o.Config
+	config.WebhookSecret, config.DashboardToken = os.Getenv("PULLGATE_WEBHOOK_SECRET"), os.Getenv("PULLGATE_DASHBOARD_TOKEN")
+	level := slog.LevelInfo
+	if o.verbose {
+		level = slog.LevelDebug
+	}
+	config.Version, config.Log = buildVersion(), slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
+	switch {
+	case config.WebhookSecret == "":
+		return config, errors.New("set PULLGATE_WEBHOOK_SECRET to the webhook's secret: without one, anyone could send deliveries")
+	case !(config.DailyBudgetUSD >= 0):
+		return config, errors.New("--daily-budget-usd must not be below zero")
+	case config.SweepEvery != 0 && config.SweepEvery < time.Second:
+		return config, errors.New("--sweep must be a second or more, or 0 for no sweeps")
+	case o.model.Timeout > server.LongestReview:
+		return config, fmt.Errorf("--timeout must not be over %s", server.LongestReview)
+	}
+	for _, name := range config.Repos {
+		if repo, err := pr.ParseRepo(name); err != nil || repo.String() != name {
+			return config, fmt.Errorf("--repo takes OWNER/REPO, not %q", name)
+		}
+	}
+	var modelErr, policyErr, appErr error
+	config.Model, modelErr = o.model.options()
+	config.Defaults, policyErr = readDefaults(o.policyFile)
+	config.App, appErr = appFromEnv()
+	return config, cmp.Or(modelErr, policyErr, appErr, job.CheckModel(config.Model))
+}
+
+// readDefaults refuses a broken file now, and not once for each pull request.
+func readDefaults(path string) (*policy.File, error) {
+	if path == "" {
+		return nil, nil
+	}
+	text, err := readText(path, maxConfigBytes)
+	if err != nil {
+		return nil, err
+	}
+	file := &policy.File{Name: path, Text: text}
+	_, err = policy.Load(policy.Sources{Defaults: file})
+	return file, err
+}
+
+func appFromEnv() (*job.App, error) {
+	idText, keyFile := os.Getenv("PULLGATE_APP_ID"), os.Getenv("PULLGATE_APP_KEY_FILE")
+	if idText == "" && keyFile == "" {
+		return job.NewTokenApp()
+	}
+	id, err := strconv.ParseInt(idText, 10, 64)
+	if err != nil || id <= 0 || keyFile == "" {
+		return nil, errors.New("an App needs both PULLGATE_APP_ID, its number, and PULLGATE_APP_KEY_FILE, the file with its private key")
+	}
+	key, err := os.ReadFile(keyFile)
+	if err != nil {
+		// The variable may hold the key itself, so its value is not repeated.
+		return nil, fmt.Errorf("cannot read the file that PULLGATE_APP_KEY_FILE names: %w", errors.Unwrap(err))
+	}
+	return job.NewApp(id, key)
+}
