@@ -67,6 +67,9 @@ func Main() int {
 	return int(exitError)
 }
 
+// Commands returns the tree of commands, from which a release makes its man pages and completions.
+func Commands() *cobra.Command { return newRoot(newConsole()) }
+
 func newRoot(console *console) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pullgate",
@@ -92,6 +95,7 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
 	return root
 }
 
+// buildVersion falls back on what Go stamps from a clone: its tag, or the commit's time and hash.
 func buildVersion() string {
 	if version != "" {
 		return version
