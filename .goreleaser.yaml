@@ -8,7 +8,7 @@ env:
 before:
   hooks:
     # With -trimpath, the tool shares its compiled packages with the build.
-    - env SOURCE_DATE_EPOCH={{ .CommitTimestamp }} go run -trimpath ./tools/release build
+    - go run -trimpath ./tools/release -date {{ .CommitDate }}
 
 builds:
   - main: ./cmd/pullgate

@@ -6,7 +6,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ENV CGO_ENABLED=0
-RUN go run -trimpath ./tools/release /out
+RUN go run -trimpath ./tools/release -out /out
 ARG VERSION
 RUN go build -trimpath -ldflags "-s -w -X pullgate/internal/frontend/cli.version=${VERSION}" -o /out/pullgate ./cmd/pullgate
 

@@ -1,17 +1,15 @@
 // Command release writes what a package holds beside the binary: man pages, shell
 // completions and the notices of third-party licences.
-//
-//	go run ./tools/release FOLDER
 package main
 
 import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -23,22 +21,22 @@ import (
 var targets = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
 
 func main() {
-	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: go run ./tools/release FOLDER")
+	var date time.Time
+	flag.TextVar(&date, "date", time.Now(), "the man pages' `date`, as in RFC 3339")
+	folder := flag.String("out", "build", "the `folder` to write to")
+	flag.Parse()
+	if flag.NArg() > 0 {
+		flag.Usage()
 		os.Exit(2)
 	}
-	if err := run(context.Background(), os.Args[1]); err != nil {
+	if err := run(context.Background(), *folder, date); err != nil {
 		fmt.Fprintln(os.Stderr, "release:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, folder string) error {
-	date, err := sourceDate()
-	if err != nil {
-		return err
-	}
-	linked, err := linkedPackages(ctx, "pullgate/cmd/pullgate", targets)
+func run(ctx context.Context, folder string, date time.Time) error {
+	linked, err := linkedPackages(ctx)
 	if err != nil {
 		return err
 	}
@@ -52,19 +50,6 @@ func run(ctx context.Context, folder string) error {
 		writeCompletions(filepath.Join(folder, "completions"), root),
 		writeManual(filepath.Join(folder, "man"), root, date),
 	)
-}
-
-// sourceDate lets two builds of one commit give the same pages.
-func sourceDate() (time.Time, error) {
-	epoch := os.Getenv("SOURCE_DATE_EPOCH")
-	if epoch == "" {
-		return time.Now(), nil
-	}
-	seconds, err := strconv.ParseInt(epoch, 10, 64)
-	if err != nil {
-		return time.Time{}, fmt.Errorf("SOURCE_DATE_EPOCH must be a number of seconds, not %q", epoch)
-	}
-	return time.Unix(seconds, 0), nil
 }
 
 // writeCompletions names each script as its shell looks for it.

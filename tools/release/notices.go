@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,47 +23,56 @@ The modules are used unchanged. The source of each, under its own licence, is
 what "go mod download MODULE@VERSION" fetches.
 `
 
-// A goPackage is part of what `go list -json` says. Go's own have no Module.
+// A goPackage is part of what `go list -json` says.
 type goPackage struct {
-	Dir, Root string
-	Module    *goModule
+	Dir    string
+	Module goModule
 }
 
 type goModule struct {
-	Path, Version string
-	Main          bool
+	Path, Version, Dir string
+	Main               bool
 }
 
-// origin names the module that a package is from.
-func (p goPackage) origin() string {
-	if p.Module == nil {
-		return runtime.Version()
-	}
-	return p.Module.Path + "@" + p.Module.Version
-}
+func (m goModule) String() string { return m.Path + "@" + m.Version }
 
 // linkedPackages returns other people's packages that go into the program, on any target.
-func linkedPackages(ctx context.Context, program string, targets []string) ([]goPackage, error) {
-	byDir := map[string]goPackage{}
+func linkedPackages(ctx context.Context) ([]goPackage, error) {
+	goRoot, err := goTool(ctx, nil, "env", "GOROOT")
+	if err != nil {
+		return nil, err
+	}
+	goItself := goModule{Path: "go", Version: strings.TrimPrefix(runtime.Version(), "go"), Dir: string(bytes.TrimSpace(goRoot))}
+	linked := map[goPackage]bool{}
 	for _, target := range targets {
 		system, architecture, _ := strings.Cut(target, "/")
-		list := exec.CommandContext(ctx, "go", "list", "-deps", "-json=Dir,Root,Module", program)
-		list.Env, list.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture), os.Stderr
-		out, err := list.Output()
+		env := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + architecture}
+		listing, err := goTool(ctx, env, "list", "-deps", "-json=Dir,Module", "pullgate/cmd/pullgate")
 		if err != nil {
-			return nil, fmt.Errorf("go list for %s: %w", target, err)
+			return nil, fmt.Errorf("%s: %w", target, err)
 		}
-		for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		for decoder := json.NewDecoder(bytes.NewReader(listing)); decoder.More(); {
 			var each goPackage
 			if err := decoder.Decode(&each); err != nil {
-				return nil, fmt.Errorf("go list for %s: %w", target, err)
+				return nil, fmt.Errorf("%s: %w", target, err)
 			}
-			if each.Module == nil || !each.Module.Main {
-				byDir[each.Dir] = each
+			// The standard library is listed with no module.
+			if each.Module = cmp.Or(each.Module, goItself); !each.Module.Main {
+				linked[each] = true
 			}
 		}
 	}
-	return slices.Collect(maps.Values(byDir)), nil
+	return slices.Collect(maps.Keys(linked)), nil
+}
+
+func goTool(ctx context.Context, env []string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, "go", args...)
+	command.Env, command.Stderr = append(os.Environ(), env...), os.Stderr
+	out, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go %s: %w", args[0], err)
+	}
+	return out, nil
 }
 
 // notices gives every text once, under the names of the files that hold it.
@@ -96,13 +106,13 @@ func notices(linked []goPackage) ([]byte, error) {
 func legalFiles(linked []goPackage) (map[string]string, error) {
 	paths, unlicensed := map[string]string{}, map[string]bool{}
 	for _, each := range linked {
-		below, err := filepath.Rel(each.Root, each.Dir)
+		below, err := filepath.Rel(each.Module.Dir, each.Dir)
 		if err != nil {
 			return nil, err
 		}
 		licensed := false
 		for dir, done := below, false; !done; dir, done = filepath.Dir(dir), dir == "." {
-			entries, err := os.ReadDir(filepath.Join(each.Root, dir))
+			entries, err := os.ReadDir(filepath.Join(each.Module.Dir, dir))
 			if err != nil {
 				return nil, err
 			}
@@ -110,13 +120,13 @@ func legalFiles(linked []goPackage) (map[string]string, error) {
 				isLicence := named(entry, "LICENSE", "LICENCE", "UNLICENSE", "COPYING")
 				if isLicence || named(entry, "NOTICE", "PATENTS", "COPYRIGHT") {
 					file := filepath.Join(dir, entry.Name())
-					paths[each.origin()+"/"+filepath.ToSlash(file)] = filepath.Join(each.Root, file)
+					paths[each.Module.String()+"/"+filepath.ToSlash(file)] = filepath.Join(each.Module.Dir, file)
 				}
 				licensed = licensed || isLicence
 			}
 		}
 		if !licensed {
-			unlicensed[each.origin()] = true
+			unlicensed[each.Module.String()] = true
 		}
 	}
 	if len(unlicensed) > 0 {

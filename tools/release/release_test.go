@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -94,7 +95,7 @@ func module(t *testing.T, name, dir string, files map[string]string) goPackage {
 			t.Fatal(err)
 		}
 	}
-	return goPackage{Root: root, Dir: filepath.Join(root, dir), Module: &goModule{Path: name, Version: "v1"}}
+	return goPackage{Dir: filepath.Join(root, dir), Module: goModule{Path: name, Version: "v1", Dir: root}}
 }
 
 func TestNoticesHoldEachLinkedTextOnce(t *testing.T) {
@@ -136,6 +137,27 @@ func TestNoticesRefuseAModuleWithNoLicence(t *testing.T) {
 	})
 	if err == nil || err.Error() != "no licence file in bare@v1" {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestNoticesCoverGoAndEverySystem(t *testing.T) {
+	if os.Getenv("PULLGATE_TEST_ALL") == "" {
+		t.Skip("downloads the modules of other systems: set PULLGATE_TEST_ALL=1")
+	}
+	linked, err := linkedPackages(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	paths, err := legalFiles(linked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := "\n" + strings.Join(slices.Collect(maps.Keys(paths)), "\n")
+	// mousetrap is linked on Windows only, and rapid into tests only.
+	for text, want := range map[string]bool{"\ngo@": true, "/mousetrap@": true, "/rapid@": false, "\npullgate@": false, "/../": false} {
+		if strings.Contains(names, text) != want {
+			t.Errorf("is %q among the notices? want %t", text, want)
+		}
 	}
 }
 
