@@ -43,6 +43,9 @@ func NewTokenApp() (*App, error) {
 	return &App{host: endpoint.Host, sessions: map[int64]*github.Session{0: github.NewSession(endpoint)}}, nil
 }
 
+// Host returns the one GitHub that it is on.
+func (a *App) Host() string { return a.host }
+
 // Registered reports whether it is a GitHub App, which has installations to list.
 func (a *App) Registered() bool { return a.registered != nil }
 
@@ -127,6 +130,9 @@ func (v *Visit) Limited() bool { return v.github.Usage().Limited }
 func (v *Visit) InstalledRepos(ctx context.Context) ([]pr.Repo, error) {
 	return v.github.InstalledRepos(ctx)
 }
+
+// ErrNoRepo ends the [Visit.Glimpses] of a repository that has gone.
+var ErrNoRepo = github.ErrNoRepo
 
 // A Glimpse is enough of an open pull request to tell that it has changed.
 type Glimpse = github.Glimpse

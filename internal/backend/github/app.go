@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	rest "github.com/google/go-github/v93/github"
@@ -21,6 +19,8 @@ type App struct {
 	id       int64
 	key      []byte
 	rest     *rest.Client
+	// connections serve every installation, since all are on one host.
+	connections http.RoundTripper
 }
 
 // NewApp returns the App with an ID and a private key in PEM form.
@@ -33,7 +33,8 @@ func NewApp(id int64, key []byte) (*App, error) {
 		}
 	}
 	endpoint.TokenSource = fmt.Sprintf("App %d", id)
-	signed, err := ghinstallation.NewAppsTransport(http.DefaultTransport, id, key)
+	connections := newConnections()
+	signed, err := ghinstallation.NewAppsTransport(connections, id, key)
 	if err != nil {
 		return nil, errors.New("the App's key is not an RSA private key in PEM form")
 	}
@@ -42,7 +43,7 @@ func NewApp(id int64, key []byte) (*App, error) {
 	restURL := endpoint.REST.String()
 	client, err := rest.NewClient(rest.WithURLs(&restURL, nil),
 		rest.WithHTTPClient(&http.Client{Transport: signed, CheckRedirect: stay, Timeout: attemptTimeout}))
-	return &App{endpoint: endpoint, id: id, key: key, rest: client}, err
+	return &App{endpoint: endpoint, id: id, key: key, rest: client, connections: connections}, err
 }
 
 // Installations lists those that are not suspended.
@@ -62,7 +63,8 @@ func (a *App) Installations(ctx context.Context) ([]int64, error) {
 // Session returns a new session of an installation. It renews its token as that expires.
 func (a *App) Session(installation int64) (*Session, error) {
 	session := NewSession(a.endpoint)
-	tokens, err := ghinstallation.New(session.link.base, a.id, installation, a.key)
+	session.link.base = a.connections
+	tokens, err := ghinstallation.New(a.connections, a.id, installation, a.key)
 	if err != nil {
 		return nil, err
 	}
@@ -98,49 +100,4 @@ func (c *Client) InstalledRepos(ctx context.Context) ([]pr.Repo, error) {
 		}
 	}
 	return repos, nil
-}
-
-// A Glimpse is enough of an open pull request to tell that it has changed.
-type Glimpse struct {
-	Number    int
-	Head      string `json:"headRefOid"`
-	UpdatedAt time.Time
-}
-
-// Glimpses lists a repository's open pull requests, a hundred to a request. An error ends the list.
-func (c *Client) Glimpses(ctx context.Context, repo pr.Repo) iter.Seq2[Glimpse, error] {
-	return func(yield func(Glimpse, error) bool) {
-		for variables := repoVariables(repo); ; {
-			page, err := c.glimpsePage(ctx, repo, variables)
-			if err != nil {
-				yield(Glimpse{}, fmt.Errorf("cannot list the pull requests of %s: %w", repo, err))
-				return
-			}
-			for _, glimpse := range page.Nodes {
-				if !yield(*glimpse, nil) {
-					return
-				}
-			}
-			if variables["after"] = page.next(); page.next() == "" {
-				return
-			}
-		}
-	}
-}
-
-func (c *Client) glimpsePage(ctx context.Context, repo pr.Repo, variables map[string]any) (*connection[Glimpse], error) {
-	var data struct {
-		Repository struct{ PullRequests connection[Glimpse] }
-	}
-	page := &data.Repository.PullRequests
-	err := c.query(ctx, "Glimpses", variables, &data)
-	switch problem, explained := errors.AsType[*graphError](err); {
-	case explained:
-		return nil, explain(repo, problem)
-	case err != nil:
-		return nil, err
-	case page.next() == variables["after"]:
-		return nil, errSamePage
-	}
-	return page, page.gap()
 }

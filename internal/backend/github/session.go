@@ -42,9 +42,13 @@ type link struct {
 }
 
 func newLink(patience time.Duration) *link {
-	base := http.DefaultTransport.(*http.Transport).Clone()
-	base.MaxIdleConnsPerHost = 16
-	return &link{base: base, patience: patience, pace: pace{patience: patience}}
+	return &link{base: newConnections(), patience: patience, pace: pace{patience: patience}}
+}
+
+func newConnections() http.RoundTripper {
+	connections := http.DefaultTransport.(*http.Transport).Clone()
+	connections.MaxIdleConnsPerHost = 16
+	return connections
 }
 
 func (l *link) noteLimit(response *http.Response) {

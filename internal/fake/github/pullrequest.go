@@ -70,6 +70,7 @@ func (v pullView) merging() object {
 	fields := object{
 		"isDraft": pull.Draft, "merged": false, "mergedAt": nil, "mergedBy": nil, "mergeCommit": nil, "potentialMergeCommit": nil,
 		"mergeable":           func() any { mergeable, _ := mergeability(); return mergeable },
+		"statusCheckRollup":   v.rollup,
 		"mergeStateStatus":    func() any { _, state := mergeability(); return state },
 		"isMergeQueueEnabled": pull.QueuePosition > 0 || v.repo.demands(pull.Base).MergeQueue,
 		"isInMergeQueue":      pull.QueuePosition > 0, "mergeQueueEntry": nil, "autoMergeRequest": nil,

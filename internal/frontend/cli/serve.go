@@ -89,16 +89,34 @@ func (o *serveOptions) config() (server.Config, error) {
 	case o.model.Timeout > server.LongestReview:
 		return config, fmt.Errorf("--timeout must not be over %s", server.LongestReview)
 	}
-	for _, name := range config.Repos {
-		if repo, err := pr.ParseRepo(name); err != nil || repo.String() != name {
-			return config, fmt.Errorf("--repo takes OWNER/REPO, not %q", name)
-		}
-	}
 	var modelErr, policyErr, appErr error
 	config.Model, modelErr = o.model.options()
 	config.Defaults, policyErr = readDefaults(o.policyFile)
 	config.App, appErr = appFromEnv()
-	return config, cmp.Or(modelErr, policyErr, appErr, job.CheckModel(config.Model))
+	err := cmp.Or(modelErr, policyErr, appErr, job.CheckModel(config.Model))
+	if err == nil {
+		config.Repos, err = reposToSweep(config.App, config.Repos)
+	}
+	return config, err
+}
+
+func reposToSweep(app *job.App, named []string) (repos []string, err error) {
+	switch fromEnv := os.Getenv("GH_REPO"); {
+	case app.Registered() && len(named) > 0:
+		return nil, errors.New("--repo is for a server with a token: an App serves the repositories that it is installed on")
+	case !app.Registered() && len(named) == 0 && fromEnv != "":
+		named = []string{fromEnv}
+	}
+	for _, name := range named {
+		repo, err := pr.ParseRepo(name)
+		if err != nil {
+			return nil, err
+		} else if repo.Host != "" && repo.Host != app.Host() {
+			return nil, fmt.Errorf("%s is not on %s: choose the server's host with GH_HOST", name, app.Host())
+		}
+		repos = append(repos, repo.String())
+	}
+	return repos, nil
 }
 
 // readDefaults refuses a broken file now, and not once for each pull request.

@@ -14,8 +14,8 @@ import (
 	"pullgate/internal/review"
 )
 
-// LongestReview leaves a task the time to review twice, as it does before an approval.
-const LongestReview = queue.LongestRun / 3
+// LongestReview leaves a task the time to fetch the code and to post.
+const LongestReview = queue.LongestRun / 2
 
 // budgetRecheck is when a review that found no budget looks again: others settle, and days end.
 const budgetRecheck = 15 * time.Minute
@@ -37,6 +37,17 @@ func (e *errand) arrangeReview(ctx context.Context, pull store.Pull) error {
 		return e.queue.Supersede(ctx, task.Name, "")
 	}
 	return e.queue.Supersede(ctx, task.Name, pull.Head)
+}
+
+// askReview is the way out of an incomplete review, which holds the gate until there is another.
+func (e *errand) askReview(ctx context.Context) error {
+	if role, err := e.visit.RoleOf(ctx, pr.ParseActor(e.Ref)); err != nil || !role.CanWrite() {
+		return err
+	}
+	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, ""); err != nil {
+		return err
+	}
+	return e.judgeNow(ctx, []int{e.Number})
 }
 
 func (e *errand) review(ctx context.Context) error {

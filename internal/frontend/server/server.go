@@ -70,6 +70,7 @@ type server struct {
 // Serve serves on a listener until the context ends, and then lets running
 // work finish for a while. What is left is done after the next start.
 func Serve(ctx context.Context, listener net.Listener, config Config) (err error) {
+	defer func() { _ = listener.Close() }() // Once it has served, it is closed already.
 	s := &server{Config: config}
 	s.beat = cmp.Or(s.beat, time.Second)
 	if s.store, err = store.Open(ctx, config.Database); err != nil {

@@ -11,14 +11,23 @@ import (
 
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
+	"pullgate/internal/job"
+)
+
+// An allowance is a tenth of an installation's rate limit. The sweep has two, so that neither use starves the other.
+type allowance string
+
+const (
+	lists   allowance = "lists"
+	rereads allowance = "rereads"
+
+	allowanceShare = 0.1
 )
 
 const (
-	// Lists and rereads may each use a tenth of the rate limit, so neither starves the other.
-	allowanceShare = 0.1
 	// rereadPoints is set aside for one reread, with its writes.
 	rereadPoints = 25
-	// mostRereads is more than an allowance pays for. The rest wait for the next sweep.
+	// mostRereads keeps a repository from spending an hour's allowance at once. The rest wait for the next sweep.
 	mostRereads = 150
 	// pageSize is how many pull requests one point lists.
 	pageSize = 100
@@ -39,14 +48,16 @@ func (s *server) keepSweeping(ctx context.Context) error {
 	return nil
 }
 
-// within runs work on the points that it could reserve from one of the
-// installation's allowances, and charges what the work really used.
-func (e *errand) within(ctx context.Context, allowance string, least, most int, work func(points int) error) error {
-	lastHour := store.Budget{
-		Account: fmt.Sprint(allowance, " ", e.Installation), Since: time.Now().Add(-time.Hour),
+func (e *errand) lastHour(of allowance) store.Budget {
+	return store.Budget{
+		Account: fmt.Sprint(of, " ", e.Installation), Since: time.Now().Add(-time.Hour),
 		Ceiling: allowanceShare * float64(e.account.HourlyLimit()),
 	}
-	reserved, err := e.store.Reserve(ctx, lastHour, float64(least), float64(most))
+}
+
+// within runs work on the points that it could reserve from an allowance, and charges what the work really used.
+func (e *errand) within(ctx context.Context, from allowance, least, most int, work func(points int) error) error {
+	reserved, err := e.store.Reserve(ctx, e.lastHour(from), float64(least), float64(most))
 	if err != nil {
 		return err
 	}
@@ -86,7 +97,9 @@ func (e *errand) syncRepos(ctx context.Context) error {
 	for _, id := range installations {
 		names, err := e.installedRepos(ctx, id)
 		if err != nil {
-			e.log.WarnContext(ctx, "cannot list an installation", "id", id, "error", err)
+			if !errors.Is(err, store.ErrSpent) {
+				e.log.WarnContext(ctx, "cannot list an installation", "id", id, "error", err)
+			}
 			maps.DeleteFunc(gone, func(_ string, repo store.Repo) bool { return repo.Installation == id })
 		}
 		for _, name := range names {
@@ -112,7 +125,7 @@ func (e *errand) installedRepos(ctx context.Context, installation int64) (names 
 	if lister.visit, err = lister.account.Visit(ctx, "", lister.settings()); err != nil {
 		return nil, err
 	}
-	err = lister.within(ctx, "lists", 1, pageSize, func(int) error {
+	err = lister.within(ctx, lists, 1, pageSize, func(int) error {
 		repos, err := lister.visit.InstalledRepos(ctx)
 		for _, repo := range repos {
 			names = append(names, repo.String())
@@ -128,40 +141,55 @@ func (e *errand) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	unlisted := map[int]store.Pull{}
-	for _, pull := range known {
-		unlisted[pull.Number] = pull
+	open, err := e.list(ctx, len(known))
+	if errors.Is(err, job.ErrNoRepo) {
+		e.log.WarnContext(ctx, "forgetting a repository", "reason", err.Error())
+		return e.store.DropRepo(ctx, e.Repo)
+	} else if err != nil {
+		return err
 	}
-	var changed []int
-	pages := len(known)/pageSize + 1
-	err = e.within(ctx, "lists", pages, pages+pageSize, func(points int) error {
+	var unsettled []int
+	var rechecked []store.Pull
+	for _, last := range known {
+		now, isOpen := open[last.Number]
+		if !isOpen {
+			if err := e.forget(ctx, last); err != nil {
+				return err
+			}
+			continue
+		}
+		if now.Checks != "" && now.Checks != last.Checks {
+			last.Checks, last.Unsettled = now.Checks, true
+			rechecked = append(rechecked, last)
+		}
+		if now.Head == last.Head && now.UpdatedAt.Equal(last.UpdatedAt) {
+			delete(open, last.Number)
+			if last.Unsettled {
+				unsettled = append(unsettled, last.Number)
+			}
+		}
+	}
+	changed := slices.SortedFunc(maps.Keys(open), func(a, b int) int { return open[b].UpdatedAt.Compare(open[a].UpdatedAt) })
+	if err := e.store.NoteChecks(ctx, e.Repo, rechecked); err != nil {
+		return err
+	}
+	return errors.Join(e.reread(ctx, append(changed, unsettled...)), e.store.MarkSwept(ctx, e.Repo, time.Now()))
+}
+
+// list returns the open pull requests by number. It does not start on a list that it expects to cut short.
+func (e *errand) list(ctx context.Context, expected int) (map[int]job.Glimpse, error) {
+	open, pages := map[int]job.Glimpse{}, expected/pageSize+1
+	return open, e.within(ctx, lists, pages, pages+pageSize, func(points int) error {
 		for glimpse, err := range e.visit.Glimpses(ctx) {
 			if err != nil {
 				return err
 			} else if e.visit.Points() > points {
 				return store.ErrSpent
 			}
-			if last := unlisted[glimpse.Number]; last.Head != glimpse.Head || !last.UpdatedAt.Equal(glimpse.UpdatedAt) {
-				changed = append(changed, glimpse.Number)
-			}
-			delete(unlisted, glimpse.Number)
+			open[glimpse.Number] = glimpse
 		}
 		return nil
 	})
-	if err != nil {
-		return err
-	}
-	for _, closed := range unlisted {
-		if err := e.forget(ctx, closed); err != nil {
-			return err
-		}
-	}
-	slices.Reverse(changed) // The newest first.
-	unsettled := slices.DeleteFunc(known, func(pull store.Pull) bool {
-		_, closed := unlisted[pull.Number]
-		return closed || !pull.Unsettled && !pull.NeedsReview()
-	})
-	return errors.Join(e.reread(ctx, append(changed, numbers(unsettled)...)), e.store.MarkSwept(ctx, e.Repo, time.Now()))
 }
 
 // baseMoved draws on the sweep's allowance, since one push may concern thousands.
@@ -172,14 +200,15 @@ func (e *errand) baseMoved(ctx context.Context) error {
 
 // reread judges pull requests in the background, in the order given.
 func (e *errand) reread(ctx context.Context, numbers []int) error {
+	left, err := e.store.Left(ctx, e.lastHour(rereads))
+	if err != nil || left < rereadPoints {
+		return err
+	}
 	var tasks []queue.Task
-	wanted := map[int]bool{}
-	for _, number := range numbers {
-		if len(tasks) < mostRereads && !wanted[number] {
-			task := e.on(judge, number).after(time.Duration(len(tasks)) * e.beat / 10)
-			task.Background, wanted[number] = true, true
-			tasks = append(tasks, task)
-		}
+	for i, number := range numbers[:min(len(numbers), int(left), mostRereads)] {
+		task := e.on(judge, number).after(time.Duration(i) * e.beat / 10)
+		task.Background = true
+		tasks = append(tasks, task)
 	}
 	return e.queue.Want(ctx, tasks...)
 }

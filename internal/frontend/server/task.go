@@ -21,6 +21,7 @@ type kind string
 const (
 	judge      kind = "judge"       // publish a pull request's verdict, check it and triage it
 	reviewPull kind = "review"      // review a pull request's head
+	askReview  kind = "ask-review"  // review a head again, if whoever asks may write
 	findPulls  kind = "find-pulls"  // judge the pull requests at a commit
 	passQueued kind = "pass-queued" // pass a merge queue's commit
 	baseMoved  kind = "base-moved"  // judge the pull requests into a branch
@@ -58,7 +59,7 @@ type spec struct {
 	Kind kind `json:"kind"`
 	place
 	Number int `json:"number,omitempty"`
-	// Ref is a commit or a branch.
+	// Ref is a commit, a branch or a login.
 	Ref string `json:"ref,omitempty"`
 }
 
@@ -136,6 +137,9 @@ func (e *errand) attempt(ctx context.Context) (err error) {
 	if e.Kind == discover {
 		return e.discover(ctx)
 	}
+	if !e.App.Registered() {
+		e.Installation = 0 // The database may have been an App's.
+	}
 	if e.account, err = e.App.Installation(e.Installation); err != nil {
 		return err
 	}
@@ -160,18 +164,21 @@ func (e *errand) settings() job.Settings {
 
 // rateLimited spreads out the tasks that wait for the same moment.
 func (e *errand) rateLimited() error {
-	return delay{"GitHub's rate limit is spent", max(time.Until(e.account.ResumesAt()), 0) + e.beat + rand.N(e.beat)}
+	wait := max(time.Until(e.account.ResumesAt()), 0)
+	return delay{"GitHub's rate limit is spent", wait + e.beat + rand.N(e.beat+wait/10)}
 }
 
 func (e *errand) do(ctx context.Context) error {
 	switch e.Kind {
 	case judge:
 		if e.background {
-			return e.within(ctx, "rereads", rereadPoints, rereadPoints, func(int) error { return e.judge(ctx) })
+			return e.within(ctx, rereads, rereadPoints, rereadPoints, func(int) error { return e.judge(ctx) })
 		}
 		return e.judge(ctx)
 	case reviewPull:
 		return e.review(ctx)
+	case askReview:
+		return e.askReview(ctx)
 	case findPulls:
 		return e.findPulls(ctx)
 	case passQueued:

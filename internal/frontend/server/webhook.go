@@ -147,6 +147,9 @@ func (s *server) tasksFor(happened event.Event) (tasks []queue.Task, ignored str
 		tasks = append(tasks, spec{Kind: baseMoved, place: at, Ref: happened.BaseBranch}.after(settle))
 	}
 	for _, number := range happened.Pulls {
+		if command := happened.Command; command.Job == "review" {
+			tasks = append(tasks, spec{Kind: askReview, place: at, Number: number, Ref: command.By.String()}.after(0))
+		}
 		tasks = append(tasks, spec{Kind: judge, place: at, Number: number}.after(settle))
 	}
 	return tasks, "it concerns no pull request"

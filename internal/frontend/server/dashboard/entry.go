@@ -30,20 +30,25 @@ type Entry struct {
 	Who        []ready.Who
 	Reason     string
 	// Holding has the ids of the signals behind the verdict.
-	Holding   []string
-	Error     string
-	UpdatedAt time.Time
+	Holding []string
+	Error   string
+	// Unpublished is why GitHub does not show the verdict.
+	Unpublished string
+	UpdatedAt   time.Time
 }
 
 // EntryOf sums up a row that was judged at a time.
 func EntryOf(row ready.Row, judged time.Time) Entry {
-	if row.Err != nil {
+	if row.Result == nil {
 		return Entry{Repo: row.Pull.Repo.String(), Number: row.Pull.Number, Error: row.Err.Error(), UpdatedAt: judged}
 	}
 	result := row.Result
 	entry := Entry{
 		Repo: result.Repo, Number: result.Number, Title: result.Title, URL: result.URL, UpdatedAt: judged,
 		Verdict: result.Verdict, OnlyAdvice: result.OnlyAdvice(), Who: result.MustAct(), Reason: result.Reason,
+	}
+	if row.Err != nil {
+		entry.Unpublished = row.Err.Error()
 	}
 	for _, signal := range result.Signals {
 		if signal.Status == ready.Fail || result.Verdict != ready.Fix && !isClear(signal) {

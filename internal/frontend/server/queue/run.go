@@ -113,7 +113,8 @@ func (q *Queue) finish(ctx context.Context, tx *sql.Tx, ended run, outcome Outco
 	case wanted != ended.wanted:
 		next.After = q.config.Rest
 	case outcome.Again > 0:
-		next.After = outcome.Again
+		// Thousands may come back at once from one rate limit, so new work goes first.
+		next.After, next.Background = outcome.Again, true
 	default:
 		_, err := tx.ExecContext(ctx, `DELETE FROM tasks WHERE name = $1`, ended.Name)
 		return err

@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"database/sql"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -86,11 +87,9 @@ func (q *Queue) takeOrders(ctx context.Context) {
 func (q *Queue) storeTasks(ctx context.Context, tasks []Task) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	// Replicas that lock rows in one order cannot deadlock.
-	slices.SortStableFunc(tasks, func(a, b Task) int { return strings.Compare(a.Name, b.Name) })
 	return q.store.Write(ctx, func(tx *sql.Tx) error {
 		var unsent []Task
-		for _, task := range slices.Compact(tasks) {
+		for _, task := range merged(tasks) {
 			var carrier, dueAt, leaseUntil int64
 			var priority int
 			err := tx.QueryRowContext(ctx, `
@@ -114,6 +113,19 @@ func (q *Queue) storeTasks(ctx context.Context, tasks []Task) error {
 		}
 		return q.send(ctx, tx, unsent...)
 	})
+}
+
+// merged returns one task for each name: the latest, as urgent as the most urgent.
+// They are sorted, since replicas that lock rows in one order cannot deadlock.
+func merged(tasks []Task) []Task {
+	byName := map[string]Task{}
+	for _, task := range tasks {
+		if earlier, ok := byName[task.Name]; ok {
+			task.Background, task.After = task.Background && earlier.Background, min(task.After, earlier.After)
+		}
+		byName[task.Name] = task
+	}
+	return slices.SortedFunc(maps.Values(byName), func(a, b Task) int { return strings.Compare(a.Name, b.Name) })
 }
 
 // A ticket is what a River job holds.

@@ -48,6 +48,14 @@ func (s *Store) Reserve(ctx context.Context, budget Budget, least, most float64)
 	return reservation, err
 }
 
+// Left returns what could be reserved now.
+func (s *Store) Left(ctx context.Context, budget Budget) (float64, error) {
+	var spent float64
+	err := s.reader.QueryRowContext(ctx, `SELECT COALESCE(SUM(amount), 0) FROM spending WHERE account = $1 AND spent_at >= $2`,
+		fold(budget.Account), budget.Since.UnixMilli()).Scan(&spent)
+	return budget.Ceiling - spent, err
+}
+
 // Settle replaces a reservation by what was really spent, even if the context has ended.
 func (s *Store) Settle(ctx context.Context, reservation Reservation, spent float64) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)

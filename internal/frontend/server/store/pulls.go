@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"io/fs"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,11 +18,13 @@ type Pull struct {
 	Head, Base string
 	// UpdatedAt is GitHub's time of its last change.
 	UpdatedAt, ReadAt time.Time
-	// Unsettled says that its verdict may change with no event: it is pending, a job failed, or its base has moved.
+	// Unsettled says that its verdict may change with no event: it is pending, a job failed, or its base or its checks have moved.
 	Unsettled bool
 	// Reviewable says that it should be reviewed, and Reviewed is the last head that was.
 	Reviewable bool
 	Reviewed   string
+	// Checks is what the last sweep saw of its checks.
+	Checks string
 }
 
 // NeedsReview reports whether its head is still to be reviewed.
@@ -30,7 +33,7 @@ func (p Pull) NeedsReview() bool { return p.Reviewable && p.Reviewed != p.Head }
 // fold gives a repository's name as it is stored. GitHub ignores letter case.
 func fold(repo string) string { return strings.ToLower(repo) }
 
-// SavePull records a reading, with its verdict's JSON if it has one. It leaves Reviewed as it is.
+// SavePull records a reading, with its verdict's JSON if it has one. It leaves Reviewed and Checks as they are.
 func (s *Store) SavePull(ctx context.Context, repo string, pull Pull, entry dashboard.Entry, result json.RawMessage) error {
 	entryJSON, err := json.Marshal(entry)
 	if err != nil {
@@ -45,7 +48,7 @@ func (s *Store) SavePull(ctx context.Context, repo string, pull Pull, entry dash
 		pull.Unsettled, pull.Reviewable, string(entryJSON), string(result))
 }
 
-// MarkReviewed records that a head needs no further review.
+// MarkReviewed records the head that needs no further review, or "" for none.
 func (s *Store) MarkReviewed(ctx context.Context, repo string, number int, head string) error {
 	return s.Exec(ctx, `UPDATE pulls SET reviewed = $3 WHERE repo = $1 AND number = $2`, fold(repo), number, head)
 }
@@ -56,6 +59,26 @@ func (s *Store) Unsettle(ctx context.Context, repo, base string) ([]Pull, error)
 		return nil, err
 	}
 	return s.pulls(ctx, `repo = $1 AND base = $2`, fold(repo), base)
+}
+
+// NoteChecks records new Checks, and marks their pull requests for reading again.
+func (s *Store) NoteChecks(ctx context.Context, repo string, pulls []Pull) error {
+	const batchSize = 100 // A long transaction would hold up deliveries.
+	for batch := range slices.Chunk(pulls, batchSize) {
+		err := s.Write(ctx, func(tx *sql.Tx) error {
+			for _, pull := range batch {
+				_, err := tx.ExecContext(ctx, `UPDATE pulls SET checks = $3, unsettled = TRUE WHERE repo = $1 AND number = $2`, fold(repo), pull.Number, pull.Checks)
+				if err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // DropPull forgets a pull request, unless it has been read since it was seen to be closed.
@@ -85,10 +108,10 @@ func (s *Store) PullsAt(ctx context.Context, repo, head string) ([]Pull, error) 
 func (s *Store) pulls(ctx context.Context, where string, args ...any) ([]Pull, error) {
 	return Select(ctx, s, func(rows *sql.Rows, pull *Pull) error {
 		var updatedAt, readAt int64
-		err := rows.Scan(&pull.Number, &pull.Head, &pull.Base, &updatedAt, &readAt, &pull.Unsettled, &pull.Reviewable, &pull.Reviewed)
+		err := rows.Scan(&pull.Number, &pull.Head, &pull.Base, &updatedAt, &readAt, &pull.Unsettled, &pull.Reviewable, &pull.Reviewed, &pull.Checks)
 		pull.UpdatedAt, pull.ReadAt = time.UnixMilli(updatedAt), time.UnixMilli(readAt)
 		return err
-	}, `SELECT number, head, base, updated_at, read_at, unsettled, reviewable, reviewed FROM pulls WHERE `+where+` ORDER BY read_at`, args...)
+	}, `SELECT number, head, base, updated_at, read_at, unsettled, reviewable, reviewed, checks FROM pulls WHERE `+where+` ORDER BY read_at`, args...)
 }
 
 // Entries returns every pull request's line on the dashboard.

@@ -33,6 +33,7 @@ CREATE TABLE pulls (
     unsettled  BOOLEAN NOT NULL,
     reviewable BOOLEAN NOT NULL,
     reviewed   TEXT NOT NULL DEFAULT '',
+    checks     TEXT NOT NULL DEFAULT '',
     entry      TEXT NOT NULL,
     result     TEXT NOT NULL,
     PRIMARY KEY (repo, number)
