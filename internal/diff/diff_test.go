@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"pullgate/internal/diff"
 	"pullgate/internal/pr"
@@ -27,6 +28,10 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 		"git":            gitDiff,
 		"CRLF and a BOM": "\ufeff" + crlf,
 		"UTF-16":         "\xff\xfe" + strings.Join(strings.Split(crlf, ""), "\x00") + "\x00",
+		"UTF-16, no BOM": strings.Join(strings.Split(gitDiff, ""), "\x00") + "\x00",
+		"CR":             strings.ReplaceAll(gitDiff, "\n", "\r"),
+		"mixed ends":     strings.Replace(gitDiff, "\n", "\r\n", 7),
+		"padded headers": strings.Replace(gitDiff, "\n", " \t\n", 4),
 		"two trees":      "--- old/src/cart.go\t2020-01-01\n+++ new/src/cart.go\t2020-01-02\n" + patch,
 		"in place":       "--- src/cart.go.orig\n+++ src/cart.go\n" + patch,
 		"in a mail":      "Subject: Mend the cart\n\n---\n" + gitDiff + "-- \n2.50.0\n",
@@ -62,11 +67,48 @@ func TestAFilesOwnCarriageReturnsStay(t *testing.T) {
 	}
 }
 
+func TestANamesOwnSpacesStay(t *testing.T) {
+	files, err := diff.Parse("diff --git a/x b/y \nrename from x\nrename to y \nindex 1111111..2222222 100644\n--- a/x\n+++ b/y \t\n@@ -1 +1 @@ f \n-a\n+index 1 \r\n")
+	if err != nil || files[0].Path != "y " || files[0].Added()[0].Text != "index 1 \r" {
+		t.Errorf("got %+v, %v", files, err)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(gitDiff)
+	f.Add("--- a/x\n+++ b/x\n@@ -0,0 +1 @@\n+a\n-- \n")
+	f.Add("diff --git a/x b/y\nrename from x\nrename to y\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		files, err := diff.Parse(text)
+		if err != nil {
+			return
+		}
+		for _, file := range files {
+			if file.Path == "" {
+				t.Errorf("a file has no name: %+v", file)
+			}
+			for _, line := range file.Added() {
+				if line.New < 1 || !file.Anchorable(line.New, line.New) {
+					t.Errorf("no comment could stand on %+v", line)
+				}
+			}
+		}
+		diff.Apply(t.Context(), files, diff.MemoryTree{"x": "a\nb\n"})
+		if !strings.ContainsAny(text, "\r\x00\ufeff") && utf8.ValidString(text) && strings.Contains(text, "\n@@ -") && len(files) > 0 {
+			if saved, err := diff.Parse("\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")); err != nil || !reflect.DeepEqual(saved, files) {
+				t.Errorf("saved on Windows it is %+v, %v; want %+v", saved, err, files)
+			}
+		}
+	})
+}
+
 func TestBadInputIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"Dear all,":                           "not a unified diff",
-		"diff --cc x\n@@@ -1 -1 +1 @@@\n":     "combined diff",
-		"--- a/x\n+++ b/x\n@@ -1,5 +1 @@\n-a": "miscounts lines",
+		"Dear all,":                                   "not a unified diff",
+		"diff --cc x\n@@@ -1 -1 +1 @@@\n":             "line 1 starts the combined diff",
+		"\x1b[1mdiff --git a/x b/x\x1b[m\n":           "line 1 has colour codes",
+		"--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n\n+c": "line 7: the hunk has more lines than its header on line 3",
+		"--- a/x\n+++ b/x\n@@ -1,5 +1 @@\n-a":         "miscounts lines",
 	} {
 		if _, err := diff.Parse(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -9,22 +9,24 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"pullgate/internal/pr"
-	"pullgate/internal/textfile"
 )
 
-// Parse reads a git diff or a plain unified diff, also one that was saved with
-// a byte order mark or CRLF line ends. Blank text is a change of no files; any
-// other text without a file in it is an error.
+// MaxSize is the size in bytes of the largest diff.
+const MaxSize = 256 << 20
+
+// Parse reads a git diff or a plain unified diff, also as an editor or a shell
+// has saved it. Blank text is a change of no files; any other text without a
+// file in it is an error.
 func Parse(text string) ([]File, error) {
+	if len(text) > MaxSize {
+		return nil, fmt.Errorf("the diff is larger than the limit of %d MiB: split the change", MaxSize>>20)
+	}
 	text, err := asWritten(text)
 	if err != nil {
-		return nil, fmt.Errorf("reading the diff: %w", err)
-	}
-	if hasLine(text, "diff --cc ") || hasLine(text, "diff --combined ") {
-		return nil, errors.New("this is the combined diff of a merge: compare with one parent instead")
+		return nil, malformed("diff", err)
 	}
 	parsed, _, err := gitdiff.Parse(strings.NewReader(text))
-	if err != nil {
+	if err := cmp.Or(err, checkCounts(text)); err != nil {
 		return nil, malformed("diff", err)
 	}
 	if len(parsed) == 0 && strings.TrimSpace(text) != "" {
@@ -69,22 +71,7 @@ func ParseHunks(patch string) ([]Hunk, error) {
 }
 
 func malformed(what string, err error) error {
-	return fmt.Errorf("malformed %s: %s", what, strings.TrimPrefix(err.Error(), "gitdiff: "))
-}
-
-// asWritten undoes what an editor or a shell did to a diff when saving it. A
-// diff may quote files in any encoding and with any line ends, so only its own
-// lines are evidence.
-func asWritten(text string) (string, error) {
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		decoded, err := textfile.Decode([]byte(text))
-		return terminated(decoded), err
-	}
-	text = strings.TrimPrefix(text, "\ufeff")
-	if strings.Count(text, "\n") == strings.Count(text, "\r\n") {
-		text = strings.ReplaceAll(text, "\r\n", "\n")
-	}
-	return terminated(text), nil
+	return fmt.Errorf("malformed %s: %.300s", what, strings.TrimPrefix(err.Error(), "gitdiff: "))
 }
 
 func terminated(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }

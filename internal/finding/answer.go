@@ -10,6 +10,8 @@ type Answer struct {
 	// DiffID names the diff that was reviewed, and Read its files that were; nil if the answer does not say.
 	DiffID string
 	Read   *[]string
+	// Incomplete says that the answer calls itself so.
+	Incomplete bool
 	// Translations holds the report's fixed phrases in its language, by their English.
 	Translations map[string]string
 }

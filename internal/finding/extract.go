@@ -3,10 +3,9 @@ package finding
 import (
 	"fmt"
 	"strings"
-)
 
-// maxDepth is how deeply an answer's JSON may nest.
-const maxDepth = 100
+	"pullgate/internal/textfile"
+)
 
 // A fragment is a stretch of a reply that is bracketed as JSON is.
 type fragment struct {
@@ -77,8 +76,8 @@ func bracketed(text string, line int) ([]byte, error) {
 		case '"':
 			at = endOfString(text, at)
 		case '{', '[':
-			if depth++; depth > maxDepth {
-				return nil, fmt.Errorf("line %d: the JSON is nested more than %d levels deep", line+strings.Count(text[:at], "\n"), maxDepth)
+			if depth++; depth > textfile.MaxDepth {
+				return nil, fmt.Errorf("line %d: the nesting is deeper than the limit of %d levels", line+strings.Count(text[:at], "\n"), textfile.MaxDepth)
 			}
 		case '}', ']':
 			if comma >= 0 {

@@ -83,12 +83,12 @@ func (f fragment) answer() (Answer, error) {
 		}
 		answer.Findings = append(answer.Findings, claim)
 	}
-	if wire.Complete != nil && !*wire.Complete {
+	if wire.Complete != "" && !strings.EqualFold(string(wire.Complete), "true") {
 		if len(answer.Findings) == 0 {
 			return Answer{}, fmt.Errorf("line %d: the answer has no findings, and says that it is not complete", f.line)
 		}
 		// Its findings stand, but it vouches for no file.
-		answer.Read = &[]string{}
+		answer.Read, answer.Incomplete = &[]string{}, true
 	}
 	return answer, nil
 }

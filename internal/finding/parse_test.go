@@ -44,6 +44,7 @@ func TestANonAnswerIsNeverNoFindings(t *testing.T) {
 		`{"findings":null}`:                             "not a list",
 		`{"result":{"findings":[]}}`:                    `no "findings"`,
 		`{"findings":["none"]}`:                         "not an object",
+		`{"findings":[],"complete":"No"}`:               "not complete",
 		`{"findings":[],"complete":false}`:              "not complete",
 		oneClaim:                                        `no "findings"`,
 		"{\"findings\":[]}\n" + oneAnswer:               "line 2: a second answer",
@@ -53,7 +54,7 @@ func TestANonAnswerIsNeverNoFindings(t *testing.T) {
 		"{\"findings\":[\n{\"claim\":\"c\"}]}":          "line 2: finding 1: it has no severity",
 		"{\"findings\":[\n{\"claim\" 1}]}":              "line 2: invalid JSON",
 		"{\"findings\":[{\n\"quote\":[1]}]}":            `line 2: "quote" cannot be a JSON array`,
-		`{"findings":` + strings.Repeat("[", 100):       "more than 100 levels",
+		`{"findings":` + strings.Repeat("[", 100):       "limit of 100 levels",
 	} {
 		if _, err := ParseAnswer(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
@@ -122,6 +123,19 @@ func FuzzParseAnswer(f *testing.F) {
 			if claim.Severity != Critical && claim.Severity != High && claim.Severity != Minor {
 				t.Errorf("severity %q", claim.Severity)
 			}
+		}
+		if err != nil && !strings.HasPrefix(err.Error(), "line ") && strings.TrimSpace(text) != "" {
+			t.Errorf("the error names no line: %v", err)
+		}
+		// Whatever follows a finding, it is never read away.
+		if more, err := ParseAnswer(oneAnswer + text); err == nil && len(more.Findings) != 1 {
+			t.Errorf("after an answer, it leaves %d findings", len(more.Findings))
+		}
+		// Any text survives inside a finding, though it may look like an answer itself.
+		want := []Claim{{Quote: strings.ToValidUTF8(text, "?"), Lens: Correctness, Severity: High}}
+		encoded, _ := json.Marshal(map[string]any{"findings": want})
+		if got, err := ParseAnswer("Here:\n```json\n" + string(encoded) + "\n```"); err != nil || !reflect.DeepEqual(got.Findings, want) {
+			t.Errorf("quoted, it came back as %+v, %v", got.Findings, err)
 		}
 	})
 }

@@ -26,7 +26,7 @@ type wireAnswer struct {
 	DiffID        string       `json:"diff_id"`
 	Read          *[]string    `json:"read"`
 	Translations  translations `json:"translations"`
-	Complete      *bool        `json:"complete"`
+	Complete      scalar       `json:"complete"`
 }
 
 func (w wireAnswer) besideFindings() Answer {

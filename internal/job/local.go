@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"pullgate/internal/diff"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
+	"pullgate/internal/rules/template"
 	"pullgate/internal/textfile"
 	"pullgate/internal/triage"
 	"pullgate/internal/triage/screen"
@@ -69,7 +69,7 @@ func storedFiles(store *git.Store, commit string) fileReader {
 // localPolicy reads the policy from a commit, never from the work tree: the
 // branch that is checked out may be a stranger's.
 func (r *Runner) localPolicy(ctx context.Context, store *git.Store, commit string) (*policy.Policy, error) {
-	files, err := store.ReadFiles(ctx, commit, policy.Paths())
+	files, err := store.ReadFilesAndLinks(ctx, commit, policy.Paths())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy: %w", err)
 	}
@@ -134,13 +134,8 @@ func localFacts(ctx context.Context, store *git.Store, pull *pr.Snapshot, config
 	return facts, nil
 }
 
-// localTemplates looks where GitHub does: in the root, docs and .github, in any letter case.
 func localTemplates(ctx context.Context, read fileReader, tree []string) ([]string, error) {
-	const name = "pull_request_template"
-	paths := slices.DeleteFunc(slices.Clone(tree), func(file string) bool {
-		file = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(file), ".github/"), "docs/")
-		return strings.TrimSuffix(file, path.Ext(file)) != name && path.Dir(file) != name
-	})
+	paths := template.Among(tree)
 	files, err := read(ctx, paths)
 	if err != nil {
 		return nil, err

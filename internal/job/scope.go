@@ -12,9 +12,6 @@ import (
 	"pullgate/internal/pr"
 )
 
-// MaxDiffSize is the size in bytes of the largest diff that a scope takes.
-const MaxDiffSize = 256 << 20
-
 // A Scope names a change. The zero Scope is the current branch.
 type Scope struct {
 	// Pull names a pull request, and Base the branch to compare the current one with.
@@ -23,6 +20,8 @@ type Scope struct {
 	Staged, Worktree bool
 	// Diff is the text of a diff.
 	Diff *string
+	// DiffName is what errors call the diff.
+	DiffName string
 	// Issue is one more issue whose acceptance criteria apply; 0 is none.
 	Issue int
 	// AskBase lets a person choose the base. It is nil where nobody can be asked.
@@ -71,7 +70,7 @@ func (r *Runner) openScope(ctx context.Context, scope Scope) (*scoped, error) {
 	case scope.Staged, scope.Worktree:
 		err = s.openUncommitted(ctx, scope.Worktree)
 	case scope.Diff != nil:
-		err = s.openDiff(ctx, *scope.Diff)
+		err = s.openDiff(ctx, scope.DiffName, *scope.Diff)
 	default:
 		err = s.openCurrentBranch(ctx, scope.AskBase)
 	}
@@ -100,7 +99,7 @@ func (s *scoped) load(ctx context.Context) error {
 
 // Close deletes the scope's temporary repository. Its trees cannot be read afterwards.
 func (s *scoped) Close() (err error) {
-	for _, release := range s.closers {
+	for _, release := range slices.Backward(s.closers) {
 		err = errors.Join(err, release())
 	}
 	return err

@@ -112,7 +112,7 @@ func (s *scoped) configuredBase(ctx context.Context, checkout *git.Checkout, com
 	for _, commit := range commits {
 		files := map[string][]byte{} // With no commit, the user's own configuration may still name one.
 		if commit != "" {
-			files, err = store.ReadFiles(ctx, commit, policy.Paths())
+			files, err = store.ReadFilesAndLinks(ctx, commit, policy.Paths())
 		}
 		rules, err := s.runner.loadPolicy(ctx, repo, pr.Partial(files, err))
 		if err != nil {

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,12 +15,9 @@ import (
 )
 
 // openDiff is a diff from anywhere. A checkout, if there is one, lends it files and a policy.
-func (s *scoped) openDiff(ctx context.Context, text string) (err error) {
-	if len(text) > MaxDiffSize {
-		return fmt.Errorf("the diff is larger than %d MiB: split it", MaxDiffSize>>20)
-	}
+func (s *scoped) openDiff(ctx context.Context, name, text string) (err error) {
 	if s.change.Files, err = diff.Parse(text); err != nil {
-		return err
+		return fmt.Errorf("cannot read %s: %w", cmp.Or(name, "the diff"), err)
 	}
 	checkout, err := s.runner.openCheckout(ctx)
 	if errors.Is(err, git.ErrNoCheckout) || errors.Is(err, git.ErrNoGit) {

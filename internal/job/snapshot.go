@@ -1,17 +1,17 @@
 package job
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
+
+	"github.com/tailscale/hujson"
 
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
+	"pullgate/internal/textfile"
 )
 
 // snapshotSchema is the version of the stored format. Fields may be added
@@ -36,36 +36,25 @@ func (r *Runner) Snapshot(ctx context.Context, selection Selection) (*Snapshot, 
 
 // ParseSnapshot reads a stored snapshot.
 func ParseSnapshot(text string) (*Snapshot, error) {
-	var version struct{ Schema int }
-	if err := decodeJSON(text, &version); err != nil {
+	value, err := textfile.ParseJSON(text)
+	if err != nil {
 		return nil, err
-	}
-	if version.Schema > snapshotSchema {
-		return nil, fmt.Errorf("this snapshot has schema %d, and this pullgate reads up to %d: upgrade it", version.Schema, snapshotSchema)
 	}
 	var snapshot Snapshot
-	if err := decodeJSON(text, &snapshot); err != nil {
+	err = decodeSaved(text, value, &snapshot)
+	// A newer file's other shape is not a mistake.
+	if schema := value.Find("/schema"); schema != nil {
+		if version, ok := schema.Value.(hujson.Literal); ok && version.Int() > snapshotSchema {
+			return nil, fmt.Errorf("this snapshot has schema %d, and this pullgate reads up to %d: upgrade it", version.Int(), snapshotSchema)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
-	if snapshot.Schema < 1 || snapshot.TakenAt.IsZero() || snapshot.Pull == nil || snapshot.Pull.State == "" || snapshot.Pull.Head.SHA == "" {
+	if snapshot.Schema != snapshotSchema || snapshot.TakenAt.IsZero() || snapshot.Pull == nil || snapshot.Pull.State == "" || snapshot.Pull.Head.SHA == "" {
 		return nil, errors.New("this is not a whole snapshot: make one with `pullgate snapshot PR`")
 	}
 	return &snapshot, nil
-}
-
-// decodeJSON gives its errors a line number.
-func decodeJSON(text string, into any) error {
-	err := json.Unmarshal([]byte(text), into)
-	lineAt := func(offset int64) int {
-		return 1 + bytes.Count([]byte(text[:min(int(offset), len(text))]), []byte("\n"))
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: not valid JSON: %w", lineAt(syntax.Offset), err)
-	}
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %s", strings.TrimSpace("the value "+wrong.Field), wrong.Value)
-	}
-	return err
 }
 
 // ReadyFrom judges a stored snapshot as of the time it was taken. The run's

@@ -1,6 +1,10 @@
 package policy
 
-import "strings"
+import (
+	"strings"
+
+	"pullgate/internal/textfile"
+)
 
 // A compatibilityFile is a file in another tool's format that sets some of our keys.
 type compatibilityFile struct {
@@ -25,7 +29,7 @@ func readFlakyChecks(source, text string) (*node, error) {
 	var names []*node
 	for index, line := range strings.Split(text, "\n") {
 		if name := strings.TrimSpace(line); name != "" && !strings.HasPrefix(name, "#") {
-			names = append(names, &node{kind: scalar, text: name, at: Origin{Source: source, Line: index + 1}})
+			names = append(names, &node{kind: scalar, text: textfile.Unquote(name), at: Origin{Source: source, Line: index + 1}})
 		}
 	}
 	return addition(names).under("ready", "ci", "allow_flaky"), nil

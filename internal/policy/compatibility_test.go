@@ -20,6 +20,9 @@ func TestPersonalSettings(t *testing.T) {
 		"\uFEFF---\r\nenforcement_level: \"Strict\"\r\ndefault_reviewer: '@robin'\r\n---\r\n": {true, Strict, "@robin"},
 		"---\nenforcement_level: lenient # for now\nrepo_path: [not: yaml\n---\n":             {true, Lenient, ""},
 		"---\n---\n# Notes\nenabled: false\n---\nenabled: false\n":                            {true, Standard, ""},
+		"---\n---\nenforcement_level: strict\n---\n":                                          {true, Strict, ""},
+		"---\n\"Enforcement-Level\":\n  STRICT\n---\n":                                        {true, Strict, ""},
+		"---\nother_tool:\n  enabled: false\n---\n":                                           {true, Standard, ""},
 	} {
 		got := mustLoad(t, Sources{Files: map[string]string{PersonalPath: text}}).Check
 		same(t, want, settings{got.Enabled, got.EnforcementLevel, got.DefaultReviewer})
@@ -27,10 +30,16 @@ func TestPersonalSettings(t *testing.T) {
 	}
 }
 
+func TestFlakyChecksMayBeQuoted(t *testing.T) {
+	got := mustLoad(t, Sources{Files: map[string]string{flakyPath: "\"e2e (a)\" \r\n'lint'\r\n\"a\" or \"b\""}})
+	same(t, []string{"e2e (a)", "lint", `"a" or "b"`}, got.Ready.CI.AllowFlaky)
+}
+
 func TestReviewSettings(t *testing.T) {
 	for text, want := range map[string]int{
-		"":                             3,
-		"{}":                           3,
+		"":   3,
+		"{}": 3,
+		`{"review": {"maxRounds": 4.0, "extraFocus": ["\ud83d\ude42 a\/b"]}}`: 4,
 		`{"review": null}`:             3,
 		`{"review": {"maxRounds": 5}}`: 5,
 		"\uFEFF{\r\n\t// why\r\n\t\"review\": {\"maxRounds\": 2, /* two */},\r\n}": 2,
@@ -44,7 +53,11 @@ func TestMistakesInRequirementsAndOtherToolsFilesAreNamed(t *testing.T) {
 	for _, test := range []struct{ path, text, want string }{
 		{PersonalPath, "---\nenforcement_level: strikt\n---", "ghe.local.md:2"},
 		{PersonalPath, "enabled: false", "between two lines of ---"},
-		{reviewSettingsPath, `{"review": `, "not valid JSON"},
+		{PersonalPath, "---\nenforcment_level: strict\n---", `md:2: "enforcment_level: strict" is no setting: did you mean "enforcement_level: VALUE"?`},
+		{PersonalPath, "---\nenforcement_level = strict\n---", "md:2: "},
+		{PersonalPath, "../settings.md", "symbolic link"},
+		{reviewSettingsPath, "{\n\"review\": ", "line 3: not valid JSON"},
+		{reviewSettingsPath, "{\"review\": {},\n\"review\": {\"maxRounds\": 1}}", "pr-review.json:2"},
 		{reviewSettingsPath, "{\n\"review\": {\n\"maxRound\": 1}}", "pr-review.json:3"},
 		{".pullgate.yml", "check:\n  custom:\n  - {id: a, require: aprovals > 1}", ".pullgate.yml:3: check.custom[0].require: unknown name aprovals"},
 		{".pullgate.yml", "check: {custom: [{id: a, when: title, require: fork}]}", "expected bool"},

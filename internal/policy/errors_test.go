@@ -48,7 +48,13 @@ func TestErrorsNameTheLineAndCause(t *testing.T) {
 		"files: {generated: ['a[']}":                `1: files.generated[0] must be a glob`,
 		"files:\n  generated:\n  - *.snap":          `3: invalid YAML: unknown anchor '.snap' referenced (a value that starts with "*" or "!" needs quotes)`,
 		"files:\n  generated: !src/a.go":            `2: "!src/a.go" is read as a YAML tag`,
-		"ready:\n\tstrict: true":                    `2: invalid YAML`,
+		"ready:\n\tstrict: true":                    `2: invalid YAML: the line is indented with a tab`,
+		"version:\u00a01\nready: {}":                `1: invalid YAML: the line has a no-break space`,
+		"```yaml\nready: {}\n```":                   `1: invalid YAML: this is a Markdown code fence`,
+		"identities:\n- @me":                        `2: invalid YAML: a value that starts with "@"`,
+		"ready: {age: {days: 1.000}}":               `1: ready.age.days must be a whole number`,
+		"ready: {signals: {ci: ｗａｒｎ}}":              `1: unknown value "ｗａｒｎ" for ready.signals.ci: use one of`,
+		"../shared/pullgate.yml":                    ` this is a symbolic link to "../shared/pullgate.yml"`,
 		"ready: {<<: 1}":                            `1: << must merge a mapping`,
 		"? [a]\n: b":                                `1: a key must be a name`,
 		`"\e[31m": 1`:                               `1: unknown key "\x1b[31m"`,
@@ -110,6 +116,8 @@ func TestLimits(t *testing.T) {
 	}
 	_, err := Load(Sources{Files: map[string]string{flakyPath: strings.Repeat("a\n", maxBytes)}})
 	refused(t, err, flakyPath+": the file is larger")
+	_, err = Load(Sources{Files: map[string]string{reviewSettingsPath: "// [\n" + strings.Repeat("[", maxBytes/2)}})
+	refused(t, err, reviewSettingsPath+": line 2: the nesting is deeper than the limit of 100 levels")
 	if _, err := parseYAML("a.yml", strings.Repeat("[", 100)+strings.Repeat("]", 100)); err != nil {
 		t.Errorf("100 levels: %v", err)
 	}

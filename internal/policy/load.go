@@ -6,7 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"reflect"
+	"strings"
 
 	"pullgate/internal/textfile"
 )
@@ -49,13 +51,14 @@ type document struct {
 	Policy
 }
 
-func configPaths() []string {
+// ConfigPaths lists the places of the configuration file, the usual one first.
+func ConfigPaths() []string {
 	return []string{".pullgate.yml", ".pullgate.yaml", ".github/pullgate.yml", ".github/pullgate.yaml"}
 }
 
 // Paths lists the files of a repository that make up its policy.
 func Paths() []string {
-	paths := configPaths()
+	paths := ConfigPaths()
 	for _, file := range compatibilityFiles() {
 		paths = append(paths, file.path)
 	}
@@ -120,15 +123,15 @@ func readConfig(sources Sources) (*node, error) {
 		return readDocument(*sources.Config)
 	}
 	var found File
-	for _, path := range configPaths() {
-		text, exists := sources.Files[path]
+	for _, name := range ConfigPaths() {
+		text, exists := sources.Files[name]
 		if !exists {
 			continue
 		}
 		if found.Name != "" {
-			return nil, fmt.Errorf("both %s and %s exist: keep one", found.Name, path)
+			return nil, fmt.Errorf("both %s and %s exist: keep one", found.Name, name)
 		}
-		found = File{Name: path, Text: text}
+		found = File{Name: name, Text: text}
 	}
 	return readDocument(found)
 }
@@ -143,7 +146,7 @@ func readDocument(file File) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if version := root.find("version"); version.kind == scalar && version.text != fmt.Sprint(formatVersion) {
+	if version := root.find("version"); version.kind == scalar && wholeNumber(version.text) != fmt.Sprint(formatVersion) {
 		return nil, version.at.errorf("version %s is unknown: this pullgate reads version %d", quote(version.text), formatVersion)
 	}
 	return root, nil
@@ -158,6 +161,10 @@ func (f File) plainText() (string, error) {
 	text, err := textfile.Decode([]byte(f.Text))
 	if err != nil {
 		return "", at.errorf("%w", err)
+	}
+	// Git stores a link as its target's name. Reading that as settings would lose the real ones.
+	if kind := path.Ext(f.Name); kind != "" && kind != f.Name && path.Ext(text) == kind && !strings.ContainsAny(text, " \n:#") {
+		return "", at.errorf("this is a symbolic link to %s, and links are not followed: commit the file itself", quote(text))
 	}
 	return text, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -176,11 +177,22 @@ func TestTheManualsExamplesLoad(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	f.Add("ready: &a {<<: {strict: yes}, signals: {ci: off}}\nfiles: {generated: ['!a']}", `"a b" linguist-generated`)
-	f.Fuzz(func(t *testing.T, config, attributes string) {
-		policy, err := Load(Sources{Files: map[string]string{".pullgate.yml": config, ".gitattributes": attributes}})
-		if err != nil && (policy != nil || !strings.HasPrefix(err.Error(), ".") || strings.Contains(err.Error(), "\x1b")) {
-			t.Errorf("got %v, %q", policy, err)
+	paths := []string{".pullgate.yml", ".gitattributes", flakyPath, PersonalPath, reviewSettingsPath}
+	for kind, text := range []string{
+		"ready: &a {<<: {strict: yes}, signals: {ci: off}}\nfiles: {generated: ['!a']}", `"a b" linguist-generated`, "# Known\n'e2e'",
+		"---\nenabled: no\nenforcement_level:\n  strict\n---", "{\"review\": {\"maxRounds\": 2, /* [ */ \"ignorePaths\": [\"a\",]}}",
+	} {
+		f.Add(uint8(kind), text)
+	}
+	f.Fuzz(func(t *testing.T, kind uint8, text string) {
+		path := paths[int(kind)%len(paths)]
+		policy, err := Load(Sources{Files: map[string]string{path: text}})
+		if err != nil && (policy != nil || !strings.HasPrefix(err.Error(), path+":") || strings.Contains(err.Error(), "\x1b")) {
+			t.Fatalf("got %v, %q", policy, err)
+		}
+		if err == nil && !strings.ContainsAny(text, "\r\x00") && utf8.ValidString(text) {
+			saved := mustLoad(t, Sources{Files: map[string]string{path: "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")}})
+			same(t, policy.Settings(), saved.Settings())
 		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -58,16 +59,17 @@ func suggest(name string, valid []string) string {
 // nearest returns the valid name that name is most likely a slip for.
 func nearest(name string, valid []string) (string, bool) {
 	name = fold(name)
-	if len(name) > maxQuoted {
+	length := utf8.RuneCountInString(name)
+	if length > maxQuoted {
 		return "", false
 	}
-	best, limit := "", max(2, len(name)/3)+1
+	best, limit := "", max(2, length/3)+1
 	for _, candidate := range valid {
-		if distance := levenshtein.ComputeDistance(name, fold(candidate)); distance < min(limit, len(name)) {
+		if distance := levenshtein.ComputeDistance(name, fold(candidate)); distance < min(limit, length) {
 			best, limit = candidate, distance
 		}
 	}
-	if best != "" || len(name) < 4 {
+	if best != "" || length < 4 {
 		return best, best != ""
 	}
 	// A part of a name, such as "flaky" for "allow_flaky".

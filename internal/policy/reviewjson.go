@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"pullgate/internal/textfile"
 )
 
 // readReviewSettings reads JSON with comments and trailing commas, whose keys
@@ -13,28 +15,51 @@ func readReviewSettings(source, text string) (*node, error) {
 	if strings.TrimSpace(text) == "" {
 		return &node{}, nil
 	}
-	// This blanks out what JSON lacks, which keeps the line numbers.
-	standard, err := hujson.Standardize([]byte(text + "\n"))
+	value, err := textfile.ParseJSON(text)
 	if err != nil {
-		return nil, Origin{Source: source}.errorf("not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+		return nil, Origin{Source: source}.errorf("%w", err)
 	}
-	root, err := parseYAML(source, strings.ReplaceAll(string(standard), "\t", " "))
-	if err != nil {
-		return nil, err
-	}
+	root := (&jsonReader{text: text, at: Origin{Source: source, Line: 1}}).convert(value)
 	inner := root.find("review")
 	if inner.kind == mapping || inner.kind == empty {
-		root.entries = slices.DeleteFunc(root.entries, func(each entry) bool { return fold(each.key) == "review" })
-		root.entries = append(root.entries, inner.entries...)
+		// A second "review" stays, and is reported.
+		if index := slices.IndexFunc(root.entries, func(each entry) bool { return each.value == inner }); index >= 0 {
+			root.entries = slices.Replace(root.entries, index, index+1, inner.entries...)
+		}
 	}
-	dropRemarks(root)
 	return root.under("review"), nil
 }
 
-// dropRemarks removes keys such as "$comment" and "$schema".
-func dropRemarks(value *node) {
-	value.entries = slices.DeleteFunc(value.entries, func(each entry) bool { return strings.HasPrefix(each.key, "$") || strings.HasPrefix(each.key, "//") })
-	for _, each := range value.entries {
-		dropRemarks(each.value)
+// A jsonReader turns JSON's tree into ours, in the order of the text.
+type jsonReader struct {
+	text string
+	// at is where offset lies.
+	offset int
+	at     Origin
+}
+
+func (r *jsonReader) convert(from hujson.Value) *node {
+	r.at.Line += strings.Count(r.text[r.offset:from.StartOffset], "\n")
+	r.offset = from.StartOffset
+	to := &node{at: r.at}
+	switch value := from.Value.(type) {
+	case *hujson.Object:
+		to.kind = mapping
+		for _, member := range value.Members {
+			// Keys such as "$comment" and "$schema" are remarks.
+			if key := r.convert(member.Name); !strings.HasPrefix(key.text, "$") && !strings.HasPrefix(key.text, "//") {
+				to.entries = append(to.entries, entry{key: key.text, at: key.at, value: r.convert(member.Value)})
+			}
+		}
+	case *hujson.Array:
+		to.kind = list
+		for _, element := range value.Elements {
+			to.items = append(to.items, r.convert(element))
+		}
+	case hujson.Literal:
+		if value.Kind() != 'n' {
+			to.kind, to.text = scalar, value.String()
+		}
 	}
+	return to
 }

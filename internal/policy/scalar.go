@@ -27,7 +27,7 @@ func decodeScalar(value *node, target reflect.Value, into slot) error {
 		}
 		target.SetBool(truth)
 	case reflect.Int:
-		number, err := strconv.ParseInt(strings.TrimSpace(value.text), 10, 32)
+		number, err := strconv.ParseInt(wholeNumber(value.text), 10, 32)
 		if err != nil || number < 0 {
 			return into.mismatch(value, fmt.Sprintf("a whole number from 0 to %d", math.MaxInt32))
 		}
@@ -46,6 +46,9 @@ func decodeScalar(value *node, target reflect.Value, into slot) error {
 	}
 	return nil
 }
+
+// wholeNumber takes "5.0" for 5, but leaves "5.000", which some write for 5000.
+func wholeNumber(text string) string { return strings.TrimSuffix(strings.TrimSpace(text), ".0") }
 
 func parseBool(text string) (truth, ok bool) {
 	switch strings.ToLower(strings.TrimSpace(text)) {

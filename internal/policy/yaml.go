@@ -6,12 +6,14 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"pullgate/internal/textfile"
 )
 
 // The limits of one file. Both hold after aliases are expanded.
 const (
 	maxBytes = 1 << 20
-	maxDepth = 100
+	maxDepth = textfile.MaxDepth
 )
 
 // parseYAML reads a file that holds at most one document.
@@ -24,7 +26,7 @@ func parseYAML(source, text string) (*node, error) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return root, nil
 		} else if err != nil {
-			return nil, syntaxError(source, err)
+			return nil, syntaxError(source, text, err)
 		}
 		for _, content := range document.Content {
 			next, err := reader.convert(content, 1)
@@ -40,21 +42,44 @@ func parseYAML(source, text string) (*node, error) {
 	}
 }
 
-func syntaxError(source string, err error) error {
+func syntaxError(source, text string, err error) error {
 	cause, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return Origin{Source: source}.errorf("invalid YAML: %w", err)
 	}
 	at := Origin{Source: source, Line: cause.Mark.Line}
-	switch {
-	case strings.Contains(cause.Message, "max depth"):
+	if strings.Contains(cause.Message, "max depth") {
 		return tooDeep(at)
+	}
+	if line, slip := hiddenSlip(text, at.Line); slip != "" {
+		return Origin{Source: source, Line: line}.errorf("invalid YAML: %s", slip)
+	}
+	switch {
+	case strings.Contains(cause.Message, "cannot start any token"):
+		return at.errorf(`invalid YAML: a value that starts with "@", "%%" or a backtick needs quotes`)
 	case strings.Contains(cause.ContextMsg, "alias") || strings.Contains(cause.ContextMsg, "tag") || strings.Contains(cause.Message, "unknown anchor"):
 		return at.errorf("invalid YAML: %s (%s)", cause.Message, quotingAdvice)
 	case cause.ContextMark.Line > 0 && cause.ContextMark.Line != at.Line:
 		return at.errorf("invalid YAML: %s %s from line %d", cause.Message, cause.ContextMsg, cause.ContextMark.Line)
 	}
 	return at.errorf("invalid YAML: %s", cause.Message)
+}
+
+// hiddenSlip looks, on a failing line and the one before it, for what an editor
+// does not show and the parser does not name.
+func hiddenSlip(text string, failing int) (number int, slip string) {
+	for line := range strings.Lines(text) {
+		switch number++; {
+		case number < failing-1 || number > failing || strings.HasPrefix(strings.TrimSpace(line), "#"):
+		case strings.HasPrefix(line, "```"):
+			return number, "this is a Markdown code fence: remove it"
+		case strings.HasPrefix(strings.TrimLeft(line, " "), "\t") && strings.TrimSpace(line) != "":
+			return number, "the line is indented with a tab: use spaces"
+		case strings.Contains(line, ":\u00a0") || strings.HasPrefix(strings.TrimLeft(line, " -"), "\u00a0"):
+			return number, "the line has a no-break space, as text copied from a web page does: use a plain space"
+		}
+	}
+	return 0, ""
 }
 
 const quotingAdvice = `a value that starts with "*" or "!" needs quotes`

@@ -3,6 +3,7 @@ package pr
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"testing"
 )
 
@@ -56,8 +57,27 @@ func FuzzParseSelector(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if got, err := ParseSelector(text); err == nil && (got.Number > 0) == (got.Branch != "") {
-			t.Errorf("ParseSelector(%q) = %+v: want a number or a branch", text, got)
+		got, err := ParseSelector(text)
+		if err != nil {
+			return
+		}
+		if (got.Number > 0) == (got.Branch != "") {
+			t.Fatalf("ParseSelector(%q) = %+v: want a number or a branch", text, got)
+		}
+		// Suggested commands name it again, and must mean the same one.
+		again := got.Branch
+		switch {
+		case got.Repo != Repo{}:
+			repo, err := ParseRepo(got.Repo.Qualified())
+			if err != nil || !repo.Is(got.Repo) {
+				t.Fatalf("%+v, given to -R, is %+v, %v", got.Repo, repo, err)
+			}
+			again = fmt.Sprintf("%s#%d", got.Repo.Qualified(), got.Number)
+		case got.Number > 0:
+			again = fmt.Sprint(got.Number)
+		}
+		if same, err := ParseSelector(again); err != nil || same.Number != got.Number || same.Branch != got.Branch || !same.Repo.Is(got.Repo) {
+			t.Errorf("%q is %+v, but %q is %+v, %v", text, got, again, same, err)
 		}
 	})
 }

@@ -32,10 +32,10 @@ func Decode(data []byte) (string, error) {
 	}
 	text := withLF(strings.TrimLeft(string(data), byteOrderMark))
 	if offset := strings.IndexByte(text, 0); offset >= 0 {
-		return "", fmt.Errorf("the file is not text: line %d has a NUL byte", lineAt(text, offset))
+		return "", fmt.Errorf("the file is not text: line %d has a NUL byte", LineAt(text, offset))
 	}
 	if !utf8.ValidString(text) {
-		return "", fmt.Errorf("line %d is not valid UTF-8: save the file as UTF-8", lineAt(text, firstInvalid(text)))
+		return "", fmt.Errorf("line %d is not valid UTF-8: save the file as UTF-8", LineAt(text, firstInvalid(text)))
 	}
 	return text, nil
 }
@@ -74,7 +74,7 @@ func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
 		char, size := nextUTF16(data, order)
 		if size == 0 {
 			before := withLF(string(text))
-			return nil, fmt.Errorf("line %d is not valid UTF-16: save the file as UTF-8", lineAt(before, len(before)))
+			return nil, fmt.Errorf("line %d is not valid UTF-16: save the file as UTF-8", LineAt(before, len(before)))
 		}
 		text, data = utf8.AppendRune(text, char), data[size:]
 	}
@@ -110,4 +110,15 @@ func firstInvalid(text string) int {
 	return len(text)
 }
 
-func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
+// LineAt returns the number of the line that holds an offset.
+func LineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
+
+// Unquote takes off a pair of quotes that stands around the whole of a value.
+func Unquote(value string) string {
+	for _, mark := range []string{`"`, "'"} {
+		if len(value) > 2 && strings.Count(value, mark) == 2 && strings.HasPrefix(value, mark) && strings.HasSuffix(value, mark) {
+			return value[1 : len(value)-1]
+		}
+	}
+	return value
+}

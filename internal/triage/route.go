@@ -96,6 +96,9 @@ func (r *Result) findTeam() error {
 			return fmt.Errorf("%s: %w", config.Owners.File, err)
 		}
 	}
+	if len(file.Skipped) > 0 {
+		r.found("owners", Note, "as on GitHub, part of CODEOWNERS does not count", file.Skipped...)
+	}
 	var paths []string
 	for _, changed := range files {
 		paths = append(paths, changed.Path)

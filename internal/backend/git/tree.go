@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,8 @@ type Tree struct {
 	id    string
 	paths []string
 	blobs map[string]string
+	// links holds the blobs of symbolic links, which only [Store.ReadFilesAndLinks] shows.
+	links map[string]string
 }
 
 // Tree lists a commit or tree.
@@ -22,12 +25,14 @@ func (s *Store) Tree(ctx context.Context, id string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	tree := &Tree{store: s, id: id, blobs: map[string]string{}}
+	tree := &Tree{store: s, id: id, blobs: map[string]string{}, links: map[string]string{}}
 	for _, entry := range records(listing) {
 		about, path, _ := strings.Cut(entry, "\t")
 		// A crafted tree can hold a name such as "..".
 		if mode, blob, _ := strings.Cut(about, " blob "); strings.HasPrefix(mode, "100") && fs.ValidPath(strings.ToValidUTF8(path, "_")) {
 			tree.paths, tree.blobs[path] = append(tree.paths, path), blob
+		} else if mode == "120000" {
+			tree.links[path] = blob
 		}
 	}
 	slices.Sort(tree.paths)
@@ -69,12 +74,27 @@ func (s *Store) ReadFiles(ctx context.Context, id string, paths []string) (map[s
 	if err != nil {
 		return nil, err
 	}
+	return tree.readAll(ctx, paths)
+}
+
+// ReadFilesAndLinks is [Store.ReadFiles] as GitHub answers it: a symbolic link
+// is not absent, but holds the name of its target.
+func (s *Store) ReadFilesAndLinks(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
+	tree, err := s.Tree(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(tree.blobs, tree.links)
+	return tree.readAll(ctx, paths)
+}
+
+func (t *Tree) readAll(ctx context.Context, paths []string) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for _, path := range paths {
-		if _, ok := tree.blobs[path]; !ok {
+		if _, ok := t.blobs[path]; !ok {
 			continue
 		}
-		content, err := tree.raw(ctx, path)
+		content, err := t.raw(ctx, path)
 		if err != nil {
 			return nil, err
 		}

@@ -21,8 +21,8 @@ func (c *Checkout) Untracked(ctx context.Context, path string) ([]byte, error) {
 	if err != nil {
 		return nil, fs.ErrNotExist
 	}
-	data, err := os.ReadFile(filepath.Join(top, path))
-	if err != nil {
+	// It is opened last: a committed link could lead to a file that never ends.
+	if _, err := os.Lstat(filepath.Join(top, path)); err != nil {
 		return nil, err
 	}
 	folder, _, _ := strings.Cut(path, "/")
@@ -35,5 +35,5 @@ func (c *Checkout) Untracked(ctx context.Context, path string) ([]byte, error) {
 			return nil, fs.ErrNotExist
 		}
 	}
-	return data, nil
+	return os.ReadFile(filepath.Join(top, path))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pullgate/internal/pr"
+	"pullgate/internal/textfile"
 )
 
 type wireLabel struct{ Name string }
@@ -33,7 +34,12 @@ func absorbLabellings(pull *reading, answer *answer, fault error) string {
 func absorbTemplates(pull *reading, answer *answer, fault error) string {
 	var templates []string
 	for _, template := range answer.repo.PullRequestTemplates {
-		templates = append(templates, template.Body)
+		// A UTF-16 file that was sent as UTF-8 has lost its byte order mark to U+FFFD.
+		text, err := textfile.Decode([]byte(strings.TrimLeft(template.Body, "\uFFFD")))
+		if err != nil {
+			fault = cmp.Or(fault, fmt.Errorf("a pull request template: %w", err))
+		}
+		templates = append(templates, text)
 	}
 	pull.Templates = pr.Partial(templates, fault)
 	return ""

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -10,7 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"pullgate/internal/job"
+	"pullgate/internal/diff"
 	"pullgate/internal/textfile"
 )
 
@@ -30,15 +29,10 @@ func readText(path string, limit int64) (string, error) {
 	return text, cannotRead(path, err)
 }
 
-// readDiff leaves a diff's bytes alone, since its files may have any encoding and
-// line ends, unless a shell has saved the whole of it as UTF-16.
+// readDiff leaves a diff's bytes alone, since its files may have any encoding and line ends.
 func readDiff(path string) (string, error) {
-	data, err := readBytes(path, job.MaxDiffSize)
-	if err != nil || bytes.IndexByte(data[:min(len(data), 4)], 0) < 0 {
-		return string(data), cannotRead(path, err)
-	}
-	text, err := textfile.Decode(data)
-	return text, cannotRead(path, err)
+	data, err := readBytes(path, diff.MaxSize)
+	return string(data), cannotRead(path, err)
 }
 
 func cannotRead(path string, err error) error {
@@ -52,7 +46,7 @@ func cannotRead(path string, err error) error {
 }
 
 func readBytes(path string, limit int64) (data []byte, err error) {
-	errTooLarge := fmt.Errorf("it is over the limit of %d MiB", limit>>20)
+	errTooLarge := fmt.Errorf("it is larger than the limit of %d MiB", limit>>20)
 	source := os.Stdin
 	if path != "-" {
 		if source, err = os.Open(path); err != nil {

@@ -48,7 +48,7 @@ func (f *scopeFlags) scope(ctx context.Context, console *console, names []string
 		scope.Pull = names[0]
 	case f.diffFile != "":
 		text, err := readDiff(f.diffFile)
-		scope.Diff = &text
+		scope.Diff, scope.DiffName = &text, f.diffFile
 		return scope, err
 	}
 	if console.canAsk() {
@@ -59,6 +59,17 @@ func (f *scopeFlags) scope(ctx context.Context, console *console, names []string
 	return scope, nil
 }
 
+// refuseEmpty keeps a script's unset variable from quietly choosing another
+// scope or source, which may post or spend.
+func refuseEmpty(command *cobra.Command, names ...string) error {
+	for _, name := range names {
+		if flag := command.Flag(name); flag.Changed && (flag.Value.String() == "" || flag.Value.String() == "[]") {
+			return fmt.Errorf("--%s is empty", name)
+		}
+	}
+	return nil
+}
+
 // modelFlags choose a model and what it may spend.
 type modelFlags struct {
 	job.ModelOptions
@@ -66,7 +77,7 @@ type modelFlags struct {
 
 func (f *modelFlags) register(command *cobra.Command, timeoutUsage string) {
 	flags := command.Flags()
-	flags.StringVar(&f.Model, "model", "", "the `model`: sonnet, haiku, opus, anthropic:ID, openai:ID, claude, codex, command:CMD or none")
+	flags.StringVar(&f.Model, "model", "", "the `model`: sonnet, haiku, opus, anthropic:ID, openai:ID, claude, codex, command:CMD or none (default: PULLGATE_MODEL, or sonnet)")
 	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", job.DefaultBudgetUSD, "the most `dollars` to spend")
 	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "the most `tokens` to use (default: a million for a model with no price)")
 	flags.StringVar(&f.Price, "price", "", "the model's dollars a million tokens, as `IN/OUT[/CACHED]`")

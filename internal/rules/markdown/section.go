@@ -3,6 +3,8 @@ package markdown
 import (
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // boldLevel ranks a bold line below every real heading.
@@ -49,9 +51,9 @@ func Section(body, heading string) (part Part, found bool) {
 }
 
 // Key returns a text's words in lower case, joined by spaces, so that texts
-// compare equal whatever their punctuation and emoji.
+// compare equal whatever their punctuation, emoji and encoding of accents.
 func Key(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(char rune) bool {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(norm.NFC.String(text)), func(char rune) bool {
 		return !unicode.IsLetter(char) && !unicode.IsNumber(char)
 	}), " ")
 }

@@ -8,8 +8,11 @@
 package owners
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"pullgate/internal/textfile"
 )
 
 // maxBytes is the size from which GitHub does not load the file.
@@ -21,6 +24,8 @@ func Paths() []string { return []string{".github/CODEOWNERS", "CODEOWNERS", "doc
 // A File is a parsed CODEOWNERS or OWNERS. It is safe for concurrent use.
 type File struct {
 	rules []*rule
+	// Skipped says of each part that GitHub passes over where it is, and why.
+	Skipped []string
 }
 
 type rule struct {
@@ -33,6 +38,7 @@ type rule struct {
 func Parse(text string) *File {
 	file := &File{}
 	if len(text) >= maxBytes {
+		file.Skipped = []string{"all of it: GitHub reads no file of 3 MiB or more"}
 		return file
 	}
 	for index, line := range strings.Split(text, "\n") {
@@ -40,11 +46,23 @@ func Parse(text string) *File {
 		if len(words) == 0 {
 			continue
 		}
-		if pattern, ok := compile(words[0]); ok && !slices.ContainsFunc(words[1:], isNoOwner) {
+		pattern, ok := compile(words[0])
+		switch bad := slices.IndexFunc(words[1:], isNoOwner); {
+		case !ok:
+			file.skip(index+1, words[0], "is a pattern that GitHub does not support")
+		case bad >= 0:
+			file.skip(index+1, words[1+bad], "is no @user, @org/team or email address")
+		case textfile.Unquote(words[0]) != words[0]:
+			file.skip(index+1, words[0], "has quotes, which GitHub takes as part of the name")
+		default:
 			file.rules = append(file.rules, &rule{pattern: pattern, owners: words[1:], line: index + 1})
 		}
 	}
 	return file
+}
+
+func (f *File) skip(line int, word, why string) {
+	f.Skipped = append(f.Skipped, fmt.Sprintf("line %d: %.60q %s", line, word, why))
 }
 
 // Match returns the owners of a path as they are written, and the line that
@@ -58,6 +76,20 @@ func (f *File) Match(path string) (owners []string, line int) {
 		}
 	}
 	return nil, 0
+}
+
+// Names returns every owner once, as first written.
+func (f *File) Names() []string {
+	var names []string
+	seen := map[string]bool{}
+	for _, rule := range f.rules {
+		for _, name := range rule.owners {
+			if key := strings.ToLower(name); !seen[key] {
+				seen[key], names = true, append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // splitLine returns the pattern, in which a space can be escaped, and the

@@ -3,10 +3,13 @@ package owners_test
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"pullgate/internal/fake/contract"
 	"pullgate/internal/rules/owners"
@@ -105,16 +108,52 @@ func TestPatternTable(t *testing.T) {
 	}
 }
 
+func TestSkippedLinesAreNamed(t *testing.T) {
+	got := owners.Parse("* @ada\n!a @ada\nb \"@ada\"\n\"c\" @ada").Skipped
+	want := []string{
+		`line 2: "!a" is a pattern that GitHub does not support`,
+		`line 3: "\"@ada\"" is no @user, @org/team or email address`,
+		`line 4: "\"c\"" has quotes, which GitHub takes as part of the name`,
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("a/**/b\\ * @ada # c\n\\", "a/x/b c")
+	f.Add("a/ @acme/web required\n*.md @acme/docs", "a/[id].md")
 	f.Fuzz(func(t *testing.T, text, path string) {
-		if _, line := owners.Parse("* @ada\n" + text).Match(path); line < 1 || line > 2+strings.Count(text, "\n") {
-			t.Errorf("line %d decided", line)
+		// The deciding line says the same alone, and no later line matches.
+		lines := strings.Split(text, "\n")
+		names, line := owners.Parse(text).Match(path)
+		if _, later := owners.Parse(strings.Join(lines[line:], "\n")).Match(path); later != 0 {
+			t.Errorf("line %d decided, but line %d matches", line, line+later)
+		}
+		if alone, _ := owners.Parse(lines[max(line-1, 0)]).Match(path); !slices.Equal(alone, names) {
+			t.Errorf("line %d gives %v alone, and %v in the file", line, alone, names)
+		}
+		if file, err := owners.ParseOwners(text); err == nil {
+			if teams, line := file.Match(path); line > 0 && len(teams) == 0 {
+				t.Errorf("line %d of an OWNERS names no team", line)
+			}
+		}
+		// In both formats a path, written as a pattern, owns itself.
+		if !fs.ValidPath(path) || strings.ContainsAny(path, `*?\`) || strings.ContainsFunc(path, unicode.IsSpace) {
+			return
+		}
+		plain, err := owners.ParseOwners("/" + path + " @acme/web")
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range []*owners.File{owners.Parse("/" + path + " @acme/web"), plain} {
+			if _, line := file.Match(path); line != 1 {
+				t.Errorf("%q does not own itself", path)
+			}
 		}
 	})
 }
 
-// Only the first line matches, so every path meets every rule.
 func Benchmark3000FilesAgainst500Rules(b *testing.B) {
 	shapes := []string{"/services/team%d/", "*.ext%d", "**/module%d/**", "/services/*/internal/part%d/*.go", "config%d.yml"}
 	lines := []string{"* @acme/core"}

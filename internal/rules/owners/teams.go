@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"pullgate/internal/textfile"
 )
 
 // ParseOwners reads the plainer OWNERS format, whose lines are
@@ -23,6 +25,9 @@ func ParseOwners(text string) (*File, error) {
 		if len(words) == 0 {
 			continue
 		}
+		for i, word := range words {
+			words[i] = textfile.Unquote(word)
+		}
 		teams, err := teamsOf(words[1:])
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", index+1, err)
@@ -36,11 +41,11 @@ func teamsOf(words []string) ([]string, error) {
 	var teams []string
 	for _, word := range words {
 		switch {
-		case word == "required":
+		case strings.EqualFold(word, "required"):
 		case word[0] == '@' && strings.Contains(word, "/") && !isNoOwner(word):
 			teams = append(teams, word)
 		default:
-			return nil, fmt.Errorf(`%q is neither a team, such as @org/team, nor "required"`, word)
+			return nil, fmt.Errorf(`%.60q is neither a team, such as @org/team, nor "required"`, word)
 		}
 	}
 	if teams == nil {

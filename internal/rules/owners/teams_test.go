@@ -9,7 +9,7 @@ import (
 )
 
 func TestParseOwners(t *testing.T) {
-	file, err := owners.ParseOwners("# Teams\r\n* @acme/core\r\nweb/ @acme/web @acme/design required # both\r\n\r\nc#/[id].cs @acme/api\r\n*.md @acme/docs\r\nlib @acme/lib")
+	file, err := owners.ParseOwners("# Teams\r\n* @acme/core\r\n\"web/\" '@acme/web' @acme/design Required # both\r\n\r\nc#/[id].cs @acme/api\r\n*.md @acme/docs\r\nlib @acme/lib")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -100,3 +100,9 @@ func FuzzAnUntouchedTemplateIsWholeAndEmpty(f *testing.F) {
 		}
 	})
 }
+
+func TestAccentsMatchHoweverTheyAreEncoded(t *testing.T) {
+	if got := template.Compare("## Pr\u00fcfung\nIt was run.", []string{"\ufeff## Pru\u0308fung  \r\n"}, true); got.Empty || got.Missing != nil {
+		t.Errorf("got %+v", got)
+	}
+}

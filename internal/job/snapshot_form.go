@@ -1,0 +1,131 @@
+package job
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tailscale/hujson"
+
+	"pullgate/internal/textfile"
+)
+
+// A conformer brings a snapshot that was edited by hand back to the stored form:
+// "3" becomes 3, "true" true, and "open" "OPEN". Unlike encoding/json, it can
+// name the line of a value that fits no form.
+type conformer struct {
+	text string
+	// fields holds the types of each struct's fields, by their lower-case keys.
+	fields map[reflect.Type]map[string]reflect.Type
+}
+
+// decodeSaved reads parsed JSON into a struct.
+func decodeSaved(text string, value hujson.Value, into any) error {
+	c := conformer{text: text, fields: map[reflect.Type]map[string]reflect.Type{}}
+	if err := c.conform(&value, reflect.TypeOf(into), "the snapshot"); err != nil {
+		return err
+	}
+	value.Minimize()
+	return json.Unmarshal(value.Pack(), into)
+}
+
+func (c conformer) conform(value *hujson.Value, want reflect.Type, key string) error {
+	if want.Kind() == reflect.Pointer {
+		want = want.Elem()
+	}
+	wanted, fits := expectation(want), false
+	switch have := value.Value.(type) {
+	case hujson.Literal:
+		value.Value, fits = conformLiteral(have, want)
+	case *hujson.Array:
+		fits = wanted == "a list"
+		for i := 0; fits && i < len(have.Elements); i++ {
+			if err := c.conform(&have.Elements[i], want.Elem(), key); err != nil {
+				return err
+			}
+		}
+	case *hujson.Object:
+		if wanted == "an object" {
+			return c.conformMembers(have, want)
+		}
+	}
+	if !fits {
+		found, _, _ := strings.Cut(c.text[value.StartOffset:value.EndOffset], "\n")
+		return fmt.Errorf("line %d: %.60s must be %s, but is %.60s", textfile.LineAt(c.text, value.StartOffset), key, wanted, found)
+	}
+	return nil
+}
+
+// conformMembers passes over unknown keys, which a later pullgate may have added.
+func (c conformer) conformMembers(object *hujson.Object, want reflect.Type) error {
+	for i := range object.Members {
+		name, _ := object.Members[i].Name.Value.(hujson.Literal) // The parser allows only a string.
+		key := name.String()
+		if member := c.memberType(want, key); member != nil {
+			if err := c.conform(&object.Members[i].Value, member, key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c conformer) memberType(owner reflect.Type, key string) reflect.Type {
+	if owner.Kind() == reflect.Map {
+		return owner.Elem()
+	}
+	if c.fields[owner] == nil {
+		c.fields[owner] = map[string]reflect.Type{}
+		for _, field := range reflect.VisibleFields(owner) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name == "" {
+				name = field.Name // A Fact's fields are named as they are stored.
+			}
+			c.fields[owner][strings.ToLower(name)] = field.Type
+		}
+	}
+	return c.fields[owner][strings.ToLower(key)]
+}
+
+func expectation(want reflect.Type) string {
+	switch kind := want.Kind(); {
+	case want == reflect.TypeFor[time.Time]():
+		return "a time such as 2026-03-02T12:00:00Z"
+	case kind == reflect.Struct || kind == reflect.Map:
+		return "an object"
+	case kind == reflect.Slice:
+		return "a list"
+	case kind == reflect.Bool:
+		return "true or false"
+	case kind == reflect.String:
+		return "text in quotes"
+	}
+	return "a whole number"
+}
+
+func conformLiteral(have hujson.Literal, want reflect.Type) (conformed hujson.Literal, fits bool) {
+	if have.Kind() == 'n' || want == reflect.TypeFor[string]() {
+		return have, have.Kind() == 'n' || have.Kind() == '"'
+	}
+	switch text, kind := strings.TrimSpace(have.String()), want.Kind(); {
+	case want == reflect.TypeFor[time.Time]():
+		for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+			if moment, err := time.Parse(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1)); err == nil {
+				encoded, err := moment.MarshalJSON()
+				return encoded, err == nil
+			}
+		}
+	case kind == reflect.String:
+		// Every named text type in a snapshot is one of GitHub's upper-case enumerations.
+		return hujson.String(strings.ToUpper(text)), have.Kind() == '"'
+	case kind == reflect.Bool:
+		return hujson.Bool(strings.EqualFold(text, "true")), strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+	case kind == reflect.Int || kind == reflect.Int64:
+		number, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, want.Bits())
+		return hujson.Int(number), err == nil
+	}
+	return have, false
+}
