@@ -16,14 +16,14 @@ func TestMCPWithTheTypeScriptSDK(t *testing.T) {
 	}
 	client := node.Script(t, script)
 	// Under this preset check also saves a report file, which is a write too.
-	server := github.Start(t, github.World{
+	server := github.Start(t, github.World{Repo: github.Repo{
 		Pulls: []*github.Pull{{
 			Number: 7, Fork: "alice", Closes: []string{"#3"},
 			Files: []github.File{{Path: "cart/total.go", Content: "package cart\n\nfunc Mean(sum, count int) int {\n\treturn sum / count\n}\n"}},
 		}},
 		Issues: []*github.Issue{{Number: 3}},
-		Repo:   github.Repo{Files: map[string]string{".pullgate.yml": "extends: [ghe]\n"}},
-	})
+		Files:  map[string]string{".pullgate.yml": "extends: [ghe]\n"},
+	}})
 	client.Dir, client.Env = t.TempDir(), append(os.Environ(), isolated(t, server)...)
 	client.Env = append(client.Env, "LINEAR_API_KEY=")
 	if output, err := client.CombinedOutput(); err != nil {
