@@ -33,8 +33,10 @@ type Result struct {
 }
 
 // TypeOf returns a title's type if it is one of the customary ones, or "".
-func TypeOf(title string) string {
-	return typeAmong(tidy(title), []string{"feat", "fix", "perf", "test", "docs", "refactor", "build", "ci", "chore", "style"})
+func TypeOf(title string) string { return typeAmong(tidy(title), customaryTypes()) }
+
+func customaryTypes() []string {
+	return []string{"feat", "fix", "perf", "test", "docs", "refactor", "build", "ci", "chore", "style"}
 }
 
 func typeAmong(title string, types []string) string {
