@@ -46,7 +46,7 @@ runs:
       shell: bash
       working-directory: ${{ github.action_path }}
       run: |
-        files=$(find go.mod go.sum cmd internal -type f | LC_ALL=C sort)
+        files=$(find go.mod go.sum cmd examples internal -type f | LC_ALL=C sort)
         digest=$({ echo "$files"; tr '\n' '\0' <<< "$files" | xargs -0 cat; } | git hash-object --stdin)
         echo "key=pullgate-$RUNNER_OS-$RUNNER_ARCH-$digest" >> "$GITHUB_OUTPUT"
 

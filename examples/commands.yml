@@ -24,6 +24,10 @@ jobs:
       pull-requests: write
       statuses: write
     steps:
-      - uses: OWNER/pullgate@SHA # Replace this with your copy and its commit.
+      # FILL IN: the repository that holds your copy of pullgate, and its commit.
+      - uses: OWNER/pullgate@SHA
+        with:
+          # This run belongs to the default branch, which a FIX should not turn red.
+          fail-on: error
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -1,7 +1,8 @@
-# The recommended gate. Save it in .github/workflows, together with relay.yml.
+# Publishes pullgate/ready on each pull request. It needs the "pullgate relay"
+# workflow beside it; `pullgate init --workflow` writes both.
 #
-# It runs as it stands on the default branch, so a pull request cannot change it,
-# and it can publish on pull requests from forks. It checks out no code.
+# It runs as it stands on the default branch, so it can publish on pull requests
+# from forks. It checks out no code.
 name: pullgate
 
 on:
@@ -37,7 +38,8 @@ jobs:
       pull-requests: read
       statuses: write
     steps:
-      - uses: OWNER/pullgate@SHA # Replace this with your copy and its commit.
+      # FILL IN: the repository that holds your copy of pullgate, and its commit.
+      - uses: OWNER/pullgate@SHA
         with:
           jobs: ready
           # The verdict is the pullgate/ready status. A red run means that pullgate failed.

@@ -1,5 +1,5 @@
-# Wakes gate.yml when a pull request or its reviews change. It has no permissions
-# and passes nothing on: the gate reads everything afresh.
+# Wakes the "pullgate" workflow when a pull request or its reviews change. It has
+# no permissions and passes nothing on: the gate reads everything afresh.
 #
 # Give it no concurrency group, as a cancelled run would count as a failed check.
 name: pullgate relay

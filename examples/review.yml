@@ -37,7 +37,8 @@ jobs:
       pull-requests: write
       statuses: read
     steps:
-      - uses: OWNER/pullgate@SHA # Replace this with your copy and its commit.
+      # FILL IN: the repository that holds your copy of pullgate, and its commit.
+      - uses: OWNER/pullgate@SHA
         with:
           jobs: review
         env:

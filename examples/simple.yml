@@ -20,6 +20,7 @@ jobs:
       pull-requests: read
       statuses: read
     steps:
-      - uses: OWNER/pullgate@SHA # Replace this with your copy and its commit.
+      # FILL IN: the repository that holds your copy of pullgate, and its commit.
+      - uses: OWNER/pullgate@SHA
         with:
           publish: false

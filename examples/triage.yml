@@ -21,7 +21,8 @@ jobs:
       issues: read
       pull-requests: write
     steps:
-      - uses: OWNER/pullgate@SHA # Replace this with your copy and its commit.
+      # FILL IN: the repository that holds your copy of pullgate, and its commit.
+      - uses: OWNER/pullgate@SHA
         with:
           jobs: triage
           fail-on: error

@@ -31,7 +31,7 @@ func floorOf(pkg string) floor {
 		return plainTypes
 	case "rules":
 		return rules
-	case "ready", "check", "triage", "review", "fix":
+	case "ready", "check", "triage", "review", "fix", "setup":
 		return judges
 	case "backend":
 		return backend

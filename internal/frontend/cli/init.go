@@ -1,46 +1,34 @@
 package cli
 
 import (
-	"context"
-	_ "embed"
-	"errors"
-	"fmt"
-	"io/fs"
-
 	"github.com/spf13/cobra"
 
 	"pullgate/internal/job"
-	"pullgate/internal/plan"
+	"pullgate/internal/setup"
 )
 
-//go:embed skill/SKILL.md
-var agentSkill string
-
 func newInit(console *console) *cobra.Command {
-	var skill bool
+	var wants setup.Wants
 	command := &cobra.Command{
-		Use:   "init --skill",
-		Short: "Set pullgate up in this repository",
-		Long: `With --skill, write a short skill that has a coding agent use pullgate, to
-.claude/skills/pullgate/SKILL.md. No file is ever overwritten.`,
-		Args: cobra.NoArgs,
+		Use:   "init",
+		Short: "Write a starting policy, workflow or agent skill for this repository",
+		Long: `Write a short .pullgate.yml that fits this repository's titles, pull request
+template and CODEOWNERS. It needs no token or network, and overwrites nothing.`,
+		Example: `  pullgate init
+  pullgate init --workflow
+  pullgate init --skill`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if !skill {
-				return errors.New("say what to write: --skill")
+			wants.Policy = wants.Workflow || !wants.Skill
+			result, err := job.NewRunner(job.Settings{}).Init(command.Context(), wants)
+			if err != nil {
+				return err
 			}
-			return create(command.Context(), console, plan.File{Path: ".claude/skills/pullgate/SKILL.md", Content: agentSkill})
+			return console.print(result.Text(console.terminal))
 		},
 	}
-	command.Flags().BoolVar(&skill, "skill", false, "write a skill for coding agents")
+	command.Flags().BoolVar(&wants.Workflow, "workflow", false, "also write the recommended GitHub Actions workflow")
+	command.Flags().BoolVar(&wants.Skill, "skill", false, "write a skill for coding agents, and no policy")
 	return command
-}
-
-func create(ctx context.Context, console *console, file plan.File) error {
-	if err := job.NewRunner(job.Settings{}).Create(ctx, file); errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s is already there, and was left as it is: remove it to get a new one", file.Path)
-	} else if err != nil {
-		return fmt.Errorf("cannot write %s: %w", file.Path, err)
-	}
-	console.tell("done: ", "wrote "+file.Path)
-	return nil
 }

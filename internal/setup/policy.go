@@ -1,0 +1,125 @@
+package setup
+
+import (
+	_ "embed"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"pullgate/internal/plan"
+	"pullgate/internal/policy"
+	"pullgate/internal/render"
+	"pullgate/internal/rules/owners"
+	"pullgate/internal/rules/template"
+	"pullgate/internal/rules/title"
+)
+
+// maxTeams keeps the file short; the first few show the form.
+const maxTeams = 5
+
+//go:embed files/pullgate.yml.tmpl
+var policyTemplate string
+
+// habits fill the policy's template in.
+type habits struct {
+	Title policy.Title
+	// Types is the title's, as YAML.
+	Types             string
+	Titles, Following int
+	MaxAdditions      int
+	Teams             []string
+	HasTemplate       bool
+	// Flaky and Enforcement say that another file sets those, and would be overridden.
+	Flaky, Enforcement bool
+}
+
+func (r *Result) planPolicy(facts Facts) error {
+	current, err := currentPolicy(facts)
+	if err != nil {
+		return fmt.Errorf("%w; nothing was written", err)
+	}
+	if existing := facts.first(policy.ConfigPaths()...); existing != "" {
+		r.kept = append(r.kept, existing)
+		return nil
+	}
+	seen := habits{MaxAdditions: current.Triage.MaxAdditions, Flaky: len(current.Ready.CI.AllowFlaky) > 0, Enforcement: facts.has(policy.PersonalPath)}
+	r.findTitles(facts, &seen)
+	r.findTemplate(facts, &seen)
+	r.findOwners(facts, &seen)
+	r.findSettings(facts)
+	text, err := render.Fill("policy", policyTemplate, seen)
+	r.Files = append(r.Files, plan.File{Path: policy.ConfigPaths()[0], Content: text + "\n"})
+	return err
+}
+
+// currentPolicy finds a mistake that every later command would stop at.
+func currentPolicy(facts Facts) (*policy.Policy, error) {
+	sources := policy.Sources{Files: map[string]string{}}
+	for _, file := range policy.Paths() {
+		if read, ok := facts.Texts[file]; ok {
+			text, err := read.Get()
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", file, err)
+			}
+			sources.Files[file] = text
+		}
+	}
+	return policy.Load(sources)
+}
+
+func (r *Result) findTitles(facts Facts, seen *habits) {
+	history, err := facts.History.Get()
+	titles := titlesOf(history)
+	seen.Title, seen.Following = title.Habit(titles)
+	seen.Titles, seen.Types = len(titles), flowList(seen.Title.Types)
+	switch {
+	case err != nil:
+		r.note("titles", "not checked, as the history cannot be read: %v", err)
+	case seen.Following == 0:
+		r.note("titles", "not checked: no convention shows in %s", render.Count(len(titles), "title"))
+	default:
+		r.note("titles", `%d of the last %d read "type: summary", so triage asks for that`, seen.Following, len(titles))
+	}
+}
+
+func (r *Result) findTemplate(facts Facts, seen *habits) {
+	templates := template.Among(facts.files())
+	if seen.HasTemplate = len(templates) > 0; seen.HasTemplate {
+		r.note("template", "triage holds descriptions to %s", render.List(templates, 3))
+	} else {
+		r.note("template", "none, so a description only has to say something")
+	}
+}
+
+func (r *Result) findOwners(facts Facts, seen *habits) {
+	file := facts.first(owners.Paths()...)
+	if _, ok := facts.Texts[file]; !ok {
+		r.note("owners", "no CODEOWNERS, so triage names no team")
+		return
+	}
+	text, err := facts.Texts[file].Get()
+	if err != nil {
+		r.note("owners", "%s cannot be read: %v", file, err)
+		return
+	}
+	names := owners.Parse(text).Names()
+	for _, name := range names {
+		team := strings.ToLower(path.Base(name))
+		if strings.Contains(name, "/") && isPlain(team) && len(seen.Teams) < maxTeams && !slices.Contains(seen.Teams, team) {
+			seen.Teams = append(seen.Teams, team)
+		}
+	}
+	r.note("owners", "%s names %s, for triage to route to", file, render.Count(len(names), "owner"))
+}
+
+// findSettings names the other tools' files, which are not copied so that they stay the one source.
+func (r *Result) findSettings(facts Facts) {
+	others := slices.DeleteFunc(policy.Paths(), func(file string) bool {
+		text, _ := facts.Texts[file].Get()
+		return text == "" || file == ".gitattributes" && !strings.Contains(text, "linguist-")
+	})
+	if len(others) > 0 {
+		r.note("settings", "pullgate also reads %s", render.List(others, len(others)))
+	}
+}

@@ -1,0 +1,145 @@
+package setup
+
+import (
+	"io/fs"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"pullgate/examples"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+)
+
+func workTree(files map[string]string, messages ...string) Facts {
+	facts := Facts{Entries: map[string]fs.FileMode{}, Texts: map[string]pr.Fact[string]{}}
+	for path, text := range files {
+		facts.Entries[path], facts.Texts[path] = 0, pr.Known(text)
+	}
+	var history []Commit
+	for _, message := range messages {
+		history = append(history, Commit{Author: "Maya", Message: message})
+	}
+	facts.History = pr.Known(history)
+	return facts
+}
+
+func planned(t *testing.T, facts Facts, path string) string {
+	t.Helper()
+	result, err := Plan(facts, Wants{Policy: true, Workflow: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	content, _ := result.written(path)
+	return content
+}
+
+func load(t *testing.T, files map[string]string, config string) *policy.Policy {
+	t.Helper()
+	loaded, err := policy.Load(policy.Sources{Files: files, Config: &policy.File{Name: ".pullgate.yml", Text: config}})
+	if err != nil {
+		t.Fatalf("%v\n%s", err, config)
+	}
+	return loaded
+}
+
+func TestWithNoHabitThePolicyChangesNothing(t *testing.T) {
+	for _, files := range []map[string]string{nil, {
+		policy.PersonalPath:                 "---\nenforcement_level: lenient\n---\n",
+		".claude/pr-checks-allow-flaky.txt": "smoke\n",
+		".eagerworks/pr-review.json":        `{"review": {"maxRounds": 2}}`,
+		"CODEOWNERS":                        "* @acme/core\n",
+		"docs/pull_request_template.md":     "## Why\n",
+	}} {
+		before, after := load(t, files, "").Settings(), load(t, files, planned(t, workTree(files), ".pullgate.yml")).Settings()
+		for i := range before {
+			if !reflect.DeepEqual(before[i].Value, after[i].Value) {
+				t.Errorf("%s went from %v to %v", before[i].Key, before[i].Value, after[i].Value)
+			}
+		}
+	}
+}
+
+func TestEverySuggestionLoadsOnceItIsUncommented(t *testing.T) {
+	files := map[string]string{".github/CODEOWNERS": "* @acme/Core @bob\n/a/ @acme/core @acme/null\n", "PULL_REQUEST_TEMPLATE.md": "## Why\n"}
+	suggestion := regexp.MustCompile(`(?m)^( *)# ( *[a-z_"]+:)`)
+	for _, history := range [][]string{nil, slices.Repeat([]string{"fix: Round"}, 20)} {
+		got := load(t, nil, suggestion.ReplaceAllString(planned(t, workTree(files, history...), ".pullgate.yml"), "$1$2"))
+		if got.Check.EnforcementLevel != policy.Strict || len(got.Ready.CI.AllowFlaky) != 1 || len(got.Triage.Title.Types) == 0 ||
+			!got.Triage.ExactTemplate || len(got.Triage.Teams) != 1 || got.Triage.Teams["core"].Label != "team:core" {
+			t.Errorf("a suggestion has no effect: %+v", got.Triage)
+		}
+	}
+}
+
+func TestTitlesAreRecoveredFromMerges(t *testing.T) {
+	got := titlesOf([]Commit{
+		{"Maya", "fix: Round the tax (#12)\n\n* wip\n"},
+		{"Maya", "Merge pull request #11 from alice/carts\n\nfeat: Save carts\n"},
+		{"Maya", "docs: Explain (briefly) (#10)"},
+		{"Maya", "Merge pull request #9 from acme/dependabot/npm/x\n\nBump x"},
+		{"dependabot[bot]", "Bump y (#8)"},
+		{"Maya", "Merge branch 'main' of example.com"},
+		{"Maya", "1.2.0"},
+		{"Maya", ""},
+	})
+	if want := []string{"fix: Round the tax", "feat: Save carts", "docs: Explain (briefly)"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestTheWorkflowsAreTheExamples(t *testing.T) {
+	facts := workTree(map[string]string{workflowFolder + "/ci.yml": "name: CI\non: pull_request\n"})
+	if planned(t, facts, gatePath) != examples.Gate || planned(t, facts, relayPath) != examples.Relay {
+		t.Error("what init writes differs from the examples")
+	}
+	if strings.Count(examples.Gate+examples.Relay, placeholder) != 1 {
+		t.Errorf("there must be one %s to fill in", placeholder)
+	}
+}
+
+func TestTheGateListsWhatChecksPullRequests(t *testing.T) {
+	for text, want := range map[string]string{
+		"name: Test\non: [push]":                           "Test",
+		"name: Test\n'on': {pull_request_target: }":        "Test",
+		"name: Test\non: {push: }":                         "Test",
+		"name: Test\non: {push: {branches: ['**']}}":       "Test",
+		"name: Test\non: {push: {branches-ignore: [wip]}}": "Test",
+		"name: Deploy\non: {push: {branches: [main]}}":     "",
+		"name: Release\non: {push: {tags: [v*]}}":          "",
+		"name: Nightly\non: {schedule: []}":                "",
+		"name: [broken":                                    "",
+		"on: pull_request":                                 workflowFolder + "/it.yaml",
+		"name: 'C++ [fast]'\non: pull_request":             `C\+\+ \[fast\]`,
+		"name: 'No'\non: pull_request":                     "No",
+		"name: \"a, b: #c\\nd\"\non: pull_request":         "a, b: #c\nd",
+	} {
+		var gate struct {
+			On struct {
+				Run struct{ Workflows []string } `yaml:"workflow_run"`
+			}
+		}
+		err := yaml.Unmarshal([]byte(planned(t, workTree(map[string]string{workflowFolder + "/it.yaml": text}), gatePath)), &gate)
+		if got := gate.On.Run.Workflows; err != nil || got[0] != relayName || strings.Join(got[1:], "|") != want {
+			t.Errorf("%q: listed %q, %v", text, got, err)
+		}
+	}
+}
+
+func TestWhatExistsUnderAnotherPathIsKept(t *testing.T) {
+	for _, config := range policy.ConfigPaths() {
+		facts := workTree(map[string]string{config: "", workflowFolder + "/gate.yml": examples.Gate, workflowFolder + "/relay.yaml": examples.Relay})
+		result, err := Plan(facts, Wants{Policy: true, Workflow: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text := result.Text(render.Terminal{}); len(result.Files) > 0 || strings.Count(text, "kept ") != 3 {
+			t.Errorf("with %s:\n%s", config, text)
+		}
+	}
+}
