@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/url"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -125,10 +123,11 @@ func (t newerTree) Paths(ctx context.Context) ([]string, error) {
 func (s *scoped) readFetched(ctx context.Context) error {
 	var source git.Source
 	source.URL, source.Token = s.client.GitRemote(s.pull.Repo)
-	dir, err := cacheFolder(source.URL)
+	dir, release, err := store.HoldRepository(ctx, source.URL)
 	if err != nil {
 		return err
 	}
+	s.closers = append(s.closers, release)
 	cache, err := git.OpenCache(ctx, dir)
 	if err != nil || s.comparePull(ctx, cache.Checkout, pullBase(s.pull)) == nil {
 		return err
@@ -137,13 +136,6 @@ func (s *scoped) readFetched(ctx context.Context) error {
 		return err
 	}
 	return s.comparePull(ctx, cache.Checkout, pullBase(s.pull))
-}
-
-// cacheFolder is where the commits of the repository at a URL are kept.
-func cacheFolder(address string) (string, error) {
-	root, err := store.Dir()
-	_, place, _ := strings.Cut(strings.ToLower(address), "://")
-	return filepath.Join(root, "repositories", url.QueryEscape(place)), err
 }
 
 func (s *scoped) readThroughAPI(ctx context.Context) error {

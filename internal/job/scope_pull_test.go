@@ -62,7 +62,6 @@ func TestConventionsAreThoseOfTheBasesTip(t *testing.T) {
 	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).change.Base, "src/AGENTS.md", "euros\n")
 }
 
-// Field report 32.
 func TestAForksHeadIsFetchedOnceAndPinned(t *testing.T) {
 	d := emptyDesk(t)
 	server := d.serve(cartWorld(fake.Pull{Fork: "zoe", BehindBy: 2}))
@@ -121,7 +120,6 @@ func TestTheTokenFollowsNoRedirectOrRewrite(t *testing.T) {
 	}
 }
 
-// Field report 26.
 func TestALargePullRequestComesThroughTheAPI(t *testing.T) {
 	d, world := emptyDesk(t), cartWorld(fake.Pull{})
 	t.Setenv("GIT_ALLOW_PROTOCOL", "file")

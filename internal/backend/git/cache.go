@@ -20,8 +20,8 @@ type Source struct {
 }
 
 // A Cache is a bare repository of pullgate's own that lasts between runs, and
-// that several may use at once. It only grows, by whole packs, so a commit that
-// it has is complete.
+// that several may use at once. It grows by whole packs and is deleted whole,
+// so a commit that it has is complete.
 type Cache struct {
 	*Checkout
 }
