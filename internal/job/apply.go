@@ -108,16 +108,18 @@ func (r *Runner) confirmUnchanged(ctx context.Context, todo plan.Plan) (now plan
 // prepare looks at what has happened since a plan was made, which may be minutes
 // ago. It returns the comments that another run has posted in the meantime.
 func (r *Runner) prepare(ctx context.Context, todo plan.Plan) (overtaken []plan.Comment, err error) {
-	switch now, err := r.confirmUnchanged(ctx, todo); {
-	case err != nil:
+	now, err := r.confirmUnchanged(ctx, todo)
+	if err != nil {
 		return nil, err
-	case now.Title != todo.Title && hasStep[plan.Retitle](todo):
+	} else if now.Title != todo.Title && hasStep[plan.Retitle](todo) {
 		return nil, fmt.Errorf("%w: it has a new title", ErrStale)
-	case now.Comments <= todo.Comments:
-		return nil, nil
 	}
 	client, err := r.client(todo.Pull.Repo.Host)
 	if err != nil {
+		return nil, err
+	}
+	commented := now.Comments > todo.Comments
+	if err := confirmUnreviewed(ctx, client, todo, commented); err != nil || !commented {
 		return nil, err
 	}
 	for _, step := range todo.Steps {
@@ -137,6 +139,28 @@ func (r *Runner) prepare(ctx context.Context, todo plan.Plan) (overtaken []plan.
 		}
 	}
 	return overtaken, nil
+}
+
+// confirmUnreviewed stops a plan whose review another run has posted first, if need be as a comment.
+func confirmUnreviewed(ctx context.Context, client *github.Client, todo plan.Plan, commented bool) error {
+	for _, step := range todo.Steps {
+		review, ok := step.(plan.Review)
+		if !ok {
+			continue
+		}
+		rivalled, err := client.HasRival(ctx, review, todo.Reviews)
+		if err == nil && !rivalled && commented {
+			var bodies []string
+			bodies, err = client.CommentBodies(ctx, review.On)
+			rivalled = slices.ContainsFunc(bodies[min(todo.Comments, len(bodies)):], review.Rivals)
+		}
+		if err != nil {
+			return fmt.Errorf("what has been said since cannot be read: %w", err)
+		} else if rivalled {
+			return fmt.Errorf("%w: another run has just reviewed it", ErrStale)
+		}
+	}
+	return nil
 }
 
 func (r *Runner) applyStep(ctx context.Context, repo pr.Repo, step plan.Step) error {

@@ -21,16 +21,22 @@ type Plan struct {
 	// Head and State are what the plan was made for. It is not applied once they have changed.
 	Head  string
 	State pr.State
-	// Title and Comments, a count, show whether someone has got in since.
+	// Title, the count of Comments and the ids of Reviews show whether someone has got in since.
 	Title    string
 	Comments int
+	Reviews  []int64
 	Steps    []Step
 }
 
 // For returns a plan for a pull request as it was read.
 func For(pull *pr.Snapshot, steps ...Step) Plan {
 	comments, _ := pull.Comments.Get()
-	return Plan{Pull: pull.Ref(), Head: pull.Head.SHA, State: pull.State, Title: pull.Title, Comments: len(comments), Steps: steps}
+	made := Plan{Pull: pull.Ref(), Head: pull.Head.SHA, State: pull.State, Title: pull.Title, Comments: len(comments), Steps: steps}
+	reviews, _ := pull.Reviews.Get()
+	for _, review := range reviews {
+		made.Reviews = append(made.Reviews, review.ID)
+	}
+	return made
 }
 
 // A Step is one write.

@@ -29,6 +29,9 @@ type Review struct {
 	Fallbacks []Form `json:"fallbacks"`
 }
 
+// Rivals reports whether another body has this review's job and key.
+func (s Review) Rivals(body string) bool { return Comment{Body: s.Body}.Rivals(body) }
+
 // A Form is one way to post a review.
 type Form struct {
 	// Event is empty for a plain comment in place of a review.
@@ -94,14 +97,10 @@ func (RequestReview) Kind() string { return "request-review" }
 
 func (s Review) String() string {
 	text := fmt.Sprintf("review %s at %s as %s", s.On, pr.Short(s.Commit), s.Form)
-	if len(s.Fallbacks) == 0 {
-		return text
+	if len(s.Fallbacks) > 0 {
+		text += " (or plainer, if refused)"
 	}
-	others := make([]string, len(s.Fallbacks))
-	for i, form := range s.Fallbacks {
-		others[i] = form.String()
-	}
-	return text + " (if refused: " + strings.Join(others, "; ") + ")"
+	return text
 }
 
 func (f Form) String() string {

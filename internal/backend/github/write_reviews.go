@@ -101,6 +101,14 @@ func (c *Client) lastReview(ctx context.Context, pull pr.IssueRef, matches func(
 	return last, nil
 }
 
+// HasRival reports whether a review beside the known ones has a step's commit, job and key.
+func (c *Client) HasRival(ctx context.Context, step plan.Review, known []int64) (bool, error) {
+	rival, err := c.lastReview(ctx, step.On, func(review *rest.PullRequestReview) bool {
+		return !slices.Contains(known, review.GetID()) && review.GetCommitID() == step.Commit && step.Rivals(review.GetBody())
+	})
+	return rival != nil, err
+}
+
 func (c *Client) verdict(ctx context.Context, step plan.Verdict) error {
 	posted, err := c.lastReview(ctx, step.Pull, func(review *rest.PullRequestReview) bool {
 		_, marked := plan.MarkerIn(review.GetBody())
