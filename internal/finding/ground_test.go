@@ -61,7 +61,6 @@ func mustGround(t *testing.T, claim Claim, change diff.Change) Finding {
 	return found
 }
 
-// Field report 25.
 func TestTheLineComesFromTheQuotation(t *testing.T) {
 	for _, test := range []struct {
 		quote           string

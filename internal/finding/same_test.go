@@ -14,7 +14,6 @@ func otherDefect(claim Claim) Claim {
 	return claim
 }
 
-// Field report 21.
 func TestAnIDSurvivesMovesIndentationAndRewording(t *testing.T) {
 	first := mustGround(t, claimOn("gross -= gross * percent", 0), holding(cart))
 	reworded := claimOn("gross * percent", 0)
@@ -33,7 +32,6 @@ func TestAnIDSurvivesMovesIndentationAndRewording(t *testing.T) {
 	}
 }
 
-// Field report 40.
 func TestAnObjectionIsRecognisedWhenItReturns(t *testing.T) {
 	claim := claimOn("gross * percent", 0)
 	dismissed := mustGround(t, claim, holding(cart))

@@ -37,6 +37,8 @@ type ReviewOptions struct {
 	Answer *Answer
 	// Docs also reviews what the policy calls non-code.
 	Docs bool
+	// Full also reviews the files that an earlier review has judged.
+	Full bool
 	// Language replaces the policy's, unless it is empty.
 	Language string
 	// DryRun says that the plan will not be applied. Unattended says that nobody
@@ -90,7 +92,7 @@ func (r *Runner) Review(ctx context.Context, options ReviewOptions) (reviewed *R
 	if options.Unattended && !options.DryRun && work.posts() {
 		work.hired.leave = sync.OnceValue(func() error { return work.deliverable(ctx) })
 	}
-	var posting post.Options
+	posting := post.Options{Afresh: options.Full}
 	result, err := work.judgeToPost(ctx, &posting)
 	if err != nil {
 		return nil, err
@@ -154,6 +156,9 @@ func (w *reviewing) start(ctx context.Context) error {
 	}
 	if w.prior, w.unposted = post.Recall(w.pull, w.policy); w.unposted != nil {
 		w.gap("Earlier findings could not be read, and may still be open: " + w.unposted.Error())
+	}
+	if w.options.Full {
+		w.prior.Reviewed = nil
 	}
 	return w.load(ctx)
 }
@@ -226,7 +231,7 @@ func (w *reviewing) judgeToPost(ctx context.Context, posting *post.Options) (*re
 	if err != nil || !canLook || !w.posts() || !post.NeedsAfresh(result, w.pull, w.policy, *posting) {
 		return result, err
 	}
-	w.prior.Reviewed, w.prior.Criteria, posting.Afresh = nil, nil, true
+	w.prior.Reviewed, posting.Afresh = nil, true
 	return w.judge(ctx)
 }
 

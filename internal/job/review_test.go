@@ -3,6 +3,7 @@ package job
 import (
 	"encoding/json"
 	"errors"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -210,7 +211,53 @@ func TestAnApprovalReadsEveryFileAgain(t *testing.T) {
 	b.wantPosted("COMMENTED", "APPROVED", "ai:review-passed")
 }
 
-// Field report 38.
+func TestAFullReviewReadsEveryFileAgain(t *testing.T) {
+	b := newBench(t, "sonnet", careful)
+	b.options.NoCache = true
+	b.post()
+	b.options.Full = true
+	if reviewed, read := b.post(); !strings.Contains(read, "gross * percent") || !reviewed.Blocking() {
+		t.Errorf("the model read %d bytes, and found %+v", len(read), reviewed.Findings)
+	}
+	b.wantPosted("COMMENTED")
+}
+
+func TestCriteriaThatComeAfterAReviewAreJudgedAndPostedOnce(t *testing.T) {
+	b := newBench(t, "sonnet", func(call model.Call) model.Reply {
+		return model.Reply{Text: `{"findings": [], "criteria": [{"id": "C1", "status": "pass", "evidence": "It subtracts.", "tested": true}]}`}
+	})
+	b.options.NoCache = true
+	b.post()
+	b.github.Update(func(world *fake.World) {
+		world.Issues = []*fake.Issue{{Number: 2, Body: "## Acceptance criteria\n- [ ] A discount applies"}}
+	})
+	b.options.Scope.Issue = 2
+	reviewed, _ := b.post()
+	b.wantReport(reviewed, "pass: It subtracts.")
+	if _, read := b.post(); read != "" {
+		t.Error("the model was asked about them again")
+	}
+	b.wantPosted("COMMENTED", "COMMENTED")
+}
+
+func TestOfTwoRunsThatOverlapOnlyTheFirstPosts(t *testing.T) {
+	for _, reviewsRefused := range []bool{false, true} {
+		b := newBench(t, "sonnet", careful)
+		b.github.Before(func(request fake.Request) *fake.Reply {
+			if reviewsRefused && request.IsWrite() && strings.HasSuffix(request.Path, "/reviews") {
+				return &fake.Reply{Status: http.StatusUnprocessableEntity, Body: `{"message": "User can only have one pending review"}`}
+			}
+			return nil
+		})
+		slower, _ := b.review()
+		b.post()
+		err := b.runner().Apply(t.Context(), slower.Plan)
+		if pull := b.github.Pull(1); !errors.Is(err, ErrStale) || len(pull.Reviews)+len(pull.Comments) != 1 {
+			t.Errorf("got %v, %d reviews and %d comments", err, len(pull.Reviews), len(pull.Comments))
+		}
+	}
+}
+
 func TestAnUnattendedRunSpendsOnlyOnWhatItCanPost(t *testing.T) {
 	b := newBench(t, "sonnet", careful)
 	b.options.Unattended, b.options.NoCache = true, true
@@ -255,5 +302,5 @@ func TestASecretReachesNeitherTheModelNorGitHub(t *testing.T) {
 		t.Error("the file should have been read, and its secret masked")
 	}
 	b.wantReport(reviewed, "deploy/app.yml seems to add a secret")
-	b.wantPosted("COMMENTED", "ai:review-passed")
+	b.wantPosted("COMMENTED")
 }

@@ -44,19 +44,40 @@ func (r *run) weighCriteria(ctx context.Context, answers []finding.Criterion) (u
 	return untested, tested
 }
 
+// lacksVerdicts reports whether the criteria need the whole change read again:
+// one of them is new, or all that happened is that a file left the change.
+func (r *run) lacksVerdicts() bool {
+	shrunk := len(r.pending) == 0 && len(r.selected) != len(r.Prior.Reviewed)
+	return slices.ContainsFunc(r.change.Criteria, func(criterion diff.Criterion) bool {
+		_, judged := r.earlierVerdict(criterion)
+		return !judged || shrunk
+	})
+}
+
+// withdrawn returns the ids of the findings about criteria that their issue has
+// since reworded or dropped, which no test could put right.
+func (r *run) withdrawn() (ids []string) {
+	for _, earlier := range r.Prior.Criteria {
+		sameIssue := func(now diff.Criterion) bool { return now.Issue.Number == earlier.Issue.Number }
+		sameText := func(now diff.Criterion) bool { return now.Text == earlier.Text }
+		if slices.ContainsFunc(r.change.Criteria, sameIssue) && !slices.ContainsFunc(r.change.Criteria, sameText) {
+			ids = append(ids, untestedID(earlier.Criterion))
+		}
+	}
+	return ids
+}
+
 // unanswered lets the last verdict stand if the change is the one that it was about.
 func (r *run) unanswered(criterion diff.Criterion) Verification {
-	unchanged := len(r.pending) == 0 && len(r.selected) == len(r.Prior.Reviewed)
-	if earlier, ok := r.earlierVerdict(criterion); ok && unchanged {
+	if earlier, ok := r.earlierVerdict(criterion); ok && len(r.pending) == 0 && len(r.unchanged) > 0 {
 		return Verification{criterion, earlier.Status, earlier.Evidence}
 	}
 	return Verification{criterion, Unclear, notAssessed}
 }
 
-// earlierVerdict goes by the words, since an edit of the issue renumbers its criteria.
 func (r *run) earlierVerdict(criterion diff.Criterion) (Verification, bool) {
 	for _, earlier := range r.Prior.Criteria {
-		if earlier.Text == criterion.Text && earlier.Issue.Number == criterion.Issue.Number {
+		if earlier.IsOf(criterion) {
 			return earlier, true
 		}
 	}

@@ -41,7 +41,6 @@ func TestTheVerifierDecidesWhatStays(t *testing.T) {
 	}
 }
 
-// Field reports 4 and 37.
 func TestAnAnswerThatIsNotOneNeverLooksClean(t *testing.T) {
 	for name, test := range map[string]struct {
 		find  reply
@@ -66,13 +65,11 @@ func TestAnAnswerThatIsNotOneNeverLooksClean(t *testing.T) {
 	}
 }
 
-// Field report 37.
 func TestAnUnparseableAnswerIsRepairedOnce(t *testing.T) {
 	model := scripted(saying("The percentage looks off.", claiming(fraction())), saying(ruling("upheld", "high")))
 	want(t, run(t, adding("src/cart.ts", cart), review.Options{Model: model}), "complete, high src/cart.ts:3")
 }
 
-// Field report 5.
 func TestALargeDiffIsSplitAndWhatTheBudgetMissedIsListed(t *testing.T) {
 	model := scripted(func(ctx context.Context, request llm.Request) (llm.Response, error) {
 		if strings.Contains(request.System[1].Text, "src/z.ts") {
@@ -180,6 +177,23 @@ func TestCriteria(t *testing.T) {
 	tested.Criteria = change.Criteria
 	model.replies["criteria"] = saying(`{"criteria":[{"id":"C1","status":"pass","evidence":"Tested.","tested":true}]}`)
 	want(t, run(t, tested, review.Options{Model: model, Prior: after(first)}), "complete, high :0 earlier, 1 fixed")
+
+	reworded := change
+	reworded.Criteria = []diff.Criterion{change.Criteria[0], {ID: "C2", Text: "Sales tax applies."}}
+	model.replies["criteria"] = saying(`{"criteria":[{"id":"C2","status":"pass","evidence":"Reworded.","tested":true}]}`)
+	model.replies["verdicts"] = saying(ruling("upheld", "high"))
+	want(t, run(t, reworded, review.Options{Model: model, Prior: after(first)}), "complete, high src/cart.ts:2 earlier, 1 fixed")
+}
+
+func TestCriteriaAreJudgedAgainWhenAFileLeavesTheChange(t *testing.T) {
+	tested, untested := adding("src/cart.ts", cart, "src/cart.test.ts", "test('discount', check);\n"), adding("src/cart.ts", cart)
+	tested.Criteria = []diff.Criterion{{ID: "C1", Text: "Discounts apply."}}
+	untested.Criteria = tested.Criteria
+	model := scripted(saying(noFindings), nil)
+	model.replies["criteria"] = saying(`{"criteria":[{"id":"C1","status":"pass","evidence":"It subtracts.","tested":true}]}`)
+	prior := after(run(t, tested, review.Options{Model: model}))
+	model.replies["criteria"] = saying(`{"criteria":[{"id":"C1","status":"pass","evidence":"It subtracts.","tested":false}]}`)
+	want(t, run(t, untested, review.Options{Model: model, Prior: prior}), "complete, high :0")
 }
 
 func TestHeadingsAreTranslatedOrTheFallBackIsDisclosed(t *testing.T) {

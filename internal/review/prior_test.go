@@ -11,7 +11,6 @@ import (
 	"pullgate/internal/review"
 )
 
-// Field report 3.
 func TestAPushIsReviewedButNothingIsReviewedTwice(t *testing.T) {
 	prior := after(run(t, adding("src/cart.ts", cart), answering(fraction())))
 	model := scripted(saying(noFindings), nil)
@@ -31,7 +30,6 @@ func TestAPushIsReviewedButNothingIsReviewedTwice(t *testing.T) {
 	}
 }
 
-// Field report 21.
 func TestAFindingKeepsItsIdentityWhenItsLineMoves(t *testing.T) {
 	prior := after(run(t, adding("src/cart.ts", cart), answering(fraction())))
 	reworded := fraction()
@@ -53,7 +51,6 @@ func TestAWorseDefectOnTheSameLineIsANewFinding(t *testing.T) {
 	}
 }
 
-// Field report 40.
 func TestADismissedFindingDoesNotReturnOnAnotherLine(t *testing.T) {
 	prior := review.Prior{Dismissed: after(run(t, adding("src/cart.ts", cart), answering(fraction()))).Open}
 	elsewhere := fraction()

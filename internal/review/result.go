@@ -65,6 +65,11 @@ type Verification struct {
 // Assessed reports whether anyone looked, even if they could not tell.
 func (v Verification) Assessed() bool { return v.Evidence != notAssessed }
 
+// IsOf goes by a criterion's words, since an edit of the issue renumbers its criteria.
+func (v Verification) IsOf(criterion diff.Criterion) bool {
+	return v.Text == criterion.Text && v.Issue.Number == criterion.Issue.Number
+}
+
 // CriterionStatus is how a criterion stands.
 type CriterionStatus string
 

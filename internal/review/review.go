@@ -61,7 +61,7 @@ func Run(ctx context.Context, change diff.Change, options Options) (*Result, err
 	}
 	r.account(judged)
 	untested, nowTested := r.weighCriteria(ctx, judged.Criteria)
-	r.sayOnce(append(finding.Merge(slices.Concat(analysed, judged.Findings)), untested...), slices.Concat(judged.Fixed, nowTested))
+	r.sayOnce(append(finding.Merge(slices.Concat(analysed, judged.Findings)), untested...), slices.Concat(judged.Fixed, nowTested, r.withdrawn()))
 	r.suggest(judged.Suggestions)
 	r.translate(judged.Translations)
 	return r.finish(), nil
@@ -107,6 +107,9 @@ func begin(change diff.Change, options Options) *run {
 		} else {
 			r.pending = append(r.pending, file)
 		}
+	}
+	if r.lacksVerdicts() {
+		r.pending, r.unchanged = r.selected, map[string]string{}
 	}
 	r.result.Reviewed = maps.Clone(r.unchanged)
 	if same := len(r.unchanged); same > 0 {

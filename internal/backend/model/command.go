@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,5 +85,5 @@ func lastWords(output shell.Output) string {
 	if len(words) > maxQuoted {
 		words = "…" + strings.ToValidUTF8(words[len(words)-maxQuoted:], "")
 	}
-	return render.Line(orNothing(words))
+	return cmp.Or(render.Line(words), "it printed nothing")
 }

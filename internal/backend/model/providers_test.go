@@ -279,7 +279,6 @@ func TestAnUnknownModelIsNamed(t *testing.T) {
 	}
 }
 
-// Field report 37.
 func TestASmallServerIsConstrainedAsFarAsItAllows(t *testing.T) {
 	for lacks, want := range map[string]string{
 		"max_completion_tokens": `"max_tokens":32000`,

@@ -20,6 +20,7 @@ type reviewOptions struct {
 	model    modelFlags
 	dryRun   bool
 	docs     bool
+	full     bool
 	language string
 	prepare  bool
 	bundle   int
@@ -50,6 +51,9 @@ Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
 			if command.Flags().Changed("bundle") && (!options.prepare || options.bundle < 1) {
 				return errors.New("--bundle goes with --prepare, and counts from 1")
 			}
+			if err := refuseEmpty(command, "base", "diff", "findings"); err != nil {
+				return err
+			}
 			return runReview(command.Context(), console, &options, names)
 		},
 	}
@@ -60,6 +64,7 @@ Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
 	flags := command.Flags()
 	flags.BoolVar(&options.dryRun, "dry-run", false, "print the plan, and post nothing")
 	flags.BoolVar(&options.docs, "docs", false, "also review what a preset skips as not being code")
+	flags.BoolVar(&options.full, "full", false, "also review the files that an earlier review has judged")
 	flags.StringVar(&options.language, "language", "", "write the report in this `language`")
 	flags.BoolVar(&options.prepare, "prepare", false, "print the briefs and instructions for a coding agent")
 	flags.IntVar(&options.bundle, "bundle", 0, "with --prepare: only the bundle with this `number`")
@@ -70,7 +75,7 @@ Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
 func (o *reviewOptions) request(ctx context.Context, console *console, names []string) (job.ReviewOptions, error) {
 	// A script or a coding agent has no terminal either, and does read the output.
 	unattended := !console.canAsk() && cmp.Or(os.Getenv("CI"), os.Getenv("GITHUB_ACTIONS"), "false") != "false"
-	request := job.ReviewOptions{Docs: o.docs, Language: o.language, DryRun: o.dryRun, Unattended: unattended, Progress: console.progress}
+	request := job.ReviewOptions{Docs: o.docs, Full: o.full, Language: o.language, DryRun: o.dryRun, Unattended: unattended, Progress: console.progress}
 	switch {
 	case o.prepare && (o.findings != "" || o.output.format.value != "" && !o.output.isJSON()):
 		return request, errors.New("--prepare prints JSON for an agent: leave out --findings and --format")

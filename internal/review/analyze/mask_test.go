@@ -82,7 +82,6 @@ func TestKeysAreMaskedOnEveryLine(t *testing.T) {
 	expectSecrets(t, files{"middle": " " + keyText[0] + "\n+" + keyText[1]}, "", keyText[:2]...)
 }
 
-// Field report 31.
 func TestMadeUpCredentialsAreMaskedAndNotReported(t *testing.T) {
 	fake, documented := "ghp_example"+invented("fake", 29), "AKIA"+"IOSFODNN7EXAMPLE"
 	expectSecrets(t, files{

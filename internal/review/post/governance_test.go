@@ -60,7 +60,7 @@ func TestTheDecisionTree(t *testing.T) {
 		"minor":             {found(defect(12, finding.Minor)), usual, "", "COMMENT approved ai:review-passed"},
 		"a criterion fails": {unmet, usual, "", "COMMENT rejected ai:review-failed"},
 		"not assessed":      {unassessed, usual, "", "COMMENT approved ai:review-passed"},
-		"a skipped secret":  {func(result *review.Result) { result.SkippedSecret = true }, usual, "", "COMMENT rejected ai:review-passed"},
+		"a skipped secret":  {func(result *review.Result) { result.SkippedSecret = true }, usual, "", "COMMENT rejected "},
 		"incomplete":        {incomplete, usual, "", "COMMENT rejected "},
 		"no model":          {unjudged, usual, "", "COMMENT rejected "},
 		"CI runs":           {found(), checks(fake.Check{Status: "IN_PROGRESS"}), "", "COMMENT approved ai:review-passed"},
@@ -83,7 +83,6 @@ func TestTheDecisionTree(t *testing.T) {
 	}
 }
 
-// Field report 29.
 func TestOnlyAWholeReviewDismissesOurOwnBlock(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, governance, func(world *fake.World) {
 		world.Pulls[0].Reviews = []fake.Review{{Author: "maya", State: "CHANGES_REQUESTED", Body: "In my own words."}}
@@ -98,7 +97,6 @@ func TestOnlyAWholeReviewDismissesOurOwnBlock(t *testing.T) {
 	want(t, "after", r.states(), "CHANGES_REQUESTED", "DISMISSED", "COMMENTED", "COMMENTED", "COMMENTED")
 }
 
-// Field report 30.
 func TestOnesOwnPullRequestGetsACommentWithTheSameVerdict(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, governance, func(world *fake.World) { world.Pulls[0].Author = "maya" })
 	r.post(found(defect(12, finding.Critical)))
@@ -202,6 +200,36 @@ func TestAnEscalationKeepsTheBlockAndAsksTheOwners(t *testing.T) {
 	mentions(t, r.said(), "**Escalation**", "- [ ] **src/cart.ts:12**")
 }
 
-func TestAnEmptyReviewPostsNothing(t *testing.T) {
-	newRig(t, fake.TokenWrite, governance).wantNothing(func(result *review.Result) { result.Empty = true })
+func TestAnEmptyReviewPostsNothingAndKeepsNoLabel(t *testing.T) {
+	empty := func(result *review.Result) { result.Empty, result.Judged = true, false }
+	r := newRig(t, fake.TokenWrite, governance)
+	r.wantNothing(empty)
+	r.post()
+	r.push()
+	r.post(empty)
+	want(t, "reviews", r.states(), "APPROVED")
+	want(t, "labels", r.pull().Labels)
+}
+
+func TestOurApprovalGoesWhenALaterReviewDoesNotBearItOut(t *testing.T) {
+	untested := defect(12, finding.High)
+	untested.Lens = finding.Tests
+	for name, test := range map[string]struct {
+		later  edit
+		states []string
+	}{
+		"incomplete": {incomplete, []string{"DISMISSED", "COMMENTED"}},
+		"no model":   {unjudged, []string{"DISMISSED", "COMMENTED"}},
+		"untested":   {found(untested), []string{"DISMISSED", "COMMENTED"}},
+		"minor":      {found(defect(12, finding.Minor)), []string{"APPROVED", "COMMENTED"}},
+		"a bug":      {found(defect(12, finding.High)), []string{"APPROVED", "CHANGES_REQUESTED"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, fake.TokenWrite, governance)
+			r.post()
+			r.push()
+			r.post(test.later)
+			want(t, "reviews", r.states(), test.states...)
+		})
+	}
 }

@@ -5,9 +5,9 @@
 // all that they remember is in the markers that package ledger reads.
 //
 // A plan goes from what matters most to what depends on it: the review, the
-// threads that it resolves, the block that it lifts, the accounts of it, and
-// last the labels. Each part looks for itself whether it is still to be done,
-// so a plan made after a crash holds the rest.
+// threads that it resolves, the block or approval that it lifts, the accounts
+// of it, and last the labels. Each part looks for itself whether it is still to
+// be done, so a plan made after a crash holds the rest.
 package post
 
 import (
@@ -32,8 +32,8 @@ type Options struct {
 	WithholdApproval string
 	// Escalate asks for a person, as repairs have reached their cap.
 	Escalate bool
-	// Afresh says that the review took neither Reviewed nor Criteria from its
-	// prior. A marker never authorises an approval: see [NeedsAfresh].
+	// Afresh says that the review's prior had nothing in Reviewed. A marker never
+	// authorises an approval: see [NeedsAfresh].
 	Afresh bool
 }
 
@@ -63,10 +63,10 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 	if err != nil {
 		return plan.For(pull), err
 	}
-	if result.Empty {
-		return plan.For(pull, d.tidy()...), nil
-	}
 	verdict := d.judge()
+	if result.Empty {
+		return plan.For(pull, append(d.tidy(), d.labels(verdict)...)...), nil
+	}
 	if d.approvesOnHearsay(verdict) {
 		verdict = verdict.withheld("some files were not read again, and an approval does not rest on an earlier review")
 	}
@@ -80,12 +80,14 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 	if err != nil {
 		return plan.For(pull), err
 	}
-	return plan.For(pull, slices.Concat(d.report(verdict), d.resolutions(), d.dismissals(), accounts, d.issueLabels(verdict), d.labels(verdict))...), nil
+	return plan.For(pull, slices.Concat(
+		d.report(verdict), d.resolutions(), d.dismissals(), d.withdrawals(verdict), accounts, d.issueLabels(verdict), d.labels(verdict),
+	)...), nil
 }
 
 // NeedsAfresh reports whether all that keeps a result from approving is that it
 // may have built on an earlier review. The caller should then review again, with
-// no Reviewed or Criteria in the prior, and plan that result with Afresh set.
+// no Reviewed in the prior, and plan that result with Afresh set.
 func NeedsAfresh(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) bool {
 	d, err := newDocket(result, pull, config, options)
 	return err == nil && !result.Empty && d.approvesOnHearsay(d.judge())
@@ -131,7 +133,7 @@ func (d *docket) resolutions() []plan.Step {
 	return steps
 }
 
-// tidy is all that an empty review does. It posts nothing, so it notes what is
+// tidy is for an empty review, which posts nothing, and so notes what is
 // fixed in the last report's marker. Without that note, a thread that a person's
 // token resolved would pass for one that the person dismissed.
 func (d *docket) tidy() []plan.Step {

@@ -22,7 +22,6 @@ func (r *rig) anchors() []string {
 	return each(r.pull().Threads, func(thread fake.Thread) string { return fmt.Sprint(thread.StartLine, "-", thread.Line) })
 }
 
-// Field report 23.
 func TestOnlyAFindingOutsideTheDiffMovesToTheBody(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, "")
 	removed := defect(13, finding.Minor)
@@ -38,7 +37,6 @@ func TestOnlyAFindingOutsideTheDiffMovesToTheBody(t *testing.T) {
 	want(t, "open", lines(r.recall().Open), 12, 50, 13)
 }
 
-// Field report 24.
 func TestARangeThatLeavesItsHunkIsNarrowedAndLosesItsReplacement(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, "")
 	inside, across := defect(20, finding.High), defect(5, finding.High)
@@ -50,7 +48,6 @@ func TestARangeThatLeavesItsHunkIsNarrowedAndLosesItsReplacement(t *testing.T) {
 	times(t, r.said(), "```suggestion", 1)
 }
 
-// Field report 27.
 func TestManyFindingsAreOneWriteThatWaitsOutARateLimit(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, "")
 	var many []finding.Finding
@@ -69,7 +66,6 @@ func TestManyFindingsAreOneWriteThatWaitsOutARateLimit(t *testing.T) {
 	}
 }
 
-// Field report 28.
 func TestNoWriteIsRepeatedWhenItsReplyIsLost(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, governance)
 	r.server.After(func(request fake.Request) *fake.Reply {
@@ -86,7 +82,7 @@ func TestNoWriteIsRepeatedWhenItsReplyIsLost(t *testing.T) {
 	r.options.Escalate = true
 	r.post()
 
-	want(t, "reviews", r.states(), "DISMISSED", "APPROVED", "COMMENTED")
+	want(t, "reviews", r.states(), "DISMISSED", "DISMISSED", "COMMENTED")
 	want(t, "resolved", r.resolved(), true)
 	want(t, "requested", r.pull().Requested, "maya")
 	var writes []string

@@ -55,7 +55,7 @@ func (h history) sort(result *review.Result) sorting {
 		}
 	}
 	s.noteFixed(h, result)
-	s.changed = len(s.fresh)+len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0
+	s.changed = len(s.fresh)+len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0 || h.assessesMore(result)
 	superseded := setOf(s.regraded, func(grade ledger.Grade) string { return grade.Ref })
 	for _, grade := range h.past.Last().Regraded.Unpack() {
 		if !superseded[grade.Ref] && !s.fixedNow[grade.Ref] {
@@ -64,6 +64,17 @@ func (h history) sort(result *review.Result) sorting {
 	}
 	s.mentioned = append(s.mentioned, earlier...)
 	return s
+}
+
+// assessesMore reports whether a result has a verdict on a criterion that the last complete review had none on.
+func (h history) assessesMore(result *review.Result) bool {
+	reviewed, before := h.groundwork()
+	if len(reviewed) == 0 || !result.Complete || !result.Judged {
+		return false // Either that review's criteria are not on record, or these would not be.
+	}
+	return slices.ContainsFunc(result.Criteria, func(now review.Verification) bool {
+		return now.Assessed() && !slices.ContainsFunc(before, func(then review.Verification) bool { return then.Assessed() && then.IsOf(now.Criterion) })
+	})
 }
 
 func (s *sorting) noteFixed(h history, result *review.Result) {

@@ -133,6 +133,27 @@ func (d *docket) dismissals() []plan.Step {
 	return steps
 }
 
+// withdrawals dismisses our own approval once a review no longer bears it out.
+// It would stand through any later comment, also for commits that it never saw.
+func (d *docket) withdrawals(v verdict) []plan.Step {
+	if d.approves(v) {
+		return nil
+	}
+	reviews, _ := d.pull.Reviews.Get()
+	var steps []plan.Step
+	// A request for changes that is about to be sent takes the place of that account's approval.
+	superseded := map[string]bool{d.viewer.String(): d.sendable(v) == plan.RequestChanges}
+	for _, each := range slices.Backward(reviews) {
+		_, ours := d.voice.Marker(each.Comment, ledger.Job)
+		author := each.Author.String()
+		if ours && each.State == pr.Approved && !superseded[author] {
+			steps = append(steps, plan.Dismiss{On: d.pull.Ref(), ID: each.ID, Message: "The review of " + pr.Short(v.head) + " does not approve."})
+		}
+		superseded[author] = superseded[author] || each.State != pr.Commented
+	}
+	return steps
+}
+
 // labels replaces the label of the last outcome. A review that neither passes nor fails leaves none.
 func (d *docket) labels(v verdict) []plan.Step {
 	names := d.config.Labels
@@ -140,7 +161,7 @@ func (d *docket) labels(v verdict) []plan.Step {
 	switch {
 	case d.fails(v):
 		wanted = names.Failed
-	case d.passes(v):
+	case d.passes(v) && !d.result.SkippedSecret:
 		wanted = names.Passed
 	}
 	return relabel(d.pull.Ref(), d.pull.Labels, wanted, map[string]string{names.Passed: "0e8a16", names.Failed: "b60205"})

@@ -18,6 +18,7 @@ const (
 	adviceClean      = "Nothing was found in the reviewed changes."
 	adviceUnjudged   = review.Unjudged
 	adviceEmpty      = "There was nothing to review."
+	adviceSkipped    = "Every file was skipped, so nothing was reviewed."
 )
 
 // Notes on how a review was posted.
@@ -35,7 +36,7 @@ func Phrases() []string {
 		"Acceptance criteria", "Fixed", "Dropped", "Skipped", "Not read", "Unconfirmed",
 		"already raised", "removed line", "findings", "INCOMPLETE", "These suggestions do not block a merge.",
 		"none", "commented inline", "continued below", "continued", "more", "Criterion", "Status", "Evidence", "Reviewed by",
-		adviceBlocking, adviceMinor, adviceCriteria, adviceIncomplete, adviceClean, adviceUnjudged, adviceEmpty,
+		adviceBlocking, adviceMinor, adviceCriteria, adviceIncomplete, adviceClean, adviceUnjudged, adviceEmpty, adviceSkipped,
 		NoteOwnPull, NoteEventRefused, NoteInlineRefused, NoteReviewRefused,
 	}
 }
@@ -47,6 +48,8 @@ func advice(result *review.Result) string {
 		return adviceBlocking
 	case !result.Complete:
 		return ""
+	case result.Empty && len(result.Skipped) > 0:
+		return adviceSkipped
 	case result.Empty:
 		return adviceEmpty
 	case slices.ContainsFunc(result.Criteria, func(each review.Verification) bool { return each.Status == review.Fail }):

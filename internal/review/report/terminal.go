@@ -166,7 +166,7 @@ func (s *screen) verdict(result *review.Result) {
 	switch advised {
 	case adviceBlocking:
 		style = render.Bad
-	case adviceCriteria, adviceUnjudged, adviceEmpty:
+	case adviceCriteria, adviceUnjudged, adviceEmpty, adviceSkipped:
 		style = render.Caution
 	}
 	s.WriteString("\n" + s.term.Paint(render.Bold, s.term.Paint(style, s.say("Verdict")+": "+text)) + "\n")
