@@ -147,7 +147,7 @@ func grade(proof string, runs []Run, assessment Assessment) (Outcome, string) {
 	case proof != "":
 		return Proved, proof
 	case len(runs) == 0:
-		return Unverified, "changed, but there are no checks to run: set localChecks or --check"
+		return Unverified, "changed, but there are no checks to run: give --check, or set review.local_checks"
 	case failing >= 0:
 		return Unverified, fmt.Sprintf("changed, but `%s` fails%s, as it did before", runs[failing].Command, runs[failing].ending())
 	case assessment.Gap != "":

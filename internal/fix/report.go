@@ -20,7 +20,9 @@ func (o Outcome) style() render.Style {
 }
 
 func (r *Result) summary() string {
-	if len(r.Findings) == 0 {
+	if len(r.Findings) == 0 && len(r.Gaps) > 0 {
+		return "Nothing was repaired."
+	} else if len(r.Findings) == 0 {
 		return "No findings to repair."
 	}
 	counts := map[Outcome]int{}

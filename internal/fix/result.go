@@ -36,6 +36,11 @@ type Result struct {
 	CIFailed bool `json:"-"`
 }
 
+// Waived returns the result of a repair that was switched off.
+func Waived(why string) *Result {
+	return &Result{Schema: Schema, Findings: []*Item{}, Stopped: Done, Gaps: []string{}, Notes: []string{why}}
+}
+
 // An Item is one finding and what became of it.
 type Item struct {
 	ID       string           `json:"id"`

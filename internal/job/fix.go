@@ -97,7 +97,7 @@ func (f *fixing) admit() error {
 	options, pull := f.options, f.described
 	switch {
 	case f.hired.meter == nil && options.Agent == "":
-		return fmt.Errorf("nothing can make the repairs, so give --agent or a model: %w", cmp.Or(f.hired.absent, errors.New("--model is none")))
+		return fmt.Errorf("repairs need --agent or a model, and %w", cmp.Or(f.hired.absent, errors.New("--model is none")))
 	case f.pull == nil && (options.Push || options.Threads):
 		return errors.New("--push and --threads need a pull request: name one, or push your commits first")
 	case options.Push && f.pull.State != pr.Open:

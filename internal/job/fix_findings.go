@@ -80,6 +80,9 @@ func itemsOf(findings []finding.Finding) []*fix.Item {
 // given grounds a file's findings. One that is not in the code stays open: it may be about another commit.
 func given(ctx context.Context, answer finding.Answer, change diff.Change, mask func(string) string) worklist {
 	list := worklist{records: answer.Suggestions, named: map[string]*fix.Item{}}
+	if answer.Incomplete {
+		list.gaps = []string{"The findings are those of an incomplete review, so there may be more."}
+	}
 	var grounded []finding.Finding
 	var lost []*fix.Item
 	var ids []string
@@ -147,7 +150,9 @@ func (f *fixing) fromThreads(ctx context.Context, change diff.Change, mask func(
 	}
 	var found []finding.Finding
 	for _, own := range f.prior.Open {
-		if moved, there, err := finding.Relocate(ctx, own, change); err != nil {
+		if own.Quote == "" { // With no code that could be gone, it is still open.
+			found = append(found, own)
+		} else if moved, there, err := finding.Relocate(ctx, own, change); err != nil {
 			return worklist{}, err
 		} else if there {
 			found = append(found, moved)

@@ -78,7 +78,6 @@ func TestRewordedCodeWithTheSameDefectIsNotFixed(t *testing.T) {
 	d.fix(options, "net open in 1, no-progress")
 }
 
-// Field report 39.
 func TestAReviewerThatAlwaysFindsMoreCannotKeepTheLoopGoing(t *testing.T) {
 	complaints := []string{"Rounding loses cents", "Negative totals slip through", "Overflow on huge orders", "Nobody validates input"}
 	for want, test := range map[string]struct {
@@ -128,4 +127,12 @@ func TestAReviewsJSONIsInput(t *testing.T) {
 	d.must(err)
 	options.Answer.Text, options.Only = asJSON(reviewed), []string{reviewed.Findings[1].ID}
 	d.fix(options, "line 5 proved in 1, done")
+}
+
+func TestRepairingAnIncompleteReviewsFindingsIsNoPass(t *testing.T) {
+	d, options := shopDesk(t, nil), repairing(mendNet+testNet)
+	options.Answer.Text = asJSON(map[string]any{"complete": false, "findings": []texts{netBug}})
+	if result := d.fix(options, "net proved in 1, done"); !result.Unsure() {
+		t.Errorf("got %+v", result)
+	}
 }

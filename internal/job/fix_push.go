@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"pullgate/internal/backend/git"
@@ -85,6 +86,9 @@ func (f *fixing) postOutcome(ctx context.Context, work *reviewing, result *fix.R
 	finding.Sort(reviewed.Findings)
 	if reviewed.Blocking() && !result.Blocking() {
 		result.Gaps = append(result.Gaps, "The second review of the whole pull request has findings that block: see it on GitHub.")
+	}
+	if !reviewed.Complete {
+		result.Notes = append(result.Notes, "The second review is incomplete, and approves nothing: "+strings.Join(reviewed.Gaps, " "))
 	}
 	planned := work.propose(reviewed, posting)
 	result.Plan = planned.Plan

@@ -117,9 +117,8 @@ func TestUnderGovernanceTheIssueFollowsThePush(t *testing.T) {
 func TestOnlyCIOnThePushedCommitConfirmsIt(t *testing.T) {
 	for doubt, after := range map[string]fake.Pull{
 		"failed: build": {Checks: []fake.Check{{Conclusion: "FAILURE"}}},
-		// Field report 41: a quick check reports, and the tests never do.
-		"never started: build": {Checks: []fake.Check{{Name: "labeler", Workflow: "Labels"}}},
-		// Field report 42.
+		// A quick check reports, and the tests never do.
+		"never started: build":                             {Checks: []fake.Check{{Name: "labeler", Workflow: "Labels"}}},
 		"A push with the Actions token starts no workflow": {Checks: []fake.Check{}},
 		"waits for a maintainer's approval":                {Checks: []fake.Check{}, Suites: []fake.Suite{{}}},
 		"had not finished":                                 {Checks: []fake.Check{{Status: "IN_PROGRESS"}}},
@@ -227,6 +226,21 @@ func TestThreadsAreThoseThatBotsLeftUnresolved(t *testing.T) {
 	})
 	c.options.Answer, c.options.Threads, c.options.Push, c.options.DryRun = nil, true, false, true
 	if result := c.want("line 2 proved in 1, done"); !result.Findings[0].Severity.Blocking() || result.Saved != "" {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestThreadsKeepAFindingThatIsOnNoLine(t *testing.T) {
+	c := newCounter(t, func(world *fake.World, pull *fake.Pull) {
+		world.Issues = []*fake.Issue{{Number: 2, Body: "## Acceptance criteria\n- [ ] A discount applies"}}
+		pull.Number, pull.Closes = 1, []string{"#2"}
+	})
+	c.options.Answer.Text = `{"findings": [], "criteria": [{"id": "C1", "status": "pass", "evidence": "It subtracts.", "tested": false}]}`
+	reviewed, err := c.runner().Review(t.Context(), c.options.ReviewOptions)
+	c.must(err)
+	c.must(c.runner().Apply(t.Context(), reviewed.Plan))
+	c.options.Answer, c.options.Threads, c.options.Push = nil, true, false
+	if result := c.want("line 0 open in 0, done"); !result.Blocking() {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -42,6 +42,9 @@ any is unverified, else 0.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, names []string) error {
+			if err := refuseEmpty(command, "base", "diff", "findings", "agent", "only"); err != nil {
+				return err
+			}
 			return runFix(command.Context(), console, &options, names)
 		},
 	}
@@ -100,10 +103,11 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 		return err
 	}
 	result, err := runner.Fix(ctx, options.FixOptions)
-	if result == nil && (options.Threads || options.findings != "") {
-		return err // Findings that were handed over are still open, whatever the label.
+	// Findings that were handed over are still open, whatever the label.
+	if errors.Is(err, job.ErrSkipped) && result == nil && !options.Threads && options.findings == "" {
+		result, err = fix.Waived(err.Error()), nil
 	} else if result == nil {
-		return unlessSkipped(console, err)
+		return err
 	}
 	switch err = cmp.Or(printFix(console, options, result), err); {
 	case err != nil:
