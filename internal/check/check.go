@@ -158,6 +158,9 @@ func (d *docket) requirements() []Requirement {
 	add("approved", "Approved", d.approved)
 	add("description", "Description", d.description)
 	add("mergeable", "Mergeable", d.mergeable)
+	if !d.pull.PolicyChange.IsZero() {
+		add("policy", "Policy", d.policyChange)
+	}
 	for _, custom := range config.Custom {
 		add(custom.ID, custom.ID, func() Requirement { return d.custom(custom) })
 	}

@@ -41,24 +41,28 @@ func checkSections() []github.Section {
 // comment and the reports. It writes nothing: see [Runner.Apply].
 func (r *Runner) Check(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, error) {
 	return readOne(ctx, r, selection, checkSections(), func(ctx context.Context, read subject) (*check.Result, error) {
-		if !read.policy.Check.Enabled {
-			return nil, ErrDisabled
-		}
-		if err := requireOpen(read.pull); err != nil {
-			return nil, err
-		}
-		effective := *read.policy
-		effective.Check.EnforcementLevel = cmp.Or(options.Enforcement, effective.Check.EnforcementLevel)
-		read.completeForCheck(ctx)
-		result, err := check.Judge(read.pull, &effective)
-		if err != nil {
-			return nil, err
-		}
-		if err := result.Propose(r.archive(ctx, effective.Check.Reports.Folder, result.ReportSuffix())); err != nil {
-			r.settings.Log.InfoContext(ctx, err.Error())
-		}
-		return result, nil
+		return r.checkOf(ctx, read, options)
 	})
+}
+
+func (r *Runner) checkOf(ctx context.Context, read subject, options CheckOptions) (*check.Result, error) {
+	if !read.policy.Check.Enabled {
+		return nil, ErrDisabled
+	}
+	if err := requireOpen(read.pull); err != nil {
+		return nil, err
+	}
+	effective := *read.policy
+	effective.Check.EnforcementLevel = cmp.Or(options.Enforcement, effective.Check.EnforcementLevel)
+	read.completeForCheck(ctx)
+	result, err := check.Judge(read.pull, &effective)
+	if err != nil {
+		return nil, err
+	}
+	if err := result.Propose(r.archive(ctx, effective.Check.Reports.Folder, result.ReportSuffix())); err != nil {
+		r.settings.Log.InfoContext(ctx, err.Error())
+	}
+	return result, nil
 }
 
 // completeForCheck is the second round: the linked issues, and the roles of

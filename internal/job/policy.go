@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"pullgate/internal/backend/github"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/textfile"
@@ -17,6 +18,8 @@ import (
 type governing struct {
 	policy  *policy.Policy
 	sources policy.Sources
+	// files are the repository's own, as they were read. They are set even if they do not load.
+	files map[string][]byte
 }
 
 // A policyError concerns a whole repository, not one of its pull requests.
@@ -36,6 +39,17 @@ func (r *Runner) loadPolicy(ctx context.Context, repo pr.Repo, read pr.Fact[map[
 	case !errors.Is(err, fs.ErrNotExist):
 		return governing{}, policyError{err}
 	}
+	rules, err := r.governFiles(files)
+	rules.files = files
+	return rules, err
+}
+
+// readPolicy loads a repository's policy without a pull request.
+func (r *Runner) readPolicy(ctx context.Context, client *github.Client, repo pr.Repo) (governing, error) {
+	return r.loadPolicy(ctx, repo, pr.Partial(client.ReadFiles(ctx, repo, "HEAD", policy.Paths())))
+}
+
+func (r *Runner) governFiles(files map[string][]byte) (_ governing, err error) {
 	sources := policy.Sources{Files: map[string]string{}}
 	for path, data := range files {
 		if sources.Files[path], err = textfile.Decode(data); err != nil {

@@ -1,30 +1,217 @@
 package job
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
+	"pullgate/internal/backend/github"
 	"pullgate/internal/check"
+	"pullgate/internal/plan"
+	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
+	"pullgate/internal/rules/ci"
+	"pullgate/internal/rules/gate"
 )
 
-// PublishReady judges as the gate, and reports each verdict on its head commit.
+// A Publication is what is to be reported on head commits, but for what already stands.
+type Publication []posting
+
+// Plan lists the writes.
+func (p Publication) Plan() plan.Plan {
+	var todo plan.Plan
+	for _, each := range p {
+		todo.Steps = append(todo.Steps, each.step)
+	}
+	return todo
+}
+
+// GateReady is [Runner.Ready] as a required check judges, with the verdicts to
+// publish. There may be some beside an error: what could not be read is pending.
+func (r *Runner) GateReady(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, Publication, error) {
+	outcomes, todo, err := (&gating[*ready.Result]{
+		runner: r, name: ci.ReadyName, sections: readySections(),
+		holds: func(*policy.Policy) bool { return true },
+		judge: func(ctx context.Context, read subject) (*ready.Result, error) {
+			ready.AsGate(read.pull, options.Strict || read.policy.Ready.Strict)
+			return r.readyOf(ctx, read, selection, options)
+		},
+	}).run(ctx, selection)
+	rows, err := rowsOf(selection, outcomes, err)
+	return rows, todo, err
+}
+
+// GateCheck is to [Runner.Check] what [Runner.GateReady] is to [Runner.Ready].
+func (r *Runner) GateCheck(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, Publication, error) {
+	outcomes, todo, err := (&gating[*check.Result]{
+		runner: r, name: ci.CheckName, sections: checkSections(),
+		holds: func(config *policy.Policy) bool {
+			return config.Check.Enabled && cmp.Or(options.Enforcement, config.Check.EnforcementLevel) == policy.Strict
+		},
+		judge: func(ctx context.Context, read subject) (*check.Result, error) { return r.checkOf(ctx, read, options) },
+	}).run(ctx, selection)
+	if len(outcomes) == 0 {
+		return nil, todo, err
+	}
+	return outcomes[0].value, todo, cmp.Or(outcomes[0].err, err)
+}
+
+// Publish makes each write, whatever became of those before, and returns those
+// that were made. Its error is [ErrReadOnly] if GitHub denied them all.
+func (r *Runner) Publish(ctx context.Context, todo Publication) (done []plan.Step, err error) {
+	var failures []error
+	for _, each := range todo {
+		step, err := r.post(ctx, each)
+		if step != nil {
+			done = append(done, step)
+		}
+		if errors.Is(err, ErrReadOnly) && len(done)+len(failures) == 0 {
+			return nil, err
+		} else if err != nil {
+			failures = append(failures, err)
+		}
+	}
+	return done, errors.Join(failures...)
+}
+
+// PublishReady judges as the gate, and publishes. A row whose verdict could not
+// be published has both its result and an error.
 func (r *Runner) PublishReady(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, error) {
-	return r.Ready(ctx, selection, options)
+	rows, todo, err := r.GateReady(ctx, selection, options)
+	var denied error
+	for _, each := range todo {
+		failure := denied
+		if failure == nil {
+			_, failure = r.post(ctx, each)
+		}
+		if errors.Is(failure, ErrReadOnly) {
+			denied = failure
+		}
+		for i, row := range rows {
+			if failure != nil && row.Err == nil && row.Result.Head == each.step.Commit && row.Result.Repo == each.step.Repo.String() {
+				rows[i].Err = failure
+			}
+		}
+	}
+	return rows, err
 }
 
-// PublishCheck is [Runner.Check], reported on the head commit.
+// PublishCheck judges as the gate, and publishes. If that fails, it returns the result with the error.
 func (r *Runner) PublishCheck(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, error) {
-	return r.Check(ctx, selection, options)
+	result, todo, err := r.GateCheck(ctx, selection, options)
+	_, failure := r.Publish(ctx, todo)
+	return result, cmp.Or(err, failure)
 }
 
-// PassQueueCommit passes a merge queue's commit for each of the jobs that publishes.
+// PassQueueCommit passes a merge queue's commit for each of the jobs that
+// publishes. Its pull requests were judged before they joined the queue.
 func (r *Runner) PassQueueCommit(ctx context.Context, repo pr.Repo, commit string, jobs []string) error {
-	return errors.ErrUnsupported
+	const summary = "Passes: each pull request was judged before it joined the merge queue."
+	client, err := r.client(repo.Host)
+	if err != nil {
+		return err
+	}
+	place := site{repo: repo, commit: commit}
+	place.viewer, _, err = client.Access(ctx, repo)
+	if err != nil {
+		return err
+	}
+	var todo Publication
+	for _, name := range []string{ci.ReadyName, ci.CheckName} {
+		if slices.ContainsFunc(jobs, func(job string) bool { return "pullgate/"+job == name }) {
+			todo = append(todo, r.propose(ctx, client, place, name, gate.Verdict{Grade: gate.Pass, Summary: summary, Report: summary})...)
+		}
+	}
+	_, err = r.Publish(ctx, todo)
+	return err
 }
 
 // PullsAt returns the open pull requests whose head is a commit.
 func (r *Runner) PullsAt(ctx context.Context, repo pr.Repo, commit string) ([]int, error) {
-	return nil, errors.ErrUnsupported
+	client, err := r.client(repo.Host)
+	if err != nil {
+		return nil, err
+	}
+	return client.PullsAt(ctx, repo, commit, "")
+}
+
+// A site is a commit to report on, as far as it was read.
+type site struct {
+	repo           pr.Repo
+	commit, branch string
+	viewer         pr.Actor
+	// reported holds the commit's statuses, if they were read with its pull request.
+	reported pr.Fact[[]pr.Check]
+}
+
+// A posting is one write. A check run comes with the status that stands in for it.
+type posting struct {
+	step, fallback plan.Status
+}
+
+// propose returns the writes that report a verdict: none if it already stands.
+func (r *Runner) propose(ctx context.Context, client *github.Client, place site, name string, verdict gate.Verdict) (todo Publication) {
+	add := func(wanted posting) {
+		var needed bool
+		if wanted.step, needed = gate.Change(place.standing(ctx, client, wanted.step), wanted.step); needed {
+			todo = append(todo, wanted)
+		}
+	}
+	status := verdict.Status(place.repo, place.commit, name)
+	status.URL = r.settings.OwnRun.URL
+	if !gate.Dedicated(place.viewer) {
+		add(posting{step: status})
+		return todo
+	}
+	// A status and a check run of one name must both pass, so an App that once set a status keeps it true.
+	statuses, _ := place.reported.Get()
+	if slices.ContainsFunc(statuses, func(own pr.Check) bool { return own.Creator.Is(place.viewer) }) {
+		add(posting{step: status})
+	}
+	add(posting{step: verdict.CheckRun(place.repo, place.commit, name, place.viewer), fallback: status})
+	return todo
+}
+
+// standing returns our own result that a write would replace. Another account's
+// is not ours, since a branch rule may pin the source. Where it cannot be read
+// there is none: a verdict written twice is better than a stale one.
+func (s site) standing(ctx context.Context, client *github.Client, step plan.Status) plan.Status {
+	var standing plan.Status
+	var by pr.Actor
+	if statuses, err := s.reported.Get(); err != nil || step.App != "" {
+		standing, by, _ = client.Standing(ctx, step)
+	} else if at := slices.IndexFunc(statuses, func(status pr.Check) bool { return status.Name == step.Name }); at >= 0 {
+		standing, by = plan.Status{State: statuses[at].State, Description: statuses[at].Description}, statuses[at].Creator
+	}
+	if s.viewer.Login != "" && !by.Is(s.viewer) {
+		return plan.Status{}
+	}
+	return standing
+}
+
+// post makes one write and returns it. It need not read the head again: a result
+// is set on a commit, and stays true of it. An App without the right to check runs sets a status.
+func (r *Runner) post(ctx context.Context, todo posting) (plan.Step, error) {
+	step := todo.step
+	client, err := r.client(step.Repo.Host)
+	if err != nil {
+		return nil, err
+	}
+	if err = client.Apply(ctx, step); github.Denied(err) && step.App != "" {
+		place := site{viewer: pr.Actor{Login: step.App, Bot: true}}
+		if step = todo.fallback; step.Says(place.standing(ctx, client, step)) {
+			return nil, nil
+		}
+		err = client.Apply(ctx, step)
+	}
+	switch {
+	case github.Denied(err):
+		return nil, fmt.Errorf("%w, so %s was not published (%w)", ErrReadOnly, step.Name, err)
+	case err != nil:
+		return nil, fmt.Errorf("cannot %s: %w", step, err)
+	}
+	return step, nil
 }

@@ -1,15 +1,22 @@
 package job
 
 import (
+	"context"
+	"fmt"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
+
+	"pullgate/internal/pr"
+	"pullgate/internal/rules/ci"
 )
 
 // OwnRun is the Actions run that pullgate is a job of. It is zero elsewhere.
 type OwnRun struct {
-	ID int64
-	// Runner names the machine, which tells our job from the run's others.
-	Runner string
+	ci.Run
+	// Repo is the "owner/name" that it runs in, and URL its page. Either may be empty.
+	Repo, URL string
 }
 
 // OwnRunFromEnv reads the variables that Actions sets.
@@ -18,5 +25,32 @@ func OwnRunFromEnv() OwnRun {
 	if err != nil {
 		return OwnRun{}
 	}
-	return OwnRun{ID: id, Runner: os.Getenv("RUNNER_NAME")}
+	own := OwnRun{Run: ci.Run{ID: id, Workflow: os.Getenv("GITHUB_WORKFLOW"), Runner: os.Getenv("RUNNER_NAME")}, Repo: os.Getenv("GITHUB_REPOSITORY")}
+	if server := os.Getenv("GITHUB_SERVER_URL"); server != "" && own.Repo != "" {
+		own.URL = fmt.Sprintf("%s/%s/actions/runs/%d", server, own.Repo, id)
+	}
+	return own
+}
+
+// markOwnJob keeps our own job from holding up its own verdict. A job that
+// cannot be told from the others counts like any check.
+func (r *Runner) markOwnJob(ctx context.Context, read subject) {
+	own, pull := r.settings.OwnRun, read.pull
+	checks, _ := pull.Checks.Get()
+	elsewhere := own.Repo != "" && !strings.EqualFold(own.Repo, pull.Repo.String())
+	if own.ID == 0 || elsewhere || !slices.ContainsFunc(checks, func(check pr.Check) bool { return check.App.IsActions() }) {
+		return
+	}
+	jobs := own.JobsIn(checks)
+	if _, found := own.OwnJob(jobs); !found {
+		// The run is on another commit, or has several jobs under way.
+		jobs, _ = r.ownJobs.get(pull.Repo, func() ([]pr.Job, error) {
+			listed, err := read.client.Jobs(ctx, pull.Repo, own.ID)
+			if err != nil {
+				r.settings.Log.InfoContext(ctx, fmt.Sprintf("cannot tell which job of run %d is our own (%v): give the workflow `actions: read`", own.ID, err))
+			}
+			return listed, err
+		})
+	}
+	own.MarkOwn(pull, jobs)
 }

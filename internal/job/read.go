@@ -21,10 +21,11 @@ const parallelBatches = 10
 
 // A subject is a pull request that was read, with the policy that governs it.
 type subject struct {
-	pull    *pr.Snapshot
-	policy  *policy.Policy
-	sources policy.Sources
-	client  *github.Client
+	governing
+	pull   *pr.Snapshot
+	client *github.Client
+	// broken is why the repository's policy does not load. The policy is then the defaults.
+	broken error
 }
 
 // An outcome is what a job made of one target.
@@ -40,7 +41,9 @@ type sweep[Value any] struct {
 	runner   *Runner
 	sections []github.Section
 	work     func(context.Context, subject) (Value, error)
-	policies memo[pr.Repo, governing]
+	// despiteBroken gives work the pull requests of a repository whose policy does not load.
+	despiteBroken bool
+	policies      memo[pr.Repo, governing]
 
 	mutex       sync.Mutex
 	done, total int
@@ -49,13 +52,16 @@ type sweep[Value any] struct {
 // readEach runs work on each selected pull request, and returns the outcomes in
 // the selection's order. With an error, the list of pull requests was cut short.
 func readEach[Value any](ctx context.Context, r *Runner, selection Selection, sections []github.Section, work func(context.Context, subject) (Value, error)) ([]*outcome[Value], error) {
-	s := &sweep[Value]{runner: r, sections: sections, work: work}
+	return (&sweep[Value]{runner: r, sections: sections, work: work}).run(ctx, selection)
+}
+
+func (s *sweep[Value]) run(ctx context.Context, selection Selection) ([]*outcome[Value], error) {
 	var group errgroup.Group
 	group.SetLimit(parallelBatches)
 	var outcomes []*outcome[Value]
 	var listErr error
 	seen := map[string]bool{}
-	for page, err := range r.targets(ctx, selection) {
+	for page, err := range s.runner.targets(ctx, selection) {
 		listErr = err
 		s.advance(0, page.total)
 		byRepo := map[pr.Repo][]*outcome[Value]{}
@@ -121,17 +127,30 @@ func (s *sweep[Value]) read(ctx context.Context, repo pr.Repo, batch []*outcome[
 			each.err = fmt.Errorf("cannot read %s#%d: %w", repo, each.Number, err)
 			continue
 		}
-		rules, err := s.policies.get(repo, func() (governing, error) { return s.runner.loadPolicy(ctx, repo, read.Files) })
-		if each.err = err; err == nil {
-			if seen := s.runner.settings.Seen; seen != nil {
-				seen(pull, rules.policy)
-			}
-			working.Go(func() {
-				each.value, each.err = s.work(ctx, subject{pull: pull, policy: rules.policy, sources: rules.sources, client: client})
-			})
+		found := subject{pull: pull, client: client}
+		if each.err = s.govern(ctx, &found, repo, read.Files); each.err != nil {
+			continue
 		}
+		if seen := s.runner.settings.Seen; seen != nil {
+			seen(pull, found.policy)
+		}
+		working.Go(func() {
+			s.runner.markOwnJob(ctx, found)
+			each.value, each.err = s.work(ctx, found)
+		})
 	}
 	working.Wait()
+}
+
+// govern gives a subject its repository's policy.
+func (s *sweep[Value]) govern(ctx context.Context, read *subject, repo pr.Repo, files pr.Fact[map[string][]byte]) (err error) {
+	read.governing, err = s.policies.get(repo, func() (governing, error) { return s.runner.loadPolicy(ctx, repo, files) })
+	if err == nil || !s.despiteBroken || read.files == nil {
+		return err
+	}
+	defaults, defaultsErr := s.runner.govern(policy.Sources{})
+	read.policy, read.sources, read.broken = defaults.policy, defaults.sources, err
+	return defaultsErr
 }
 
 func (s *sweep[Value]) advance(done, total int) {

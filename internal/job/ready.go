@@ -35,15 +35,23 @@ func readySections() []github.Section {
 // list that was cut short.
 func (r *Runner) Ready(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, error) {
 	outcomes, err := readEach(ctx, r, selection, readySections(), func(ctx context.Context, read subject) (*ready.Result, error) {
-		if err := requireOpen(read.pull); err != nil {
-			return nil, err
-		}
-		r.completeForReady(ctx, read)
-		if !selection.Several() {
-			r.noteUnpushed(ctx, read.pull)
-		}
-		return judgeReady(read.pull, read.policy, r.now(), options), nil
+		return r.readyOf(ctx, read, selection, options)
 	})
+	return rowsOf(selection, outcomes, err)
+}
+
+func (r *Runner) readyOf(ctx context.Context, read subject, selection Selection, options ReadyOptions) (*ready.Result, error) {
+	if err := requireOpen(read.pull); err != nil {
+		return nil, err
+	}
+	r.completeForReady(ctx, read)
+	if !selection.Several() {
+		r.noteUnpushed(ctx, read.pull)
+	}
+	return judgeReady(read.pull, read.policy, r.now(), options), nil
+}
+
+func rowsOf(selection Selection, outcomes []*outcome[*ready.Result], err error) ([]ready.Row, error) {
 	if err := cmp.Or(sharedFailure(outcomes), soleFailure(selection, outcomes)); err != nil {
 		return nil, err
 	}

@@ -51,6 +51,7 @@ type Runner struct {
 	knownRemotes memo[string, []remote]
 	tracker      memo[string, *linear.Client]
 	clients      memo[string, *github.Client]
+	ownJobs      memo[pr.Repo, []pr.Job]
 }
 
 // NewRunner returns a runner. It does no work until a job needs it.

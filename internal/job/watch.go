@@ -17,13 +17,18 @@ type Watch struct {
 	Timeout  time.Duration
 	// Show gets each new state, starting with the first.
 	Show func([]ready.Row)
+	// Judge, if set, takes the place of [Runner.Ready].
+	Judge func(context.Context, Selection, ReadyOptions) ([]ready.Row, error)
 }
 
 // WatchReady judges again until each pull request is FIX or has nothing pending,
 // or the time is up. It returns the last state.
 func (r *Runner) WatchReady(ctx context.Context, selection Selection, options ReadyOptions, watch Watch) ([]ready.Row, error) {
 	deadline := r.now().Add(watch.Timeout)
-	rows, err := r.Ready(ctx, selection, options)
+	if watch.Judge == nil {
+		watch.Judge = r.Ready
+	}
+	rows, err := watch.Judge(ctx, selection, options)
 	if err != nil {
 		return rows, err
 	}
@@ -40,7 +45,7 @@ func (r *Runner) WatchReady(ctx context.Context, selection Selection, options Re
 			return nil, err
 		}
 		pause = min(pause*3/2, 6*watch.Interval)
-		switch changed, err := r.refresh(ctx, rows, options); {
+		switch changed, err := r.refresh(ctx, rows, options, watch); {
 		case err != nil:
 			return nil, err
 		case changed:
@@ -56,7 +61,7 @@ func (r *Runner) WatchReady(ctx context.Context, selection Selection, options Re
 
 // refresh judges the unsettled rows again, in place. A failed read leaves its
 // row pending: one bad moment should not end a long wait.
-func (r *Runner) refresh(ctx context.Context, rows []ready.Row, options ReadyOptions) (changed bool, err error) {
+func (r *Runner) refresh(ctx context.Context, rows []ready.Row, options ReadyOptions, watch Watch) (changed bool, err error) {
 	var places []int
 	var again Selection
 	for i, row := range rows {
@@ -64,7 +69,7 @@ func (r *Runner) refresh(ctx context.Context, rows []ready.Row, options ReadyOpt
 			places, again.resolved = append(places, i), append(again.resolved, row.Pull)
 		}
 	}
-	fresh, err := r.Ready(ctx, again, options)
+	fresh, err := watch.Judge(ctx, again, options)
 	if err != nil && (ctx.Err() != nil || Unauthenticated(err)) {
 		return false, err
 	} else if err != nil {

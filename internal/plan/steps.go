@@ -50,7 +50,7 @@ type Close struct {
 	On pr.IssueRef `json:"on"`
 }
 
-// Status sets a commit status.
+// Status reports a result on a commit: as a check run of an App, or else as a commit status.
 type Status struct {
 	Repo        pr.Repo       `json:"repo"`
 	Commit      string        `json:"commit"`
@@ -58,6 +58,17 @@ type Status struct {
 	State       pr.CheckState `json:"state"`
 	Description string        `json:"description"`
 	URL         string        `json:"url"`
+
+	// App is the slug of the App whose check run it is. Only a check run has the fields after it.
+	App    string `json:"app,omitempty"`
+	Report string `json:"report,omitempty"`
+	// ID is the check run to update, or zero for a new one.
+	ID int64 `json:"id,omitempty"`
+}
+
+// Says reports whether another result is the same one, wherever it links to.
+func (s Status) Says(other Status) bool {
+	return s.State == other.State && s.Description == other.Description && s.Report == other.Report
 }
 
 // File creates a file under the checkout's root. It never replaces one.
@@ -97,6 +108,7 @@ func (s Label) String() string {
 
 func (s Comment) Words() string { return Visible(s.Body) }
 func (s Edit) Words() string    { return Visible(s.Body) }
+func (s Status) Words() string  { return s.Description }
 
 // Rivals reports whether another body has this comment's job and key.
 func (s Comment) Rivals(body string) bool {

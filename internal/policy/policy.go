@@ -26,6 +26,8 @@ import "slices"
 type Policy struct {
 	// Identities are the other accounts that pullgate runs as.
 	Identities []string `yaml:"identities"`
+	// Shadow makes every published result pass, and show what it would have been.
+	Shadow bool `yaml:"shadow"`
 	// Files says which files are not written by hand.
 	Files Files `yaml:"files"`
 	// Bots holds review bots and security scanners by name.

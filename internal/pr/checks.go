@@ -11,6 +11,8 @@ type Check struct {
 	Description string `json:"description,omitempty"`
 	// Required is GitHub's own word. The branch rules may require more.
 	Required bool `json:"required,omitempty"`
+	// Own marks the job that pullgate itself runs in.
+	Own bool `json:"own,omitempty"`
 	// Started is zero for an attempt that has not started.
 	Started time.Time `json:"started,omitzero"`
 
@@ -64,6 +66,14 @@ type WorkflowRun struct {
 	Event      string `json:"event"`
 	Workflow   string `json:"workflow"`
 	WorkflowID int64  `json:"workflow_id"`
+}
+
+// A Job is one job of a workflow's run.
+type Job struct {
+	Name string
+	// Runner is empty where it is unknown.
+	Runner   string
+	Finished bool
 }
 
 // A Suite groups one app's check runs. It is the only trace of a workflow

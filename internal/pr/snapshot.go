@@ -68,6 +68,16 @@ type Snapshot struct {
 	Issues Fact[[]Issue]    `json:"issues,omitzero"`
 	// Permissions holds the roles that were looked up, by [Actor.String].
 	Permissions map[string]Fact[Permission] `json:"permissions,omitempty"`
+	// PolicyChange is read only for publishing, and only if the policy's files change.
+	PolicyChange Fact[PolicyChange] `json:"-"`
+}
+
+// A PolicyChange is what a pull request does to pullgate's own policy.
+type PolicyChange struct {
+	// Fault says why the policy would not load after the merge.
+	Fault string
+	// Repairs says that it does not load now, and would then.
+	Repairs bool
 }
 
 // Ref names the pull request.

@@ -40,8 +40,9 @@ type Result struct {
 	Signals []Signal `json:"signals"`
 	Next    []Step   `json:"next"`
 
-	// byline is the header's second line: branches, author, time.
-	byline []string
+	// byline and updated are the header's second line: branches and author, then the time.
+	byline  []string
+	updated string
 }
 
 // Schema is the version of a result's JSON.
@@ -68,7 +69,7 @@ func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requir
 
 	result := &Result{
 		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Title: pull.Title, URL: pull.URL, Head: pull.Head.SHA,
-		Signals: []Signal{}, byline: d.byline(),
+		Signals: []Signal{}, byline: d.byline(), updated: d.updated(),
 	}
 	for _, signal := range d.signals() {
 		if mode := config.Ready.Signals[signal.ID]; mode != policy.Off {
@@ -102,6 +103,9 @@ func (d *docket) signals() []Signal {
 	}
 	if d.policy.Ready.Check && d.policy.Check.Enabled {
 		signals = append(signals, named("check", d.check()))
+	}
+	if !d.pull.PolicyChange.IsZero() {
+		signals = append(signals, named("policy", d.policyChange()))
 	}
 	// A bot may be present in what could not be read. The security signal says
 	// so unless it is off.

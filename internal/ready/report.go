@@ -16,11 +16,23 @@ func (d *docket) byline() []string {
 	if owner, _, ok := strings.Cut(d.pull.HeadRepo, "/"); ok && d.pull.Fork {
 		head = owner + ":" + head
 	}
-	parts := []string{head + " → " + d.pull.Base.Name, pr.Short(d.pull.Head.SHA), "@" + d.pull.Author.String()}
-	if updated, err := d.pull.UpdatedAt.Get(); err == nil {
-		parts = append(parts, "updated "+render.Ago(d.now.Sub(updated)))
+	return []string{head + " → " + d.pull.Base.Name, pr.Short(d.pull.Head.SHA), "@" + d.pull.Author.String()}
+}
+
+func (d *docket) updated() string {
+	updated, err := d.pull.UpdatedAt.Get()
+	if err != nil {
+		return ""
 	}
-	return parts
+	return "updated " + render.Ago(d.now.Sub(updated))
+}
+
+func (r *Result) header(separator string) string {
+	header := strings.Join(r.byline, separator)
+	if r.updated != "" {
+		header += separator + r.updated
+	}
+	return header
 }
 
 // Mark returns the sign for a status, and its style.
@@ -66,7 +78,7 @@ func (r *Result) Text(term render.Terminal) string {
 	var page strings.Builder
 	number := term.Link(term.Paint(render.Bold, fmt.Sprintf("PR #%d", r.Number)), r.URL)
 	page.WriteString(term.Hang(number+" — ", term.Paint(render.Bold, render.Line(r.Title))))
-	page.WriteString(term.Hang("Branch: ", render.Line(strings.Join(r.byline, " | "))))
+	page.WriteString(term.Hang("Branch: ", render.Line(r.header(" | "))))
 
 	page.WriteString("\n" + term.Paint(render.Bold, "SIGNALS") + "\n")
 	for _, signal := range r.Signals {
@@ -120,7 +132,7 @@ func writeSignal(page *strings.Builder, term render.Terminal, signal Signal) {
 func (r *Result) Markdown() string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "## %s: %s%s\n\n", r.Verdict, render.Link(fmt.Sprintf("#%d %s", r.Number, r.Title), r.URL), r.verdictNote())
-	fmt.Fprintf(&page, "%s\n\n", render.Markdown(strings.Join(r.byline, " · ")))
+	fmt.Fprintf(&page, "%s\n\n", render.Markdown(r.header(" · ")))
 	for _, signal := range r.Signals {
 		mark, _ := signal.Status.Mark()
 		fmt.Fprintf(&page, "- %s %s\n", mark, render.Markdown(signal.Summary))

@@ -48,14 +48,14 @@ func (c *Client) RecentPulls(ctx context.Context, repo pr.Repo, states []pr.Stat
 // Access says whose token this is, and its role in a repository: "" for an App's.
 func (c *Client) Access(ctx context.Context, repo pr.Repo) (pr.Actor, pr.Permission, error) {
 	var data struct {
-		Viewer     wireActor
+		Viewer     struct{ Login string }
 		Repository struct{ ViewerPermission pr.Permission }
 	}
 	err := c.query(ctx, "Access", repoVariables(repo), &data)
 	if problem, ok := errors.AsType[*graphError](err); ok {
 		err = explain(repo, problem)
 	}
-	return data.Viewer.actor(), data.Repository.ViewerPermission, err
+	return pr.ParseActor(data.Viewer.Login), data.Repository.ViewerPermission, err
 }
 
 // Address says where the client's requests go, and where its token came from.

@@ -151,22 +151,3 @@ func (c *Client) update(ctx context.Context, pull pr.IssueRef, change *rest.Pull
 		return holds(now), err
 	})
 }
-
-func (c *Client) status(ctx context.Context, step plan.Status) error {
-	status := rest.RepoStatus{Context: &step.Name, State: new(strings.ToLower(string(step.State))), Description: &step.Description}
-	if step.URL != "" {
-		status.TargetURL = &step.URL
-	}
-	return c.write(ctx, func() error {
-		_, _, err := c.rest.Repositories.CreateStatus(ctx, step.Repo.Owner, step.Repo.Name, step.Commit, status)
-		return err
-	}, func() (bool, error) {
-		// The newest come first.
-		for found, err := range c.rest.Repositories.ListStatusesIter(ctx, step.Repo.Owner, step.Repo.Name, step.Commit, &rest.ListOptions{PerPage: 100}) {
-			if err != nil || found.GetContext() == step.Name {
-				return found.GetState() == status.GetState() && found.GetDescription() == step.Description, err
-			}
-		}
-		return false, nil
-	})
-}

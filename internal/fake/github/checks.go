@@ -13,7 +13,7 @@ import (
 // rollup lists every attempt of every check, then the statuses. It is null when
 // nothing has reported.
 func (v pullView) rollup() any {
-	checks, statuses := v.pull.Checks, v.pull.currentStatuses()
+	checks, statuses := v.pull.currentChecks(), v.pull.currentStatuses()
 	if len(checks)+len(statuses) == 0 {
 		return nil
 	}
@@ -88,19 +88,21 @@ func (v pullView) isRequired(name, appSlug string) func(args) any {
 
 // origin identifies the suite that a run belongs to. Having no status tells it
 // from a suite that the world declares.
-func (c Check) origin() Suite { return Suite{App: c.App, Workflow: c.Workflow, Event: c.Event} }
+func (c Check) origin() Suite {
+	return Suite{App: c.App, Workflow: c.Workflow, Event: c.Event, Run: c.Run}
+}
 
 func (v pullView) checkSuites(given args) any {
 	if v.token.NoChecks {
 		return v.forbidden()
 	}
-	withRuns := lastOfEach(each(v.pull.Checks, Check.origin), itself)
+	withRuns := lastOfEach(each(v.pull.currentChecks(), Check.origin), itself)
 	return graphql.Connection(given, append(withRuns, v.pull.Suites...), v.checkSuite)
 }
 
 func (v pullView) checkSuite(suite Suite) object {
-	id := numericID(fmt.Sprint(v.pull.HeadOID, suite))
-	runs := filter(v.pull.Checks, func(check Check) bool { return check.origin() == suite })
+	id := cmp.Or(suite.Run, numericID(fmt.Sprint(v.pull.HeadOID, suite)))
+	runs := filter(v.pull.currentChecks(), func(check Check) bool { return check.origin() == suite })
 	if len(runs) > 0 {
 		suite.Status, suite.Conclusion = outcome(runs)
 	}

@@ -104,7 +104,7 @@ func (r *Repo) settleHead(pull *Pull) {
 		pull.Commits = append(each(state.commits, func(commit *gitObject) string { return commit.message }), "Revise the change")
 	}
 	for len(state.commits) < len(pull.Commits) {
-		pull.HeadOID = r.git.addCommit(tree, pull.HeadOID, fmt.Sprint("pull-", pull.Number), pull.Commits[len(state.commits)])
+		pull.HeadOID = r.git.addCommit(tree, pull.HeadOID, fmt.Sprint("pull-", cmp.Or(pull.Twin, pull.Number)), pull.Commits[len(state.commits)])
 		state.commits = append(state.commits, r.git.objects[pull.HeadOID])
 	}
 	r.git.refs[fmt.Sprintf("refs/pull/%d/head", pull.Number)] = pull.HeadOID

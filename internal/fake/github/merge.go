@@ -107,7 +107,7 @@ func (r *Repo) mergeState(pull *Pull) string {
 type result struct{ name, app, state string }
 
 func (p *Pull) results() []result {
-	newest := lastOfEach(p.Checks, func(check Check) [4]string {
+	newest := lastOfEach(p.currentChecks(), func(check Check) [4]string {
 		return [4]string{check.App, check.Workflow, check.Event, check.Name}
 	})
 	results := each(newest, func(check Check) result { return result{check.Name, check.App, reduce(check.Conclusion)} })
@@ -116,6 +116,10 @@ func (p *Pull) results() []result {
 		results = append(results, result{status.Context, app, reduce(status.State)})
 	}
 	return results
+}
+
+func (p *Pull) currentChecks() []Check {
+	return filter(p.Checks, func(check Check) bool { return check.Commit == "" || check.Commit == p.HeadOID })
 }
 
 func (p *Pull) currentStatuses() []Status {

@@ -29,6 +29,7 @@ type Pull struct {
 	Files    []File   `json:"files,omitzero"`
 	Commits  []string `json:"commits,omitzero"`
 	HeadOID  string   `json:"headOid,omitzero"`
+	Twin     int      `json:"twin,omitzero"`     // a pull request whose head it shares, given the same Files and Commits
 	BehindBy int      `json:"behindBy,omitzero"` // grows when the base's files change
 	// Conflicts lists paths that really conflict in git. Declare them before the
 	// server starts.
@@ -79,6 +80,9 @@ type Check struct {
 	App        string    `json:"app,omitzero"`        // default github-actions
 	Workflow   string    `json:"workflow,omitzero"`   // default CI, for Actions
 	Event      string    `json:"event,omitzero"`      // default pull_request, for Actions
+	Run        int       `json:"run,omitzero"`        // its run's ID; by default a workflow has one run an event
+	Runner     string    `json:"runner,omitzero"`
+	Commit     string    `json:"commit,omitzero"` // by default it follows the head
 	Title      string    `json:"title,omitzero"`
 	Summary    string    `json:"summary,omitzero"`
 	URL        string    `json:"url,omitzero"`
@@ -93,6 +97,7 @@ type Suite struct {
 	App        string `json:"app,omitzero"`        // default github-actions
 	Workflow   string `json:"workflow,omitzero"`   // default CI, for Actions
 	Event      string `json:"event,omitzero"`      // default pull_request, for Actions
+	Run        int    `json:"run,omitzero"`
 }
 
 // Status is a commit status. A later one hides an earlier one of its context.

@@ -187,6 +187,11 @@ func (v repoView) commit(commit *gitObject) object {
 			}
 			return graphql.Error{Type: "NOT_FOUND", Message: "Could not resolve file for path '" + given.String("path") + "'."}
 		},
+		"associatedPullRequests": func(given args) any {
+			// GitHub often fails to link a fork's commit.
+			pulls := filter(v.repo.Pulls, func(pull *Pull) bool { return pull.Fork == "" && slices.Contains(pull.state.commits, commit) })
+			return graphql.Connection(given, pulls, func(pull *Pull) object { return v.on(pull).pullRequest() })
+		},
 		"statusCheckRollup": func() any { return ofHead(pullView.rollup, nil) },
 		"checkSuites": func(given args) any {
 			return ofHead(func(v pullView) any { return v.checkSuites(given) }, graphql.Connection(given, []object{}, itself))

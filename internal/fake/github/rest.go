@@ -34,6 +34,11 @@ func routes() []route {
 		{http.MethodGet, repo + "/git/blobs/{file_sha}", (*call).getBlob},
 		{http.MethodGet, repo + "/compare/{basehead}", (*call).getComparison},
 		{http.MethodPost, repo + "/statuses/{sha}", (*call).createStatus},
+		{http.MethodGet, repo + "/commits/{ref}/statuses", (*call).listStatuses},
+		{http.MethodGet, repo + "/commits/{ref}/check-runs", (*call).listCheckRuns},
+		{http.MethodPost, repo + "/check-runs", (*call).createCheckRun},
+		{http.MethodPatch, repo + "/check-runs/{check_run_id}", (*call).editCheckRun},
+		{http.MethodGet, repo + "/actions/runs/{run_id}/jobs", (*call).listJobs},
 		{http.MethodPost, repo + "/labels", (*call).createLabel},
 		{http.MethodGet, repo + "/labels/{name}", (*call).getLabel},
 		{http.MethodGet, repo + "/issues/comments/{comment_id}", (*call).getComment},
@@ -159,13 +164,20 @@ func (c *call) decode(into any) *Reply {
 }
 
 // list replies with the page of items that the request asks for.
-func (c *call) list(items []object) *Reply {
+func (c *call) list(items []object) *Reply { return c.listUnder("", items) }
+
+// listUnder is list for the routes that put the page under a key, beside a count.
+func (c *call) listUnder(key string, items []object) *Reply {
 	size, _ := strconv.Atoi(c.query("per_page"))
 	number, _ := strconv.Atoi(c.query("page"))
 	size, number = min(cmp.Or(max(size, 0), 30), pageLimit), max(number, 1)
 	start := min((number-1)*size, len(items))
 	end := min(start+size, len(items))
-	reply := jsonReply(http.StatusOK, append([]object{}, items[start:end]...))
+	var body any = append([]object{}, items[start:end]...)
+	if key != "" {
+		body = object{"total_count": len(items), key: body}
+	}
+	reply := jsonReply(http.StatusOK, body)
 	link := func(number int, relation string) string {
 		query := c.request.URL.Query()
 		query.Set("page", strconv.Itoa(number))

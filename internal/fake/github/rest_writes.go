@@ -170,37 +170,3 @@ func (c *call) edit(describe func() object) *Reply {
 }
 
 // createStatus keeps the status on the pull requests that have the commit.
-func (c *call) createStatus() *Reply {
-	var input struct {
-		State, Context, Description string
-		TargetURL                   string `json:"target_url"`
-	}
-	commit := c.repo.git.objects[c.request.PathValue("sha")]
-	switch problem := c.decode(&input); {
-	case !c.mayWrite():
-		return c.refused()
-	case problem != nil:
-		return problem
-	case commit == nil:
-		return restError(http.StatusUnprocessableEntity, "No commit found for SHA: "+c.request.PathValue("sha"))
-	case !slices.Contains([]string{"error", "failure", "pending", "success"}, input.State):
-		return invalid("Status", "state", "custom", "state is not included in the list")
-	case utf8.RuneCountInString(input.Description) > descriptionLimit:
-		return invalid("Status", "description", "custom", "description is too long (maximum is 140 characters)")
-	}
-	status := Status{
-		Context: cmp.Or(input.Context, "default"), State: strings.ToUpper(input.State), Description: input.Description,
-		URL: input.TargetURL, Creator: c.token.Login, Commit: commit.oid, CreatedAt: c.now(),
-	}
-	c.assignID(&status.ID)
-	for _, pull := range c.repo.Pulls {
-		if slices.Contains(pull.state.commits, commit) {
-			pull.Statuses = append(pull.Statuses, status)
-		}
-	}
-	return jsonReply(http.StatusCreated, object{
-		"id": status.ID, "node_id": nodeID("StatusContext", c.repo, status.ID), "url": c.api("/statuses/%s", commit.oid),
-		"state": input.State, "context": status.Context, "description": orNull(status.Description), "target_url": orNull(status.URL),
-		"creator": c.userJSON(status.Creator), "avatar_url": nil, "created_at": status.CreatedAt, "updated_at": status.CreatedAt,
-	})
-}

@@ -52,6 +52,9 @@ type Repo struct {
 	DeleteBranchOnMerge bool              `json:"deleteBranchOnMerge,omitzero"`
 	ActionsMayApprove   bool              `json:"actionsMayApprove,omitzero"`
 	NoCodeScanning      bool              `json:"noCodeScanning,omitzero"` // the alerts API answers 404
+	// Checks and Statuses are on commits that belong to no pull request.
+	Checks   []Check  `json:"checks,omitzero"`
+	Statuses []Status `json:"statuses,omitzero"`
 
 	git *gitStore
 }

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -16,6 +18,7 @@ type checkOptions struct {
 	output      outputFlags
 	write       writeFlags
 	enforcement choice
+	publish     bool
 }
 
 func newCheck(console *console) *cobra.Command {
@@ -29,7 +32,7 @@ a report, and keeps one comment on the pull request up to date.
 
 Exit status: 0, or under strict enforcement 1 when blocked and 8 when pending.`,
 		Example: `  pullgate check 123 --dry-run
-  pullgate check 123 --enforcement strict`,
+  pullgate check 123 --enforcement strict --publish`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, names []string) error {
@@ -40,6 +43,7 @@ Exit status: 0, or under strict enforcement 1 when blocked and 8 when pending.`,
 	options.output.register(command)
 	options.write.register(command, "post the first comment without asking")
 	options.enforcement.register(command, "enforcement", "how firmly", policy.Enforcement("").Choices()...)
+	command.Flags().BoolVar(&options.publish, "publish", false, "report the result on the head commit, as pullgate/check")
 	return command
 }
 
@@ -51,17 +55,32 @@ func runCheck(ctx context.Context, console *console, options *checkOptions, name
 	if err != nil {
 		return err
 	}
-	result, err := runner.Check(ctx, job.Selection{Names: names}, job.CheckOptions{Enforcement: policy.Enforcement(options.enforcement.value)})
+	selection, flags := job.Selection{Names: names}, job.CheckOptions{Enforcement: policy.Enforcement(options.enforcement.value)}
+	var result *check.Result
+	var planned job.Publication
+	var unpublished error
+	if !options.publish {
+		result, err = runner.Check(ctx, selection, flags)
+	} else if result, planned, err = runner.GateCheck(ctx, selection, flags); !options.write.dryRun {
+		unpublished = publish(ctx, console, runner, planned)
+	}
 	if errors.Is(err, job.ErrDisabled) {
 		console.say("", "check is disabled for this repository (enabled: false)")
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if err := options.output.print(console, result); err != nil {
+	whole := *result
+	whole.Plan.Steps = slices.Concat(planned.Plan().Steps, result.Plan.Steps)
+	if err := options.output.print(console, &whole); err != nil {
 		return err
 	}
-	if err := deliverCheck(ctx, console, runner, options, result); err != nil {
+	if options.write.dryRun {
+		err = options.output.printPlan(console, whole.Plan)
+	} else {
+		err = deliverCheck(ctx, console, runner, options, result)
+	}
+	if err := cmp.Or(unpublished, err); err != nil {
 		return err
 	}
 	switch {
@@ -77,9 +96,6 @@ func runCheck(ctx context.Context, console *console, options *checkOptions, name
 }
 
 func deliverCheck(ctx context.Context, console *console, runner *job.Runner, options *checkOptions, result *check.Result) error {
-	if options.write.dryRun {
-		return options.output.printPlan(console, result.Plan)
-	}
 	if console.canAsk() && !options.write.yes && result.StartsTalking() {
 		console.show("\n" + result.Plan.Text(console.terminal) + "\n")
 		if answer, err := console.ask(ctx, "Post this? Later runs update it without asking.", "yes", "no"); err != nil {

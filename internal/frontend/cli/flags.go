@@ -44,6 +44,7 @@ func (f *runFlags) settings(console *console) (job.Settings, error) {
 		Repo:     cmp.Or(f.repo, os.Getenv("GH_REPO")),
 		Presets:  f.presets,
 		Version:  buildVersion(),
+		OwnRun:   job.OwnRunFromEnv(),
 		Log:      slog.New(noteHandler{console: console, verbose: f.verbose}),
 		Progress: func(done, total int) { console.progress(fmt.Sprintf("Read %d of %d pull requests", done, total)) },
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,6 +21,8 @@ type readyOptions struct {
 	job.ReadyOptions
 	who      choice
 	from     string
+	publish  bool
+	dryRun   bool
 	watch    bool
 	interval time.Duration
 	timeout  time.Duration
@@ -31,7 +34,7 @@ func newReady(console *console) *cobra.Command {
 		Use:   "ready [PR...]",
 		Short: "Say whether a pull request can merge: MERGE, WAIT or FIX",
 		Long: `Say whether a pull request can merge, why not, and who has to act.
-It never merges, and writes nothing to GitHub.
+It never merges, and writes to GitHub only with --publish.
 
 A PR is a number, a URL, OWNER/REPO#NUMBER or a branch; with none it is the
 current branch's. Several give a table, ordered by what to do first.
@@ -41,6 +44,7 @@ Exit status: 0 MERGE, 8 WAIT, 1 FIX, 2 error, 4 not authenticated.`,
   pullgate ready https://github.com/OWNER/REPO/pull/123
   pullgate ready 123 --watch
   pullgate ready --all --who reviewer
+  pullgate ready --all --publish
   pullgate ready --search "label:bug" --jq '.[] | [.number, .verdict]'
   pullgate ready --from snapshot.json --config trial.yml`,
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -53,6 +57,8 @@ Exit status: 0 MERGE, 8 WAIT, 1 FIX, 2 error, 4 not authenticated.`,
 	flags := command.Flags()
 	flags.BoolVar(&options.Strict, "strict", false, "turn each warning into a failure")
 	flags.StringVar(&options.from, "from", "", "judge a snapshot `file`, offline (- for stdin)")
+	flags.BoolVar(&options.publish, "publish", false, "report the verdict on the head commit, as pullgate/ready")
+	flags.BoolVar(&options.dryRun, "dry-run", false, "print what --publish would write, and write nothing")
 	flags.BoolVar(&options.watch, "watch", false, "go on until nothing is pending or the verdict is FIX")
 	flags.DurationVar(&options.interval, "interval", 10*time.Second, "the shortest pause of --watch")
 	flags.DurationVar(&options.timeout, "timeout", 30*time.Minute, "when --watch gives up")
@@ -61,8 +67,10 @@ Exit status: 0 MERGE, 8 WAIT, 1 FIX, 2 error, 4 not authenticated.`,
 
 func (o *readyOptions) check(command *cobra.Command, selection job.Selection) error {
 	switch {
-	case o.from != "" && (selection.Several() || len(selection.Names) > 0 || o.watch):
-		return errors.New("--from judges the one pull request in the file: leave out other pull requests and --watch")
+	case o.from != "" && (selection.Several() || len(selection.Names) > 0 || o.watch || o.publish):
+		return errors.New("--from judges the one pull request in the file, offline: leave out other pull requests, --watch and --publish")
+	case o.dryRun && (!o.publish || o.watch):
+		return errors.New("--dry-run goes with --publish, and not with --watch")
 	case o.who.value != "" && !selection.Several():
 		return errors.New("--who filters a table: give several pull requests, --all or --search")
 	case !o.watch && (command.Flags().Changed("interval") || command.Flags().Changed("timeout")):
@@ -86,14 +94,25 @@ func runReady(command *cobra.Command, console *console, options *readyOptions, n
 		return runReadyFrom(runner, console, options)
 	}
 
+	judge := runner.Ready
+	var planned job.Publication
+	var unpublished error
+	if options.publish {
+		judge = func(ctx context.Context, selection job.Selection, flags job.ReadyOptions) (rows []ready.Row, err error) {
+			if rows, planned, err = runner.GateReady(ctx, selection, flags); !options.dryRun {
+				unpublished = cmp.Or(publish(ctx, console, runner, planned), unpublished)
+			}
+			return rows, err
+		}
+	}
 	var rows []ready.Row
 	if options.watch {
-		live := &liveView{console: console, enabled: !options.output.isJSON() && options.output.format.value != "markdown"}
+		live := &liveView{console: console, enabled: !options.publish && !options.output.isJSON() && options.output.format.value != "markdown"}
 		show := func(rows []ready.Row) { live.show(options.view(selection, rows), ready.Table(rows).Status()) }
-		rows, err = runner.WatchReady(command.Context(), selection, options.ReadyOptions, job.Watch{Interval: options.interval, Timeout: options.timeout, Show: show})
+		rows, err = runner.WatchReady(command.Context(), selection, options.ReadyOptions, job.Watch{Interval: options.interval, Timeout: options.timeout, Show: show, Judge: judge})
 		live.erase()
 	} else {
-		rows, err = runner.Ready(command.Context(), selection, options.ReadyOptions)
+		rows, err = judge(command.Context(), selection, options.ReadyOptions)
 	}
 	if err != nil && len(rows) == 0 {
 		return err
@@ -102,11 +121,19 @@ func runReady(command *cobra.Command, console *console, options *readyOptions, n
 	if len(options.filter(rows)) == 0 {
 		console.say("note: ", "no pull requests match")
 	}
-	if err := cmp.Or(options.output.print(console, options.view(selection, rows)), err); err != nil {
+	err = cmp.Or(options.output.print(console, options.view(selection, rows)), err, unpublished)
+	if options.dryRun {
+		console.say("", "\n"+planned.Plan().Text(console.terminal))
+	}
+	if err != nil {
 		return err
 	}
+	return tableStatus(options.filter(rows))
+}
+
+func tableStatus(rows []ready.Row) exitStatus {
 	status := exitGood
-	for _, row := range options.filter(rows) {
+	for _, row := range rows {
 		if row.Err != nil {
 			status = exitError
 		} else {

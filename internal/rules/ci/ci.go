@@ -54,7 +54,7 @@ type Result struct {
 // A Summary is how all checks stand.
 type Summary struct {
 	Results []Result
-	// Gates are pullgate's own results. They are no evidence, but may be required.
+	// Gates are pullgate's own results and job. They are no evidence, but may be required.
 	Gates []Result
 	// Replaced are required attempts that failed before a newer one in another
 	// run. GitHub has been seen to go on blocking over these.
@@ -81,7 +81,7 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 		results = slices.Concat(results, jobless(suites, attempts), missing(pull, newest, rules, config.MustRun))
 	}
 	for _, result := range results {
-		if result.Name == ReadyName || result.Name == CheckName {
+		if result.Own || result.Name == ReadyName || result.Name == CheckName {
 			summary.Gates = append(summary.Gates, result)
 		} else {
 			summary.Results = append(summary.Results, result)

@@ -1,0 +1,48 @@
+package check
+
+import (
+	"strings"
+
+	"pullgate/internal/policy"
+	"pullgate/internal/rules/gate"
+)
+
+// Gate returns the verdict to report on the head commit. Only strict enforcement holds it up.
+func (r *Result) Gate() gate.Verdict {
+	verdict := gate.Verdict{Grade: gate.Pass, Number: r.Number, Summary: "All requirements are met.", Report: r.Markdown()}
+	if r.Status == ReadyToMerge {
+		return verdict
+	}
+	var failed, pending []string
+	for _, requirement := range r.Requirements {
+		if note := requirement.title + ": " + requirement.Note + "."; requirement.Status == Fail {
+			failed = append(failed, note)
+		} else if !requirement.Met() {
+			pending = append(pending, note)
+		}
+	}
+	unmet := strings.Join(append(failed, pending...), " ")
+	switch {
+	case r.Enforcement != policy.Strict:
+		verdict.Grade, verdict.Summary = gate.Advice, "Passes, with advice: "+unmet
+	case r.Status == Blocked:
+		verdict.Grade, verdict.Summary = gate.Fail, "BLOCKED: "+unmet
+	default:
+		verdict.Grade, verdict.Summary = gate.Pending, "PENDING: "+unmet
+	}
+	return verdict
+}
+
+// policyChange requires that pullgate's own policy still loads after the merge.
+func (d *docket) policyChange() Requirement {
+	change, err := d.pull.PolicyChange.Get()
+	switch {
+	case err != nil:
+		return unknown(err)
+	case change.Fault != "":
+		return graded(Fail, "would break: %s", change.Fault).do("Correct the policy file.")
+	case change.Repairs:
+		return graded(Pass, "repaired here, so this is held to the defaults")
+	}
+	return graded(Pass, "changed, and still valid")
+}

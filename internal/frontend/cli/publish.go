@@ -1,0 +1,22 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"pullgate/internal/job"
+)
+
+// publish reports verdicts on their commits, and says what was done. Like
+// [apply], it takes a token that cannot write for a note, not a failure.
+func publish(ctx context.Context, console *console, runner *job.Runner, todo job.Publication) error {
+	done, err := runner.Publish(ctx, todo)
+	for _, step := range done {
+		console.tell("done: ", step.String())
+	}
+	if errors.Is(err, job.ErrReadOnly) && len(done) == 0 {
+		console.tell("note: ", err.Error())
+		return nil
+	}
+	return err
+}

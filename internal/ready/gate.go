@@ -1,0 +1,55 @@
+package ready
+
+import (
+	"slices"
+
+	"pullgate/internal/pr"
+	"pullgate/internal/rules/gate"
+)
+
+// AsGate takes out of a snapshot what a required gate would itself cause.
+// GitHub blocks the merge until the gate passes, and enforces its block anyway.
+// It queues a pull request once the gate has passed, and strictness would fail it for that.
+func AsGate(pull *pr.Snapshot, strict bool) {
+	if merge, err := pull.Mergeability.Get(); merge.State == pr.MergeBlocked {
+		merge.State = pr.MergeClean
+		pull.Mergeability = pr.Partial(merge, err)
+	}
+	if queue, err := pull.Queue.Get(); queue.Queued && strict {
+		pull.Queue = pr.Partial(pr.Queue{Enabled: true}, err)
+	}
+}
+
+// Gate returns the verdict to report on the head commit.
+func (r *Result) Gate() gate.Verdict {
+	// How long ago something happened would change the report by the minute.
+	timeless := *r
+	timeless.updated = ""
+	timeless.Signals = slices.DeleteFunc(slices.Clone(r.Signals), func(signal Signal) bool { return signal.ID == "age" && signal.clear() })
+
+	verdict := gate.Verdict{Grade: gate.Pending, Number: r.Number, Summary: string(r.Verdict) + ": " + r.Reason, Report: timeless.Markdown()}
+	switch {
+	case r.Verdict == Merge:
+		verdict.Grade = gate.Pass
+	case r.Verdict == Fix:
+		verdict.Grade = gate.Fail
+	case r.OnlyAdvice():
+		verdict.Grade, verdict.Summary = gate.Advice, "Passes, with advice: "+r.Reason
+	}
+	return verdict
+}
+
+// policyChange grades what the pull request does to pullgate's own policy.
+func (d *docket) policyChange() Signal {
+	change, err := d.pull.PolicyChange.Get()
+	switch {
+	case err != nil:
+		return d.unknownOf("Policy", err)
+	case change.Fault != "":
+		return fail("Would break the policy: %s", change.Fault).
+			next(Step{Author, "Correct the policy file", "pullgate config --check .pullgate.yml"})
+	case change.Repairs:
+		return pass("Policy: repaired here, so this is judged by the defaults")
+	}
+	return pass("Policy: changed, and still valid")
+}

@@ -1,0 +1,34 @@
+package gate
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pullgate/internal/pr"
+)
+
+func TestAnUnsetOrUnknownGradeIsPending(t *testing.T) {
+	for _, verdict := range []Verdict{{}, {Grade: Fail + 1}, {Grade: Pass - 1}} {
+		if state := verdict.Status(pr.Repo{}, "", "").State; state != pr.Pending {
+			t.Errorf("grade %d is %s", verdict.Grade, state)
+		}
+	}
+}
+
+func TestTheWorstIsTheSameInAnyOrder(t *testing.T) {
+	pass, first, second := Verdict{Pass, 1, "fine", "A"}, Verdict{Fail, 2, "bad", "B"}, Verdict{Fail, 3, "worse", "C"}
+	one, other := Worst([]Verdict{pass, first, second}), Worst([]Verdict{second, pass, first})
+	if one != other || one.Summary != "#2: bad" || !strings.HasSuffix(one.Report, "\nB\nC\nA") {
+		t.Errorf("%+v\n%+v", one, other)
+	}
+}
+
+func TestALongReportIsCutAtALine(t *testing.T) {
+	for _, line := range []string{"- 検査に失敗しました\n", "é"} {
+		report := Verdict{Report: strings.Repeat(line, 70_000)}.CheckRun(pr.Repo{}, "", "", pr.Actor{}).Report
+		if len(report) > maxReport || !utf8.ValidString(report) || !strings.Contains(report, "The rest is left out") {
+			t.Errorf("%d bytes, ending in %q", len(report), report[max(len(report)-80, 0):])
+		}
+	}
+}
