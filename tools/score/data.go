@@ -60,14 +60,18 @@ func readLabels(path string, only []string) ([]pull, error) {
 	return pulls, nil
 }
 
-func readFindings(path string) ([]place, error) {
+// readFindings also reports whether the review calls itself incomplete.
+func readFindings(path string) (found []place, incomplete bool, err error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	var review struct{ Findings []place }
+	var review struct {
+		Findings []place
+		Complete *bool
+	}
 	if err := json.Unmarshal(data, &review); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, false, fmt.Errorf("%s: %w", path, err)
 	}
-	return review.Findings, nil
+	return review.Findings, review.Complete != nil && !*review.Complete, nil
 }

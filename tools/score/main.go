@@ -50,12 +50,15 @@ func report(out io.Writer, pulls []pull, folder string, tolerance int) error {
 	fmt.Fprintln(table, "pull request\tfindings\tlabels\tmatched\t")
 	var total tally
 	for _, each := range pulls {
-		found, err := readFindings(filepath.Join(folder, each.name()+".json"))
+		found, incomplete, err := readFindings(filepath.Join(folder, each.name()+".json"))
 		note := ""
-		if errors.Is(err, fs.ErrNotExist) {
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
 			note = "no file"
-		} else if err != nil {
+		case err != nil:
 			return err
+		case incomplete:
+			note = "incomplete"
 		}
 		one := tally{found: len(found), labelled: len(each.Findings), matched: match(found, each.Findings, tolerance)}
 		total = tally{total.found + one.found, total.labelled + one.labelled, total.matched + one.matched}

@@ -28,12 +28,12 @@ func TestMatch(t *testing.T) {
 
 func TestAMissingReviewLowersRecall(t *testing.T) {
 	folder, labels := t.TempDir(), []label{{Path: "a.go", From: 5, To: 5}}
-	if err := os.WriteFile(filepath.Join(folder, "acme+shop+1.json"), []byte(`{"findings":[{"path":"a.go","line":5}]}`), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(folder, "acme+shop+1.json"), []byte(`{"complete":false,"findings":[{"path":"a.go","line":5}]}`), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
 	err := report(&out, []pull{{Repo: "acme/shop", Number: 1, Findings: labels}, {Repo: "acme/shop", Number: 2, Findings: labels}}, folder, 3)
-	if want := "precision 100.0%, recall 50.0%, F1 66.7%"; err != nil || !strings.Contains(out.String(), want) {
+	if want := "precision 100.0%, recall 50.0%, F1 66.7%"; err != nil || !strings.Contains(out.String(), want) || !strings.Contains(out.String(), "incomplete") {
 		t.Errorf("got %s, %v; want %s", &out, err, want)
 	}
 }
