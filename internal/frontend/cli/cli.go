@@ -88,10 +88,17 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w: see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(newReady(console), newCheck(console), newFix(console), newReview(console), newTriage(console), newSnapshot(console), newDemo(console))
-	root.AddCommand(newConfig(console), newDoctor(console), newReplay(console), newStats(console))
-	root.AddCommand(newAction(console))
-	root.AddCommand(newMCP(console), newInit(console), newServe())
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, command := range commands {
+			command.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Jobs", newReady(console), newCheck(console), newReview(console), newFix(console), newTriage(console))
+	group("Setting up and looking back", newDemo(console), newInit(console), newDoctor(console), newConfig(console),
+		newReplay(console), newStats(console), newSnapshot(console))
+	group("Running elsewhere", newAction(console), newMCP(console), newServe())
 	return root
 }
 
