@@ -11,9 +11,12 @@ import (
 // These reads help a front end to decide what to run. They are of the default
 // repository, and need no policy.
 
+// Repo returns that repository, with its host.
+func (r *Runner) Repo(ctx context.Context) (pr.Repo, error) { return r.defaultRepo(ctx) }
+
 // Glance reads a pull request's state and author, and whether it is a draft.
 func (r *Runner) Glance(ctx context.Context, number int) (*pr.Snapshot, error) {
-	repo, client, err := r.atDefaultRepo(ctx)
+	repo, client, err := r.repoClient(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +29,7 @@ func (r *Runner) Glance(ctx context.Context, number int) (*pr.Snapshot, error) {
 
 // RoleOf looks up what an account may do.
 func (r *Runner) RoleOf(ctx context.Context, account pr.Actor) (pr.Permission, error) {
-	repo, client, err := r.atDefaultRepo(ctx)
+	repo, client, err := r.repoClient(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -49,13 +52,4 @@ func (r *Runner) Numbers(ctx context.Context, selection Selection) ([]int, error
 		}
 	}
 	return numbers, nil
-}
-
-func (r *Runner) atDefaultRepo(ctx context.Context) (pr.Repo, *github.Client, error) {
-	repo, err := r.defaultRepo(ctx)
-	if err != nil {
-		return repo, nil, err
-	}
-	client, err := r.client(repo.Host)
-	return repo, client, err
 }

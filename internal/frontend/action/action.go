@@ -56,8 +56,12 @@ func (s *step) run(ctx context.Context, settings job.Settings) (err error) {
 		s.report.note("Nothing to do: " + why + ".")
 		return nil
 	}
+	if s.event.Repo, err = s.runner.Repo(ctx); err != nil { // A payload names no host.
+		return err
+	}
 	if s.event.Queue {
-		return s.passQueue(ctx)
+		s.passQueue(ctx)
+		return nil
 	}
 	todo, err := s.assign(ctx)
 	if err != nil {

@@ -24,7 +24,8 @@ const (
 
 // An annotation is a message on the run's page and, with a path, on the code.
 type annotation struct {
-	level          level
+	level level
+	// The log shows the message without the title, so it must stand alone.
 	title, message string
 	path           string
 	line, endLine  int

@@ -14,13 +14,12 @@ import (
 )
 
 // passQueue passes a merge queue's commit, whose pull requests were judged before they joined.
-func (s *step) passQueue(ctx context.Context) error {
-	s.report.note(fmt.Sprintf("%s is a merge queue's commit, and passes.", pr.Short(s.event.Commit)))
+func (s *step) passQueue(ctx context.Context) {
+	s.report.note(fmt.Sprintf("%s is a merge queue's commit, so there is nothing to judge.", pr.Short(s.event.Commit)))
 	s.report.raise(passing)
 	if s.inputs.publish {
-		s.settle(s.runner.PassQueueCommit(ctx, s.event.Repo, s.event.Commit, s.inputs.jobs))
+		s.settlePublishing(s.runner.PassQueueCommit(ctx, s.event.Repo, s.event.Commit, s.inputs.jobs))
 	}
-	return nil
 }
 
 func (s *step) ready(ctx context.Context, todo assignment) error {
@@ -38,12 +37,13 @@ func (s *step) ready(ctx context.Context, todo assignment) error {
 		s.report.note("No pull request is open.")
 	}
 	results := s.report.start(jobReady, selection.Several())
-	for _, row := range rows {
-		results.values = append(results.values, row)
-		if s.settle(row.Err); row.Err == nil {
+	for i, row := range rows {
+		if s.settlePublishing(row.Err); row.Result != nil {
+			rows[i].Err = nil // A verdict stands, published or not.
 			s.report.raise(gradeOf(row.Result.Verdict))
 			s.annotateVerdict(row.Result, selection.Several())
 		}
+		results.values = append(results.values, rows[i])
 	}
 	if len(rows) == 1 && rows[0].Err == nil {
 		s.report.show(results, rows[0].Result)
@@ -95,7 +95,7 @@ func (s *step) check(ctx context.Context, todo assignment) error {
 		case isFatal(ctx, err):
 			return err
 		}
-		if s.settle(err); result != nil {
+		if s.settlePublishing(err); result != nil {
 			s.report.add(results, result)
 			s.gradeRequirements(result)
 			s.settle(s.apply(ctx, result.Plan))
@@ -117,7 +117,7 @@ func (s *step) gradeRequirements(result *check.Result) {
 		if requirement.Met() || result.Enforcement == policy.Lenient {
 			continue
 		}
-		unmet := annotation{level: levelWarning, title: fmt.Sprintf("#%d: %s", result.Number, requirement.ID), message: requirement.Note}
+		unmet := annotation{level: levelWarning, title: fmt.Sprintf("#%d: check", result.Number), message: requirement.Title + ": " + requirement.Note}
 		if strict && requirement.Status == check.Fail {
 			unmet.level = levelError
 		}

@@ -3,6 +3,7 @@ package action
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -13,7 +14,10 @@ import (
 
 func (s *step) review(ctx context.Context, number int) error {
 	reviewed, err := s.runner.Review(ctx, job.ReviewOptions{Scope: job.Scope{Pull: strconv.Itoa(number)}, ModelOptions: s.inputs.model, Unattended: true})
-	if err != nil {
+	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
+		s.report.add(s.report.start(jobReview, false), skipped.Reviewed)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	s.report.add(s.report.start(jobReview, false), reviewed)

@@ -64,7 +64,7 @@ func (s *step) gradeContribution(result *triage.Result) {
 	}
 	for _, evidence := range result.Evidence {
 		if level, ok := map[triage.Status]level{triage.Fail: levelError, triage.Unread: levelWarning}[evidence.Status]; ok {
-			s.report.annotate(annotation{level: level, title: fmt.Sprintf("#%d: %s", result.Number, evidence.Check), message: evidence.Text})
+			s.report.annotate(annotation{level: level, title: fmt.Sprintf("#%d: triage", result.Number), message: fmt.Sprintf("%s: %s", evidence.Check, evidence.Text)})
 		}
 	}
 }

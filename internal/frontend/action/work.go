@@ -53,15 +53,28 @@ func (s *step) workOn(ctx context.Context, name string, todo assignment) error {
 func (s *step) settle(err error) {
 	switch {
 	case errors.Is(err, job.ErrReadOnly):
-		s.report.warn("This token cannot write, so the results are only here. On a fork's pull request that is expected; elsewhere, see the workflow's permissions.")
+		s.refused("posted", "pull-requests: write")
 	case errors.Is(err, job.ErrStale):
 		s.report.raise(waiting)
 		s.report.warn(err.Error())
-	case errors.Is(err, job.ErrSkipped), job.Ended(err):
+	case job.Ended(err):
 		s.report.note(err.Error())
 	default:
 		s.report.fail(err)
 	}
+}
+
+// settlePublishing is settle for a write that needs another permission.
+func (s *step) settlePublishing(err error) {
+	if errors.Is(err, job.ErrReadOnly) {
+		s.refused("published", "statuses: write")
+	} else {
+		s.settle(err)
+	}
+}
+
+func (s *step) refused(done, permission string) {
+	s.report.warn(fmt.Sprintf("This token cannot write, so the result was not %s. That is expected in a fork's or Dependabot's run; elsewhere, give the job `%s`.", done, permission))
 }
 
 func (s *step) apply(ctx context.Context, todo plan.Plan) error {
