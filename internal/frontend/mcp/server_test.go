@@ -161,6 +161,10 @@ func TestAJobWithNothingToDoSaysWhy(t *testing.T) {
 			t.Errorf("%s: %s", name, text)
 		}
 	}
+	// The command has a result for this one.
+	if result, text, failed := a.call("review_submit", object{"pr": "1", "findings": []object{}}); failed || result["findings"] == nil || !strings.Contains(text, "skip-ai-review") {
+		t.Errorf("review_submit: %s", text)
+	}
 }
 
 func TestFailuresAreToolErrors(t *testing.T) {

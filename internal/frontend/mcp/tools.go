@@ -21,7 +21,7 @@ func tools() []tool {
 		{name: "check", title: "Check the project's requirements", writes: true, skips: true, handler: handle(runCheck)},
 		{name: "triage", title: "Triage an outside contribution", writes: true, skips: true, handler: handle(runTriage)},
 		{name: "review_prepare", title: "Get a change to review", skips: true, handler: handle(prepareReview)},
-		{name: "review_submit", title: "Hand in a review's findings", writes: true, skips: true, takesAnswer: true, handler: handle(submitReview)},
+		{name: "review_submit", title: "Hand in a review's findings", writes: true, takesAnswer: true, handler: handle(submitReview)},
 	}
 }
 
@@ -139,7 +139,11 @@ type prepareInput struct {
 
 func prepareReview(ctx context.Context, c *call, input prepareInput) (*review.Prepared, error) {
 	prepared, err := c.runner.PrepareReview(ctx, input.options(), int(input.Bundle))
-	return prepared, c.unlessSkipped(err)
+	if errors.Is(err, job.ErrSkipped) {
+		c.skipped = err.Error()
+		return nil, nil
+	}
+	return prepared, err
 }
 
 type submitInput struct {
@@ -152,8 +156,10 @@ func submitReview(ctx context.Context, c *call, input submitInput) (*review.Resu
 	options.DryRun = input.DryRun || !c.AllowWrites
 	options.Answer = &job.Answer{Name: "the answer", Text: string(c.arguments), Strict: true}
 	reviewed, err := c.runner.Review(ctx, options)
-	if err != nil {
-		return nil, c.unlessSkipped(err)
+	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
+		return skipped.Reviewed.Result, nil
+	} else if err != nil {
+		return nil, err
 	}
 	_, err = c.apply(ctx, reviewed.Plan, input.DryRun)
 	if options.DryRun && reviewed.Unposted != nil {
@@ -161,13 +167,4 @@ func submitReview(ctx context.Context, c *call, input submitInput) (*review.Resu
 		return reviewed.Result, nil
 	}
 	return reviewed.Result, cmp.Or(err, reviewed.Unposted)
-}
-
-// unlessSkipped keeps a review that a label switched off from being a failure.
-func (c *call) unlessSkipped(err error) error {
-	if errors.Is(err, job.ErrSkipped) {
-		c.skipped = err.Error()
-		return nil
-	}
-	return err
 }
