@@ -70,7 +70,7 @@ func TestEverySuggestionLoadsOnceItIsUncommented(t *testing.T) {
 	suggestion := regexp.MustCompile(`(?m)^( *)# ( *[a-z_"]+:)`)
 	for _, history := range [][]string{nil, slices.Repeat([]string{"fix: Round"}, 20)} {
 		got := load(t, nil, suggestion.ReplaceAllString(planned(t, workTree(files, history...), ".pullgate.yml"), "$1$2"))
-		if got.Check.EnforcementLevel != policy.Strict || len(got.Ready.CI.AllowFlaky) != 1 || len(got.Triage.Title.Types) == 0 ||
+		if !got.Shadow || got.Check.EnforcementLevel != policy.Strict || len(got.Ready.CI.AllowFlaky) != 1 || len(got.Triage.Title.Types) == 0 ||
 			!got.Triage.ExactTemplate || len(got.Triage.Teams) != 1 || got.Triage.Teams["core"].Label != "team:core" {
 			t.Errorf("a suggestion has no effect: %+v", got.Triage)
 		}
