@@ -117,7 +117,7 @@ func (s *step) gradeRequirements(result *check.Result) {
 		if requirement.Met() || result.Enforcement == policy.Lenient {
 			continue
 		}
-		unmet := annotation{level: levelWarning, title: fmt.Sprintf("#%d: check", result.Number), message: requirement.Title + ": " + requirement.Note}
+		unmet := annotation{level: levelWarning, title: fmt.Sprintf("#%d: check", result.Number), message: requirement.ID + ": " + requirement.Note}
 		if strict && requirement.Status == check.Fail {
 			unmet.level = levelError
 		}
