@@ -80,6 +80,10 @@ func readEvent() (event.Event, error) {
 		return event.Event{}, fmt.Errorf("GITHUB_EVENT_PATH: %w", err)
 	}
 	happened, err := event.Parse(name, payload)
+	// Such a run is a check on the head, where doing nothing would replace a failure with a pass.
+	if happened.Kind == "" && len(happened.Pulls) > 0 {
+		happened.Kind = event.Pull
+	}
 	if err != nil || happened.Repo.Name != "" || idle(happened) != "" {
 		return happened, err
 	}

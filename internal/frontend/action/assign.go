@@ -86,11 +86,6 @@ func (s *step) obey(ctx context.Context, command event.Command) (assignment, err
 	return assignment{jobs: []string{command.Job}, pulls: s.event.Pulls, requested: true}, nil
 }
 
-// bringsCode reports whether an event may have left something new to review.
-func bringsCode(happened event.Event) bool {
-	return happened.Kind == event.Pull && slices.Contains([]string{"opened", "reopened", "synchronize", "ready_for_review"}, happened.Action)
-}
-
 // exempt says why a pull request is spared a job as it stands now, or "".
 // Only a closed one is spared what a person has asked for.
 func (s *step) exempt(ctx context.Context, name string, todo assignment) (string, error) {

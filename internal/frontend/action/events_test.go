@@ -13,6 +13,7 @@ func TestEachEventLeadsToItsPullRequest(t *testing.T) {
 	pull := object{"number": 1, "state": "open"}
 	for name, on := range map[string]func(head string) trigger{
 		"pull request": func(string) trigger { return onPull("labeled") },
+		"no news":      func(string) trigger { return onPull("assigned") },
 		"target":       func(string) trigger { return trigger{"pull_request_target", onPull("opened").payload} },
 		"review": func(string) trigger {
 			return trigger{"pull_request_review", object{"action": "submitted", "pull_request": pull}}
@@ -71,7 +72,7 @@ func TestSomeEventsCostNoRequest(t *testing.T) {
 	edited, onIssue := onComment("bob", "/pullgate ready"), onComment("bob", "/pullgate ready")
 	edited.payload["action"], onIssue.payload["issue"] = "edited", object{"number": 1}
 	for _, on := range []trigger{
-		onPull("closed"), onPull("assigned"), edited, onIssue,
+		onPull("closed"), edited, onIssue,
 		onComment("bob", "Thanks!"), onComment("bob", "> /pullgate ready"), onComment("bob", "/pullgate fix"),
 		{"status", object{"sha": r.Pull(1).HeadOID, "context": "pullgate/ready"}},
 		{"push", object{"ref": "refs/heads/main"}},

@@ -142,7 +142,7 @@ func TestTheModelIsPaidOnlyForNewCodeOrOnRequest(t *testing.T) {
 		asked bool
 	}{
 		"a push":                 {on: onPull("synchronize"), asked: true},
-		"a label":                {on: onPull("labeled")},
+		"its skip label goes":    {on: onPull("unlabeled"), asked: true},
 		"a schedule":             {on: onSchedule()},
 		"a draft":                {pull: github.Pull{Draft: true}, on: onPull("opened")},
 		"a draft, on request":    {pull: github.Pull{Draft: true}, on: onComment("bob", "/ai-pr-review"), asked: true},
@@ -161,6 +161,18 @@ func TestTheModelIsPaidOnlyForNewCodeOrOnRequest(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALaterEventKeepsAFindingAndCostsNothing(t *testing.T) {
+	r := newRig(t, github.TokenActions, github.With(&github.Pull{Files: conflicted()}))
+	server := withModel(r)
+	r.want(r.run(onPull("opened")), "FIX")
+	paid := len(server.Calls())
+	r.set("XDG_CACHE_HOME=" + t.TempDir()) // Each run has a new machine.
+	if r.want(r.run(onPull("labeled")), "FIX"); len(server.Calls()) != paid {
+		t.Errorf("%d calls, after %d", len(server.Calls()), paid)
+	}
+	r.wantWrites(2) // The review, and the test of whether one could be posted.
 }
 
 func TestAManualRunChoosesTheModelAndTheBudget(t *testing.T) {

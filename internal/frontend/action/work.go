@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"pullgate/internal/frontend/event"
 	"pullgate/internal/job"
 	"pullgate/internal/plan"
 )
@@ -32,8 +33,8 @@ func (s *step) workOn(ctx context.Context, name string, todo assignment) error {
 		return s.ready(ctx, todo)
 	case name == jobCheck:
 		return s.check(ctx, todo)
-	case name == jobReview && !todo.requested && !bringsCode(s.event):
-		s.report.note("No review: it runs when a pull request has new code, or on request.")
+	case name == jobReview && !todo.requested && s.event.Kind != event.Pull:
+		s.report.note("No review: it runs on pull_request events, and on request.")
 		return nil
 	case len(todo.pulls) == 1:
 		if why, err := s.exempt(ctx, name, todo); err != nil {

@@ -50,6 +50,7 @@ type Event struct {
 	Installation int64
 	Sender       pr.Actor
 
+	// Pulls may be set in an ignored event too.
 	Pulls []int
 	// Commit is set where no pull request is named, as for a status or a fork's checks.
 	Commit string

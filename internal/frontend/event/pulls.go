@@ -16,11 +16,11 @@ type Command struct {
 }
 
 func (p *payload) pull() (Event, error) {
+	event, err := p.PullRequest.event(Pull)
 	switch p.Action {
 	case "assigned", "unassigned", "locked", "unlocked", "milestoned", "demilestoned":
-		return ignored("no verdict depends on it")
+		event.Kind, event.Ignored = "", "no verdict depends on it"
 	}
-	event, err := p.PullRequest.event(Pull)
 	event.Pushed = p.Action == "synchronize"
 	event.Closed = event.Closed || p.Action == "closed"
 	return event, err
