@@ -59,6 +59,7 @@ func (e *errand) judge(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	}
+	formerHead := pull.Head
 	row.Err, pull.ReadAt, pull.Unsettled = err, started, err != nil || row.Result.Pending()
 	if seen := e.sighting.pull; seen != nil {
 		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, e.sighting.serves.Review && worthReviewing(seen)
@@ -71,7 +72,11 @@ func (e *errand) judge(ctx context.Context) error {
 		}
 	}
 	pull.Unsettled = pull.Unsettled || err != nil
-	return errors.Join(err, e.record(ctx, pull, row), e.arrangeReview(ctx, pull))
+	err = errors.Join(err, e.record(ctx, pull, row), e.arrangeReview(ctx, pull))
+	if pull.Head != formerHead {
+		err = errors.Join(err, e.judgeThoseLeftAt(ctx, formerHead))
+	}
+	return err
 }
 
 func (e *errand) record(ctx context.Context, pull store.Pull, row ready.Row) (err error) {
@@ -88,16 +93,23 @@ func (e *errand) record(ctx context.Context, pull store.Pull, row ready.Row) (er
 	return e.store.SavePull(ctx, e.Repo, pull, dashboard.EntryOf(row, pull.ReadAt), result)
 }
 
-// forget drops a pull request that is no longer open. Those that share its head
-// may have been held back by its verdict.
+// forget drops a pull request that is no longer open.
 func (e *errand) forget(ctx context.Context, pull store.Pull) error {
 	if err := e.queue.Supersede(ctx, e.on(reviewPull, pull.Number).name(), ""); err != nil {
 		return err
 	}
-	if err := e.store.DropPull(ctx, e.Repo, pull.Number, pull.ReadAt); err != nil || pull.Head == "" {
+	if err := e.store.DropPull(ctx, e.Repo, pull.Number, pull.ReadAt); err != nil {
 		return err
 	}
-	sharing, err := e.store.PullsAt(ctx, e.Repo, pull.Head)
+	return e.judgeThoseLeftAt(ctx, pull.Head)
+}
+
+// judgeThoseLeftAt follows a pull request's leaving a head, where its verdict may have held others back.
+func (e *errand) judgeThoseLeftAt(ctx context.Context, head string) error {
+	if head == "" {
+		return nil
+	}
+	sharing, err := e.store.PullsAt(ctx, e.Repo, head)
 	return errors.Join(err, e.judgeNow(ctx, numbers(sharing)))
 }
 

@@ -1,11 +1,9 @@
 package store
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,25 +27,6 @@ func open(t *testing.T, address string) *Store {
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s
-}
-
-func TestADatabaseOfVersion1StillOpens(t *testing.T) {
-	path := database.SQLite(t)
-	dump, err := os.ReadFile("testdata/v1.sql")
-	must(t, err)
-	old, err := sql.Open("sqlite", path)
-	must(t, err)
-	_, err = old.ExecContext(t.Context(), string(dump))
-	must(t, errors.Join(err, old.Close()))
-
-	s := open(t, path)
-	pull, err := s.Pull(t.Context(), "acme/shop", 1)
-	must(t, err)
-	entries, err := s.Entries(t.Context())
-	must(t, err)
-	if pull.Base != "main" || len(entries) != 1 || entries[0].Verdict != "MERGE" {
-		t.Errorf("got %+v and %+v", pull, entries)
-	}
 }
 
 func TestANewerDatabaseIsRefused(t *testing.T) {

@@ -1,0 +1,130 @@
+package server
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"pullgate/internal/fake/github"
+	"pullgate/internal/fake/model"
+	"pullgate/internal/llm"
+)
+
+const defect = "return gross - gross * percent;"
+
+func pullWith(line string) *github.Pull {
+	return &github.Pull{Files: []github.File{{Path: "src/cart.ts", Content: "export function total(gross, percent) {\n  " + line + "\n}\n"}}}
+}
+
+// finding finds the defect, and upholds it.
+func finding(call model.Call) model.Reply {
+	switch {
+	case strings.Contains(string(call.Schema), `"verdicts"`):
+		return model.Reply{Text: `{"verdicts": [{"id": "F1", "reason": "Rates are whole.", "verdict": "upheld", "severity": "high"}]}`}
+	case strings.Contains(call.Text(), defect):
+		return model.Reply{Text: `{"findings": [{"path": "src/cart.ts", "quote": "` + defect + `", "severity": "high", "lens": "correctness",
+			"claim": "The percentage is used as a fraction.", "failure": "total(10, 20) returns -190.", "fix": "Divide it by 100."}]}`}
+	}
+	return model.Reply{Text: `{"findings": []}`}
+}
+
+func (r *rig) withModel(answer func(model.Call) model.Reply) *model.Server {
+	reviewer := model.Start(r.t, model.World{Answer: answer})
+	r.setenv(reviewer.Env()...)
+	r.config.Model.Model, r.config.Model.Price = "sonnet", "1/1"
+	r.withDefaults("serve: {review: true}")
+	return reviewer
+}
+
+func TestAHeadIsReviewedOnceAndItsFindingsCount(t *testing.T) {
+	draft, bumped := pullWith(defect), pullWith(defect)
+	draft.Draft, bumped.Author = true, "dependabot[bot]"
+	asBoth(t, github.With(pullWith(defect), draft, bumped), func(r *rig) {
+		reviewer := r.withModel(finding)
+		r.start().announce(1, 2, 3)
+		r.drain()
+		calls := len(reviewer.Calls())
+		r.announce(1)
+		r.drain()
+		r.want("calls", len(reviewer.Calls()), calls)
+		r.want("reviews", r.runs(reviewPull, "done"), 1)
+		r.want("threads", []int{len(r.github.Pull(1).Threads), len(r.github.Pull(2).Threads), len(r.github.Pull(3).Threads)}, "[1 0 0]")
+		r.want("the verdict", r.verdict(1), "FAILURE")
+	})
+}
+
+func TestAPushCancelsItsReview(t *testing.T) {
+	r := newRig(t, github.With(pullWith("return firstTry;")))
+	reviewer := r.withModel(func(call model.Call) model.Reply {
+		if strings.Contains(call.Text(), "firstTry") {
+			return model.Reply{Hang: true}
+		}
+		return finding(call)
+	})
+	r.start().announce(1)
+	r.until("the model is asked", func() bool { return len(reviewer.Calls()) > 0 })
+	r.change(1, func(pull *github.Pull) { pull.Files = pullWith(defect).Files })
+	r.announce(1)
+	r.drain()
+	pull := r.github.Pull(1)
+	r.want("cancelled reviews, and threads", fmt.Sprint(r.runs(reviewPull, "cancelled"), len(pull.Threads)), "1 1")
+	r.want("the reviewed commit", pull.Threads[0].Commit, pull.HeadOID)
+}
+
+func TestSlowReviewsHoldUpNoVerdict(t *testing.T) {
+	var world github.World
+	var all []int
+	for i := range laneSizes()[verdictLane] + 2 {
+		world.Pulls, all = append(world.Pulls, pullWith(fmt.Sprintf("return %d;", i))), append(all, i+1)
+	}
+	r := newRig(t, world)
+	reviewer := r.withModel(model.Script(model.Reply{Hang: true}))
+	r.start().announce(all...)
+	r.until("every review waits", func() bool {
+		return len(reviewer.Calls()) > 0 && int(r.metric(`pullgate_tasks{lane="reviews"}`)) == len(all)
+	})
+	r.change(1, func(pull *github.Pull) { pull.Checks[0].Conclusion = "FAILURE" })
+	r.announce(1)
+	r.until("the verdict has changed", func() bool { return r.verdict(1) == "FAILURE" })
+	r.want("finished reviews", r.runs(reviewPull, "done"), 0)
+}
+
+func TestADailyBudgetStopsOnlyItsRepositorysReviews(t *testing.T) {
+	world := github.With(pullWith("return 1;"), pullWith("return 2;"))
+	world.Others = []*github.Repo{{Name: "acme/docs", Pulls: []*github.Pull{pullWith("return 3;")}}}
+	r := newRig(t, world)
+	reviewer := r.withModel(model.Script(model.Reply{Text: `{"findings": []}`, Usage: llm.Usage{Input: 700_000}}))
+	r.config.DailyBudgetUSD = 1
+	r.start().announce(1)
+	r.drain()
+	r.want("dollars", r.metric("pullgate_model_dollars_total"), 0.7)
+
+	r.stop() // What was spent is remembered.
+	r.start().announce(2)
+	r.send(github.PullDelivery("acme/docs", 0, 1))
+	r.until("both reviews have been tried", func() bool { return r.runs(reviewPull, "delayed") == 1 && r.runs(reviewPull, "done") == 1 })
+	r.want("calls", len(reviewer.Calls()), 2)
+	r.want("the unreviewed one's verdict", r.verdict(2), "SUCCESS")
+}
+
+func TestOnlyAWriterHasAnIncompleteReviewRunAgain(t *testing.T) {
+	world := github.With(pullWith("return gross;"))
+	world.Permissions = map[string]string{"robin": "READ"}
+	r := newRig(t, installed(world))
+	var recovered atomic.Bool
+	r.withModel(func(call model.Call) model.Reply {
+		if !recovered.Load() {
+			return model.SpendLimit()
+		}
+		return finding(call)
+	})
+	r.start().announce(1)
+	r.drain()
+	recovered.Store(true)
+	for _, each := range [][2]string{{"robin", "PENDING"}, {"maya", "SUCCESS"}} {
+		r.deliver("issue_comment", `"action":"created","issue":{"number":1,"pull_request":{}},"comment":{"body":"/pullgate review","user":{"login":%q}}`, each[0])
+		r.drain()
+		r.want("the verdict after the request of "+each[0], r.verdict(1), each[1])
+	}
+}
