@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -53,7 +54,7 @@ func (c *counter) want(outcomes string) *fix.Result {
 // onPush changes the pull request once a push has arrived.
 func (c *counter) onPush(change func(*fake.Pull)) {
 	c.server.After(func(request fake.Request) *fake.Reply {
-		if request.Method == "POST" && strings.HasSuffix(request.Path, "git-receive-pack") {
+		if request.Method == http.MethodPost && strings.HasSuffix(request.Path, "git-receive-pack") {
 			c.server.Update(func(world *fake.World) { change(world.Pull(1)) })
 		}
 		return nil
@@ -144,7 +145,7 @@ func TestAPushThatLosesARaceIsSavedAndForcesNothing(t *testing.T) {
 	// The other push comes before the head is read again, or after that.
 	for name, moment := range map[string]func(fake.Request) bool{
 		"early": func(request fake.Request) bool {
-			return request.IsGit() && request.Method == "POST" && strings.Contains(request.Body, "fetch")
+			return request.IsGit() && request.Method == http.MethodPost && strings.Contains(request.Body, "fetch")
 		},
 		"late": func(request fake.Request) bool { return strings.HasSuffix(request.URL, "service=git-receive-pack") },
 	} {

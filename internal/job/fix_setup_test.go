@@ -119,11 +119,11 @@ func (d *desk) wantWords(text string, words ...string) {
 
 // inTurn is an agent that takes one step a round, and keeps each task as ~/taskN.
 func inTurn(steps ...string) string {
-	agent := `echo >> ~/turns; turn=$(($(wc -l < ~/turns))); cat > ~/task$turn; case $turn in `
+	var cases strings.Builder
 	for i, step := range steps {
-		agent += fmt.Sprintf("%d) %s true;; ", i+1, step)
+		fmt.Fprintf(&cases, "%d) %s true;; ", i+1, step)
 	}
-	return agent + "esac"
+	return `echo >> ~/turns; turn=$(($(wc -l < ~/turns))); cat > ~/task$turn; case $turn in ` + cases.String() + "esac"
 }
 
 func minor(claim texts) texts {

@@ -223,7 +223,7 @@ func TestAFullReviewReadsEveryFileAgain(t *testing.T) {
 }
 
 func TestCriteriaThatComeAfterAReviewAreJudgedAndPostedOnce(t *testing.T) {
-	b := newBench(t, "sonnet", func(call model.Call) model.Reply {
+	b := newBench(t, "sonnet", func(model.Call) model.Reply {
 		return model.Reply{Text: `{"findings": [], "criteria": [{"id": "C1", "status": "pass", "evidence": "It subtracts.", "tested": true}]}`}
 	})
 	b.options.NoCache = true

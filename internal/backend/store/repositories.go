@@ -62,11 +62,12 @@ type footprint struct {
 func measure(folder string) footprint {
 	found := footprint{folder: folder}
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return nil //nolint:nilerr // Another run may be deleting it.
+		var file fs.FileInfo
+		if err == nil {
+			file, err = entry.Info()
 		}
-		switch file, err := entry.Info(); {
-		case err != nil:
+		switch {
+		case err != nil, file.IsDir(): // Another run may be deleting it.
 		case path == filepath.Join(folder, lockName):
 			found.used = file.ModTime()
 		default:
@@ -108,7 +109,7 @@ func discard(folder string) {
 	if locked, _ := lock.TryLock(); !locked {
 		return
 	}
-	defer lock.Close()
+	defer func() { _ = lock.Close() }()
 	// It is moved aside first, so that a crash cannot leave half a repository in its place.
 	aside := filepath.Join(folder, "discarded")
 	_ = os.RemoveAll(aside)
