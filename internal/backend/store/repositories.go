@@ -73,7 +73,7 @@ func measure(folder string) footprint {
 		default:
 			found.bytes, found.files = found.bytes+file.Size(), found.files+1
 		}
-		return nil
+		return nil //nolint:nilerr // What cannot be read is not counted.
 	})
 	return found
 }
