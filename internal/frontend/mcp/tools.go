@@ -164,7 +164,7 @@ func submitReview(ctx context.Context, c *call, input submitInput) (*review.Resu
 	_, err = c.apply(ctx, reviewed.Plan, input.DryRun)
 	if options.DryRun && reviewed.Unposted != nil {
 		c.notes.add("note: " + reviewed.Unposted.Error())
-		return reviewed.Result, nil
+		return reviewed.Result, err
 	}
 	return reviewed.Result, cmp.Or(err, reviewed.Unposted)
 }
