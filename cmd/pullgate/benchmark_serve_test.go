@@ -103,6 +103,7 @@ func benchmarkLoad(b *testing.B, binary, address string) {
 			gate.mustDeliver(github.NewDelivery(repoOf(id), id, "pull_request", fmt.Sprintf(`"pull_request":{%s"number":%d}`, padding, number)))
 		})
 	}
+	b.ReportMetric(gate.metric("process_cpu_seconds_total")/loadTime.Seconds(), "cores")
 	b.ReportMetric(percentile(waits, 50).Seconds()*1000, "p50-ms")
 	b.ReportMetric(percentile(waits, 99).Seconds()*1000, "p99-ms")
 	b.ReportMetric(slices.Max(waits).Seconds()*1000, "slowest-ms")

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"pullgate/internal/fake/hostile"
 	"pullgate/internal/fake/node"
 )
 
@@ -111,10 +112,8 @@ func TestPages(t *testing.T) {
 		if reply.Code != test.status || !strings.Contains(body, test.want) || reply.Header().Get("Content-Security-Policy") != contentPolicy {
 			t.Errorf("%s: status %d, want %d with %q:\n%s", test.address, reply.Code, test.status, test.want, body)
 		}
-		for _, absent := range []string{test.absent, "<script", "<img src=x", "javascript:", "\u202e", "ZgotmplZ"} {
-			if strings.Contains(body, absent) {
-				t.Errorf("%s holds %q", test.address, absent)
-			}
+		if err := hostile.HTML(body); err != nil || strings.Contains(body, test.absent) {
+			t.Errorf("%s holds %q, or: %v", test.address, test.absent, err)
 		}
 	}
 }

@@ -10,14 +10,12 @@ import (
 	"net/http/httptest"
 	"time"
 
+	"pullgate/internal/fake/hostile"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 )
 
-const (
-	token        = "open-sesame"
-	hostileTitle = `<img src=x onerror="document.title='owned'"><script>alert(1)</script>`
-)
+const token = "open-sesame"
 
 // A shelf is a source in memory.
 type shelf struct {
@@ -60,9 +58,9 @@ func stocked(count int) *shelf {
 	}
 	unread := ready.Row{Pull: pr.Selector{Repo: pr.Repo{Owner: "acme", Name: "shop"}, Number: 90001}, Err: errors.New("GitHub answered 502")}
 	s.entries = append(s.entries, EntryOf(unread, time.Now()))
-	s.add("acme/shop", 90002, hostileTitle+"\u202e"+fmt.Sprintf("%0150d", 0), ready.Result{
-		URL: "javascript:alert(1)", Verdict: ready.Fix, Reason: hostileTitle, Next: []ready.Step{{Who: ready.Author, Text: hostileTitle, Command: hostileTitle}},
-		Signals: []ready.Signal{{ID: "bot:" + hostileTitle, Status: ready.Fail, Summary: hostileTitle, Items: []ready.Item{{Name: hostileTitle, URL: "javascript:alert(1)"}}}},
+	s.add("acme/shop", 90002, hostile.Markup+"\u202e"+fmt.Sprintf("%0150d", 0), ready.Result{
+		URL: "javascript:alert(1)", Verdict: ready.Fix, Reason: hostile.Markup, Next: []ready.Step{{Who: ready.Author, Text: hostile.Markup, Command: hostile.Markup}},
+		Signals: []ready.Signal{{ID: "bot:" + hostile.Markup, Status: ready.Fail, Summary: hostile.Markup, Items: []ready.Item{{Name: hostile.Markup, URL: "javascript:alert(1)"}}}},
 	})
 	return s
 }

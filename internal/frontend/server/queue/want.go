@@ -15,6 +15,8 @@ const (
 	// batchSize bounds how long one transaction keeps others waiting.
 	batchSize    = 100
 	storeTimeout = 8 * time.Second
+	// gathering is a pause between commits, in which orders add up and the workers get their turn.
+	gathering = 5 * time.Millisecond
 )
 
 // River's priorities.
@@ -81,13 +83,14 @@ func (q *Queue) takeOrders(ctx context.Context) {
 		for _, each := range orders {
 			each.stored <- err
 		}
+		time.Sleep(gathering)
 	}
 }
 
 func (q *Queue) storeTasks(ctx context.Context, tasks []Task) error {
 	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
-	return q.store.Write(ctx, func(tx *sql.Tx) error {
+	return q.store.WriteDurably(ctx, func(tx *sql.Tx) error {
 		var unsent []Task
 		for _, task := range merged(tasks) {
 			var carrier, dueAt, leaseUntil int64

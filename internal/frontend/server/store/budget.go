@@ -27,7 +27,7 @@ type Reservation struct {
 // Reserve takes the most, or what is left. If that is below the least, it returns [ErrSpent].
 func (s *Store) Reserve(ctx context.Context, budget Budget, least, most float64) (Reservation, error) {
 	reservation, account := Reservation{id: rand.Text()}, fold(budget.Account)
-	err := s.Write(ctx, func(tx *sql.Tx) error {
+	err := s.WriteDurably(ctx, func(tx *sql.Tx) error {
 		if err := s.lock(ctx, tx, account); err != nil {
 			return err
 		}

@@ -66,9 +66,8 @@ func openPostgres(address string) (*Store, error) {
 }
 
 func openSQLite(path string) (*Store, error) {
-	// FULL makes a commit outlast a power cut, as an acknowledged delivery must.
 	address := "file:" + (&url.URL{Path: path}).EscapedPath() +
-		"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"
+		"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"
 	writer, err := sql.Open("sqlite", address)
 	if err != nil {
 		return nil, err
@@ -97,9 +96,34 @@ func (s *Store) Driver() riverdriver.Driver[*sql.Tx] {
 	return riversqlite.New(s.writer)
 }
 
-// Write runs a transaction, and commits it unless it fails.
+// Write runs a transaction, and commits it unless it fails. It outlasts a crash,
+// but on SQLite a power cut may undo the last few, whose work is then done again.
 func (s *Store) Write(ctx context.Context, change func(*sql.Tx) error) error {
-	tx, err := s.writer.BeginTx(ctx, nil)
+	return transact(ctx, s.writer.BeginTx, change)
+}
+
+// WriteDurably is [Store.Write] for a promise: it also waits for the disk.
+func (s *Store) WriteDurably(ctx context.Context, change func(*sql.Tx) error) (err error) {
+	if s.postgres {
+		return s.Write(ctx, change)
+	}
+	connection, err := s.writer.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		// If this fails, other writes are only slower.
+		_, _ = connection.ExecContext(context.WithoutCancel(ctx), `PRAGMA synchronous = NORMAL`)
+		err = errors.Join(err, connection.Close())
+	}()
+	if _, err := connection.ExecContext(ctx, `PRAGMA synchronous = FULL`); err != nil {
+		return err
+	}
+	return transact(ctx, connection.BeginTx, change)
+}
+
+func transact(ctx context.Context, begin func(context.Context, *sql.TxOptions) (*sql.Tx, error), change func(*sql.Tx) error) error {
+	tx, err := begin(ctx, nil)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,6 +37,17 @@ func TestANewerDatabaseIsRefused(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	})
+}
+
+func TestOnlyADurableWriteWaitsForTheDisk(t *testing.T) {
+	const normal, full = 1, 2
+	s := open(t, database.SQLite(t))
+	var modes [2]int
+	must(t, s.WriteDurably(t.Context(), func(tx *sql.Tx) error { return tx.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&modes[0]) }))
+	must(t, s.Write(t.Context(), func(tx *sql.Tx) error { return tx.QueryRowContext(t.Context(), `PRAGMA synchronous`).Scan(&modes[1]) }))
+	if modes != [2]int{full, normal} {
+		t.Errorf("got the modes %v", modes)
+	}
 }
 
 func TestReplicasMayStartTogether(t *testing.T) {
