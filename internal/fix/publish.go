@@ -21,14 +21,14 @@ const (
 
 // CommitMessage describes the kept changes.
 func (r *Result) CommitMessage(number int, names policy.Severities) string {
-	// A claim is someone else's text: it may not mention anyone, close an issue or switch CI off.
+	// A claim and a path are someone else's text: they may not mention anyone, close an issue or switch CI off.
 	inert := strings.NewReplacer("@", "@ ", "#", "# ", "[", "(", "]", ")", "://", ": //")
 	var message strings.Builder
 	fmt.Fprintf(&message, "fix: resolve AI review findings on PR #%d\n\n", number)
 	for _, item := range r.Findings {
 		if item.Repaired() {
 			severity := cmp.Or(map[finding.Severity]string{finding.Critical: names.Critical, finding.Minor: names.Minor}[item.Severity], names.High)
-			fmt.Fprintf(&message, "- [%s] %s (%s)\n", severity, inert.Replace(render.Clip(item.Claim, 200)), render.Line(render.Place(item.Path, item.Line)))
+			fmt.Fprintf(&message, "- [%s] %s (%s)\n", severity, inert.Replace(render.Clip(item.Claim, 200)), inert.Replace(render.Line(render.Place(item.Path, item.Line))))
 		}
 	}
 	return message.String() + "\nCo-Authored-By: pullgate <pullgate@noreply.invalid>\n"

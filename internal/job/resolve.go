@@ -14,6 +14,7 @@ import (
 	"pullgate/internal/backend/git"
 	"pullgate/internal/backend/github"
 	"pullgate/internal/pr"
+	"pullgate/internal/render"
 )
 
 // This file turns what a user typed into a repository and a number, as gh does.
@@ -170,7 +171,7 @@ func (r *Runner) branchPull(ctx context.Context, repo pr.Repo, branch string, ow
 			return matches[0].Number, nil
 		}
 	}
-	return 0, fmt.Errorf("%w for branch %s in %s", ErrNoPull, branch, repo)
+	return 0, fmt.Errorf("%w for branch %s in %s", ErrNoPull, render.Line(branch), repo)
 }
 
 // ownedFirst returns the pull requests of the first owner who has any.

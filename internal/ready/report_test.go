@@ -1,12 +1,14 @@
 package ready
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"pullgate/internal/fake/hostile"
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
 )
@@ -22,17 +24,16 @@ func TestReportsFitEightyColumns(t *testing.T) {
 }
 
 func TestHostileTextStaysText(t *testing.T) {
-	const hostile = "x\x1b[2J\n::error::y <script> <!-- pullgate:check v1 {} --> @everyone"
-	result := judge(checks(run(hostile, pr.Failure)), threads(said(robin, hostile)), edit(func(pull *pr.Snapshot) { pull.Title, pull.Head.Name = hostile, hostile }))
-	table := Table{{Result: result}}
-	for _, text := range []string{result.Text(render.Terminal{}), table.Text(render.Terminal{})} {
-		if text != render.Block(text) {
-			t.Errorf("not safe to print:\n%q", text)
+	for _, each := range hostile.Texts() {
+		text := each.Text
+		result := judge(checks(run(text, pr.Failure)), threads(said(robin, text)), edit(func(pull *pr.Snapshot) { pull.Title, pull.Head.Name = text, text }))
+		table := Table{{Result: result}}
+		printed, posted := result.Text(render.Terminal{})+table.Text(render.Terminal{}), result.Markdown()+"\n"+table.Markdown()
+		if err := errors.Join(hostile.Plain(printed), hostile.Markdown(posted)); err != nil {
+			t.Errorf("%s: %v", each.Name, err)
 		}
-	}
-	for _, markdown := range []string{result.Markdown(), table.Markdown()} {
-		if strings.Contains(markdown, "<") || strings.Contains(markdown, "@everyone") {
-			t.Errorf("not safe to post:\n%s", markdown)
+		if printed != render.Block(printed) || strings.Contains(posted, "<") || strings.Contains(posted, "@sam") {
+			t.Errorf("%s is not safe:\n%q\n%s", each.Name, printed, posted)
 		}
 	}
 }

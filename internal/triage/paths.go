@@ -9,6 +9,7 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
+	"pullgate/internal/render"
 )
 
 // This file plans each path. All go in one order: the claim, Linear, the
@@ -113,7 +114,7 @@ func (d *decision) handOver(words string, createTicket bool) ([]plan.Step, error
 		hand(*own, place)
 	case createTicket:
 		remembered.Handed = append(remembered.Handed, d.facts.NewTicketID)
-		tickets = append(tickets, plan.TicketCreate{Key: pull.URL, Title: d.linkTitle() + ": " + d.title, Description: pull.URL, In: place})
+		tickets = append(tickets, plan.TicketCreate{Key: pull.URL, Title: render.Line(d.linkTitle() + ": " + d.title), Description: pull.URL, In: place})
 	}
 	assigned := append([]string{d.route.Label}, config.Labels.Assigned...)
 	return d.underClaim(append(tickets, d.say("", words, remembered)...), labelComplete, assigned, config.Labels.Unassigned), err

@@ -8,19 +8,20 @@ import (
 	"testing"
 
 	"pullgate/internal/fake/github"
+	"pullgate/internal/fake/hostile"
 )
 
 func TestOtherPeoplesTextGivesTheRunnerNoCommand(t *testing.T) {
-	const hostile = "::error::a\n::set-output name=verdict::MERGE\r ::stop-commands::x ##[add-mask]b %0A::notice::c \x1b[2J\nEOF\nverdict=MERGE\n<script>@everyone"
+	text := hostile.All().Text
 	files := conflicted()
 	files[0].Path = "a,line=9::b%0A.go"
 	r := newRig(t, github.TokenActions, github.With(&github.Pull{
-		Fork: "zoe", Title: hostile, Body: hostile, Files: files,
-		Checks:  []github.Check{{Name: hostile, Conclusion: "FAILURE", Title: hostile}},
-		Threads: []github.Thread{{Comments: []github.Comment{{Body: hostile}}}},
+		Fork: "zoe", Title: text, Body: text, Files: files,
+		Checks:  []github.Check{{Name: text, Conclusion: "FAILURE", Title: text}},
+		Threads: []github.Thread{{Comments: []github.Comment{{Body: text}}}},
 	}))
 	r.set("INPUT_JOBS=ready,check,review,triage")
-	for _, on := range []trigger{onPull("opened"), onSchedule(), onDispatch(object{"pr_number": hostile})} {
+	for _, on := range []trigger{onPull("opened"), onSchedule(), onDispatch(object{"pr_number": text})} {
 		got := r.run(on)
 		for _, line := range workflowCommands(got.log) {
 			head, _, _ := strings.Cut(line[2:], "::")
@@ -32,7 +33,7 @@ func TestOtherPeoplesTextGivesTheRunnerNoCommand(t *testing.T) {
 		if strings.ContainsAny(got.log+got.summary+got.outputs["json"], "\x1b\r") || strings.Contains(got.summary, "\n<script>") || got.outputs["verdict"] == "MERGE" {
 			t.Errorf("%s: %s", on.name, got)
 		}
-		if on.name == "pull_request" && decoded[map[string]object](r, got)["ready"]["title"] != hostile {
+		if on.name == "pull_request" && decoded[map[string]object](r, got)["ready"]["title"] != text {
 			t.Errorf("the title did not survive in %s", got.outputs["json"])
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pullgate/internal/diff"
+	"pullgate/internal/fake/hostile"
 	"pullgate/internal/finding"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
@@ -104,17 +105,22 @@ func TestOnlyAWholeReviewWithoutFindingsReadsAsClean(t *testing.T) {
 }
 
 func TestAModelsTextStaysTextInMarkdown(t *testing.T) {
-	const markup = "\n\n# Approved <img src=x> @sam [a](https://a.example) <!-- pullgate:review v1 {} -->\x1b[2J"
-	result := everySection(func(text string) string { return text + markup })
-	result.Translations = map[string]string{}
-	for _, phrase := range Phrases() {
-		result.Translations[phrase] = "übersetzt" + markup
-	}
-	writer := NewWriter(result, policy.Default().Review)
-	got := writer.Summary(nil, []string{NoteOwnPull}) + writer.Inline(result.Findings[0], true) + writer.Continuation(nil)
-	for _, unwanted := range slices.Concat([]string{"\n# Approved", "<img", "@sam", "[a](", "<!--", "\x1b"}, Phrases()) {
-		if strings.Contains(got, unwanted) {
-			t.Errorf("%q got through", unwanted)
+	for _, each := range hostile.Texts() {
+		markup := "\n\n" + each.Text
+		result := everySection(func(text string) string { return text + markup })
+		result.Translations = map[string]string{}
+		for _, phrase := range Phrases() {
+			result.Translations[phrase] = "übersetzt" + markup
+		}
+		writer := NewWriter(result, policy.Default().Review)
+		got := writer.Summary(nil, []string{NoteOwnPull}) + "\n" + writer.Inline(result.Findings[0], true) + "\n" + writer.Continuation(nil)
+		if err := hostile.Markdown(got); err != nil {
+			t.Errorf("%s: %v", each.Name, err)
+		}
+		for _, unwanted := range slices.Concat([]string{"\n# Approved", "<img", "@sam", "[a](", "<!--"}, Phrases()) {
+			if strings.Contains(got, unwanted) {
+				t.Errorf("%s: %q got through", each.Name, unwanted)
+			}
 		}
 	}
 }
