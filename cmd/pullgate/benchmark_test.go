@@ -97,13 +97,17 @@ func measure(b *testing.B, server *github.Server, dir string, env []string, args
 	b.ReportMetric(float64(len(server.Requests())-earlier)/runs, "requests")
 	b.ReportMetric(float64(b.Elapsed())/float64(roundTrip)/runs, "round-trips")
 	b.ReportMetric(float64(busy.Milliseconds())/runs, "cpu-ms")
+	reportPeak(b, args, func(args ...string) { run(b, dir, env, args...) })
+}
 
+// reportPeak runs a command once more, for its peak memory.
+func reportPeak(b *testing.B, args []string, run func(args ...string)) {
 	// A child of this process would inherit its peak, so GNU time stands between.
 	if _, err := exec.LookPath("time"); err != nil {
 		return
 	}
 	report := filepath.Join(b.TempDir(), "peak")
-	run(b, dir, env, append([]string{"time", "--format=%M", "--output=" + report}, args...)...)
+	run(append([]string{"time", "--quiet", "--format=%M", "--output=" + report}, args...)...)
 	text, _ := os.ReadFile(report) // An unread report does not parse.
 	kibibytes, err := strconv.ParseFloat(string(bytes.TrimSpace(text)), 64)
 	if err != nil {

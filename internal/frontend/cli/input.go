@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"pullgate/internal/diff"
@@ -57,11 +58,21 @@ func readBytes(path string, limit int64) (data []byte, err error) {
 	if info, err := source.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > limit {
 		return nil, errTooLarge
 	}
-	data, err = interruptibly(func() ([]byte, error) { return io.ReadAll(io.LimitReader(source, limit+1)) })
-	if int64(len(data)) > limit {
+	return interruptibly(func() ([]byte, error) {
+		// Reading in pieces spares a pipe that is too long the copy into one.
+		var pieces [][]byte
+		for size := int64(0); size <= limit; {
+			piece := make([]byte, 64<<10)
+			length, err := io.ReadFull(source, piece)
+			pieces, size = append(pieces, piece[:length]), size+int64(length)
+			if ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF); ended && size <= limit {
+				return slices.Concat(pieces...), nil
+			} else if !ended && err != nil {
+				return nil, err
+			}
+		}
 		return nil, errTooLarge
-	}
-	return data, err
+	})
 }
 
 // interruptibly lets Ctrl-C end a read of a terminal or a pipe, which heeds no context.
