@@ -30,13 +30,14 @@ func (r *Runner) Config(ctx context.Context) (*Configuration, error) {
 	source := "the default branch of " + repo.Qualified()
 	var files map[string][]byte
 	var err error
-	if unreachable == nil {
+	switch {
+	case unreachable == nil:
 		if files, err = client.ReadFiles(ctx, repo, "HEAD", policy.Paths()); err == nil && r.inCheckoutOf(ctx, repo) {
 			r.noteLocalPolicyEdits(ctx, files, source)
 		}
-	} else if r.settings.Repo != "" && !Unauthenticated(unreachable) {
+	case r.settings.Repo != "" && !Unauthenticated(unreachable):
 		return nil, unreachable
-	} else {
+	default:
 		source = "the files here"
 		r.settings.Log.InfoContext(ctx, "reading the files here, not the default branch's: "+unreachable.Error())
 		files, err = r.filesHere(ctx, policy.Paths())

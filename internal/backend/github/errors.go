@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	rest "github.com/google/go-github/v93/github"
@@ -61,11 +62,11 @@ func hasStatus(err error, statuses ...int) bool {
 // plain strips the wrappers of net/http and go-github, which repeat the URL.
 func plain(err error) error {
 	if refused, ok := errors.AsType[*rest.ErrorResponse](err); ok {
-		message := refused.Message
+		parts := []string{refused.Message}
 		for _, detail := range refused.Errors {
-			message += ": " + cmp.Or(detail.Message, detail.Field+" "+detail.Code)
+			parts = append(parts, cmp.Or(detail.Message, detail.Field+" "+detail.Code))
 		}
-		return &StatusError{Status: refused.Response.StatusCode, Message: message}
+		return &StatusError{Status: refused.Response.StatusCode, Message: strings.Join(parts, ": ")}
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		return wrapped.Err
