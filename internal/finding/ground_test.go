@@ -61,6 +61,7 @@ func mustGround(t *testing.T, claim Claim, change diff.Change) Finding {
 	return found
 }
 
+// As in github.com/mozilla/bugbug/issues/5317.
 func TestTheLineComesFromTheQuotation(t *testing.T) {
 	for _, test := range []struct {
 		quote           string

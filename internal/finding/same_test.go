@@ -14,6 +14,7 @@ func otherDefect(claim Claim) Claim {
 	return claim
 }
 
+// As in github.com/The-PR-Agent/pr-agent/issues/2037.
 func TestAnIDSurvivesMovesIndentationAndRewording(t *testing.T) {
 	first := mustGround(t, claimOn("gross -= gross * percent", 0), holding(cart))
 	reworded := claimOn("gross * percent", 0)
@@ -32,6 +33,7 @@ func TestAnIDSurvivesMovesIndentationAndRewording(t *testing.T) {
 	}
 }
 
+// As in github.com/kirodotdev/KiroCrew/pull/3656.
 func TestAnObjectionIsRecognisedWhenItReturns(t *testing.T) {
 	claim := claimOn("gross * percent", 0)
 	dismissed := mustGround(t, claim, holding(cart))

@@ -78,6 +78,7 @@ func TestRewordedCodeWithTheSameDefectIsNotFixed(t *testing.T) {
 	d.fix(options, "net open in 1, no-progress")
 }
 
+// As in github.com/kunchenguid/no-mistakes/issues/683.
 func TestAReviewerThatAlwaysFindsMoreCannotKeepTheLoopGoing(t *testing.T) {
 	complaints := []string{"Rounding loses cents", "Negative totals slip through", "Overflow on huge orders", "Nobody validates input"}
 	for want, test := range map[string]struct {

@@ -211,6 +211,7 @@ func TestAnApprovalReadsEveryFileAgain(t *testing.T) {
 	b.wantPosted("COMMENTED", "APPROVED", "ai:review-passed")
 }
 
+// As in github.com/firezone/firezone/pull/14729.
 func TestAFullReviewReadsEveryFileAgain(t *testing.T) {
 	b := newBench(t, "sonnet", careful)
 	b.options.NoCache = true

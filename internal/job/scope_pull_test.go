@@ -62,6 +62,7 @@ func TestConventionsAreThoseOfTheBasesTip(t *testing.T) {
 	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).change.Base, "src/AGENTS.md", "euros\n")
 }
 
+// As in github.com/anthropics/claude-code-action/issues/962.
 func TestAForksHeadIsFetchedOnceAndPinned(t *testing.T) {
 	d := emptyDesk(t)
 	server := d.serve(cartWorld(fake.Pull{Fork: "zoe", BehindBy: 2}))
@@ -120,6 +121,7 @@ func TestTheTokenFollowsNoRedirectOrRewrite(t *testing.T) {
 	}
 }
 
+// As in github.com/reviewdog/reviewdog/issues/1696.
 func TestALargePullRequestComesThroughTheAPI(t *testing.T) {
 	d, world := emptyDesk(t), cartWorld(fake.Pull{})
 	t.Setenv("GIT_ALLOW_PROTOCOL", "file")

@@ -41,6 +41,7 @@ func TestTheVerifierDecidesWhatStays(t *testing.T) {
 	}
 }
 
+// As in github.com/The-PR-Agent/pr-agent/issues/2522 and github.com/The-PR-Agent/pr-agent/issues/1623.
 func TestAnAnswerThatIsNotOneNeverLooksClean(t *testing.T) {
 	for name, test := range map[string]struct {
 		find  reply
@@ -65,11 +66,13 @@ func TestAnAnswerThatIsNotOneNeverLooksClean(t *testing.T) {
 	}
 }
 
+// As in github.com/The-PR-Agent/pr-agent/issues/1623.
 func TestAnUnparseableAnswerIsRepairedOnce(t *testing.T) {
 	model := scripted(saying("The percentage looks off.", claiming(fraction())), saying(ruling("upheld", "high")))
 	want(t, run(t, adding("src/cart.ts", cart), review.Options{Model: model}), "complete, high src/cart.ts:3")
 }
 
+// As in github.com/thiagomiranda3/Getman/pull/55.
 func TestALargeDiffIsSplitAndWhatTheBudgetMissedIsListed(t *testing.T) {
 	model := scripted(func(ctx context.Context, request llm.Request) (llm.Response, error) {
 		if strings.Contains(request.System[1].Text, "src/z.ts") {

@@ -11,6 +11,7 @@ import (
 	"pullgate/internal/review"
 )
 
+// As in github.com/anthropics/claude-code/issues/76255.
 func TestAPushIsReviewedButNothingIsReviewedTwice(t *testing.T) {
 	prior := after(run(t, adding("src/cart.ts", cart), answering(fraction())))
 	model := scripted(saying(noFindings), nil)
@@ -30,6 +31,7 @@ func TestAPushIsReviewedButNothingIsReviewedTwice(t *testing.T) {
 	}
 }
 
+// As in github.com/The-PR-Agent/pr-agent/issues/2037.
 func TestAFindingKeepsItsIdentityWhenItsLineMoves(t *testing.T) {
 	prior := after(run(t, adding("src/cart.ts", cart), answering(fraction())))
 	reworded := fraction()
@@ -51,6 +53,7 @@ func TestAWorseDefectOnTheSameLineIsANewFinding(t *testing.T) {
 	}
 }
 
+// As in github.com/kirodotdev/KiroCrew/pull/3656.
 func TestADismissedFindingDoesNotReturnOnAnotherLine(t *testing.T) {
 	prior := review.Prior{Dismissed: after(run(t, adding("src/cart.ts", cart), answering(fraction()))).Open}
 	elsewhere := fraction()

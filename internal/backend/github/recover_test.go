@@ -29,7 +29,7 @@ func TestARefusalCostsOnlyItsSectionAndIsRemembered(t *testing.T) {
 		{"a null that would mean no checks", fake.TokenWrite, forbidden("Commit.statusCheckRollup"), []Section{Checks}},
 		{"a non-null field of the repository", fake.TokenWrite, forbidden("Repository.squashMergeAllowed"), []Section{MergeOptions}},
 		{"a non-null field of the root", fake.TokenWrite, forbidden("Query.viewer"), []Section{Viewer}},
-		// Field report 14: unreadable is not unprotected.
+		// As in github.com/kurone-kito/jsonresume-types/issues/89: unreadable is not unprotected.
 		{"classic protection", fake.TokenWrite, forbidden("Ref.refUpdateRule"), []Section{Protection}},
 		{"no read:org", fake.TokenNoReadOrg, fake.Faults{}, nil},
 		{"no actions:read", fake.TokenNoActions, fake.Faults{}, nil},
@@ -121,7 +121,7 @@ func TestRulesetsAreAbsentOnlyIfNeitherAPIKnowsThem(t *testing.T) {
 	}
 }
 
-// Field report 14.
+// As in github.com/kurone-kito/jsonresume-types/issues/89.
 func TestARepositoryWithOnlyRulesetsIsKnownToLackClassicProtection(t *testing.T) {
 	for _, token := range []string{fake.TokenAdmin, fake.TokenRead, fake.TokenApp} {
 		if rules, err := newRig(t, busyWorld(), token).pull().Rules(); err != nil || rules.Approvals != 2 {

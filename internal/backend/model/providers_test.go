@@ -279,6 +279,7 @@ func TestAnUnknownModelIsNamed(t *testing.T) {
 	}
 }
 
+// As in github.com/The-PR-Agent/pr-agent/issues/1623.
 func TestASmallServerIsConstrainedAsFarAsItAllows(t *testing.T) {
 	for lacks, want := range map[string]string{
 		"max_completion_tokens": `"max_tokens":32000`,

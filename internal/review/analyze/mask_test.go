@@ -82,6 +82,7 @@ func TestKeysAreMaskedOnEveryLine(t *testing.T) {
 	expectSecrets(t, files{"middle": " " + keyText[0] + "\n+" + keyText[1]}, "", keyText[:2]...)
 }
 
+// As in github.com/opendatahub-io/odh-dashboard/pull/7682.
 func TestMadeUpCredentialsAreMaskedAndNotReported(t *testing.T) {
 	fake, documented := "ghp_example"+invented("fake", 29), "AKIA"+"IOSFODNN7EXAMPLE"
 	expectSecrets(t, files{

@@ -83,6 +83,7 @@ func TestTheDecisionTree(t *testing.T) {
 	}
 }
 
+// As in github.com/wheels-dev/wheels/issues/3048.
 func TestOnlyAWholeReviewDismissesOurOwnBlock(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, governance, func(world *fake.World) {
 		world.Pulls[0].Reviews = []fake.Review{{Author: "maya", State: "CHANGES_REQUESTED", Body: "In my own words."}}
@@ -97,6 +98,7 @@ func TestOnlyAWholeReviewDismissesOurOwnBlock(t *testing.T) {
 	want(t, "after", r.states(), "CHANGES_REQUESTED", "DISMISSED", "COMMENTED", "COMMENTED", "COMMENTED")
 }
 
+// As in github.com/Dawn-Technology/aicelerate/issues/24.
 func TestOnesOwnPullRequestGetsACommentWithTheSameVerdict(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, governance, func(world *fake.World) { world.Pulls[0].Author = "maya" })
 	r.post(found(defect(12, finding.Critical)))

@@ -22,6 +22,7 @@ func (r *rig) anchors() []string {
 	return each(r.pull().Threads, func(thread fake.Thread) string { return fmt.Sprint(thread.StartLine, "-", thread.Line) })
 }
 
+// As in github.com/The-PR-Agent/pr-agent/issues/592.
 func TestOnlyAFindingOutsideTheDiffMovesToTheBody(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, "")
 	removed := defect(13, finding.Minor)
@@ -37,6 +38,7 @@ func TestOnlyAFindingOutsideTheDiffMovesToTheBody(t *testing.T) {
 	want(t, "open", lines(r.recall().Open), 12, 50, 13)
 }
 
+// As in github.com/qiniu/reviewbot/issues/179.
 func TestARangeThatLeavesItsHunkIsNarrowedAndLosesItsReplacement(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, "")
 	inside, across := defect(20, finding.High), defect(5, finding.High)
@@ -48,6 +50,7 @@ func TestARangeThatLeavesItsHunkIsNarrowedAndLosesItsReplacement(t *testing.T) {
 	times(t, r.said(), "```suggestion", 1)
 }
 
+// As in github.com/alibaba/open-code-review/issues/158.
 func TestManyFindingsAreOneWriteThatWaitsOutARateLimit(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, "")
 	var many []finding.Finding
@@ -66,6 +69,7 @@ func TestManyFindingsAreOneWriteThatWaitsOutARateLimit(t *testing.T) {
 	}
 }
 
+// As in github.com/reviewdog/reviewdog/issues/355.
 func TestNoWriteIsRepeatedWhenItsReplyIsLost(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, governance)
 	r.server.After(func(request fake.Request) *fake.Reply {

@@ -22,7 +22,7 @@ func show(refs []pr.IssueRef) string {
 	return strings.Join(names, " ")
 }
 
-// Field report 43.
+// As in github.com/octoguide/bot/issues/639.
 func TestAStackedPullRequestLinksThroughItsBody(t *testing.T) {
 	for keyword := range strings.FieldsSeq("close Closes CLOSED fix Fixes fixed resolve resolves Resolved") {
 		for _, form := range []string{

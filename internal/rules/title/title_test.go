@@ -59,7 +59,7 @@ func TestOtherConventions(t *testing.T) {
 	}
 }
 
-// Field report 44.
+// As in github.com/amannn/action-semantic-pull-request/issues/278.
 func TestRevertsAreAccepted(t *testing.T) {
 	strict := convention()
 	strict.CheckReverted = true
