@@ -44,8 +44,11 @@ func (e *ApplyError) Error() string {
 }
 
 // Apply carries out a plan, and stops at the first step that fails. It returns
-// [ErrReadOnly] if GitHub denies the first write, and else an [*ApplyError].
+// [ErrReadOnly] if GitHub denies its first write, and else an [*ApplyError].
 func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
+	if err := r.confirmWritable(ctx, todo); err != nil {
+		return err
+	}
 	var overtaken []plan.Comment
 	for i, step := range todo.Steps {
 		var err error
@@ -56,8 +59,8 @@ func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
 		}
 		if comment, ok := step.(plan.Comment); err == nil && (!ok || !slices.Contains(overtaken, comment)) {
 			err = r.applyStep(ctx, todo.Pull.Repo, step)
-			if github.Denied(err) && !slices.ContainsFunc(todo.Steps[:i], isRemote) {
-				return fmt.Errorf("%w, so nothing was posted (%w)", ErrReadOnly, err)
+			if github.Denied(err) && !slices.ContainsFunc(todo.Steps[:i], onGitHub) {
+				return readOnly(todo.Steps[:i], err)
 			}
 		}
 		if err != nil {
@@ -67,6 +70,30 @@ func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
 	return nil
 }
 
+// confirmWritable stops a plan that would change Linear before it finds that it
+// cannot write to GitHub. What was done is recorded there, so each run would do it again.
+func (r *Runner) confirmWritable(ctx context.Context, todo plan.Plan) error {
+	first := slices.IndexFunc(todo.Steps, onGitHub)
+	if first < 0 || !slices.ContainsFunc(todo.Steps[:first], onLinear) {
+		return nil
+	}
+	client, err := r.client(todo.Pull.Repo.Host)
+	if err != nil {
+		return err
+	}
+	if err := client.CanLabel(ctx, todo.Pull); err != nil {
+		return readOnly(nil, err)
+	}
+	return nil
+}
+
+func readOnly(done []plan.Step, cause error) error {
+	if slices.ContainsFunc(done, onLinear) {
+		return fmt.Errorf("%w, so only Linear was changed (%w)", ErrReadOnly, cause)
+	}
+	return fmt.Errorf("%w, so nothing was posted (%w)", ErrReadOnly, cause)
+}
+
 // isFinal reports whether a step is grave enough to read the head once more first.
 func isFinal(step plan.Step) bool {
 	review, reviews := step.(plan.Review)
@@ -74,9 +101,17 @@ func isFinal(step plan.Step) bool {
 	return closes || reviews && review.Event == plan.Approve
 }
 
-func isRemote(step plan.Step) bool {
+func onGitHub(step plan.Step) bool {
 	_, local := step.(plan.File)
-	return !local
+	return !local && !onLinear(step)
+}
+
+func onLinear(step plan.Step) bool {
+	switch step.(type) {
+	case plan.TicketLink, plan.TicketComment, plan.TicketMove, plan.TicketCreate:
+		return true
+	}
+	return false
 }
 
 func hasStep[Kind plan.Step](todo plan.Plan) bool {
@@ -164,10 +199,9 @@ func confirmUnreviewed(ctx context.Context, client *github.Client, todo plan.Pla
 }
 
 func (r *Runner) applyStep(ctx context.Context, repo pr.Repo, step plan.Step) error {
-	switch step := step.(type) {
-	case plan.File:
-		return r.writeFile(ctx, step)
-	case plan.TicketLink, plan.TicketComment, plan.TicketMove, plan.TicketCreate:
+	if file, ok := step.(plan.File); ok {
+		return r.writeFile(ctx, file)
+	} else if onLinear(step) {
 		return r.applyTicketStep(ctx, step)
 	}
 	client, err := r.client(repo.Host)

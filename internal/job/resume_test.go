@@ -271,7 +271,7 @@ func TestOfTwoRunsThatReadAtOnceTheSecondRepeatsNothing(t *testing.T) {
 	for _, name := range []string{"check", "send back", "hand over the issue's", "close"} {
 		o := openOffice(t, errands()[name])
 		runner, todo := o.plan()
-		todo.Steps = slices.DeleteFunc(todo.Steps, func(step plan.Step) bool { return !isRemote(step) })
+		todo.Steps = slices.DeleteFunc(todo.Steps, func(step plan.Step) bool { return !onGitHub(step) && !onLinear(step) })
 		o.run()
 		want := o.state()
 		o.onWrites(func(int, bool) int { o.wantOneStateLabel(); return 0 })
@@ -327,5 +327,44 @@ func TestAHandedOverTicketIsLeftToItsTeam(t *testing.T) {
 		if steps := o.run().Steps; len(steps) != 3 || steps[1].Kind() != "edit" {
 			t.Errorf("%s: after a push it would %v", name, steps)
 		}
+	}
+}
+
+func TestATokenThatCannotLabelLeavesLinearAlone(t *testing.T) {
+	const fineGrained = "github_pat_readOnly"
+	resume := errand{preset: "n8n", change: func(pull *fake.Pull) {
+		pull.Labels[1], pull.Events = "triage:in-progress", []fake.Event{{Labeled: "triage:in-progress", Actor: "maya"}}
+	}}
+	cleanUp := errands()["clean up after another bot"]
+	for name, test := range map[string]struct {
+		errand
+		token string
+	}{
+		"a reader":             {cleanUp, fake.TokenRead},
+		"Actions":              {cleanUp, fake.TokenReadOnly},
+		"a fine-grained token": {cleanUp, fineGrained},
+		"resuming a claim":     {resume, fake.TokenRead},
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := openOffice(t, test.errand)
+			o.github.Update(func(world *fake.World) {
+				world.Tokens = map[string]fake.Token{fineGrained: {Permission: "WRITE", ReadOnly: true}}
+			})
+			t.Setenv("GH_TOKEN", test.token)
+			before := o.state()
+			runner, todo := o.plan()
+			if err := runner.Apply(t.Context(), todo); !errors.Is(err, ErrReadOnly) || !onLinear(todo.Steps[0]) {
+				t.Errorf("applying %v: %v, want a read-only token", todo.Steps, err)
+			}
+			if diff := cmp.Diff(before, o.state()); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+
+	o := openOffice(t, cleanUp)
+	t.Setenv("GH_TOKEN", fake.TokenActions)
+	if o.run(); len(o.run().Steps) > 0 {
+		t.Error("an App's token that can write left the clean-up undone")
 	}
 }
