@@ -92,6 +92,7 @@ func checkScenarios() []scenario {
 		is("awaiting approval", Wait, "ci WARN pending", "runs/500/approve", checks(), suites(suiteOf(run("", pr.ActionRequired)))),
 		is("approval overtaken by a later run", Merge, "ci PASS", "", suites(suiteOf(earlier(run("", pr.ActionRequired))), suiteOf(run("", pr.Success)))),
 		is("a workflow that cannot start", Fix, "ci FAIL", "startup failure", checks(), suites(suiteOf(run("", pr.StartupFailure)))),
+		is("awaiting approval, where no suite shows whose it is", Wait, "ci WARN pending", "approval", suites(pr.Suite{ID: 9, State: pr.ActionRequired})),
 		is("an app's suite queued for ever", Merge, "ci PASS", "", suites(pr.Suite{ID: 9, App: pr.App{ID: 9, Slug: "other"}, State: pr.Queued})),
 		is("flaky", Wait, "ci WARN", "flaky", flaky, checks(run("setup", pr.Failure))),
 		is("flaky but required", Fix, "ci FAIL", "", flaky, ruleset(requiring("setup")), checks(run("setup", pr.Failure))),

@@ -60,20 +60,22 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 
 // jobless returns the workflows whose state no job shows: those that wait for
 // approval, are queued, or failed before starting one. Other apps' suites are
-// left out, because some stay queued for ever.
+// left out, because some stay queued for ever; but where no suite shows whose
+// it is, any of them may be a workflow.
 func jobless(suites []pr.Suite, attempts []pr.Check) []Result {
 	jobs := map[int64][]pr.CheckState{}
 	for _, attempt := range attempts {
 		jobs[attempt.SuiteID] = append(jobs[attempt.SuiteID], attempt.State)
 	}
-	latest := map[source]int64{}
+	latest, anonymous := map[source]int64{}, true
 	for _, suite := range suites {
+		anonymous = anonymous && suite.App == pr.App{} && suite.Run == pr.WorkflowRun{}
 		from := sourceOf(suite.App, suite.ID, suite.Run)
 		latest[from] = max(latest[from], suite.ID)
 	}
 	var results []Result
 	for _, suite := range suites {
-		if !gatesPull(suite) || suite.ID != latest[sourceOf(suite.App, suite.ID, suite.Run)] {
+		if !anonymous && !gatesPull(suite) || suite.ID != latest[sourceOf(suite.App, suite.ID, suite.Run)] {
 			continue
 		}
 		if outcome, shown := suiteOutcome(suite.State, jobs[suite.ID]); !shown {
