@@ -103,6 +103,10 @@ func TestEachVerdictIsPublishedOnce(t *testing.T) {
 		"another required check is absent": {requiring(fake.With(&fake.Pull{}), "deploy", ci.ReadyName), "PENDING WAIT: CI: deploy never reported"},
 		"queued, under strict":             {configured(fake.With(&fake.Pull{QueuePosition: 1}), "ready: {strict: true}"), "SUCCESS MERGE"},
 
+		"a capped failure beside a wait": {
+			configured(fake.With(&fake.Pull{Checks: []fake.Check{{Status: "QUEUED"}}}), "ready: {check: true, signals: {check: warn, ci: off}}"), "PENDING WAIT: Requirements",
+		},
+
 		"shadow over fix":  {configured(fake.With(&fake.Pull{Draft: true}), "shadow: true"), "SUCCESS Shadow, would fail. FIX: Still a draft"},
 		"shadow over wait": {configured(fake.With(&fake.Pull{Checks: []fake.Check{{Status: "QUEUED"}}}), "shadow: true"), "SUCCESS Shadow, would wait. WAIT"},
 		"its own shadow":   {fake.With(&fake.Pull{Draft: true, Files: policyFile("shadow: true\n")}), "FAILURE FIX"},
