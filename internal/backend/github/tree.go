@@ -105,10 +105,12 @@ func (t *Tree) fetch(ctx context.Context, paths []string) error {
 	return nil
 }
 
-// list reads folders, each named with its final slash. One that is null with no error does not exist.
+// list reads folders, each named with its final slash. One that is null with
+// no error does not exist, provided that the commit does.
 func (t *Tree) list(ctx context.Context, folders []string) error {
 	var query strings.Builder
 	query.WriteString("query Folders($owner: String!, $name: String!) { repository(owner: $owner, name: $name) {\n")
+	fmt.Fprintf(&query, "commit: object(expression: %s) { __typename }\n", literal(t.commit))
 	for i, folder := range folders {
 		fmt.Fprintf(&query, "%s: object(expression: %s) { __typename ... on Tree { entries { name type mode size } } }\n",
 			fileAlias(i), literal(t.commit+":"+strings.TrimSuffix(folder, "/")))
@@ -129,7 +131,7 @@ func (t *Tree) list(ctx context.Context, folders []string) error {
 	}
 	for i, folder := range folders {
 		found, answered := data.Repository[fileAlias(i)]
-		if !answered || found == nil && folder == "" {
+		if !answered || data.Repository["commit"] == nil {
 			return errNoValue
 		}
 		if t.listed[folder] = true; found == nil {
