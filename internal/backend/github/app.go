@@ -81,7 +81,7 @@ func (a *App) Session(installation int64) (*Session, error) {
 			err = &StatusError{Status: refused.Response.StatusCode}
 		}
 		if err != nil {
-			return "", fmt.Errorf("App %d gets no token for installation %d: %w", a.id, installation, err) //nolint:staticcheck // App is a name.
+			return "", fmt.Errorf("App %d gets no token for installation %d: %w", a.id, installation, err)
 		}
 		return token, nil
 	}

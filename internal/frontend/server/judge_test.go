@@ -20,7 +20,9 @@ func TestAVerdictIsPublishedOnceHoweverOftenItIsAnnounced(t *testing.T) {
 		r.deliver("pull_request", `"action":"closed","pull_request":{"number":1,"state":"closed","head":{"sha":%q}}`, github.OldCommit)
 		r.drain()
 		r.want("the verdicts", []string{r.verdict(1), r.verdict(2)}, "[SUCCESS FAILURE]")
-		r.want("writes", r.count(func(request github.Request) bool { return request.IsWrite() && strings.HasPrefix(request.Path, "/repos/") }), 2)
+		r.want("writes", r.count(func(request github.Request) bool {
+			return request.IsWrite() && strings.HasPrefix(request.Path, "/repos/")
+		}), 2)
 		r.want("they are check runs", len(r.github.Pull(1).Statuses) == 0, r.config.App.Registered())
 	})
 }
