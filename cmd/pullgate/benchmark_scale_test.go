@@ -114,6 +114,7 @@ func BenchmarkSavedFiles(b *testing.B) {
 		{"snapshot", "ready --from snapshot.json", 2000},
 		{"diff", "review --model none --diff change.diff", 1000},
 		{"findings", "review --diff change.diff --findings findings.json", 200},
+		{"findings-in-one-file", "review --diff long.diff --findings long.json", 200},
 	} {
 		for _, count := range []int{each.usual, *times * each.usual} {
 			b.Run(fmt.Sprint(each.name, "=", count), func(b *testing.B) {
@@ -130,6 +131,10 @@ func BenchmarkSavedFiles(b *testing.B) {
 					"snapshot.json": `{"schema": 1, "taken_at": "2030-01-01T00:00:00Z", "pull": {"number": 1, "state": "OPEN", "head": {"sha": "abc"},` +
 						`"checks": {"known": true, "value": [` + list(`{"name": "shard %d", "state": "FAILURE", "suite_id": %d},`) + `]},` +
 						`"threads": {"known": true, "value": [` + list(`{"id": "T%d", "path": "area%d.ts", "comments": [{"author": {"login": "bob"}, "body": "Why?"}]},`) + "]}}}",
+					"long.diff": fmt.Sprintf("--- /dev/null\n+++ b/long.ts\n@@ -0,0 +1,%d @@\n", count) + list("+const step%[1]d = order / size%[1]d;\n"),
+					// Half are on lines of their own, and half on the first.
+					"long.json": "[" + list(`{"path": "long.ts", "quote": "size%[1]d;", "severity": "high", "claim": "It may be 0.", "failure": "It is infinite."},`+
+						`{"path": "long.ts", "quote": "size0;", "severity": "high", "claim": "case%[1]d", "failure": "input%[1]d"},`) + "]",
 					"change.diff":   list("--- /dev/null\n+++ b/area%[2]d/step%[1]d.ts\n@@ -0,0 +1,2 @@\n+export const step%[1]d = (order) =>\n+  order / size%[1]d;\n"),
 					"findings.json": "[" + list(`{"path": "area%[2]d/step%[1]d.ts", "quote": "order / size%[1]d", "severity": "high", "claim": "size%[1]d may be 0.", "failure": "It is infinite."},`) + "]",
 				} {

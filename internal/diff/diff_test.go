@@ -76,6 +76,7 @@ func TestANamesOwnSpacesStay(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(gitDiff)
+	f.Add("--- x\n+++ y/\n@@ -0,0 +1 @@\n+")
 	f.Add("--- a/x\n+++ b/x\n@@ -0,0 +1 @@\n+a\n-- \n")
 	f.Add("diff --git a/x b/y\nrename from x\nrename to y\n")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -39,7 +39,9 @@ func Parse(text string) ([]File, error) {
 	}
 	files := make([]File, len(parsed))
 	for index, file := range parsed {
-		files[index] = newFile(file)
+		if files[index] = newFile(file); files[index].Path == "" {
+			return nil, fmt.Errorf("malformed diff: the header of file %d names no file", index+1)
+		}
 	}
 	return files, nil
 }

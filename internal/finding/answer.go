@@ -16,7 +16,7 @@ type Answer struct {
 	Translations map[string]string
 }
 
-// A Claim is a finding as it was stated. [Ground] checks it.
+// A Claim is a finding as it was stated. [Locator.Ground] checks it.
 type Claim struct {
 	// ID is the name that the answer gave it, if any.
 	ID    string `json:"-"`

@@ -1,7 +1,7 @@
 // Package finding is what a review says about one place in the code.
 //
 // A model's line numbers cannot be trusted, and its quotations can be checked.
-// So a finding quotes its code, [Ground] computes the line from the quotation,
+// So a finding quotes its code, [Locator.Ground] computes the line from the quotation,
 // and the finding's id comes from it too, which is why the id survives moved
 // lines and rebases.
 package finding
@@ -32,7 +32,7 @@ type Finding struct {
 	// where: in our own thread, or in that of another bot that raised it first.
 	Earlier bool   `json:"earlier,omitempty"`
 	URL     string `json:"url,omitempty"`
-	// Relocated marks an earlier finding whose lines [Relocate] has brought up to date.
+	// Relocated marks an earlier finding whose lines [Locator.Relocate] has brought up to date.
 	Relocated bool `json:"-"`
 }
 

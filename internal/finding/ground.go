@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"pullgate/internal/diff"
 	"pullgate/internal/pr"
@@ -28,9 +29,31 @@ var (
 	errNotPresent = errors.New("its quotation is in neither the file nor its removed lines")
 )
 
-// Ground checks a claim against a change, and computes its lines from its
+// A Locator finds quotations in one change. It indexes each file once, however
+// many findings name it, and is safe for concurrent use.
+type Locator struct {
+	head diff.Tree
+	// files holds the changed files by path, and renamed those that have moved by their old one.
+	files, renamed map[string]diff.File
+
+	mutex  sync.Mutex // guards opened, and its pages
+	opened map[string]sides
+}
+
+// In returns the locator of a change.
+func In(change diff.Change) *Locator {
+	l := &Locator{head: change.Head, files: map[string]diff.File{}, renamed: map[string]diff.File{}, opened: map[string]sides{}}
+	for _, file := range slices.Backward(change.Files) {
+		if l.files[file.Path] = file; file.Change == pr.Renamed {
+			l.renamed[file.OldPath] = file
+		}
+	}
+	return l
+}
+
+// Ground checks a claim against the change, and computes its lines from its
 // quotation. The error's text is the reason to drop it. The caller sets Source.
-func Ground(ctx context.Context, claim Claim, change diff.Change) (Finding, error) {
+func (l *Locator) Ground(ctx context.Context, claim Claim) (Finding, error) {
 	switch {
 	case isEmpty(claim.Claim):
 		return Finding{}, errNoClaim
@@ -39,7 +62,9 @@ func Ground(ctx context.Context, claim Claim, change diff.Change) (Finding, erro
 	case squeeze(claim.Quote) == "":
 		return Finding{}, errNoQuote
 	}
-	file, err := open(ctx, claim.Path, change)
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	file, err := l.open(ctx, claim.Path)
 	if err != nil {
 		return Finding{}, err
 	}
@@ -73,14 +98,10 @@ func (c Claim) at(page *Page, at match, read reading) Finding {
 
 // Relocate finds an earlier finding's code in a later change, through a rename
 // too. The id stays. Code that is gone is not an error; a file that cannot be read is.
-func Relocate(ctx context.Context, earlier Finding, change diff.Change) (Finding, bool, error) {
-	name := earlier.Path
-	for _, file := range change.Files {
-		if file.OldPath == earlier.Path && file.Change == pr.Renamed {
-			name = file.Path
-		}
-	}
-	file, err := open(ctx, name, change)
+func (l *Locator) Relocate(ctx context.Context, earlier Finding) (Finding, bool, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	file, err := l.open(ctx, cmp.Or(l.renamed[earlier.Path].Path, earlier.Path))
 	if errors.Is(err, errNoFile) {
 		return earlier, false, nil
 	} else if err != nil {
@@ -118,32 +139,43 @@ type sides struct {
 }
 
 // open finds the file that a path means.
-func open(ctx context.Context, name string, change diff.Change) (sides, error) {
+func (l *Locator) open(ctx context.Context, name string) (sides, error) {
 	if name = strings.TrimSpace(name); name == "" {
 		return sides{}, errNoPath
 	}
 	if name = path.Clean(name); !fs.ValidPath(name) || strings.Contains(name, "\x00") {
 		return sides{}, errOutside
 	}
-	file, err := openExactly(ctx, name, change)
+	file, err := l.openOnce(ctx, name)
 	if side, rest, _ := strings.Cut(name, "/"); err != nil && (side == "a" || side == "b") && rest != "" {
-		return openExactly(ctx, rest, change)
+		return l.openOnce(ctx, rest)
 	}
 	return file, err
 }
 
-func openExactly(ctx context.Context, name string, change diff.Change) (sides, error) {
-	index := slices.IndexFunc(change.Files, func(file diff.File) bool { return file.Path == name })
-	if index < 0 {
-		index = slices.IndexFunc(change.Files, func(file diff.File) bool { return file.OldPath == name && file.Change == pr.Renamed })
+// openOnce does not keep a failed read, which may succeed the next time.
+func (l *Locator) openOnce(ctx context.Context, name string) (sides, error) {
+	if file, ok := l.opened[name]; ok {
+		return file, nil
 	}
-	file := diff.File{Path: name}
-	if index >= 0 {
-		file = change.Files[index]
+	file, err := l.openExactly(ctx, name)
+	if err == nil && (file.unread == nil || errors.Is(file.unread, diff.ErrPartialTree) || errors.Is(file.unread, diff.ErrTooLarge)) {
+		l.opened[name] = file
+	}
+	return file, err
+}
+
+func (l *Locator) openExactly(ctx context.Context, name string) (sides, error) {
+	file, changed := l.files[name]
+	if !changed {
+		file, changed = l.renamed[name]
+	}
+	if !changed {
+		file.Path = name
 	}
 	text, err := "", diff.ErrPartialTree
-	if change.Head != nil {
-		text, err = change.Head.Read(ctx, file.Path)
+	if l.head != nil {
+		text, err = l.head.Read(ctx, file.Path)
 	}
 	seen := sides{before: newPage(file.Path, file.Without(diff.Add), true)}
 	hunks := NewPage(file.Path, file.Without(diff.Remove))
@@ -157,7 +189,7 @@ func openExactly(ctx context.Context, name string, change diff.Change) (sides, e
 	if !errors.Is(err, fs.ErrNotExist) {
 		seen.unread = fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
-	if index < 0 {
+	if !changed {
 		return sides{}, cmp.Or(seen.unread, errNoFile)
 	}
 	// The hunks of a new or a deleted file are all of it.

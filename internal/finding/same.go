@@ -39,6 +39,9 @@ func Same(a, b Finding) bool {
 // Merge joins the findings of one run that say the same of the same lines, and
 // sorts them. Of duplicates the most severe stays. No two results share an id.
 func Merge(findings []Finding) []Finding {
+	// Only so many earlier findings on a line are compared, which keeps the time
+	// linear. At worst, a duplicate stays.
+	const mostOnLine = 20
 	sorted := slices.Clone(findings)
 	Sort(sorted)
 	type place struct {
@@ -50,7 +53,8 @@ func Merge(findings []Finding) []Finding {
 	for _, each := range sorted {
 		var near []int
 		for line := each.Line; line <= each.LastLine(); line++ {
-			near = append(near, onLine[place{each.Path, line}]...)
+			here := onLine[place{each.Path, line}]
+			near = append(near, here[max(len(here)-mostOnLine, 0):]...)
 		}
 		slices.Sort(near)
 		near = slices.Compact(near)

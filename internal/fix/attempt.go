@@ -111,8 +111,9 @@ func (a *attempt) settle(ctx context.Context, proofs map[*Item]string, assessmen
 		return nil
 	}
 	a.Tree, a.baseline, a.Records = a.tree, a.runs, nil
+	locator := finding.In(a.change)
 	for _, item := range a.due() {
-		if moved, found, err := finding.Relocate(ctx, item.Finding, a.change); err == nil && found {
+		if moved, found, err := locator.Relocate(ctx, item.Finding); err == nil && found {
 			item.Finding = moved
 		}
 	}

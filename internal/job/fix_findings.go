@@ -86,9 +86,10 @@ func given(ctx context.Context, answer finding.Answer, change diff.Change, mask 
 	var grounded []finding.Finding
 	var lost []*fix.Item
 	var ids []string
+	locator := finding.In(change)
 	for _, claim := range answer.Findings {
 		claim.Quote, claim.Claim, claim.Failure, claim.Fix = mask(claim.Quote), mask(claim.Claim), mask(claim.Failure), mask(claim.Fix)
-		found, err := finding.Ground(ctx, claim, change)
+		found, err := locator.Ground(ctx, claim)
 		if err == nil {
 			grounded, ids = append(grounded, found), append(ids, claim.ID)
 			continue
@@ -149,10 +150,11 @@ func (f *fixing) fromThreads(ctx context.Context, change diff.Change, mask func(
 		return worklist{}, fmt.Errorf("the threads cannot be read: %w", f.unposted)
 	}
 	var found []finding.Finding
+	locator := finding.In(change)
 	for _, own := range f.prior.Open {
 		if own.Quote == "" { // With no code that could be gone, it is still open.
 			found = append(found, own)
-		} else if moved, there, err := finding.Relocate(ctx, own, change); err != nil {
+		} else if moved, there, err := locator.Relocate(ctx, own); err != nil {
 			return worklist{}, err
 		} else if there {
 			found = append(found, moved)

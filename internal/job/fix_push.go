@@ -77,9 +77,10 @@ func (f *fixing) postOutcome(ctx context.Context, work *reviewing, result *fix.R
 	if err != nil {
 		return err
 	}
+	locator := finding.In(reviewed.Change)
 	for _, left := range result.Remaining() {
 		same := func(other finding.Finding) bool { return other.ID == left.ID || finding.Same(other, left) }
-		if moved, found, _ := finding.Relocate(ctx, left, reviewed.Change); found && !slices.ContainsFunc(reviewed.Findings, same) {
+		if moved, found, _ := locator.Relocate(ctx, left); found && !slices.ContainsFunc(reviewed.Findings, same) {
 			reviewed.Findings = append(reviewed.Findings, moved)
 		}
 	}

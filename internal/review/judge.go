@@ -70,7 +70,7 @@ func (r *run) ground(ctx context.Context, claim finding.Claim) (finding.Finding,
 	if claim.Replacement != nil {
 		claim.Replacement = new(r.mask(*claim.Replacement))
 	}
-	found, err := finding.Ground(ctx, claim, r.change)
+	found, err := r.locator.Ground(ctx, claim)
 	switch {
 	case err == nil && r.ignored(found.Path), err != nil && r.ignored(path.Clean(claim.Path)):
 		return finding.Finding{}, errIgnoredPath

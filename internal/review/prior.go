@@ -38,7 +38,7 @@ func (r *run) relocate(ctx context.Context, earlier finding.Finding) (moved find
 	if earlier.Quote == "" || r.isUnread(earlier.Path) {
 		return earlier, false
 	}
-	moved, found, err := finding.Relocate(ctx, earlier, r.change)
+	moved, found, err := r.locator.Relocate(ctx, earlier)
 	if err != nil || !found {
 		return earlier, err == nil
 	}

@@ -71,6 +71,7 @@ func Run(ctx context.Context, change diff.Change, options Options) (*Result, err
 type run struct {
 	Options
 	change  diff.Change
+	locator *finding.Locator
 	mask    func(string) string
 	secrets []finding.Finding
 	// selected are the files that count, and pending those of them that no earlier review has judged.
@@ -88,6 +89,7 @@ type run struct {
 func begin(change diff.Change, options Options) *run {
 	r := &run{Options: options, skipped: map[string]bool{}, unchanged: map[string]string{}}
 	r.change, r.mask, r.secrets = analyze.Mask(change)
+	r.locator = finding.In(r.change)
 	selection := brief.Select(r.change.Files, options.Policy, options.Docs)
 	r.selected = selection.Review
 	r.result = &Result{
