@@ -121,3 +121,14 @@ func (r *Result) Text(term render.Terminal) string {
 	}
 	return page.String()
 }
+
+// Examples returns what a template might see, for each status.
+func Examples() (examples []any) {
+	for _, status := range []Status{Pass, Pending, Fail} {
+		examples = append(examples, message{
+			Issue: "#1", Phase: "REVIEW", Passed: status == Pass, Failed: status == Fail, Lenient: status == Pending,
+			Requirements: []messageRow{{Status: status, Met: status == Pass}}, Actions: []string{"Request a review."},
+		})
+	}
+	return examples
+}

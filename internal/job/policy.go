@@ -9,9 +9,12 @@ import (
 	"strings"
 
 	"pullgate/internal/backend/github"
+	"pullgate/internal/check"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
+	"pullgate/internal/render"
 	"pullgate/internal/textfile"
+	"pullgate/internal/triage"
 )
 
 // governing is a repository's policy and what it was made from.
@@ -95,11 +98,31 @@ func (r *Runner) govern(sources policy.Sources) (governing, error) {
 	if len(r.settings.Presets) > 0 {
 		sources.Presets = r.settings.Presets
 	}
-	loaded, err := policy.Load(sources)
+	loaded, err := LoadPolicy(sources)
 	if err != nil {
 		return governing{}, policyError{err}
 	}
 	return governing{policy: loaded, sources: sources}, nil
+}
+
+// LoadPolicy is [policy.Load], and also refuses a message that names a field which
+// its job lacks. That would otherwise show only when the message is due.
+func LoadPolicy(sources policy.Sources) (*policy.Policy, error) {
+	loaded, err := policy.Load(sources)
+	if err != nil || loaded.Check.Messages == (policy.CheckMessages{}) && loaded.Triage.Messages == (policy.TriageMessages{}) {
+		return loaded, err
+	}
+	examples := map[string][]any{"check": check.Examples(), "triage": triage.Examples()}
+	for _, setting := range loaded.Settings() {
+		job, _, _ := strings.Cut(setting.Key, ".messages.")
+		for _, example := range examples[job] {
+			// Any other error may be the example's fault.
+			if _, err := render.Fill(setting.Key, fmt.Sprint(setting.Value), example); err != nil && strings.Contains(err.Error(), "can't evaluate field") {
+				return nil, fmt.Errorf("%s: %w", setting.From, err)
+			}
+		}
+	}
+	return loaded, nil
 }
 
 // A fileReader returns those of the paths that are files at some commit.

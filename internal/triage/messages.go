@@ -41,6 +41,11 @@ func (r *Result) fill(name, replacement string) (string, error) {
 	return render.Fill("triage.messages."+name, replacement, data)
 }
 
+// Examples returns what a template might see.
+func Examples() []any {
+	return []any{message{}, message{Duplicate: 1, Team: "Checkout", Problems: []string{"Add a test."}}}
+}
+
 func (r *Result) closingMessage(reason Reason) (string, error) {
 	switch messages := r.policy.Triage.Messages; reason {
 	case screen.TypoOnly:
