@@ -104,7 +104,7 @@ func (r *Runner) examineConfiguration(ctx context.Context, d *Diagnosis) bool {
 		d.add("configuration", ready.Fail, err.Error(), "Correct the file; `pullgate config --check FILE` tries it offline.")
 		return false
 	} else if err != nil {
-		d.add("configuration", ready.Warn, "could not check: "+err.Error(), "The token needs to read the repository's contents.")
+		d.add("configuration", ready.Fail, "could not check: "+err.Error(), "The token needs to read the repository's contents.")
 		return false
 	}
 	files := slices.Sorted(maps.Keys(config.rules.sources.Files))
@@ -120,24 +120,38 @@ func (r *Runner) examinePulls(ctx context.Context, d *Diagnosis) {
 	_, selection, err := r.recent(ctx, pullsExamined, pr.Open, pr.Merged)
 	var outcomes []*outcome[*pr.Snapshot]
 	if len(selection.resolved) > 0 {
-		sections := []github.Section{github.Rulesets, github.Protection, github.Checks, github.Suites, github.Reviews, github.Threads, github.Comments}
+		// Mergeability would be waited for, and takes no permission of its own.
+		sections := slices.DeleteFunc(readySections(), func(section github.Section) bool { return section == github.Mergeability })
 		outcomes, err = readEach(ctx, r, selection, sections, func(_ context.Context, read subject) (*pr.Snapshot, error) { return read.pull, nil })
 	}
 	var pulls []*pr.Snapshot
+	var gaps []error
 	for _, each := range outcomes {
-		if err = cmp.Or(err, each.err); each.err == nil {
-			pulls, err = append(pulls, each.value), cmp.Or(err, unreadable(each.value))
+		if each.err != nil {
+			gaps = append(gaps, each.err)
+			continue
+		}
+		gaps = append(gaps, unreadable(each.value))
+		if _, err := each.value.Checks.Get(); err == nil {
+			pulls = append(pulls, each.value)
 		}
 	}
-	switch silent := ci.NeverReported(pulls); {
-	case err != nil:
+	// One pull request that reads in full clears the token: another may merely have lost its base branch.
+	if len(gaps) > 0 && !slices.Contains(gaps, nil) {
+		err = cmp.Or(err, gaps[0])
+	}
+	if err != nil {
 		d.add("permissions", ready.Fail, "part of a pull request cannot be read, so no verdict will be MERGE: "+err.Error(),
 			"Give the token read access to pull requests, checks, statuses and contents. A fine-grained personal token cannot read checks.")
-	case len(pulls) == 0:
-		d.add("required-checks", ready.Skip, "there is no pull request to go by yet", "")
+	}
+	switch silent := ci.NeverReported(pulls); {
 	case len(silent) > 0:
 		d.add("required-checks", ready.Fail, fmt.Sprintf("required, but not reported on the head of the last %s: %s", render.Count(len(pulls), "pull request"), render.List(silent, 20)),
 			"Make each run on every pull request, or correct its name in the branch's rules. Until then every pull request waits for it.")
+	case err != nil:
+		d.add("required-checks", ready.Skip, "not examined until the above is put right", "")
+	case len(pulls) == 0:
+		d.add("required-checks", ready.Skip, "there is no pull request to go by yet", "")
 	default:
 		d.add("required-checks", ready.Pass, "each one has reported lately", "")
 	}
@@ -145,11 +159,13 @@ func (r *Runner) examinePulls(ctx context.Context, d *Diagnosis) {
 
 func unreadable(pull *pr.Snapshot) error {
 	_, rulesErr := pull.Rules()
-	_, checksErr := pull.Checks.Get()
-	_, reviewsErr := pull.Reviews.Get()
-	_, threadsErr := pull.Threads.Get()
-	_, commentsErr := pull.Comments.Get()
-	return cmp.Or(checksErr, rulesErr, reviewsErr, threadsErr, commentsErr)
+	return cmp.Or(gap(pull.Checks), gap(pull.Suites), rulesErr, gap(pull.ReviewDecision), gap(pull.Reviews), gap(pull.Requests),
+		gap(pull.Threads), gap(pull.Comments), gap(pull.Files), gap(pull.BehindBy), gap(pull.Queue))
+}
+
+func gap[Value any](fact pr.Fact[Value]) error {
+	_, err := fact.Get()
+	return err
 }
 
 func (r *Runner) examineModel(d *Diagnosis, options ModelOptions) {
