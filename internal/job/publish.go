@@ -29,12 +29,26 @@ func (p Publication) Plan() plan.Plan {
 	return todo
 }
 
+// Annotate gives each result the writes on its head, for its JSON.
+func (p Publication) Annotate(rows []ready.Row) {
+	onHead := map[[2]string][]plan.Step{}
+	for _, each := range p {
+		head := [2]string{each.step.Repo.String(), each.step.Commit}
+		onHead[head] = append(onHead[head], each.step)
+	}
+	for _, row := range rows {
+		if row.Err == nil {
+			row.Result.Plan = &plan.Plan{Steps: onHead[[2]string{row.Result.Repo, row.Result.Head}]}
+		}
+	}
+}
+
 // GateReady is [Runner.Ready] as a required check judges, with the verdicts to
 // publish. There may be some beside an error: what could not be read is pending.
 func (r *Runner) GateReady(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, Publication, error) {
 	outcomes, todo, err := (&gating[*ready.Result]{
 		runner: r, name: ci.ReadyName, sections: readySections(),
-		holds: func(*policy.Policy) bool { return true },
+		stance: func(*policy.Policy) stance { return binding },
 		judge: func(ctx context.Context, read subject) (*ready.Result, error) {
 			ready.AsGate(read.pull, options.Strict || read.policy.Ready.Strict)
 			return r.readyOf(ctx, read, selection, options)
@@ -48,15 +62,28 @@ func (r *Runner) GateReady(ctx context.Context, selection Selection, options Rea
 func (r *Runner) GateCheck(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, Publication, error) {
 	outcomes, todo, err := (&gating[*check.Result]{
 		runner: r, name: ci.CheckName, sections: checkSections(),
-		holds: func(config *policy.Policy) bool {
-			return config.Check.Enabled && cmp.Or(options.Enforcement, config.Check.EnforcementLevel) == policy.Strict
-		},
-		judge: func(ctx context.Context, read subject) (*check.Result, error) { return r.checkOf(ctx, read, options) },
+		stance: options.stance,
+		judge:  func(ctx context.Context, read subject) (*check.Result, error) { return r.checkOf(ctx, read, options) },
 	}).run(ctx, selection)
 	if len(outcomes) == 0 {
 		return nil, todo, err
 	}
 	return outcomes[0].value, todo, cmp.Or(outcomes[0].err, err)
+}
+
+// stance takes an unknown policy for strict, unless the flag says otherwise.
+func (o CheckOptions) stance(config *policy.Policy) stance {
+	level := policy.Strict
+	if config != nil {
+		if !config.Check.Enabled {
+			return silent
+		}
+		level = config.Check.EnforcementLevel
+	}
+	if cmp.Or(o.Enforcement, level) != policy.Strict {
+		return advisory
+	}
+	return binding
 }
 
 // Publish makes each write, whatever became of those before, and returns those
@@ -181,7 +208,9 @@ func (r *Runner) propose(ctx context.Context, client *github.Client, place site,
 func (s site) standing(ctx context.Context, client *github.Client, step plan.Status) plan.Status {
 	var standing plan.Status
 	var by pr.Actor
-	if statuses, err := s.reported.Get(); err != nil || step.App != "" {
+	statuses, err := s.reported.Get()
+	unsigned := slices.ContainsFunc(statuses, func(status pr.Check) bool { return status.Creator.Login == "" })
+	if err != nil || unsigned || step.App != "" {
 		standing, by, _ = client.Standing(ctx, step)
 	} else if at := slices.IndexFunc(statuses, func(status pr.Check) bool { return status.Name == step.Name }); at >= 0 {
 		standing, by = plan.Status{State: statuses[at].State, Description: statuses[at].Description}, statuses[at].Creator

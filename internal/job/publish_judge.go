@@ -24,12 +24,22 @@ type gating[Result gateable] struct {
 	name     string
 	sections []github.Section
 	judge    func(context.Context, subject) (Result, error)
-	// holds reports whether, under a policy, the job can hold up a merge at all.
-	holds func(*policy.Policy) bool
+	// stance gets the policy, or nil where that is unknown.
+	stance func(*policy.Policy) stance
 
 	policies memo[pr.Repo, *policy.Policy]
 	viewers  memo[pr.Repo, pr.Actor]
 }
+
+// A stance is how much say a job has in a merge.
+type stance int
+
+const (
+	binding stance = iota
+	advisory
+	// silent is a job that is turned off, and publishes nothing.
+	silent
+)
 
 // A ruling is a job's result on one pull request, with its verdict and where that goes.
 type ruling[Result any] struct {
@@ -164,10 +174,18 @@ func (g *gating[Result]) propose(ctx context.Context, head []ruling[Result], who
 		}
 		return rules.policy, err
 	})
-	if policyErr == nil && !g.holds(config) {
-		verdict.Grade = min(verdict.Grade, gate.Advice)
+	shadow := config != nil && config.Shadow
+	if policyErr != nil {
+		config = nil
 	}
-	if config != nil && config.Shadow {
+	switch g.stance(config) {
+	case silent:
+		return nil, err
+	case advisory:
+		verdict.Grade = min(verdict.Grade, gate.Advice)
+	case binding:
+	}
+	if shadow {
 		verdict = verdict.Shadowed()
 	}
 	return g.runner.propose(ctx, client, place, g.name, verdict), err

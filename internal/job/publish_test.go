@@ -280,6 +280,9 @@ func TestOurOwnJobIsNoEvidence(t *testing.T) {
 		"another job's cancelled run": {
 			pull: fake.Pull{Checks: []fake.Check{job("lint", 900, "", ""), ours}, Suites: []fake.Suite{{Workflow: "Gate", Run: 901, Conclusion: "CANCELLED"}}}, want: "FAILURE",
 		},
+		"not yet shown, beside a queued job": {
+			pull: fake.Pull{Checks: []fake.Check{job("lint", 900, "QUEUED", "")}}, elsewhere: []fake.Check{ours}, want: "PENDING WAIT: CI: 1 check still running",
+		},
 		"not to be told apart": {
 			pull: fake.Pull{Checks: []fake.Check{job("lint", 900, running, ""), job("gate", 900, running, "")}}, want: "PENDING WAIT: CI: 2 checks still running",
 		},
@@ -329,6 +332,37 @@ func TestCheckHoldsUpOnlyUnderStrict(t *testing.T) {
 		}
 		rig.wantShown(1, "status "+test.want)
 	}
+}
+
+func TestAnUnreadCheckKeepsItsStance(t *testing.T) {
+	for _, test := range []struct {
+		config string
+		level  policy.Enforcement
+		want   []string
+	}{
+		{"check: {enabled: false}", policy.Strict, nil},
+		{"check: {enforcement_level: strict}", "", []string{"status PENDING"}},
+		{"redy: {}", "", []string{"status PENDING"}},
+		{"redy: {}", policy.Standard, []string{"status SUCCESS"}},
+	} {
+		rig := gateOn(t, fake.TokenActions, configured(fake.With(&fake.Pull{Broken: []string{"title"}}), test.config))
+		if _, err := rig.runner().PublishCheck(t.Context(), Selection{Names: []string{"1"}}, CheckOptions{Enforcement: test.level}); err == nil {
+			t.Errorf("under %q, the failed read was not reported", test.config)
+		}
+		rig.wantShown(1, test.want...)
+	}
+}
+
+func TestAStatusWhoseCreatorIsRefusedIsNotWrittenAgain(t *testing.T) {
+	world := fake.With(&fake.Pull{})
+	world.Faults.Forbidden = []string{"StatusContext.creator"}
+	rig := gateOn(t, fake.TokenActions, world)
+	for range 2 {
+		if _, err := rig.ready("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rig.wantShown(1, "status SUCCESS")
 }
 
 func TestAMergeQueuesCommitPassesOnce(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/bots"
@@ -39,6 +40,8 @@ type Result struct {
 	Reason  string   `json:"reason"`
 	Signals []Signal `json:"signals"`
 	Next    []Step   `json:"next"`
+	// Plan is there only when the verdict is published.
+	Plan *plan.Plan `json:"plan,omitempty"`
 
 	// byline and updated are the header's second line: branches and author, then the time.
 	byline  []string

@@ -34,6 +34,11 @@ func (r Run) JobsIn(checks []pr.Check) []pr.Job {
 	return jobs
 }
 
+// UnderWayIn reports whether one of the run's jobs is in progress among a commit's checks, as ours must be.
+func (r Run) UnderWayIn(checks []pr.Check) bool {
+	return slices.ContainsFunc(checks, func(check pr.Check) bool { return r.has(check) && check.State == pr.InProgress })
+}
+
 // OwnJob picks our job: the only unfinished one, or else the one on our runner.
 func (r Run) OwnJob(jobs []pr.Job) (name string, found bool) {
 	candidates := slices.DeleteFunc(slices.Clone(jobs), func(job pr.Job) bool { return job.Finished })
