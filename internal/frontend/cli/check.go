@@ -68,7 +68,7 @@ func runCheck(ctx context.Context, console *console, options *checkOptions, name
 		console.say("", "check is disabled for this repository (enabled: false)")
 		return nil
 	} else if err != nil {
-		return err
+		return unjudged(console, err, planned, options.write.dryRun, unpublished)
 	}
 	whole := *result
 	whole.Plan.Steps = slices.Concat(planned.Plan().Steps, result.Plan.Steps)

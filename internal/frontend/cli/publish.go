@@ -20,3 +20,12 @@ func publish(ctx context.Context, console *console, runner *job.Runner, todo job
 	}
 	return err
 }
+
+// unjudged ends a run that has no result, and so meant to withdraw an earlier pass.
+// It says what a dry run would have written, or why a real one could not.
+func unjudged(console *console, cause error, todo job.Publication, dryRun bool, unpublished error) error {
+	if dryRun && len(todo) > 0 {
+		console.say("", todo.Plan().Text(console.terminal))
+	}
+	return errors.Join(cause, unpublished)
+}

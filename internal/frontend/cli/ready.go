@@ -102,6 +102,7 @@ func runReady(command *cobra.Command, console *console, options *readyOptions, n
 			if rows, planned, err = runner.GateReady(ctx, selection, flags); !options.dryRun {
 				unpublished = cmp.Or(publish(ctx, console, runner, planned), unpublished)
 			}
+			planned.Annotate(rows)
 			return rows, err
 		}
 	}
@@ -115,15 +116,17 @@ func runReady(command *cobra.Command, console *console, options *readyOptions, n
 		rows, err = judge(command.Context(), selection, options.ReadyOptions)
 	}
 	if err != nil && len(rows) == 0 {
-		return err
+		return unjudged(console, err, planned, options.dryRun, unpublished)
 	}
-	runner.Remember(command.Context(), rows)
+	if !options.dryRun {
+		runner.Remember(command.Context(), rows)
+	}
 	if len(options.filter(rows)) == 0 {
 		console.say("note: ", "no pull requests match")
 	}
 	err = cmp.Or(options.output.print(console, options.view(selection, rows)), err, unpublished)
 	if options.dryRun {
-		console.say("", "\n"+planned.Plan().Text(console.terminal))
+		err = cmp.Or(err, options.output.printPlan(console, planned.Plan()))
 	}
 	if err != nil {
 		return err
