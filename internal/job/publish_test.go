@@ -40,9 +40,9 @@ func (g *gateRig) ready(names ...string) ([]ready.Row, error) {
 	return g.runner().PublishReady(g.t.Context(), Selection{Names: names, All: names == nil}, ReadyOptions{})
 }
 
-// shown lists all that was ever published on a pull request, as "kind STATE description".
-func (g *gateRig) shown(number int) (all []string) {
-	pull := g.Pull(number)
+// shown lists all that was ever published on pull request 1, as "kind STATE description".
+func (g *gateRig) shown() (all []string) {
+	pull := g.Pull(1)
 	for _, status := range pull.Statuses {
 		if status.Commit != "" {
 			all = append(all, "status "+status.State+" "+status.Description)
@@ -56,10 +56,10 @@ func (g *gateRig) shown(number int) (all []string) {
 	return all
 }
 
-func (g *gateRig) wantShown(number int, prefixes ...string) {
+func (g *gateRig) wantShown(prefixes ...string) {
 	g.t.Helper()
-	if got := g.shown(number); !slices.EqualFunc(got, prefixes, strings.HasPrefix) {
-		g.t.Errorf("#%d shows %q, want %q", number, got, prefixes)
+	if got := g.shown(); !slices.EqualFunc(got, prefixes, strings.HasPrefix) {
+		g.t.Errorf("#1 shows %q, want %q", got, prefixes)
 	}
 }
 
@@ -135,7 +135,7 @@ func TestEachVerdictIsPublishedOnce(t *testing.T) {
 					t.Errorf("rows %v, error %v", rows, err)
 				}
 			}
-			rig.wantShown(1, "status "+test.want)
+			rig.wantShown("status " + test.want)
 		})
 	}
 }
@@ -160,7 +160,7 @@ func TestAnAppKeepsOneCheckRunUntilItGoesBackToPending(t *testing.T) {
 			}
 			rig.later += 3 * time.Hour
 		}
-		if rig.wantShown(1, step.want...); rig.writes() != before+1 {
+		if rig.wantShown(step.want...); rig.writes() != before+1 {
 			t.Errorf("%d writes for %+v, want 1", rig.writes()-before, step.build)
 		}
 	}
@@ -180,11 +180,11 @@ func TestAnAppWithoutCheckRunsSetsAStatusAndKeepsItTrue(t *testing.T) {
 	})
 	_, _ = rig.ready("1")
 	_, _ = rig.ready("1")
-	rig.wantShown(1, "status FAILURE")
+	rig.wantShown("status FAILURE")
 
 	rig.change(1, func(pull *fake.Pull) { pull.Draft, denied = false, false })
 	_, _ = rig.ready("1")
-	rig.wantShown(1, "status FAILURE", "status SUCCESS", "run COMPLETED SUCCESS")
+	rig.wantShown("status FAILURE", "status SUCCESS", "run COMPLETED SUCCESS")
 }
 
 func TestAnotherAccountsResultIsNotOurs(t *testing.T) {
@@ -192,7 +192,7 @@ func TestAnotherAccountsResultIsNotOurs(t *testing.T) {
 	for _, rig.token = range []string{fake.TokenWrite, fake.TokenActions, fake.TokenApp} {
 		_, _ = rig.ready("1")
 	}
-	rig.wantShown(1, "status SUCCESS", "status SUCCESS", "run COMPLETED SUCCESS")
+	rig.wantShown("status SUCCESS", "status SUCCESS", "run COMPLETED SUCCESS")
 }
 
 func TestALostReplyPublishesNothingTwice(t *testing.T) {
@@ -207,7 +207,7 @@ func TestALostReplyPublishesNothingTwice(t *testing.T) {
 		if rows, err := rig.ready("1"); err != nil || rows[0].Err != nil {
 			t.Error(rows, err)
 		}
-		rig.wantShown(1, want)
+		rig.wantShown(want)
 	}
 }
 
@@ -232,7 +232,7 @@ func TestAFailedReadWithdrawsAPass(t *testing.T) {
 					t.Error("no error")
 				}
 			}
-			rig.wantShown(1, "status SUCCESS", test.want)
+			rig.wantShown("status SUCCESS", test.want)
 		})
 	}
 }
@@ -242,12 +242,12 @@ func TestPullsThatShareAHeadGetTheWorstVerdict(t *testing.T) {
 		rig := gateOn(t, fake.TokenActions, fake.With(&fake.Pull{}, &fake.Pull{Twin: 1, Fork: "zoe", Draft: true}, &fake.Pull{Twin: 1, State: "CLOSED"}))
 		_, _ = rig.ready(names...)
 		rows, err := rig.ready("1")
-		if rig.wantShown(1, "status FAILURE #2: FIX: Still a draft"); err != nil || rows[0].Result.Verdict != ready.Merge {
+		if rig.wantShown("status FAILURE #2: FIX: Still a draft"); err != nil || rows[0].Result.Verdict != ready.Merge {
 			t.Errorf("#1 lost its own verdict: %v, %v", rows, err)
 		}
 		rig.change(2, func(pull *fake.Pull) { pull.State = "CLOSED" })
 		_, _ = rig.ready("1")
-		rig.wantShown(1, "status FAILURE", "status SUCCESS MERGE")
+		rig.wantShown("status FAILURE", "status SUCCESS MERGE")
 	}
 }
 
@@ -299,7 +299,7 @@ func TestOurOwnJobIsNoEvidence(t *testing.T) {
 			if _, err := rig.ready("1"); err != nil {
 				t.Error(err)
 			}
-			rig.wantShown(1, "status "+test.want)
+			rig.wantShown("status " + test.want)
 		})
 	}
 }
@@ -330,7 +330,7 @@ func TestCheckHoldsUpOnlyUnderStrict(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		rig.wantShown(1, "status "+test.want)
+		rig.wantShown("status " + test.want)
 	}
 }
 
@@ -349,7 +349,7 @@ func TestAnUnreadCheckKeepsItsStance(t *testing.T) {
 		if _, err := rig.runner().PublishCheck(t.Context(), Selection{Names: []string{"1"}}, CheckOptions{Enforcement: test.level}); err == nil {
 			t.Errorf("under %q, the failed read was not reported", test.config)
 		}
-		rig.wantShown(1, test.want...)
+		rig.wantShown(test.want...)
 	}
 }
 
@@ -362,7 +362,7 @@ func TestAStatusWhoseCreatorIsRefusedIsNotWrittenAgain(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	rig.wantShown(1, "status SUCCESS")
+	rig.wantShown("status SUCCESS")
 }
 
 func TestAMergeQueuesCommitPassesOnce(t *testing.T) {
