@@ -253,7 +253,7 @@ func (o *office) survive(failing fault) []string {
 	return o.state()
 }
 
-// Field report 28.
+// As in github.com/reviewdog/reviewdog/issues/355.
 func TestACommentThatLandedBehindA502IsNotSentAgain(t *testing.T) {
 	o, writes := openOffice(t, errands()["check"]), 0
 	o.onWrites(func(number int, after bool) int {

@@ -67,10 +67,10 @@ func mergeScenarios() []scenario {
 		is("blocked by restricted updates", Wait, "mergeable WARN pending", "token", blocked, ruleset(pr.BranchRules{Others: []pr.RuleType{pr.RuleRestrictUpdates}})),
 		is("blocked by our own verdict", Wait, "ci PASS", "until pullgate/ready passes", blocked, ruleset(requiring("pullgate/ready")),
 			checks(run("test", pr.Success), status("pullgate/ready", pr.Failure, robin, ""))),
-		// Field report 12.
+		// As in github.com/kurone-kito/idd-skill/issues/2013.
 		is("blocked over a replaced cancellation", Fix, "mergeable FAIL", "gh run rerun 499", blocked, ruleset(requiring("test")),
 			checks(earlier(run("test", pr.Cancelled)), run("test", pr.Success))),
-		// Field report 15.
+		// As in github.com/chdsbd/kodiak/issues/922.
 		is("an unfamiliar rule that GitHub is content with", Merge, "mergeable PASS", "", ruleset(pr.BranchRules{Others: []pr.RuleType{"CODE_QUALITY"}})),
 		is("an unfamiliar rule that blocks", Fix, "mergeable FAIL", "CODE_QUALITY", blocked, ruleset(pr.BranchRules{Others: []pr.RuleType{"CODE_QUALITY"}})),
 	}
@@ -98,22 +98,22 @@ func checkScenarios() []scenario {
 		is("flaky but required", Fix, "ci FAIL", "", flaky, ruleset(requiring("setup")), checks(run("setup", pr.Failure))),
 		is("a failure among the pages that were read", Fix, "ci FAIL", "could not check: refused",
 			edit(func(pull *pr.Snapshot) { pull.Checks = pr.Partial([]pr.Check{run("test", pr.Failure)}, errRefused) })),
-		// Field report 7.
+		// As in github.com/kubernetes/test-infra/issues/25450.
 		is("a required check never appears", Wait, "ci WARN pending", "deploy never reported", ruleset(requiring("deploy"))),
-		// Field report 8.
+		// As in github.com/cli/cli/issues/5898.
 		is("two workflows share a job name", Fix, "ci FAIL", "workflow API",
 			checks(run("test", pr.Success), with(earlier(run("test", pr.Failure)), func(check *pr.Check) { check.Run.Workflow = "API" }))),
-		// Field report 9.
+		// As in github.com/kubernetes-sigs/prow/issues/337.
 		is("a re-run has yet to start", Wait, "ci WARN pending", "queued", checks(unstarted, run("test", pr.Success))),
 		is("a re-run has no job yet", Wait, "ci WARN pending", "queued", suites(suiteOf(unstarted))),
-		// Field report 10.
+		// As in github.com/chdsbd/kodiak/issues/780.
 		is("the required check is skipped", Merge, "ci PASS", "test — skipped, required", ruleset(requiring("test")), checks(run("test", pr.Skipped))),
 		is("a check that must run is skipped", Fix, "ci FAIL", "must run", configure("ready: {ci: {must_run: [test]}}"), checks(run("test", pr.Skipped))),
-		// Field report 11.
+		// As in github.com/koala73/worldmonitor/pull/5842.
 		is("a failure upstream of a skipped requirement", Fix, "ci FAIL", "setup failed", flaky, ruleset(requiring("test")), checks(run("setup", pr.Failure), run("test", pr.Skipped))),
-		// Field report 13.
+		// As in github.com/chdsbd/kodiak/issues/897.
 		is("rulesets and classic protection add up", Wait, "ci WARN pending", "lint and deploy never reported", ruleset(requiring("lint")), classic(requiring("deploy"))),
-		// Field report 14; no protection at all is "ready in every way".
+		// As in github.com/kurone-kito/jsonresume-types/issues/89; no protection at all is "ready in every way".
 		is("unreadable protection is not none", Wait, "ci WARN pending", "could not check", edit(func(pull *pr.Snapshot) { pull.Protection = pr.Unknown[pr.BranchRules](errRefused) })),
 	}
 	for _, failed := range []pr.CheckState{pr.Failure, pr.Errored, pr.TimedOut, pr.Cancelled, pr.StartupFailure, pr.ActionRequired} {
@@ -142,14 +142,14 @@ func reviewScenarios() []scenario {
 		is("the last push is not approved", Wait, "reviews WARN pending", "last push", ruleset(pr.BranchRules{LastPushApproval: true}), reviews("", old)),
 		is("an open thread", Wait, "threads WARN", "src/cart.ts:3 — @robin: Why?", threads(said(robin, "Why?"))),
 		is("a thread that must be resolved", Fix, "threads FAIL", "", classic(pr.BranchRules{ResolveThreads: true}), threads(said(robin, "Why?"))),
-		// Field report 17.
+		// As in github.com/traefik/lobicornis/issues/3.
 		is("the owning team has not approved", Wait, "reviews WARN pending", "@acme/cart — review requested, owns src/cart.ts",
 			state(pr.MergeBlocked), ruleset(pr.BranchRules{Approvals: 1, CodeOwners: true}), reviews("", review(robin, pr.Approved)),
 			requests(pr.Request{Team: "acme/cart", CodeOwner: true}), edit(func(pull *pr.Snapshot) { pull.CodeOwners = pr.Known("/src/ @acme/cart\n") })),
-		// Field report 18.
+		// As in github.com/vercel/vercel/pull/9041.
 		is("the approver is asked again", Merge, "reviews PASS", "@robin — review requested", requests(pr.Request{Reviewer: robin})),
 		is("waiting for every request", Wait, "reviews WARN pending", "awaiting @robin", configure("ready: {reviews: {wait_for_requested: true}}"), requests(pr.Request{Reviewer: robin})),
-		// Field report 19.
+		// As in github.com/kubernetes-sigs/prow/issues/269.
 		is("changes requested", Fix, "reviews FAIL", "author: Make the requested changes", reviews(pr.DecisionChangesRequested, review(robin, pr.Approved), review(alex, pr.ChangesRequested))),
 		is("the objector is asked again", Fix, "reviews FAIL", "reviewer: Review it again (@alex)", reviews("", review(alex, pr.ChangesRequested)), requests(pr.Request{Reviewer: alex})),
 	}
@@ -185,9 +185,9 @@ func botScenarios() []scenario {
 		is("a scanner fails", Fix, "security FAIL", "", checks(status("security/snyk (acme)", pr.Failure, robin, ""))),
 		is("a high alert", Fix, "security FAIL", "SQL injection", scanning, alerts("high")),
 		is("a low alert", Wait, "security WARN", "", scanning, alerts("low")),
-		// Field report 1.
+		// As in github.com/Comfy-Org/ComfyUI/pull/15382.
 		is("throttled behind a green status", Wait, "bot:coderabbit WARN", "advice only", throttled(pr.Success)),
-		// Field report 2.
+		// As in github.com/FalkorDB/JFalkorDB/pull/339.
 		is("throttled behind a red status", Wait, "bot:coderabbit WARN", "", throttled(pr.Failure)),
 		is("throttled, red and required", Wait, "mergeable WARN pending", "", state(pr.MergeBlocked), ruleset(requiring("CodeRabbit")), throttled(pr.Failure)),
 	}

@@ -60,6 +60,7 @@ func TestOtherConventions(t *testing.T) {
 }
 
 // As in github.com/amannn/action-semantic-pull-request/issues/278.
+// As in github.com/amannn/action-semantic-pull-request/issues/278.
 func TestRevertsAreAccepted(t *testing.T) {
 	strict := convention()
 	strict.CheckReverted = true
