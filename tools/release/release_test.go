@@ -180,3 +180,22 @@ func TestNoticesCoverTheTargetsThatAreReleased(t *testing.T) {
 		t.Errorf("released for %v, but the notices cover %v", released, targets)
 	}
 }
+
+func TestTheImageIsSentEveryPackageThatItBuilds(t *testing.T) {
+	ignore, err := os.ReadFile("../../.dockerignore")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Fields(string(ignore))
+	listing, err := goTool(t.Context(), nil, "list", "-deps", "pullgate/cmd/pullgate", "pullgate/tools/release")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for path := range strings.FieldsSeq(string(listing)) {
+		dir, isOwn := strings.CutPrefix(path, "pullgate/")
+		top, _, _ := strings.Cut(dir, "/")
+		if isOwn && !slices.Contains(lines, "!"+top) && !slices.Contains(lines, "!"+dir) {
+			t.Errorf(".dockerignore leaves out %s", dir)
+		}
+	}
+}
