@@ -130,6 +130,7 @@ func BenchmarkSavedFiles(b *testing.B) {
 					"pullgate.yml": "bots:\n" + list("  bot%[1]d: {logins: [login%[1]d], checks: [check%[2]d]}\n"),
 					"snapshot.json": `{"schema": 1, "taken_at": "2030-01-01T00:00:00Z", "pull": {"number": 1, "state": "OPEN", "head": {"sha": "abc"},` +
 						`"checks": {"known": true, "value": [` + list(`{"name": "shard %d", "state": "FAILURE", "suite_id": %d},`) + `]},` +
+						`"rulesets": {"known": true, "value": {"checks": [` + list(`{"name": "shard %d of %d"},`) + `]}},` +
 						`"threads": {"known": true, "value": [` + list(`{"id": "T%d", "path": "area%d.ts", "comments": [{"author": {"login": "bob"}, "body": "Why?"}]},`) + "]}}}",
 					"long.diff": fmt.Sprintf("--- /dev/null\n+++ b/long.ts\n@@ -0,0 +1,%d @@\n", count) + list("+const step%[1]d = order / size%[1]d;\n"),
 					// Half are on lines of their own, and half on the first.

@@ -74,8 +74,15 @@ func TestANamesOwnSpacesStay(t *testing.T) {
 	}
 }
 
+func TestADiffPastTheLimitIsRefused(t *testing.T) {
+	if _, err := diff.Parse(string(make([]byte, diff.MaxSize+1))); err == nil || !strings.Contains(err.Error(), "limit of 256 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(gitDiff)
+	f.Add("--- x\n+++ x\n@@ -0,0 +0 @@\n+")
 	f.Add("--- x\n+++ y/\n@@ -0,0 +1 @@\n+")
 	f.Add("--- a/x\n+++ b/x\n@@ -0,0 +1 @@\n+a\n-- \n")
 	f.Add("diff --git a/x b/y\nrename from x\nrename to y\n")

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -63,14 +65,17 @@ func unpadded(text string) string {
 }
 
 // checkCounts finds changes that follow a hunk's last counted line, as they do
-// in a diff that was edited by hand. The parser would pass over them.
+// in a diff that was edited by hand, and lines that a header puts where no
+// line can be. The parser would pass over both.
 func checkCounts(text string) error {
 	header := 0
 	for line := range numbered(text) {
 		switch bare := strings.TrimRight(line.text, " \t\r\n"); {
 		case !line.own || bare == "" || bare[0] == '\\':
 		case strings.HasPrefix(bare, "@@ -"):
-			header = line.number
+			if header = line.number; !inRange(bare) {
+				return fmt.Errorf("line %d: the hunk's line numbers are out of range", header)
+			}
 		case header > 0 && hasPrefix(bare, "+", "-", " ") && bare != "--" && bare != "---" && !strings.HasPrefix(bare, "--- "):
 			return fmt.Errorf("line %d: the hunk has more lines than its header on line %d counts", line.number, header)
 		default:
@@ -78,6 +83,14 @@ func checkCounts(text string) error {
 		}
 	}
 	return nil
+}
+
+func inRange(header string) bool {
+	oldRange, newRange := ranges(header)
+	return !slices.ContainsFunc([]string{oldRange, newRange}, func(span string) bool {
+		start, count := parseRange(span)
+		return start < min(count, 1) || count < 0 || start > math.MaxInt32
+	})
 }
 
 // A savedLine is a line of a diff, with its line end.
@@ -96,9 +109,9 @@ func numbered(text string) iter.Seq[savedLine] {
 			own := oldLeft <= 0 && newLeft <= 0
 			switch {
 			case own && strings.HasPrefix(line, "@@ -"):
-				oldRange, rest, _ := strings.Cut(line[len("@@ -"):], " ")
-				newRange, _, _ := strings.Cut(rest, " ")
-				oldLeft, newLeft = lineCount(oldRange), lineCount(newRange)
+				oldRange, newRange := ranges(line)
+				_, oldLeft = parseRange(oldRange)
+				_, newLeft = parseRange(newRange)
 			case own || line[0] == '\\':
 			case line[0] == '-':
 				oldLeft--
@@ -114,14 +127,21 @@ func numbered(text string) iter.Seq[savedLine] {
 	}
 }
 
-// lineCount reads the count of "12,3" or "12". What is no range counts no lines.
-func lineCount(span string) int {
-	start, count, _ := strings.Cut(span, ",")
-	if _, err := strconv.Atoi(start); err != nil {
-		return 0
+func ranges(header string) (oldRange, newRange string) {
+	oldRange, rest, _ := strings.Cut(strings.TrimPrefix(header, "@@ -"), " +")
+	newRange, _, _ = strings.Cut(rest, " ")
+	return oldRange, newRange
+}
+
+// parseRange reads "12,3" or "12". What is no range counts no lines.
+func parseRange(span string) (start, count int) {
+	first, length, _ := strings.Cut(span, ",")
+	start, err := strconv.Atoi(first)
+	if err != nil {
+		return 0, 0
 	}
-	lines, _ := strconv.Atoi(cmp.Or(count, "1"))
-	return lines
+	count, _ = strconv.Atoi(cmp.Or(length, "1"))
+	return start, count
 }
 
 func hasPrefix(text string, prefixes ...string) bool {

@@ -9,8 +9,19 @@ import (
 
 // This file finds what the list of checks leaves out.
 
-func isRequired(check pr.Check, rules pr.BranchRules) bool {
-	return check.Required || slices.ContainsFunc(rules.Checks, func(required pr.RequiredCheck) bool { return satisfies(check, required) })
+// requirements holds the required checks by name.
+type requirements map[string][]pr.RequiredCheck
+
+func requirementsOf(rules pr.BranchRules) requirements {
+	byName := requirements{}
+	for _, required := range rules.Checks {
+		byName[required.Name] = append(byName[required.Name], required)
+	}
+	return byName
+}
+
+func (r requirements) include(check pr.Check) bool {
+	return check.Required || slices.ContainsFunc(r[check.Name], func(required pr.RequiredCheck) bool { return satisfies(check, required) })
 }
 
 func satisfies(check pr.Check, required pr.RequiredCheck) bool {
@@ -34,16 +45,18 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 	classic, _ := pull.Protection.Get()
 	merge, _ := pull.Mergeability.Get()
 
+	classically, added := requirementsOf(classic), map[string]bool{}
 	var absent []Result
 	add := func(name string, required bool) {
-		if !slices.ContainsFunc(absent, func(result Result) bool { return result.Name == name }) {
+		if !added[name] {
+			added[name] = true
 			absent = append(absent, Result{Check: pr.Check{Name: name, Required: required}, Outcome: Missing})
 		}
 	}
 	for _, required := range rules.Checks {
 		// Classic protection hides its app from all but administrators. The
 		// pin shows as a block beside a namesake that GitHub does not require.
-		hiddenPin := merge.State == pr.MergeBlocked && slices.Contains(classic.Checks, required)
+		hiddenPin := merge.State == pr.MergeBlocked && slices.Contains(classically[required.Name], required)
 		if !slices.ContainsFunc(byName[required.Name], func(check pr.Check) bool {
 			return satisfies(check, required) && (check.Required || !hiddenPin)
 		}) {

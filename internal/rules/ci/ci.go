@@ -71,9 +71,10 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 	summary := Summary{Err: cmp.Or(checksErr, suitesErr, rulesErr)}
 
 	newest, replaced := newestAttempts(attempts)
+	required := requirementsOf(rules)
 	var results []Result
 	for _, check := range newest {
-		check.Required = isRequired(check, rules)
+		check.Required = required.include(check)
 		results = append(results, Result{Check: check, Outcome: outcomeOf(check.State)})
 	}
 	applyPolicy(results, config)
@@ -88,7 +89,7 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 		}
 	}
 	for _, check := range replaced {
-		if outcomeOf(check.State) == Failed && isRequired(check, rules) {
+		if outcomeOf(check.State) == Failed && required.include(check) {
 			summary.Replaced = append(summary.Replaced, check)
 		}
 	}
