@@ -116,7 +116,6 @@ func TestRequirements(t *testing.T) {
 		note       string
 	}{
 		{"linked-issue", "", all(), Pass, "#3"},
-		// As in github.com/octoguide/bot/issues/639.
 		// As in github.com/octoguide/bot/issues/639: GitHub links nothing on a stacked pull request.
 		{"linked-issue", "", body("Resolved: #3"), Pass, "#3"},
 		{"linked-issue", "", body("Closes https://github.com/acme/shop/issues/3"), Pass, "#3"},

@@ -120,8 +120,6 @@ func TestOnlyCIOnThePushedCommitConfirmsIt(t *testing.T) {
 		"failed: build": {Checks: []fake.Check{{Conclusion: "FAILURE"}}},
 		// As in github.com/promptdriven/pdd/issues/924.
 		// As in github.com/red-hat-data-services/rhai-org-pulse/pull/917.
-		// As in github.com/promptdriven/pdd/issues/924.
-		// As in github.com/red-hat-data-services/rhai-org-pulse/pull/917.
 		// A quick check reports, and the tests never do.
 		"never started: build":                             {Checks: []fake.Check{{Name: "labeler", Workflow: "Labels"}}},
 		"A push with the Actions token starts no workflow": {Checks: []fake.Check{}},

@@ -32,7 +32,6 @@ func TestSay(t *testing.T) {
 		"a person with a bot's name":  {[]pr.Comment{said("github-actions", "", own, "New.")}, "comment"},
 		"edited by someone else":      {[]pr.Comment{said(action, "eve", own, "New.")}, "comment"},
 		// As in github.com/dotCMS/core/issues/36761.
-		// As in github.com/dotCMS/core/issues/36761.
 		"another job's, by the same account": {[]pr.Comment{said("maya", "", Marker{Job: "triage"}, "Old.")}, "comment"},
 	} {
 		for i := range test.comments {

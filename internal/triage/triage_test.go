@@ -113,7 +113,6 @@ func TestChecks(t *testing.T) {
 		"a small slip":        {n8n, titled("fix: handle empty carts."), "title", "`fix: Handle empty carts`"},
 		"a revert":            {n8n, titled("revert: fix(core): Handle empty carts"), "", ""},
 		// As in github.com/amannn/action-semantic-pull-request/issues/278.
-		// As in github.com/amannn/action-semantic-pull-request/issues/278.
 		"GitHub's revert":     {n8n, titled(`Revert "fix(core): Handle empty carts"`), "", ""},
 		"a heading is gone":   {n8n, body("An empty cart no longer crashes the page.\n\nFixes #3"), "description", "Summary"},
 		"only the template":   {n8n, body("## Summary\n<!-- What? -->\nFixes #3"), "description", "say what"},

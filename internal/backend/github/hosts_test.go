@@ -15,13 +15,11 @@ func TestFindEndpoint(t *testing.T) {
 		{"GITHUB_TOKEN", "GITHUB_TOKEN=actions", "github.com", "https://api.github.com/graphql actions"},
 		{"ghe.com", tokens + "GH_HOST=acme.ghe.com", "acme.ghe.com", "https://api.acme.ghe.com/ https://api.acme.ghe.com/graphql public"},
 		// As in github.com/microsoft/vscode-pull-request-github/issues/1381.
-		// As in github.com/microsoft/vscode-pull-request-github/issues/1381.
 		{"Enterprise Server", tokens + "GH_HOST=ghe.example", "ghe.example", "https://ghe.example/api/v3/ https://ghe.example/api/graphql private"},
 		{"one override implies the other", tokens + "GITHUB_API_URL=https://ghe.example/api/v3", "ghe.example", "https://ghe.example/api/graphql public"},
 		{"and the other way round", tokens + "GITHUB_GRAPHQL_URL=https://ghe.example/api/graphql", "ghe.example", "https://ghe.example/api/v3/ "},
 		{"a port", tokens + "GH_HOST=ghe.example:8443", "ghe.example:8443", "https://ghe.example:8443/api/graphql private"},
 		{"a stored login", "", "git.corp.example", "https://git.corp.example/api/graphql stored-token"},
-		// As in github.com/Namchee/conventional-pr/issues/90.
 		// As in github.com/Namchee/conventional-pr/issues/90.
 		{"the Enterprise token stays off github.com", "GH_HOST=ghe.example GH_ENTERPRISE_TOKEN=private", "github.com", "no token for github.com"},
 		{

@@ -29,7 +29,6 @@ func TestARefusalCostsOnlyItsSectionAndIsRemembered(t *testing.T) {
 		{"a null that would mean no checks", fake.TokenWrite, forbidden("Commit.statusCheckRollup"), []Section{Checks}},
 		{"a non-null field of the repository", fake.TokenWrite, forbidden("Repository.squashMergeAllowed"), []Section{MergeOptions}},
 		{"a non-null field of the root", fake.TokenWrite, forbidden("Query.viewer"), []Section{Viewer}},
-		// As in github.com/kurone-kito/jsonresume-types/issues/89.
 		// As in github.com/kurone-kito/jsonresume-types/issues/89: unreadable is not unprotected.
 		{"classic protection", fake.TokenWrite, forbidden("Ref.refUpdateRule"), []Section{Protection}},
 		{"no read:org", fake.TokenNoReadOrg, fake.Faults{}, nil},

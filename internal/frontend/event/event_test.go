@@ -38,7 +38,6 @@ func examples() []example {
 		{"a queue's workflow", "workflow_run", `"workflow_run":{"head_sha":"HEAD","event":"merge_group"}`, Event{Kind: MergeGroup, Commit: commit, Queue: true}},
 		{"another repository's pull request", "check_suite", `"check_suite":{"head_sha":"HEAD","pull_requests":[{"number":9,"base":{"repo":{"id":2}}},{"number":7,"base":{"repo":{"id":1}}}]}`, Event{Kind: Checks, Pulls: seven}},
 		// As in github.com/palantir/policy-bot/issues/325.
-		// As in github.com/palantir/policy-bot/issues/325.
 		{"a check that starts again", "check_run", `"action":"created","check_run":{"name":"test","head_sha":"HEAD"}`, Event{Kind: Checks, Commit: commit}},
 		{"our status", "status", `"sha":"HEAD","context":"pullgate/ready"`, Event{Kind: Checks, Commit: commit, Own: true}},
 		{"our check run", "check_run", `"action":"completed","check_run":{"name":"pullgate/check","head_sha":"HEAD"}`, Event{Kind: Checks, Commit: commit, Own: true}},

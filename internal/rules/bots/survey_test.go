@@ -225,9 +225,7 @@ func TestIdle(t *testing.T) {
 	limited := status(rabbit, pr.Success, "Review rate limited", 2)
 	survey(t, []situation{
 		// As in github.com/Comfy-Org/ComfyUI/pull/15382.
-		// As in github.com/Comfy-Org/ComfyUI/pull/15382.
 		{"a green status that says it was throttled", given(limited), "coderabbit: rate limited"},
-		// As in github.com/FalkorDB/JFalkorDB/pull/339.
 		// As in github.com/FalkorDB/JFalkorDB/pull/339.
 		{"a red status that says it was throttled", given(status(rabbit, pr.Failure, "Rate limit exceeded", 1)), "coderabbit: rate limited"},
 		{"a green check ends no notice", given(comment(rabbit, throttled, 1), green), "coderabbit: rate limited"},

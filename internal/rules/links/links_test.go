@@ -23,7 +23,6 @@ func show(refs []pr.IssueRef) string {
 }
 
 // As in github.com/octoguide/bot/issues/639.
-// As in github.com/octoguide/bot/issues/639.
 func TestAStackedPullRequestLinksThroughItsBody(t *testing.T) {
 	for keyword := range strings.FieldsSeq("close Closes CLOSED fix Fixes fixed resolve resolves Resolved") {
 		for _, form := range []string{

@@ -60,7 +60,6 @@ func TestOtherConventions(t *testing.T) {
 }
 
 // As in github.com/amannn/action-semantic-pull-request/issues/278.
-// As in github.com/amannn/action-semantic-pull-request/issues/278.
 func TestRevertsAreAccepted(t *testing.T) {
 	strict := convention()
 	strict.CheckReverted = true

@@ -49,7 +49,6 @@ func TestEachKindIsOffUntilTurnedOn(t *testing.T) {
 }
 
 // As in github.com/AltimateAI/altimate-code/issues/740.
-// As in github.com/AltimateAI/altimate-code/issues/740.
 func TestWordsInTheTitleAndDescriptionScreenNothing(t *testing.T) {
 	change := edited("cart.ts", "if (ready «&&→||» forced) go();\n")
 	change.Title, change.Body = "Fix typo and formatting", "Just a typo."
