@@ -119,9 +119,9 @@ func TestOnlyCIOnThePushedCommitConfirmsIt(t *testing.T) {
 	for doubt, after := range map[string]fake.Pull{
 		"failed: build": {Checks: []fake.Check{{Conclusion: "FAILURE"}}},
 		// As in github.com/promptdriven/pdd/issues/924.
-		// As in github.com/red-hat-data-services/rhai-org-pulse/pull/917.
 		// A quick check reports, and the tests never do.
-		"never started: build":                             {Checks: []fake.Check{{Name: "labeler", Workflow: "Labels"}}},
+		"never started: build": {Checks: []fake.Check{{Name: "labeler", Workflow: "Labels"}}},
+		// As in github.com/red-hat-data-services/rhai-org-pulse/pull/917.
 		"A push with the Actions token starts no workflow": {Checks: []fake.Check{}},
 		"waits for a maintainer's approval":                {Checks: []fake.Check{}, Suites: []fake.Suite{{}}},
 		"had not finished":                                 {Checks: []fake.Check{{Status: "IN_PROGRESS"}}},

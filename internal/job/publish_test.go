@@ -140,6 +140,7 @@ func TestEachVerdictIsPublishedOnce(t *testing.T) {
 	}
 }
 
+// As in github.com/palantir/policy-bot/issues/325.
 func TestAnAppKeepsOneCheckRunUntilItGoesBackToPending(t *testing.T) {
 	rig := gateOn(t, fake.TokenApp, requiring(fake.With(&fake.Pull{}), ci.ReadyName))
 	for _, step := range []struct {
@@ -251,6 +252,7 @@ func TestPullsThatShareAHeadGetTheWorstVerdict(t *testing.T) {
 	}
 }
 
+// As in github.com/vspo-lab/vspo-portal/pull/1132.
 func TestOurOwnJobIsNoEvidence(t *testing.T) {
 	const running = "IN_PROGRESS"
 	job := func(name string, run int, status, conclusion string) fake.Check {
@@ -365,6 +367,7 @@ func TestAStatusWhoseCreatorIsRefusedIsNotWrittenAgain(t *testing.T) {
 	rig.wantShown("status SUCCESS")
 }
 
+// As in github.com/amannn/action-semantic-pull-request/issues/236.
 func TestAMergeQueuesCommitPassesOnce(t *testing.T) {
 	for _, token := range []string{fake.TokenActions, fake.TokenApp} {
 		rig := gateOn(t, token, fake.World{})
