@@ -165,10 +165,11 @@ func BenchmarkLimits(b *testing.B) {
 // measureEnding times a whole process. It must end with an error that holds the
 // refusal, or without one with any verdict.
 func measureEnding(b *testing.B, dir string, env []string, refusal string, args []string) {
+	env = append(env, "PATH="+os.Getenv("PATH"))
 	var busy time.Duration
 	once := func(args ...string) {
 		process := exec.CommandContext(b.Context(), args[0], args[1:]...)
-		process.Dir, process.Env = dir, append(env, "PATH="+os.Getenv("PATH"))
+		process.Dir, process.Env = dir, env
 		out, err := process.CombinedOutput()
 		status := process.ProcessState.ExitCode()
 		if refusal == "" && !slices.Contains([]int{0, 1, 8}, status) || !strings.Contains(string(out), refusal) {

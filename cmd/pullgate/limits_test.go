@@ -28,14 +28,15 @@ func refusals() []refusal {
 
 		deep = "deeper than the limit of 100 levels"
 	)
-	aliases := "a0: &a0 [x]\n"
+	var aliases strings.Builder
+	aliases.WriteString("a0: &a0 [x]\n")
 	for level := 1; level < 30; level++ {
-		aliases += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", level, level-1)
+		fmt.Fprintf(&aliases, "a%d: &a%[1]d [*a%d, *a%[2]d, *a%[2]d]\n", level, level-1)
 	}
 	nested := `{"findings": ` + strings.Repeat("[", 1<<19)
 	return []refusal{
 		{"configuration", config, "pullgate.yml", "", 1<<20 + 1, "larger than the limit of 1 MiB"},
-		{"aliases", config, "pullgate.yml", aliases, 0, "with its aliases expanded, the file is larger than the limit of 1 MiB"},
+		{"aliases", config, "pullgate.yml", aliases.String(), 0, "with its aliases expanded, the file is larger than the limit of 1 MiB"},
 		{"nested YAML", config, "pullgate.yml", nested, 0, deep},
 		{"nested JSON", config, "pr-review.json", nested, 0, deep},
 		{"nested snapshot", snapshot, "snapshot.json", nested, 0, deep},

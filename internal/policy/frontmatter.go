@@ -35,11 +35,12 @@ func readPersonalSettings(source, text string) (*node, error) {
 		if value == "" && index+1 < end && indentation(lines[index+1]) > indentation(line) {
 			value = unquote(lines[index+1])
 		}
-		switch known, exact := personalKey(key); {
-		case known == "" || exact && hasColon && value == "" || index < start && !(exact && hasColon):
+		known, exact := personalKey(key)
+		switch wellFormed := exact && hasColon; {
+		case known == "", wellFormed && value == "", !wellFormed && index < start:
 		case index < start:
 			return nil, here.errorf("%s must stand between two lines of ---", known)
-		case !exact || !hasColon:
+		case !wellFormed:
 			return nil, here.errorf("%s is no setting: did you mean %s?", quote(strings.TrimSpace(line)), quote(known+": VALUE"))
 		default:
 			settings.entries = append(settings.entries, entry{key: key, at: here, value: &node{kind: scalar, text: value, at: here}})

@@ -184,6 +184,7 @@ func FuzzLoad(f *testing.F) {
 	} {
 		f.Add(uint8(kind), text)
 	}
+	f.Add(uint8(4), "\"\x1b\"")
 	f.Fuzz(func(t *testing.T, kind uint8, text string) {
 		path := paths[int(kind)%len(paths)]
 		policy, err := Load(Sources{Files: map[string]string{path: text}})

@@ -3,6 +3,7 @@ package textfile
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/tailscale/hujson"
 )
@@ -21,9 +22,17 @@ func ParseJSON(text string) (hujson.Value, error) {
 	if err != nil {
 		place, cause, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ": ")
 		line, _, _ := strings.Cut(place, ",")
-		return hujson.Value{}, fmt.Errorf("%s: not valid JSON: %.200s", line, cause)
+		return hujson.Value{}, fmt.Errorf("%s: not valid JSON: %.200s", line, strings.Map(printable, cause))
 	}
 	return value, nil
+}
+
+// printable hides the control characters of a string that the parser's error repeats.
+func printable(char rune) rune {
+	if unicode.IsControl(char) {
+		return unicode.ReplacementChar
+	}
+	return char
 }
 
 // checkDepth comes first, because the parser recurses without a limit.
