@@ -18,6 +18,12 @@ var (
 	errNoChange    = errors.New("there is no change to review")
 )
 
+// The sources of the findings that take judgement.
+const (
+	modelSource = "model"
+	agentSource = "agent"
+)
+
 // Unjudged is the note on a review that deliberately had no model.
 const Unjudged = "No model judged the code: only the checks that need none were run."
 
@@ -81,8 +87,8 @@ func (r *run) ground(ctx context.Context, claim finding.Claim) (finding.Finding,
 	case err != nil:
 		return finding.Finding{}, err
 	}
-	if found.Source = "model"; r.Answer != nil {
-		found.Source = "agent"
+	if found.Source = modelSource; r.Answer != nil {
+		found.Source = agentSource
 	}
 	return found, nil
 }

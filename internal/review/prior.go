@@ -49,6 +49,20 @@ func (r *run) isUnread(path string) bool {
 	return slices.ContainsFunc(r.result.Unread, func(file Omission) bool { return file.Path == path })
 }
 
+// reopenUnread takes back the fixes that nobody looked at: code can be reworded
+// and keep its defect. The analysers do look, whatever becomes of the model.
+func (r *run) reopenUnread() {
+	var fixed []finding.Finding
+	for _, earlier := range r.result.Fixed {
+		if (earlier.Source == modelSource || earlier.Source == agentSource) && r.isUnread(earlier.Path) {
+			r.open = append(r.open, earlier)
+		} else {
+			fixed = append(fixed, earlier)
+		}
+	}
+	r.result.Fixed = fixed
+}
+
 // mayBeFixed returns the open findings that what is new could have put right:
 // those in a file that changed, and those whose repair lies in another file.
 func (r *run) mayBeFixed() []finding.Finding {

@@ -119,3 +119,13 @@ func TestWhatAnotherBotRaisedIsLinked(t *testing.T) {
 		})
 	}
 }
+
+func TestRewordedCodeThatNobodyReadFixesNothing(t *testing.T) {
+	prior := after(run(t, adding("src/cart.ts", cart+"<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n"), answering(fraction())))
+	reworded := adding("src/cart.ts", strings.Replace(cart, "gross * percent", "percent * gross", 1))
+	for _, options := range []review.Options{{}, {Model: scripted(saying("Fine."), nil)}, {Answer: &finding.Answer{Read: &[]string{}}}} {
+		options.Prior = prior
+		want(t, run(t, reworded, options), "incomplete, high src/cart.ts:3 earlier, 1 fixed, 1 unread")
+	}
+	want(t, run(t, reworded, review.Options{Prior: prior, Answer: &finding.Answer{}}), "complete, 2 fixed")
+}

@@ -60,6 +60,7 @@ func Run(ctx context.Context, change diff.Change, options Options) (*Result, err
 		return nil, err
 	}
 	r.account(judged)
+	r.reopenUnread()
 	untested, nowTested := r.weighCriteria(ctx, judged.Criteria)
 	r.sayOnce(append(finding.Merge(slices.Concat(analysed, judged.Findings)), untested...), slices.Concat(judged.Fixed, nowTested, r.withdrawn()))
 	r.suggest(judged.Suggestions)
