@@ -45,12 +45,13 @@ func (r *run) weighCriteria(ctx context.Context, answers []finding.Criterion) (u
 }
 
 // lacksVerdicts reports whether the criteria need the whole change read again:
-// one of them is new, or all that happened is that a file left the change.
+// one of them is new, or has no verdict and a model to give one, or all that
+// happened is that a file left the change.
 func (r *run) lacksVerdicts() bool {
 	shrunk := len(r.pending) == 0 && len(r.selected) != len(r.Prior.Reviewed)
 	return slices.ContainsFunc(r.change.Criteria, func(criterion diff.Criterion) bool {
-		_, judged := r.earlierVerdict(criterion)
-		return !judged || shrunk
+		earlier, known := r.earlierVerdict(criterion)
+		return !known || shrunk || !earlier.Assessed() && r.Model != nil && !r.ModelOff
 	})
 }
 
@@ -68,8 +69,10 @@ func (r *run) withdrawn() (ids []string) {
 }
 
 // unanswered lets the last verdict stand if the change is the one that it was about.
+// A failure stands in any case, as an open finding does.
 func (r *run) unanswered(criterion diff.Criterion) Verification {
-	if earlier, ok := r.earlierVerdict(criterion); ok && len(r.pending) == 0 && len(r.unchanged) > 0 {
+	unchanged := len(r.pending) == 0 && len(r.unchanged) > 0
+	if earlier, ok := r.earlierVerdict(criterion); ok && (unchanged || earlier.Status == Fail && !r.result.Empty) {
 		return Verification{criterion, earlier.Status, earlier.Evidence}
 	}
 	return Verification{criterion, Unclear, notAssessed}

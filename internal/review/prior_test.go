@@ -129,3 +129,18 @@ func TestRewordedCodeThatNobodyReadFixesNothing(t *testing.T) {
 	}
 	want(t, run(t, reworded, review.Options{Prior: prior, Answer: &finding.Answer{}}), "complete, 2 fixed")
 }
+
+func TestSilenceSettlesNoCriterion(t *testing.T) {
+	change, pushed := adding("src/cart.ts", cart), adding("src/cart.ts", cart, "src/tax.ts", "export {};\n")
+	change.Criteria = []diff.Criterion{{ID: "C1", Text: "Tax applies."}}
+	pushed.Criteria = change.Criteria
+	model := scripted(saying(noFindings), nil)
+	model.replies["criteria"] = saying(`{"criteria":[{"id":"C1","status":"fail","evidence":"No tax."}]}`)
+
+	failed := run(t, change, review.Options{Model: model, Prior: after(run(t, change, answering()))})
+	mentions(t, failed.Criteria, `"fail"`)
+	for _, options := range []review.Options{answering(), {ModelOff: true}} {
+		options.Prior = after(failed)
+		mentions(t, run(t, pushed, options).Criteria, `"fail"`)
+	}
+}
