@@ -3,6 +3,7 @@ package review_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -210,4 +211,32 @@ func TestHeadingsAreTranslatedOrTheFallBackIsDisclosed(t *testing.T) {
 	model.replies["phrases"] = saying(`{"phrases":[{"english":"Verdict","translation":"Veredicto"},{"english":"high","translation":"alta"}]}`)
 	result = run(t, adding("src/cart.ts", cart), options)
 	mentions(t, []any{result.Translations, result.Notes}, `[{"Verdict":"Veredicto"},[]]`)
+}
+
+func TestOnlyWholeAnswersAreWorthCaching(t *testing.T) {
+	change := adding("src/cart.ts", cart)
+	change.Criteria = []diff.Criterion{{ID: "C1", Text: "Discounts apply."}}
+	met := `{"criteria":[{"id":"c1","status":"pass","evidence":"It subtracts."}]}`
+	model := scripted(saying(claiming(fraction())), saying(ruling("upheld", "high")))
+	model.replies["criteria"] = saying(met)
+	run(t, change, review.Options{Model: model})
+
+	for pass, answers := range map[string]map[string]bool{
+		"findings": {noFindings: true, `{"findings":[],"read":[]}`: false},
+		"verdicts": {ruling("Refuted", "high"): true, ruling("maybe", "high"): false, `{"verdicts":[]}`: false},
+		"criteria": {met: true, `{"criteria":[]}`: false},
+	} {
+		request := model.requests[slices.IndexFunc(model.requests, func(each llm.Request) bool { return strings.Contains(string(each.Schema), `"`+pass+`"`) })]
+		for text, whole := range answers {
+			if request.Accept(llm.Response{Message: llm.Message{Text: text}}) != whole {
+				t.Errorf("%s: want it cached: %v", text, whole)
+			}
+		}
+	}
+}
+
+func TestADraftDoesNotStandInForAVerdictThatWasCutOff(t *testing.T) {
+	final := ruling("upheld", "high")
+	model := scripted(saying(claiming(fraction())), saying(ruling("refuted", "high")+"\nNo, the caller does not divide.\n"+final[:len(final)/2]))
+	want(t, run(t, adding("src/cart.ts", cart), review.Options{Model: model}), "incomplete, high src/cart.ts:3")
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"pullgate/internal/llm"
@@ -30,15 +31,16 @@ type question struct {
 }
 
 // ask converses until the model gives an answer that parses. It may repair one that does not, once.
-func ask[Answer any](ctx context.Context, in *inspector, q question, parse func(string) (Answer, error)) (Answer, error) {
+// Only an answer that is whole is cached, or its gap would come back on every run.
+func ask[Answer any](ctx context.Context, in *inspector, q question, parse func(string) (Answer, error), whole func(Answer) bool) (Answer, error) {
 	var none Answer
 	request, err := in.request(q)
 	if err != nil {
 		return none, err
 	}
 	request.Accept = func(response llm.Response) bool {
-		_, err := parse(response.Message.Text)
-		return err == nil
+		answer, err := parse(response.Message.Text)
+		return err == nil && whole(answer)
 	}
 	talk := conversation{model: in.Model, request: request, tools: toolbox{tree: in.Change.Head}}
 	for repaired := false; ; repaired = true {
@@ -149,6 +151,9 @@ func listUnder[Item any](key, text string) ([]Item, error) {
 			return items, nil
 		}
 		problem = fmt.Errorf("its %q list is not valid: %w", key, err)
+		if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
+			break // It was cut off, and any earlier list is a draft.
+		}
 	}
 	return nil, problem
 }

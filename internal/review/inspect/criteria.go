@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"pullgate/internal/diff"
 	"pullgate/internal/finding"
 	"pullgate/internal/render"
 	"pullgate/internal/review/brief"
@@ -31,6 +32,10 @@ func (in *inspector) judgeCriteria(ctx context.Context) Outcome {
 			return answer.Criteria, nil
 		}
 		return nil, err
+	}, func(given []finding.Criterion) bool {
+		return !slices.ContainsFunc(in.Change.Criteria, func(asked diff.Criterion) bool {
+			return !slices.ContainsFunc(given, func(each finding.Criterion) bool { return strings.EqualFold(each.ID, asked.ID) })
+		})
 	})
 	if err != nil {
 		return Outcome{Gaps: []string{fmt.Sprintf("The acceptance criteria were not checked: %s.", explain(err))}}

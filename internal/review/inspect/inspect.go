@@ -119,12 +119,15 @@ func (in *inspector) review(ctx context.Context, index int) Outcome {
 	f.Raised = list(slices.DeleteFunc(slices.Concat(in.Open, in.Dismissed), func(each finding.Finding) bool {
 		return !slices.Contains(bundle.Paths, each.Path)
 	}))
-	answer, err := ask(ctx, in, question{pass: "find", form: f, code: bundle.Text, maxTokens: findTokens}, finding.ParseAnswer)
+	q := question{pass: "find", form: f, code: bundle.Text, maxTokens: findTokens}
+	answer, err := ask(ctx, in, q, finding.ParseAnswer, func(answer finding.Answer) bool {
+		return !slices.ContainsFunc(bundle.Paths, func(path string) bool { return leftUnread(answer, path) })
+	})
 	outcome := Outcome{Suggestions: answer.Suggestions}
 	for _, path := range bundle.Paths {
 		if err != nil {
 			outcome.Unread = append(outcome.Unread, brief.Omission{Path: path, Reason: explain(err)})
-		} else if answer.Read != nil && !slices.Contains(*answer.Read, path) {
+		} else if leftUnread(answer, path) {
 			outcome.Unread = append(outcome.Unread, brief.Omission{Path: path, Reason: "the model says that it did not read it"})
 		}
 	}
@@ -142,6 +145,10 @@ func (in *inspector) review(ctx context.Context, index int) Outcome {
 	}
 	outcome.add(in.verify(ctx, bundle.Text, finding.Merge(grounded)))
 	return outcome
+}
+
+func leftUnread(answer finding.Answer, path string) bool {
+	return answer.Read != nil && !slices.Contains(*answer.Read, path)
 }
 
 func (in *inspector) say(format string, values ...any) {

@@ -11,7 +11,7 @@ func (in *inspector) translate(ctx context.Context) Outcome {
 	}
 	phrases, err := ask(ctx, in, question{pass: "translate", form: in.form(), maxTokens: translateTokens}, func(text string) ([]translation, error) {
 		return listUnder[translation]("phrases", text)
-	})
+	}, func([]translation) bool { return true })
 	if err != nil {
 		in.say("The headings were not translated: %s", explain(err))
 	}

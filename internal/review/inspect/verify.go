@@ -101,15 +101,24 @@ func (in *inspector) challenge(ctx context.Context, code string, findings []find
 			return in.restated(ctx, answer.Findings, findings), nil
 		}
 		return nil, err
+	}, func(given []verdict) bool {
+		return !slices.ContainsFunc(inOrder(given, len(findings)), func(each verdict) bool {
+			return !slices.Contains([]ruling{upheld, refuted, unsettled, duplicate}, each.Verdict)
+		})
 	})
-	verdicts := make([]verdict, len(findings))
-	for i := range findings {
+	return inOrder(given, len(findings)), err
+}
+
+// inOrder puts each verdict in the place that its label names.
+func inOrder(given []verdict, count int) []verdict {
+	verdicts := make([]verdict, count)
+	for i := range verdicts {
 		if at := slices.IndexFunc(given, func(each verdict) bool { return strings.EqualFold(each.ID, label(i)) }); at >= 0 {
 			verdicts[i] = given[at]
 			verdicts[i].Verdict = ruling(strings.ToLower(string(given[at].Verdict)))
 		}
 	}
-	return verdicts, err
+	return verdicts
 }
 
 // label is a name that a model copies more surely than an id.
