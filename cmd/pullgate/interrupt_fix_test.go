@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -17,14 +18,24 @@ import (
 // The children hold a pipe open, so the end of the pipe proves that they have ended.
 func TestInterruptedFixLeavesNoCloneAndNoChild(t *testing.T) {
 	const hang = `exec > "$PIPE"; sleep 600 & echo; wait`
-	for name, args := range map[string][]string{"in the agent": {"--agent", hang}, "in a check": {"--agent", "true", "--check", hang}} {
+	for name, each := range map[string]struct {
+		sent os.Signal
+		args []string
+	}{
+		"in the agent":    {os.Interrupt, []string{"--agent", hang}},
+		"in a check":      {os.Interrupt, []string{"--agent", "true", "--check", hang}},
+		"terminal closed": {syscall.SIGHUP, []string{"--agent", hang}},
+	} {
 		t.Run(name, func(t *testing.T) {
+			if each.sent == syscall.SIGHUP && signal.Ignored(each.sent) {
+				t.Skip("the tests run under nohup")
+			}
 			server := github.Start(t, github.With(&github.Pull{Files: []github.File{{Path: "cart.sh", Content: "total=1\n"}}}))
 			temp, pipe := t.TempDir(), filepath.Join(t.TempDir(), "pipe")
 			if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			process := exec.CommandContext(t.Context(), "pullgate", append([]string{"fix", "1", "--model", "none", "--findings", "-"}, args...)...)
+			process := exec.CommandContext(t.Context(), "pullgate", append([]string{"fix", "1", "--model", "none", "--findings", "-"}, each.args...)...)
 			process.Env = append(isolated(t, server), "GIT_ALLOW_PROTOCOL=http", "PATH="+os.Getenv("PATH"), "TMPDIR="+temp, "PIPE="+pipe)
 			process.Dir = t.TempDir()
 			process.Stdin = strings.NewReader(`[{"path": "cart.sh", "quote": "total=1", "claim": "Off by one", "failure": "An empty cart costs 1.", "severity": "high"}]`)
@@ -37,7 +48,7 @@ func TestInterruptedFixLeavesNoCloneAndNoChild(t *testing.T) {
 			if _, err := children.Read(make([]byte, 1)); err != nil {
 				t.Fatal(err)
 			}
-			ended := interrupt(t, process)
+			ended := stopWith(t, process, each.sent)
 			_, err = io.ReadAll(children)
 			if left, _ := os.ReadDir(temp); err != nil || ended.ExitCode() != 130 || len(left) > 0 {
 				t.Errorf("%v, and left %v: %v", ended, left, err)

@@ -84,7 +84,12 @@ func start(t *testing.T, process *exec.Cmd) {
 
 func interrupt(t *testing.T, process *exec.Cmd) *os.ProcessState {
 	t.Helper()
-	if err := process.Process.Signal(os.Interrupt); err != nil {
+	return stopWith(t, process, os.Interrupt)
+}
+
+func stopWith(t *testing.T, process *exec.Cmd, sent os.Signal) *os.ProcessState {
+	t.Helper()
+	if err := process.Process.Signal(sent); err != nil {
 		t.Fatal(err)
 	}
 	defer time.AfterFunc(10*time.Second, func() { _ = process.Process.Kill() }).Stop()

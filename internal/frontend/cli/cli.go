@@ -47,7 +47,7 @@ var version string
 
 // Main runs the command line and returns its exit status.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	// A second Ctrl-C ends the process even while it is cleaning up.
 	context.AfterFunc(ctx, stop)
@@ -66,6 +66,16 @@ func Main() int {
 		return int(exitAuth)
 	}
 	return int(exitError)
+}
+
+// stopSignals include a terminal that closes, as checks and agents have process
+// groups of their own and would outlive it. Listening would undo nohup.
+func stopSignals() []os.Signal {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	return signals
 }
 
 // Commands returns the tree of commands, from which a release makes its man pages and completions.
