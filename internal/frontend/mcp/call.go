@@ -55,8 +55,6 @@ func (c *call) apply(ctx context.Context, todo plan.Plan, dryRun bool) (done boo
 		c.notes.add("note: nothing was written, as this is a dry run")
 		return false, nil
 	}
-	c.applying.Lock()
-	defer c.applying.Unlock()
 	if err := c.runner.Apply(ctx, todo); errors.Is(err, job.ErrReadOnly) {
 		c.notes.add("note: " + err.Error())
 		return false, nil

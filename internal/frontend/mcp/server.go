@@ -39,8 +39,9 @@ func Serve(ctx context.Context, options Options) error {
 // A session is what the calls of one server share.
 type session struct {
 	Options
-	// applying makes parallel calls write in turn, so that each sees what the last one posted.
-	applying sync.Mutex
+	// writing makes the calls that may write take turns, from their first read,
+	// so that each plans with what the last one posted.
+	writing sync.Mutex
 }
 
 func newServer(options Options) (*sdk.Server, error) {

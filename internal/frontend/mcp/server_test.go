@@ -132,12 +132,19 @@ func TestTriageClosesOnlyWhenAllowed(t *testing.T) {
 func TestParallelCallsPostOnce(t *testing.T) {
 	a := connect(t, github.With(contribution()), Options{AllowWrites: true})
 	var calls sync.WaitGroup
+	answer, reviews := a.answer(), len(a.github.Pull(1).Reviews)
 	for range 3 {
-		calls.Go(func() { a.call("check", object{"pr": "1"}) })
+		for name, arguments := range map[string]object{"check": {"pr": "1"}, "review_submit": answer} {
+			calls.Go(func() {
+				if _, text, failed := a.call(name, arguments); failed {
+					t.Errorf("%s: %.300s", name, text)
+				}
+			})
+		}
 	}
 	calls.Wait()
-	if comments := a.github.Pull(1).Comments; len(comments) != 1 {
-		t.Errorf("%d comments", len(comments))
+	if pull := a.github.Pull(1); len(pull.Comments) != 1 || len(pull.Reviews) != reviews+1 {
+		t.Errorf("%d comments, %d new reviews", len(pull.Comments), len(pull.Reviews)-reviews)
 	}
 }
 

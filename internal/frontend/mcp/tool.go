@@ -70,6 +70,10 @@ func (t tool) register(server *sdk.Server, shared *session) error {
 		if err := validate(c.arguments, enforced); err != nil {
 			return c.reply(nil, fmt.Errorf("invalid arguments: %w", err))
 		}
+		if writes {
+			shared.writing.Lock()
+			defer shared.writing.Unlock()
+		}
 		return c.reply(t.run(ctx, c))
 	})
 	return nil
