@@ -52,9 +52,11 @@ func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (ve
 	results := w.withoutBots(checks.Results)
 	before := ci.Classify(w.Before, config)
 	absent := ci.Names(ci.With(results, ci.Missing))
-	reported := ci.Names(results)
+	// A job that ran before the push and is now skipped has tested nothing.
+	ran := slices.DeleteFunc(slices.Clone(results), func(result ci.Result) bool { return result.State == pr.Skipped })
+	reported := ci.Names(ran)
 	for _, name := range ci.Names(ci.With(w.withoutBots(before.Results), ci.Passed, ci.Failed, ci.Flaky, ci.Running)) {
-		if !slices.Contains(reported, name) && !slices.ContainsFunc(results, func(result ci.Result) bool { return result.Run.Workflow == name }) {
+		if !slices.Contains(reported, name) && !slices.ContainsFunc(ran, func(result ci.Result) bool { return result.Run.Workflow == name }) {
 			absent = append(absent, name)
 		}
 	}

@@ -123,6 +123,7 @@ func TestOnlyCIOnThePushedCommitConfirmsIt(t *testing.T) {
 		"never started: build": {Checks: []fake.Check{{Name: "labeler", Workflow: "Labels"}}},
 		// As in github.com/red-hat-data-services/rhai-org-pulse/pull/917.
 		"A push with the Actions token starts no workflow": {Checks: []fake.Check{}},
+		"never started: build.":                            {Checks: []fake.Check{{Conclusion: "SKIPPED"}}},
 		"waits for a maintainer's approval":                {Checks: []fake.Check{}, Suites: []fake.Suite{{}}},
 		"had not finished":                                 {Checks: []fake.Check{{Status: "IN_PROGRESS"}}},
 	} {
