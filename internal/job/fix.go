@@ -53,6 +53,8 @@ type fixing struct {
 	workshop *workshop
 	// start is the tree to repair, and startBranch what was checked out then.
 	start, startBranch string
+	// setAside are the blocking findings that Only left out. They still count in what is posted.
+	setAside []finding.Finding
 }
 
 // Fix repairs findings in a scratch clone, and delivers what was kept. A result
@@ -78,6 +80,7 @@ func (r *Runner) Fix(ctx context.Context, options FixOptions) (result *fix.Resul
 	if err != nil {
 		return nil, err
 	}
+	f.setAside = found.setAside
 	if result, err = f.loop(ctx, found.records).Run(ctx, found.items); err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ type worklist struct {
 	records []finding.Suggestion
 	// named holds the findings by the ids that their file gave them, in lower case.
 	named map[string]*fix.Item
+	// setAside are the blocking findings that were not picked.
+	setAside []finding.Finding
 	// gaps are why there may be more findings.
 	gaps, notes []string
 }
@@ -66,7 +68,13 @@ func (w worklist) only(wanted []string) (worklist, error) {
 			picked = append(picked, item)
 		}
 	}
-	return worklist{items: picked}, nil
+	chosen := worklist{items: picked}
+	for _, item := range w.items {
+		if item.Severity.Blocking() && !slices.Contains(picked, item) {
+			chosen.setAside = append(chosen.setAside, item.Finding)
+		}
+	}
+	return chosen, nil
 }
 
 func itemsOf(findings []finding.Finding) []*fix.Item {

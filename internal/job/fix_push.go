@@ -78,7 +78,7 @@ func (f *fixing) postOutcome(ctx context.Context, work *reviewing, result *fix.R
 		return err
 	}
 	locator := finding.In(reviewed.Change)
-	for _, left := range result.Remaining() {
+	for _, left := range slices.Concat(result.Remaining(), f.setAside) {
 		same := func(other finding.Finding) bool { return other.ID == left.ID || finding.Same(other, left) }
 		if moved, found, _ := locator.Relocate(ctx, left); found && !slices.ContainsFunc(reviewed.Findings, same) {
 			reviewed.Findings = append(reviewed.Findings, moved)

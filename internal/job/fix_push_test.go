@@ -98,6 +98,16 @@ func TestAGreenPushIsReviewedAgain(t *testing.T) {
 	c.wantNothingNew()
 }
 
+func TestAFindingThatWasNotPickedStillBlocksAnApproval(t *testing.T) {
+	c := newCounter(t, nil)
+	c.options.Answer, c.options.Only = repairing("", netBug, taxBug).Answer, []string{"net"}
+	if result := c.want("net proved in 1, done"); !result.Pushed || !result.Unsure() {
+		t.Errorf("got %+v", result)
+	}
+	c.wantReviews("CHANGES_REQUESTED")
+	c.wantWords(asJSON(c.server.Pull(1).Threads), taxBug["claim"])
+}
+
 func TestUnderGovernanceTheIssueFollowsThePush(t *testing.T) {
 	c := newCounter(t, func(world *fake.World, pull *fake.Pull) {
 		world.Files[".pullgate.yml"], pull.Body, pull.Number = "extends: [governance]", "Closes #2", 1
