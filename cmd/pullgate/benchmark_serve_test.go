@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -96,13 +97,17 @@ func benchmarkLoad(b *testing.B, binary, address string) {
 	// GitHub's own payloads for a pull request are about this long.
 	padding := strings.Repeat(`"comments_url":"https://api.github.com/repos/acme/shop/issues/1/comments",`, 340)
 	deliveries := int(loadTime.Seconds() * perSecond)
+	var refused atomic.Int64
 	var waits []time.Duration
 	for b.Loop() {
 		waits = atRate(deliveries, perSecond, func(i int) {
 			id, number := i%installations+1, i/installations%pullsEach+1
-			gate.mustDeliver(github.NewDelivery(repoOf(id), id, "pull_request", fmt.Sprintf(`"pull_request":{%s"number":%d}`, padding, number)))
+			if !gate.deliver(github.NewDelivery(repoOf(id), id, "pull_request", fmt.Sprintf(`"pull_request":{%s"number":%d}`, padding, number))) {
+				refused.Add(1)
+			}
 		})
 	}
+	b.ReportMetric(float64(refused.Load()), "refused")
 	b.ReportMetric(gate.metric("process_cpu_seconds_total")/loadTime.Seconds(), "cores")
 	b.ReportMetric(percentile(waits, 50).Seconds()*1000, "p50-ms")
 	b.ReportMetric(percentile(waits, 99).Seconds()*1000, "p99-ms")

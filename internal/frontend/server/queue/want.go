@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// batchSize bounds how long one transaction keeps others waiting.
-	batchSize    = 100
+	// orderSize bounds how long one caller keeps others waiting, and batchSize one transaction.
+	orderSize    = 100
+	batchSize    = 500
 	storeTimeout = 8 * time.Second
 	// gathering is a pause between commits, in which orders add up and the workers get their turn.
 	gathering = 5 * time.Millisecond
@@ -40,7 +41,7 @@ type order struct {
 
 // Want returns once the tasks are safely stored.
 func (q *Queue) Want(ctx context.Context, tasks ...Task) error {
-	for batch := range slices.Chunk(tasks, batchSize) {
+	for batch := range slices.Chunk(tasks, orderSize) {
 		placed := order{tasks: batch, stored: make(chan error, 1)}
 		select {
 		case q.orders <- placed:

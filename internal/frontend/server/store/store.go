@@ -19,6 +19,7 @@ import (
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"golang.org/x/sync/semaphore"
 	_ "modernc.org/sqlite" // The driver named "sqlite".
 )
 
@@ -32,6 +33,9 @@ type Store struct {
 	// SQLite takes one writer at a time, so long reads have their own connections.
 	writer, reader *sql.DB
 	postgres       bool
+	// turns admits ordinary writes in order. The pool picks among its waiters at
+	// random, so a delivery would otherwise have to beat every worker to the one connection.
+	turns *semaphore.Weighted
 }
 
 // Open opens a postgres:// URL or a SQLite file, and brings its tables up to date.
@@ -62,7 +66,7 @@ func openPostgres(address string) (*Store, error) {
 	pool := stdlib.OpenDB(*config)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
-	return &Store{writer: pool, reader: pool, postgres: true}, nil
+	return &Store{writer: pool, reader: pool, postgres: true, turns: semaphore.NewWeighted(postgresConnections - 2)}, nil
 }
 
 func openSQLite(path string) (*Store, error) {
@@ -79,7 +83,7 @@ func openSQLite(path string) (*Store, error) {
 	writer.SetMaxOpenConns(1)
 	reader.SetMaxOpenConns(sqliteReaders)
 	reader.SetMaxIdleConns(sqliteReaders)
-	return &Store{writer: writer, reader: reader}, nil
+	return &Store{writer: writer, reader: reader, turns: semaphore.NewWeighted(1)}, nil
 }
 
 // Close closes the database.
@@ -99,13 +103,17 @@ func (s *Store) Driver() riverdriver.Driver[*sql.Tx] {
 // Write runs a transaction, and commits it unless it fails. It outlasts a crash,
 // but on SQLite a power cut may undo the last few, whose work is then done again.
 func (s *Store) Write(ctx context.Context, change func(*sql.Tx) error) error {
+	if err := s.turns.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.turns.Release(1)
 	return transact(ctx, s.writer.BeginTx, change)
 }
 
-// WriteDurably is [Store.Write] for a promise: it also waits for the disk.
+// WriteDurably is [Store.Write] for a promise: it goes ahead of other writes, and waits for the disk.
 func (s *Store) WriteDurably(ctx context.Context, change func(*sql.Tx) error) (err error) {
 	if s.postgres {
-		return s.Write(ctx, change)
+		return transact(ctx, s.writer.BeginTx, change)
 	}
 	connection, err := s.writer.Conn(ctx)
 	if err != nil {
@@ -136,6 +144,10 @@ func transact(ctx context.Context, begin func(context.Context, *sql.TxOptions) (
 
 // Exec runs one statement.
 func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
+	if err := s.turns.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.turns.Release(1)
 	_, err := s.writer.ExecContext(ctx, statement, args...)
 	return err
 }
