@@ -43,6 +43,20 @@ func without(env []string, matches func(name string) bool) []string {
 	return kept
 }
 
+// masked hides the values of an environment's tokens and API keys in a text.
+// Other secrets stay: a database's password may be a word that code is quoted by.
+func masked(text string, env []string) string {
+	// A local model's key is a placeholder, such as "not-needed".
+	const shortestKey = 12
+	for _, variable := range env {
+		name, value := split(variable)
+		if len(value) >= shortestKey && (isToken(name) || isModelKey(name) || strings.HasSuffix(name, "_API_KEY")) {
+			text = strings.ReplaceAll(text, value, "***")
+		}
+	}
+	return text
+}
+
 func split(variable string) (name, value string) {
 	name, value, _ = strings.Cut(variable, "=")
 	return strings.ToUpper(name), strings.TrimSpace(value)

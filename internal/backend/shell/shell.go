@@ -31,7 +31,7 @@ type Command struct {
 	Env []string
 }
 
-// Output is the end of what a command wrote.
+// Output is the end of what a command wrote, without the keys that it was given.
 type Output struct {
 	Stdout, Stderr string
 	// Cut says that the start of Stdout was dropped.
@@ -71,7 +71,7 @@ func Run(ctx context.Context, command Command) (Output, error) {
 	err := process.Wait()
 	killLeftovers(process.Process.Pid)
 
-	output := Output{Stdout: stdout.String(), Stderr: stderr.String(), Cut: stdout.written > maxOutput}
+	output := Output{Stdout: masked(stdout.String(), command.Env), Stderr: masked(stderr.String(), command.Env), Cut: stdout.written > maxOutput}
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return output, nil
 	}

@@ -30,6 +30,14 @@ func TestNothingIsInheritedAndStdinNeedNotBeRead(t *testing.T) {
 	}
 }
 
+func TestOutputHoldsNoKeyThatTheCommandWasGiven(t *testing.T) {
+	env := []string{"ANTHROPIC_AUTH_TOKEN=an-invented-token", "OTHER_API_KEY=an-invented-key", "OPENAI_API_KEY=not-needed", "DB_PASSWORD=also_a_name_in_code"}
+	output, err := Run(t.Context(), Command{Line: `echo $ANTHROPIC_AUTH_TOKEN $OPENAI_API_KEY $DB_PASSWORD; echo $OTHER_API_KEY >&2`, Env: env})
+	if err != nil || output != (Output{Stdout: "*** not-needed also_a_name_in_code\n", Stderr: "***\n"}) {
+		t.Errorf("got %+v, %v", output, err)
+	}
+}
+
 func TestLongOutputKeepsItsEnd(t *testing.T) {
 	output, err := Run(t.Context(), Command{Line: "cat; echo end", Stdin: strings.Repeat("x", 3*maxOutput), Env: path()})
 	if err != nil || !output.Cut || len(output.Stdout) != maxOutput || !strings.HasSuffix(output.Stdout, "xend\n") {
