@@ -102,7 +102,9 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 	if err != nil {
 		return err
 	}
+	done := outlastReader()
 	result, err := runner.Fix(ctx, options.FixOptions)
+	done()
 	// Findings that were handed over are still open, whatever the label.
 	if errors.Is(err, job.ErrSkipped) && result == nil && !options.Threads && options.findings == "" {
 		result, err = fix.Waived(err.Error()), nil

@@ -111,7 +111,9 @@ func runReview(ctx context.Context, console *console, options *reviewOptions, na
 		}
 		return options.output.printJSON(console, prepared)
 	}
+	done := outlastReader()
 	reviewed, err := runner.Review(ctx, request)
+	done()
 	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
 		return printReview(console, &options.output, skipped.Reviewed)
 	} else if err != nil {
