@@ -66,7 +66,7 @@ func TestInterruptedFixLeavesNoCloneAndNoChild(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			defer children.Close()
+			defer func() { _ = children.Close() }()
 			if _, err := children.Read(make([]byte, 1)); err != nil {
 				t.Fatal(err)
 			}
