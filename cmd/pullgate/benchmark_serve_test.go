@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -97,6 +99,10 @@ func benchmarkLoad(b *testing.B, binary, address string) {
 	// GitHub's own payloads for a pull request are about this long.
 	padding := strings.Repeat(`"comments_url":"https://api.github.com/repos/acme/shop/issues/1/comments",`, 340)
 	deliveries := int(loadTime.Seconds() * perSecond)
+	// Collecting the fake's large heap would take the processors from what is being measured.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(4 << 30))
+	runtime.GC()
 	var refused atomic.Int64
 	var waits []time.Duration
 	for b.Loop() {
