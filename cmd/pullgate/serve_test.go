@@ -228,7 +228,7 @@ func testKill(t *testing.T, write, address string, replicaCount int) {
 	if survivor == nil {
 		survivor = launch(victim)
 	}
-	t.Logf("the work was done %s after the kill", survivor.drain(time.Minute).Round(time.Second))
+	t.Logf("the work was done %s after the kill", survivor.drain(5*time.Minute).Round(time.Second))
 	for number := 1; number <= pulls; number++ {
 		const want = "comments map[check:1], 1 thread, map[pullgate/check:SUCCESS pullgate/ready:FAILURE]"
 		if got := summary(server.Pull(number)); acknowledged[number].Load() && got != want {

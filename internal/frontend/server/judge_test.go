@@ -181,7 +181,8 @@ func TestARateLimitDelaysOnlyItsInstallation(t *testing.T) {
 	r.until("the other installation is served", func() bool { return r.runs(judge, "done") == 1 && r.runs(judge, "delayed") == crowd })
 	r.want("its verdict", r.verdict(1), "SUCCESS")
 	r.want("requests under the limit", r.count(isLimited)-refused, 0)
-	r.want("tasks that are kept", r.metric("pullgate_tasks"), crowd)
+	// A run is counted a moment before its task is deleted.
+	r.until("only the delayed tasks are kept", func() bool { return r.metric("pullgate_tasks") == crowd })
 }
 
 func TestWorkResumesWhenARateLimitEnds(t *testing.T) {

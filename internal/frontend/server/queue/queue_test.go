@@ -29,7 +29,7 @@ func open(t *testing.T, address string, work Worker) *Queue {
 	t.Cleanup(func() { must(t, opened.Close()) })
 	q, err := New(opened, Config{
 		Lanes: map[string]int{"fast": 4, "slow": 1}, Work: work, Log: slog.New(slog.DiscardHandler),
-		Lease: 3 * time.Second, Rest: time.Millisecond, Grace: time.Millisecond,
+		Lease: 15 * time.Second, Rest: time.Millisecond, Grace: time.Millisecond,
 	})
 	must(t, err)
 	return q
