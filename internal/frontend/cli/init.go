@@ -11,7 +11,7 @@ func newInit(console *console) *cobra.Command {
 	var wants setup.Wants
 	command := &cobra.Command{
 		Use:   "init",
-		Short: "Write a starting policy, workflow or agent skill for this repository",
+		Short: "Write a starting policy, workflow or agent skill",
 		Long: `Write a short .pullgate.yml that fits this repository's titles, pull request
 template and CODEOWNERS. It needs no token or network, and overwrites nothing.`,
 		Example: `  pullgate init

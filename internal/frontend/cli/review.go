@@ -31,7 +31,7 @@ func newReview(console *console) *cobra.Command {
 	var options reviewOptions
 	command := &cobra.Command{
 		Use:   "review [PR]",
-		Short: "Review the code, with every finding grounded, verified and said once",
+		Short: "Review the code, with each finding verified and said once",
 		Long: `Review a change for correctness, security, conventions, tests and docs. A pull
 request's review is printed and then posted; any other is only printed.
 With no argument it is the current branch, as its pull request if it has one.

@@ -33,7 +33,7 @@ func newTriage(console *console) *cobra.Command {
 	var options triageOptions
 	command := &cobra.Command{
 		Use:   "triage [PR...]",
-		Short: "Say whether an outside contribution is ready for a person, and for whom",
+		Short: "Say whether a contribution is ready for a person, and for whom",
 		Long: `Check an outside contribution, then hand it to its owners, send it back or
 close it. On a terminal it asks before each of these. Elsewhere it writes
 nothing without --yes, and closes nothing without --allow-close.
