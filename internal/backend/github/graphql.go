@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"pullgate/internal/pr"
 )
 
 // A graphError is one entry of a GraphQL reply's errors.
@@ -107,6 +109,15 @@ func (c *Client) query(ctx context.Context, operation string, variables map[stri
 	problems, err := c.post(ctx, retryRead, definitions()[operation].text, variables, data)
 	if len(problems) > 0 {
 		return problems[0]
+	}
+	return err
+}
+
+// queryRepo is query for an operation on one repository, whose refusal it explains.
+func (c *Client) queryRepo(ctx context.Context, repo pr.Repo, operation string, variables map[string]any, data any) error {
+	err := c.query(ctx, operation, variables, data)
+	if problem, ok := errors.AsType[*graphError](err); ok {
+		return explain(repo, problem)
 	}
 	return err
 }

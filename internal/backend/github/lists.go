@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -32,10 +31,7 @@ func (c *Client) OpenPulls(ctx context.Context, repo pr.Repo) iter.Seq2[Page, er
 		var data struct {
 			Repository struct{ PullRequests listPage }
 		}
-		err := c.query(ctx, "OpenPulls", variables, &data)
-		if problem, ok := errors.AsType[*graphError](err); ok {
-			err = explain(repo, problem)
-		}
+		err := c.queryRepo(ctx, repo, "OpenPulls", variables, &data)
 		return &data.Repository.PullRequests, err
 	})
 }
@@ -105,10 +101,7 @@ func (c *Client) BranchPulls(ctx context.Context, repo pr.Repo, branch string) (
 	}
 	variables := repoVariables(repo)
 	variables["branch"] = branch
-	err := c.query(ctx, "BranchPulls", variables, &data)
-	if problem, ok := errors.AsType[*graphError](err); ok {
-		return nil, explain(repo, problem)
-	}
+	err := c.queryRepo(ctx, repo, "BranchPulls", variables, &data)
 	if err = cmp.Or(err, data.Repository.Open.gap()); err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package github
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -32,10 +31,7 @@ func (c *Client) PullsAt(ctx context.Context, repo pr.Repo, commit, branch strin
 	}
 	variables := repoVariables(repo)
 	variables["commit"], variables["branch"] = commit, branch
-	err := c.query(ctx, "PullsAt", variables, &data)
-	if problem, ok := errors.AsType[*graphError](err); ok {
-		return nil, explain(repo, problem)
-	}
+	err := c.queryRepo(ctx, repo, "PullsAt", variables, &data)
 	found := data.Repository
 	var numbers []int
 	for _, pulls := range []*list{found.Object.AssociatedPullRequests, &found.Branch, &found.Recent} {

@@ -51,10 +51,7 @@ func (c *Client) Access(ctx context.Context, repo pr.Repo) (pr.Actor, pr.Permiss
 		Viewer     struct{ Login string }
 		Repository struct{ ViewerPermission pr.Permission }
 	}
-	err := c.query(ctx, "Access", repoVariables(repo), &data)
-	if problem, ok := errors.AsType[*graphError](err); ok {
-		err = explain(repo, problem)
-	}
+	err := c.queryRepo(ctx, repo, "Access", repoVariables(repo), &data)
 	return pr.ParseActor(data.Viewer.Login), data.Repository.ViewerPermission, err
 }
 
