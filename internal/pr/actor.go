@@ -28,6 +28,9 @@ func (a Actor) Is(other Actor) bool {
 	return a.Login != "" && a.Bot == other.Bot && strings.EqualFold(a.Login, other.Login)
 }
 
+// IsDependabot reports whether the account is GitHub's updater of dependencies.
+func (a Actor) IsDependabot() bool { return a.Is(Actor{Login: "dependabot", Bot: true}) }
+
 // In reports whether the account is one of names, as read by [ParseActor].
 func (a Actor) In(names []string) bool {
 	for _, name := range names {

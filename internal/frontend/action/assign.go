@@ -101,7 +101,7 @@ func (s *step) exempt(ctx context.Context, name string, todo assignment) (string
 		return "", nil
 	case draft:
 		return "it is a draft", nil
-	case name == jobReview && pull.Author.Is(pr.ParseActor("dependabot[bot]")):
+	case name == jobReview && pull.Author.IsDependabot():
 		return "it is Dependabot's", nil
 	}
 	return "", err

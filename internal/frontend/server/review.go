@@ -22,7 +22,7 @@ const budgetRecheck = 15 * time.Minute
 
 func worthReviewing(pull *pr.Snapshot) bool {
 	draft, err := pull.Draft.Get()
-	return err == nil && !draft && !pull.Author.Is(pr.Actor{Login: "dependabot", Bot: true})
+	return err == nil && !draft && !pull.Author.IsDependabot()
 }
 
 // arrangeReview goes by the head that was just read, and never by a delivery's,
