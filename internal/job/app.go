@@ -144,7 +144,7 @@ func (v *Visit) Glimpses(ctx context.Context) iter.Seq2[Glimpse, error] {
 
 // Serves returns which jobs the repository's policy turns on.
 func (v *Visit) Serves(ctx context.Context) (policy.Serve, error) {
-	rules, err := v.loadPolicy(ctx, v.Repo, pr.Partial(v.github.ReadFiles(ctx, v.Repo, "HEAD", policy.Paths())))
+	rules, err := v.readPolicy(ctx, v.github, v.Repo)
 	if err != nil {
 		return policy.Serve{}, err
 	}

@@ -15,17 +15,19 @@ import (
 // a required gate would otherwise lock out its own repair.
 func (r *Runner) vetPolicy(ctx context.Context, read subject) error {
 	files, listErr := read.pull.Files.Get()
-	others := slices.DeleteFunc(slices.Clone(files), func(file pr.File) bool { return slices.Contains(policy.Paths(), file.Path) })
-	onlyPolicy := listErr == nil && len(files) > 0 && len(others) == 0
-	if read.broken != nil && !onlyPolicy || listErr == nil && len(others) == len(files) {
+	paths := policy.Paths()
+	touched := slices.DeleteFunc(slices.Clone(files), func(file pr.File) bool { return !slices.Contains(paths, file.Path) })
+	untouched := listErr == nil && len(touched) == 0
+	onlyPolicy := listErr == nil && len(touched) == len(files)
+	if untouched || read.broken != nil && !onlyPolicy {
 		return read.broken
 	}
-	atHead, err := read.filesAt(read.pull.Head.SHA)(ctx, policy.Paths())
+	atHead, err := read.filesAt(read.pull.Head.SHA)(ctx, paths)
 	if err != nil {
 		read.pull.PolicyChange = pr.Unknown[pr.PolicyChange](fmt.Errorf("the policy at the head cannot be read: %w", err))
 		return read.broken
 	}
-	proposed := mergedFiles(read.files, atHead, files, listErr == nil)
+	proposed := mergedFiles(read.files, atHead, touched, listErr == nil)
 	if read.broken == nil && maps.EqualFunc(proposed, read.files, slices.Equal) {
 		return nil
 	}
@@ -39,16 +41,14 @@ func (r *Runner) vetPolicy(ctx context.Context, read subject) error {
 
 // mergedFiles returns the policy's files as a merge would leave them. Those that
 // the pull request does not touch stay as they are, however old its own copies.
-func mergedFiles(current, atHead map[string][]byte, changed []pr.File, listedAll bool) map[string][]byte {
+func mergedFiles(current, atHead map[string][]byte, touched []pr.File, listedAll bool) map[string][]byte {
 	// GitHub lists a renamed file under its new name only.
-	renames := slices.ContainsFunc(changed, func(file pr.File) bool {
-		return file.Change == pr.Renamed && slices.Contains(policy.Paths(), file.Path)
-	})
+	renames := slices.ContainsFunc(touched, func(file pr.File) bool { return file.Change == pr.Renamed })
 	merged := map[string][]byte{}
 	for _, path := range policy.Paths() {
 		_, kept := atHead[path]
 		from := current
-		if !listedAll || renames && !kept || slices.ContainsFunc(changed, func(file pr.File) bool { return file.Path == path }) {
+		if !listedAll || renames && !kept || slices.ContainsFunc(touched, func(file pr.File) bool { return file.Path == path }) {
 			from = atHead
 		}
 		if data, exists := from[path]; exists {
