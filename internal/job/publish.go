@@ -85,7 +85,7 @@ func (o CheckOptions) stance(config *policy.Policy) stance {
 }
 
 // Publish makes each write, whatever became of those before, and returns those
-// that were made. Its error is [ErrReadOnly] if GitHub denied them all.
+// that were made. If GitHub denies the first, it stops with [ErrReadOnly].
 func (r *Runner) Publish(ctx context.Context, todo Publication) (done []plan.Step, err error) {
 	var failures []error
 	for _, each := range todo {
@@ -93,9 +93,12 @@ func (r *Runner) Publish(ctx context.Context, todo Publication) (done []plan.Ste
 		if step != nil {
 			done = append(done, step)
 		}
-		if errors.Is(err, ErrReadOnly) && len(done)+len(failures) == 0 {
+		switch denied := errors.Is(err, ErrReadOnly); {
+		case denied && len(done)+len(failures) == 0:
 			return nil, err
-		} else if err != nil {
+		case denied: // A later denial is a failure like any other, and must not excuse the rest.
+			failures = append(failures, errors.New(err.Error()))
+		case err != nil:
 			failures = append(failures, err)
 		}
 	}

@@ -417,3 +417,22 @@ func TestPullsAtFindsAForksHead(t *testing.T) {
 		}
 	}
 }
+
+func TestALaterDenialDoesNotHideAFailedWrite(t *testing.T) {
+	rig := gateOn(t, fake.TokenReadOnly, copiesOf(2, fake.Pull{}))
+	failing := "/statuses/" + rig.Pull(1).HeadOID
+	rig.Before(func(request fake.Request) *fake.Reply {
+		if strings.HasSuffix(request.Path, failing) {
+			return &fake.Reply{Status: http.StatusUnprocessableEntity, Body: "{}"}
+		}
+		return nil
+	})
+	runner := rig.runner()
+	_, todo, err := runner.GateReady(t.Context(), Selection{All: true}, ReadyOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err = runner.Publish(t.Context(), todo); err == nil || errors.Is(err, ErrReadOnly) || !strings.Contains(err.Error(), "cannot write") {
+		t.Errorf("got %v, want both failures as an error that is no mere note", err)
+	}
+}

@@ -14,7 +14,7 @@ func publish(ctx context.Context, console *console, runner *job.Runner, todo job
 	for _, step := range done {
 		console.tell("done: ", step.String())
 	}
-	if errors.Is(err, job.ErrReadOnly) && len(done) == 0 {
+	if errors.Is(err, job.ErrReadOnly) {
 		console.tell("note: ", err.Error())
 		return nil
 	}
