@@ -60,7 +60,7 @@ func (e *errand) judge(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	formerHead := pull.Head
-	row.Err, pull.ReadAt, pull.Unsettled = err, started, err != nil || row.Result.Pending()
+	row.Err, pull.ReadAt, pull.Stale = err, started, err != nil || row.Result.Pending()
 	if seen := e.sighting.pull; seen != nil {
 		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, e.sighting.serves.Review && worthReviewing(seen)
 		pull.UpdatedAt, _ = seen.UpdatedAt.Get()
@@ -71,7 +71,7 @@ func (e *errand) judge(ctx context.Context) error {
 			err = errComputing
 		}
 	}
-	pull.Unsettled = pull.Unsettled || err != nil
+	pull.Stale = pull.Stale || err != nil
 	err = errors.Join(err, e.record(ctx, pull, row), e.arrangeReview(ctx, pull))
 	if pull.Head != formerHead {
 		err = errors.Join(err, e.judgeThoseLeftAt(ctx, formerHead))
@@ -163,7 +163,7 @@ func (e *errand) judgeNow(ctx context.Context, numbers []int) error {
 	for _, number := range numbers {
 		tasks = append(tasks, e.on(judge, number).after(0))
 	}
-	return e.queue.Want(ctx, tasks...)
+	return e.queue.Enqueue(ctx, tasks...)
 }
 
 func numbers(pulls []store.Pull) (all []int) {

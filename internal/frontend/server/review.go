@@ -15,7 +15,7 @@ import (
 )
 
 // LongestReview leaves a task the time to fetch the code and to post.
-const LongestReview = queue.LongestRun / 2
+const LongestReview = queue.MaxRunTime / 2
 
 // budgetRecheck is when a review that found no budget looks again: others settle, and days end.
 const budgetRecheck = 15 * time.Minute
@@ -32,7 +32,7 @@ func (e *errand) arrangeReview(ctx context.Context, pull store.Pull) error {
 	switch {
 	case pull.NeedsReview():
 		task.Version = pull.Head
-		return e.queue.Want(ctx, task)
+		return e.queue.Enqueue(ctx, task)
 	case !pull.Reviewable:
 		return e.queue.Supersede(ctx, task.Name, "")
 	}
@@ -76,10 +76,10 @@ func (e *errand) review(ctx context.Context) error {
 
 // reviewWithinBudget reserves the most that the review may cost, and gives back the rest.
 func (e *errand) reviewWithinBudget(ctx context.Context) (*job.Reviewed, error) {
-	today := store.Budget{Account: "model " + e.Repo, Since: time.Now().Truncate(24 * time.Hour), Ceiling: e.DailyBudgetUSD}
+	today := store.Budget{Account: "model " + e.Repo, Since: time.Now().Truncate(24 * time.Hour), Limit: e.DailyBudgetUSD}
 	most := min(e.Model.BudgetUSD, e.DailyBudgetUSD)
 	reserved, err := e.store.Reserve(ctx, today, most/2, most)
-	if errors.Is(err, store.ErrSpent) {
+	if errors.Is(err, store.ErrBudgetSpent) {
 		return nil, delay{"the repository's daily model budget is spent", budgetRecheck}
 	} else if err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ const lease = 15 * time.Second
 
 type server struct {
 	Config
-	store   *store.Store
+	store   *store.DB
 	queue   *queue.Queue
 	metrics *metrics
 }
@@ -79,7 +79,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) (err error
 	defer func() { err = errors.Join(err, s.store.Close()) }()
 	s.queue, err = queue.New(s.store, queue.Config{
 		Lanes: laneSizes(), Work: s.work, Log: s.Log,
-		Lease: lease, Rest: settleBeats * s.beat, Grace: graceBeats * s.beat,
+		Lease: lease, RerunDelay: settleBeats * s.beat, Grace: graceBeats * s.beat,
 	})
 	if err != nil {
 		return err

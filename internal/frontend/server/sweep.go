@@ -36,7 +36,7 @@ const (
 // keepSweeping asks for a sweep at the start, and at times that all replicas agree on.
 func (s *server) keepSweeping(ctx context.Context) error {
 	for s.SweepEvery > 0 {
-		if err := s.queue.Want(ctx, spec{Kind: discover}.after(2*s.beat)); err != nil && ctx.Err() == nil {
+		if err := s.queue.Enqueue(ctx, spec{Kind: discover}.after(2*s.beat)); err != nil && ctx.Err() == nil {
 			s.Log.ErrorContext(ctx, "cannot start a sweep", "error", err)
 		}
 		select {
@@ -51,7 +51,7 @@ func (s *server) keepSweeping(ctx context.Context) error {
 func (e *errand) lastHour(of allowance) store.Budget {
 	return store.Budget{
 		Account: fmt.Sprint(of, " ", e.Installation), Since: time.Now().Add(-time.Hour),
-		Ceiling: allowanceShare * float64(e.account.HourlyLimit()),
+		Limit: allowanceShare * float64(e.account.HourlyLimit()),
 	}
 }
 
@@ -77,7 +77,7 @@ func (e *errand) discover(ctx context.Context) error {
 		at := place{Installation: repo.Installation, Repo: repo.Name}
 		tasks = append(tasks, spec{Kind: sweepRepo, place: at}.after(time.Duration(i)*time.Millisecond))
 	}
-	return errors.Join(listErr, err, e.queue.Want(ctx, tasks...))
+	return errors.Join(listErr, err, e.queue.Enqueue(ctx, tasks...))
 }
 
 // syncRepos makes the stored repositories those of the App. An installation that cannot be listed keeps its own.
@@ -97,7 +97,7 @@ func (e *errand) syncRepos(ctx context.Context) error {
 	for _, id := range installations {
 		names, err := e.installedRepos(ctx, id)
 		if err != nil {
-			if !errors.Is(err, store.ErrSpent) {
+			if !errors.Is(err, store.ErrBudgetSpent) {
 				e.log.WarnContext(ctx, "cannot list an installation", "id", id, "error", err)
 			}
 			maps.DeleteFunc(gone, func(_ string, repo store.Repo) bool { return repo.Installation == id })
@@ -159,18 +159,18 @@ func (e *errand) sweep(ctx context.Context) error {
 			continue
 		}
 		if now.Checks != "" && now.Checks != last.Checks {
-			last.Checks, last.Unsettled = now.Checks, true
+			last.Checks, last.Stale = now.Checks, true
 			rechecked = append(rechecked, last)
 		}
 		if now.Head == last.Head && now.UpdatedAt.Equal(last.UpdatedAt) {
 			delete(open, last.Number)
-			if last.Unsettled {
+			if last.Stale {
 				unsettled = append(unsettled, last.Number)
 			}
 		}
 	}
 	changed := slices.SortedFunc(maps.Keys(open), func(a, b int) int { return open[b].UpdatedAt.Compare(open[a].UpdatedAt) })
-	if err := e.store.NoteChecks(ctx, e.Repo, rechecked); err != nil {
+	if err := e.store.SaveChecks(ctx, e.Repo, rechecked); err != nil {
 		return err
 	}
 	return errors.Join(e.reread(ctx, append(changed, unsettled...)), e.store.MarkSwept(ctx, e.Repo, time.Now()))
@@ -184,7 +184,7 @@ func (e *errand) list(ctx context.Context, expected int) (map[int]job.Glimpse, e
 			if err != nil {
 				return err
 			} else if e.visit.Points() > points {
-				return store.ErrSpent
+				return store.ErrBudgetSpent
 			}
 			open[glimpse.Number] = glimpse
 		}
@@ -194,13 +194,13 @@ func (e *errand) list(ctx context.Context, expected int) (map[int]job.Glimpse, e
 
 // baseMoved draws on the sweep's allowance, since one push may concern thousands.
 func (e *errand) baseMoved(ctx context.Context) error {
-	pulls, err := e.store.Unsettle(ctx, e.Repo, e.Ref)
+	pulls, err := e.store.MarkStale(ctx, e.Repo, e.Ref)
 	return errors.Join(err, e.reread(ctx, numbers(pulls)))
 }
 
 // reread judges pull requests in the background, in the order given.
 func (e *errand) reread(ctx context.Context, numbers []int) error {
-	left, err := e.store.Left(ctx, e.lastHour(rereads))
+	left, err := e.store.Remaining(ctx, e.lastHour(rereads))
 	if err != nil || left < rereadPoints {
 		return err
 	}
@@ -210,5 +210,5 @@ func (e *errand) reread(ctx context.Context, numbers []int) error {
 		task.Background = true
 		tasks = append(tasks, task)
 	}
-	return e.queue.Want(ctx, tasks...)
+	return e.queue.Enqueue(ctx, tasks...)
 }

@@ -70,7 +70,7 @@ func (s spec) name() string {
 // after returns the task, to be run once more of the same has had time to arrive.
 func (s spec) after(wait time.Duration) queue.Task {
 	text, _ := json.Marshal(s) // It holds only texts and numbers.
-	return queue.Task{Name: s.name(), Lane: s.Kind.lane(), Spec: string(text), After: wait}
+	return queue.Task{Name: s.name(), Lane: s.Kind.lane(), Spec: string(text), Delay: wait}
 }
 
 // on returns another task in the same repository.
@@ -115,12 +115,12 @@ func (s *server) work(ctx context.Context, task queue.Task, failures int) queue.
 	case ctx.Err() != nil:
 		ending, err = "cancelled", context.Cause(ctx)
 	case delayed:
-		ending, outcome.Again = "delayed", later.wait
-	case errors.Is(err, store.ErrSpent):
+		ending, outcome.RetryAfter = "delayed", later.wait
+	case errors.Is(err, store.ErrBudgetSpent):
 		ending, level = "postponed", slog.LevelDebug // The next sweep finds it again.
 	case failures < retries && !errors.Is(err, job.ErrReadOnly):
 		ending, level = "retried", slog.LevelWarn
-		outcome = queue.Outcome{Failed: true, Again: 2 * s.beat << (2 * failures)}
+		outcome = queue.Outcome{Failed: true, RetryAfter: 2 * s.beat << (2 * failures)}
 	default:
 		ending, level = "failed", slog.LevelError
 	}

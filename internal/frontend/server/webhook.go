@@ -77,7 +77,7 @@ func (h *webhook) receive(ctx context.Context, request *http.Request) (status in
 	if len(tasks) == 0 {
 		return http.StatusOK, "ignored: " + ignored
 	}
-	if err := h.queue.Want(ctx, tasks...); err != nil {
+	if err := h.queue.Enqueue(ctx, tasks...); err != nil {
 		h.Log.ErrorContext(ctx, "cannot store a delivery", "error", err)
 		return http.StatusServiceUnavailable, "the delivery could not be stored"
 	}

@@ -37,14 +37,14 @@ type Task struct {
 	Version string
 	// Background lets other tasks go first, until it is also wanted as one of them.
 	Background bool
-	// After is how long it may wait for more of the same.
-	After time.Duration
+	// Delay is how long it may wait for more of the same.
+	Delay time.Duration
 }
 
 // An Outcome says what follows a run. The zero Outcome is "done".
 type Outcome struct {
-	// Again asks for another run after so long.
-	Again time.Duration
+	// RetryAfter asks for another run after so long.
+	RetryAfter time.Duration
 	// Failed counts the run as a failure. One that does not fail ends the count.
 	Failed bool
 }
@@ -59,26 +59,26 @@ type Config struct {
 	Work  Worker
 	// Lease is how long a crashed replica's tasks stay its own.
 	Lease time.Duration
-	// Rest is the pause before a task that was wanted during its run runs again.
-	Rest time.Duration
+	// RerunDelay is the pause before a task that was wanted during its run runs again.
+	RerunDelay time.Duration
 	// Grace is how long running tasks may go on once the queue is stopped.
 	Grace time.Duration
 	Log   *slog.Logger
 }
 
-// LongestRun is when a run is cancelled.
-const LongestRun = time.Hour
+// MaxRunTime is when a run is cancelled.
+const MaxRunTime = time.Hour
 
 // A Queue is one replica's part in running the tasks of a database.
 type Queue struct {
 	config Config
-	store  *store.Store
+	store  *store.DB
 	river  *river.Client[*sql.Tx]
 	orders chan order
 }
 
 // New returns a queue, which does nothing until [Queue.Run].
-func New(database *store.Store, config Config) (*Queue, error) {
+func New(database *store.DB, config Config) (*Queue, error) {
 	q := &Queue{config: config, store: database, orders: make(chan order)}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(q.carry))
@@ -92,7 +92,7 @@ func New(database *store.Store, config Config) (*Queue, error) {
 		// Nearly every job is due a moment after it is made, which only polling notices.
 		PollOnly: true, FetchPollInterval: 150 * time.Millisecond, FetchCooldown: 20 * time.Millisecond,
 		Hooks:       []rivertype.Hook{river.HookInsertBeginFunc(skipScheduler)},
-		MaxAttempts: 1, JobTimeout: LongestRun, RescueStuckJobsAfter: 2 * LongestRun, SoftStopTimeout: config.Grace,
+		MaxAttempts: 1, JobTimeout: MaxRunTime, RescueStuckJobsAfter: 2 * MaxRunTime, SoftStopTimeout: config.Grace,
 		CompletedJobRetentionPeriod: time.Second, DiscardedJobRetentionPeriod: time.Hour,
 	})
 	return q, err

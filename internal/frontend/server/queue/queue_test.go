@@ -29,7 +29,7 @@ func open(t *testing.T, address string, work Worker) *Queue {
 	t.Cleanup(func() { must(t, opened.Close()) })
 	q, err := New(opened, Config{
 		Lanes: map[string]int{"fast": 4, "slow": 1}, Work: work, Log: slog.New(slog.DiscardHandler),
-		Lease: 15 * time.Second, Rest: time.Millisecond, Grace: time.Millisecond,
+		Lease: 15 * time.Second, RerunDelay: time.Millisecond, Grace: time.Millisecond,
 	})
 	must(t, err)
 	return q
@@ -84,10 +84,10 @@ func TestWhatIsWantedDuringARunMakesOneMore(t *testing.T) {
 			<-release
 			return Outcome{}
 		})
-		must(t, q.Want(t.Context(), Task{Name: "one", Lane: "fast"}))
+		must(t, q.Enqueue(t.Context(), Task{Name: "one", Lane: "fast"}))
 		receive(t, specs)
 		for n := range 50 {
-			must(t, q.Want(t.Context(), Task{Name: "one", Lane: "fast", Spec: fmt.Sprint(n)}))
+			must(t, q.Enqueue(t.Context(), Task{Name: "one", Lane: "fast", Spec: fmt.Sprint(n)}))
 		}
 		close(release)
 		drain(t, q)
@@ -119,7 +119,7 @@ func TestReplicasNeverShareATaskOrLoseOne(t *testing.T) {
 					a, b := i%5, (i*3+1)%5
 					wanted[a].Add(1)
 					wanted[b].Add(1)
-					if err := q.Want(t.Context(), Task{Name: fmt.Sprint(a), Lane: "fast"}, Task{Name: fmt.Sprint(b), Lane: "fast"}); err != nil {
+					if err := q.Enqueue(t.Context(), Task{Name: fmt.Sprint(a), Lane: "fast"}, Task{Name: fmt.Sprint(b), Lane: "fast"}); err != nil {
 						t.Error(err)
 					}
 					time.Sleep(8 * time.Millisecond)
@@ -146,7 +146,7 @@ func TestANewVersionCancelsARunOnAnotherReplica(t *testing.T) {
 			}
 			return Outcome{}
 		})
-		must(t, q.Want(t.Context(), Task{Name: "one", Lane: "slow", Version: "old"}))
+		must(t, q.Enqueue(t.Context(), Task{Name: "one", Lane: "slow", Version: "old"}))
 		receive(t, versions)
 		must(t, open(t, address, nil).Supersede(t.Context(), "one", "new"))
 		if cause, next := receive(t, causes), receive(t, versions); !errors.Is(cause, errSuperseded) || next != "new" {
@@ -164,9 +164,9 @@ func TestAFullLaneHoldsUpNoOtherAndAStopLosesNothing(t *testing.T) {
 			}
 			return Outcome{}
 		})
-		must(t, q.Want(t.Context(), Task{Name: "a", Lane: "slow"}, Task{Name: "b", Lane: "slow"}))
+		must(t, q.Enqueue(t.Context(), Task{Name: "a", Lane: "slow"}, Task{Name: "b", Lane: "slow"}))
 		receive(t, lanes)
-		must(t, q.Want(t.Context(), Task{Name: "c", Lane: "fast"}))
+		must(t, q.Enqueue(t.Context(), Task{Name: "c", Lane: "fast"}))
 		if lane := receive(t, lanes); lane != "fast" {
 			t.Errorf("a %s task ran next", lane)
 		}
@@ -190,11 +190,11 @@ func TestAWaitingTaskIsBroughtForward(t *testing.T) {
 		runs := make(chan string, 10)
 		q, _ := start(t, address, func(_ context.Context, task Task, failures int) Outcome {
 			runs <- fmt.Sprint(task.Background, " ", failures)
-			return Outcome{Failed: true, Again: time.Hour}
+			return Outcome{Failed: true, RetryAfter: time.Hour}
 		})
-		must(t, q.Want(t.Context(), Task{Name: "one", Lane: "fast", Background: true, After: time.Hour}))
+		must(t, q.Enqueue(t.Context(), Task{Name: "one", Lane: "fast", Background: true, Delay: time.Hour}))
 		for _, want := range []string{"false 0", "false 1"} {
-			must(t, q.Want(t.Context(), Task{Name: "one", Lane: "fast"}))
+			must(t, q.Enqueue(t.Context(), Task{Name: "one", Lane: "fast"}))
 			if got := receive(t, runs); got != want {
 				t.Errorf("background and failures are %s, want %s", got, want)
 			}

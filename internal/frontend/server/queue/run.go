@@ -38,7 +38,7 @@ func (q *Queue) carry(ctx context.Context, job *river.Job[ticket]) error {
 	keeper.Go(func() { cancel(q.keepLease(working, claimed, claimedAt)) })
 	outcome := q.work(working, claimed)
 	if working.Err() != nil {
-		outcome = Outcome{Again: q.config.Rest} // It may have been cut short.
+		outcome = Outcome{RetryAfter: q.config.RerunDelay} // It may have been cut short.
 	}
 	cancel(nil)
 	keeper.Wait()
@@ -53,7 +53,7 @@ func (q *Queue) work(ctx context.Context, claimed run) (outcome Outcome) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			q.config.Log.ErrorContext(ctx, "a task panicked", "task", claimed.Name, "panic", cause, "stack", string(debug.Stack()))
-			outcome = Outcome{Again: time.Hour, Failed: true}
+			outcome = Outcome{RetryAfter: time.Hour, Failed: true}
 		}
 	}()
 	return q.config.Work(ctx, claimed.Task, claimed.failures)
@@ -111,10 +111,10 @@ func (q *Queue) finish(ctx context.Context, tx *sql.Tx, ended run, outcome Outco
 	case err != nil:
 		return err
 	case wanted != ended.wanted:
-		next.After = q.config.Rest
-	case outcome.Again > 0:
+		next.Delay = q.config.RerunDelay
+	case outcome.RetryAfter > 0:
 		// Thousands may come back at once from one rate limit, so new work goes first.
-		next.After, next.Background = outcome.Again, true
+		next.Delay, next.Background = outcome.RetryAfter, true
 	default:
 		_, err := tx.ExecContext(ctx, `DELETE FROM tasks WHERE name = $1`, ended.Name)
 		return err

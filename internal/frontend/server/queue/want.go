@@ -39,8 +39,8 @@ type order struct {
 	stored chan error
 }
 
-// Want returns once the tasks are safely stored.
-func (q *Queue) Want(ctx context.Context, tasks ...Task) error {
+// Enqueue returns once the tasks are safely stored.
+func (q *Queue) Enqueue(ctx context.Context, tasks ...Task) error {
 	for batch := range slices.Chunk(tasks, orderSize) {
 		placed := order{tasks: batch, stored: make(chan error, 1)}
 		select {
@@ -110,7 +110,7 @@ func (q *Queue) storeTasks(ctx context.Context, tasks []Task) error {
 					return err
 				}
 			}
-			sooner := !task.Background && time.Now().Add(task.After).UnixMilli() < dueAt
+			sooner := !task.Background && time.Now().Add(task.Delay).UnixMilli() < dueAt
 			if carrier == 0 || leaseUntil == 0 && (promoted || sooner) {
 				unsent = append(unsent, task)
 			}
@@ -125,7 +125,7 @@ func merged(tasks []Task) []Task {
 	byName := map[string]Task{}
 	for _, task := range tasks {
 		if earlier, ok := byName[task.Name]; ok {
-			task.Background, task.After = task.Background && earlier.Background, min(task.After, earlier.After)
+			task.Background, task.Delay = task.Background && earlier.Background, min(task.Delay, earlier.Delay)
 		}
 		byName[task.Name] = task
 	}
@@ -146,7 +146,7 @@ func (q *Queue) send(ctx context.Context, tx *sql.Tx, tasks ...Task) error {
 	}
 	jobs := make([]river.InsertManyParams, len(tasks))
 	for i, task := range tasks {
-		options := &river.InsertOpts{Queue: task.Lane, Priority: task.priority(), ScheduledAt: time.Now().Add(task.After)}
+		options := &river.InsertOpts{Queue: task.Lane, Priority: task.priority(), ScheduledAt: time.Now().Add(task.Delay)}
 		jobs[i] = river.InsertManyParams{Args: ticket{task.Name}, InsertOpts: options}
 	}
 	inserted, err := q.river.InsertManyTx(ctx, tx, jobs)

@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// ErrSpent is a budget with too little left.
-var ErrSpent = errors.New("the budget is spent")
+// ErrBudgetSpent is a budget with too little left.
+var ErrBudgetSpent = errors.New("the budget is spent")
 
 // A Budget bounds what all replicas together spend from some time on.
 type Budget struct {
 	Account string
 	Since   time.Time
-	Ceiling float64
+	Limit   float64
 }
 
 // A Reservation counts in full until it is settled, so a crash cannot overspend.
@@ -24,8 +24,8 @@ type Reservation struct {
 	id     string
 }
 
-// Reserve takes the most, or what is left. If that is below the least, it returns [ErrSpent].
-func (s *Store) Reserve(ctx context.Context, budget Budget, least, most float64) (Reservation, error) {
+// Reserve takes the most, or what is left. If that is below the least, it returns [ErrBudgetSpent].
+func (s *DB) Reserve(ctx context.Context, budget Budget, least, most float64) (Reservation, error) {
 	reservation, account := Reservation{id: rand.Text()}, fold(budget.Account)
 	err := s.WriteDurably(ctx, func(tx *sql.Tx) error {
 		if err := s.lock(ctx, tx, account); err != nil {
@@ -38,8 +38,8 @@ func (s *Store) Reserve(ctx context.Context, budget Budget, least, most float64)
 		if err := tx.QueryRowContext(ctx, `SELECT COALESCE(SUM(amount), 0) FROM spending WHERE account = $1`, account).Scan(&spent); err != nil {
 			return err
 		}
-		if reservation.Amount = min(most, budget.Ceiling-spent); reservation.Amount < least {
-			return ErrSpent
+		if reservation.Amount = min(most, budget.Limit-spent); reservation.Amount < least {
+			return ErrBudgetSpent
 		}
 		_, err := tx.ExecContext(ctx, `INSERT INTO spending (id, account, spent_at, amount) VALUES ($1, $2, $3, $4)`,
 			reservation.id, account, time.Now().UnixMilli(), reservation.Amount)
@@ -48,16 +48,16 @@ func (s *Store) Reserve(ctx context.Context, budget Budget, least, most float64)
 	return reservation, err
 }
 
-// Left returns what could be reserved now.
-func (s *Store) Left(ctx context.Context, budget Budget) (float64, error) {
+// Remaining returns what could be reserved now.
+func (s *DB) Remaining(ctx context.Context, budget Budget) (float64, error) {
 	var spent float64
 	err := s.reader.QueryRowContext(ctx, `SELECT COALESCE(SUM(amount), 0) FROM spending WHERE account = $1 AND spent_at >= $2`,
 		fold(budget.Account), budget.Since.UnixMilli()).Scan(&spent)
-	return budget.Ceiling - spent, err
+	return budget.Limit - spent, err
 }
 
 // Settle replaces a reservation by what was really spent, even if the context has ended.
-func (s *Store) Settle(ctx context.Context, reservation Reservation, spent float64) error {
+func (s *DB) Settle(ctx context.Context, reservation Reservation, spent float64) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	if spent == 0 {

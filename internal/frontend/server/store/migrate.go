@@ -16,7 +16,7 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (s *Store) migrate(ctx context.Context) error {
+func (s *DB) migrate(ctx context.Context) error {
 	if !s.postgres {
 		return s.migrateAlone(ctx)
 	}
@@ -29,7 +29,7 @@ func (s *Store) migrate(ctx context.Context) error {
 	})
 }
 
-func (s *Store) migrateAlone(ctx context.Context) error {
+func (s *DB) migrateAlone(ctx context.Context) error {
 	if err := s.Write(ctx, func(tx *sql.Tx) error { return migrateTables(ctx, tx) }); err != nil {
 		return err
 	}

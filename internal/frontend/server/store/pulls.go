@@ -18,8 +18,8 @@ type Pull struct {
 	Head, Base string
 	// UpdatedAt is GitHub's time of its last change.
 	UpdatedAt, ReadAt time.Time
-	// Unsettled says that its verdict may change with no event: it is pending, a job failed, or its base or its checks have moved.
-	Unsettled bool
+	// Stale says that its verdict may change with no event: it is pending, a job failed, or its base or its checks have moved.
+	Stale bool
 	// Reviewable says that it should be reviewed, and Reviewed is the last head that was.
 	Reviewable bool
 	Reviewed   string
@@ -34,7 +34,7 @@ func (p Pull) NeedsReview() bool { return p.Reviewable && p.Reviewed != p.Head }
 func fold(repo string) string { return strings.ToLower(repo) }
 
 // SavePull records a reading, with its verdict's JSON if it has one. It leaves Reviewed and Checks as they are.
-func (s *Store) SavePull(ctx context.Context, repo string, pull Pull, entry dashboard.Entry, result json.RawMessage) error {
+func (s *DB) SavePull(ctx context.Context, repo string, pull Pull, entry dashboard.Entry, result json.RawMessage) error {
 	entryJSON, err := json.Marshal(entry)
 	if err != nil {
 		return err
@@ -45,24 +45,24 @@ func (s *Store) SavePull(ctx context.Context, repo string, pull Pull, entry dash
 		ON CONFLICT (repo, number) DO UPDATE SET head = $3, base = $4, updated_at = $5, read_at = $6,
 			unsettled = $7, reviewable = $8, entry = $9, result = $10`,
 		fold(repo), pull.Number, pull.Head, pull.Base, pull.UpdatedAt.UnixMilli(), pull.ReadAt.UnixMilli(),
-		pull.Unsettled, pull.Reviewable, string(entryJSON), string(result))
+		pull.Stale, pull.Reviewable, string(entryJSON), string(result))
 }
 
 // MarkReviewed records the head that needs no further review, or "" for none.
-func (s *Store) MarkReviewed(ctx context.Context, repo string, number int, head string) error {
+func (s *DB) MarkReviewed(ctx context.Context, repo string, number int, head string) error {
 	return s.Exec(ctx, `UPDATE pulls SET reviewed = $3 WHERE repo = $1 AND number = $2`, fold(repo), number, head)
 }
 
-// Unsettle marks the pull requests into a branch for reading again, and returns them.
-func (s *Store) Unsettle(ctx context.Context, repo, base string) ([]Pull, error) {
+// MarkStale marks the pull requests into a branch for reading again, and returns them.
+func (s *DB) MarkStale(ctx context.Context, repo, base string) ([]Pull, error) {
 	if err := s.Exec(ctx, `UPDATE pulls SET unsettled = TRUE WHERE repo = $1 AND base = $2 AND NOT unsettled`, fold(repo), base); err != nil {
 		return nil, err
 	}
 	return s.pulls(ctx, `repo = $1 AND base = $2`, fold(repo), base)
 }
 
-// NoteChecks records new Checks, and marks their pull requests for reading again.
-func (s *Store) NoteChecks(ctx context.Context, repo string, pulls []Pull) error {
+// SaveChecks records new Checks, and marks their pull requests for reading again.
+func (s *DB) SaveChecks(ctx context.Context, repo string, pulls []Pull) error {
 	const batchSize = 100 // A long transaction would hold up deliveries.
 	for batch := range slices.Chunk(pulls, batchSize) {
 		err := s.Write(ctx, func(tx *sql.Tx) error {
@@ -82,12 +82,12 @@ func (s *Store) NoteChecks(ctx context.Context, repo string, pulls []Pull) error
 }
 
 // DropPull forgets a pull request, unless it has been read since it was seen to be closed.
-func (s *Store) DropPull(ctx context.Context, repo string, number int, closedAt time.Time) error {
+func (s *DB) DropPull(ctx context.Context, repo string, number int, closedAt time.Time) error {
 	return s.Exec(ctx, `DELETE FROM pulls WHERE repo = $1 AND number = $2 AND read_at <= $3`, fold(repo), number, closedAt.UnixMilli())
 }
 
 // Pull returns one pull request. An unknown one has only its number.
-func (s *Store) Pull(ctx context.Context, repo string, number int) (Pull, error) {
+func (s *DB) Pull(ctx context.Context, repo string, number int) (Pull, error) {
 	found, err := s.pulls(ctx, `repo = $1 AND number = $2`, fold(repo), number)
 	if len(found) == 0 {
 		return Pull{Number: number}, err
@@ -96,26 +96,26 @@ func (s *Store) Pull(ctx context.Context, repo string, number int) (Pull, error)
 }
 
 // Pulls returns a repository's pull requests, the longest unread first.
-func (s *Store) Pulls(ctx context.Context, repo string) ([]Pull, error) {
+func (s *DB) Pulls(ctx context.Context, repo string) ([]Pull, error) {
 	return s.pulls(ctx, `repo = $1`, fold(repo))
 }
 
 // PullsAt returns the pull requests with a head.
-func (s *Store) PullsAt(ctx context.Context, repo, head string) ([]Pull, error) {
+func (s *DB) PullsAt(ctx context.Context, repo, head string) ([]Pull, error) {
 	return s.pulls(ctx, `repo = $1 AND head = $2`, fold(repo), head)
 }
 
-func (s *Store) pulls(ctx context.Context, where string, args ...any) ([]Pull, error) {
+func (s *DB) pulls(ctx context.Context, where string, args ...any) ([]Pull, error) {
 	return Select(ctx, s, func(rows *sql.Rows, pull *Pull) error {
 		var updatedAt, readAt int64
-		err := rows.Scan(&pull.Number, &pull.Head, &pull.Base, &updatedAt, &readAt, &pull.Unsettled, &pull.Reviewable, &pull.Reviewed, &pull.Checks)
+		err := rows.Scan(&pull.Number, &pull.Head, &pull.Base, &updatedAt, &readAt, &pull.Stale, &pull.Reviewable, &pull.Reviewed, &pull.Checks)
 		pull.UpdatedAt, pull.ReadAt = time.UnixMilli(updatedAt), time.UnixMilli(readAt)
 		return err
 	}, `SELECT number, head, base, updated_at, read_at, unsettled, reviewable, reviewed, checks FROM pulls WHERE `+where+` ORDER BY read_at`, args...)
 }
 
 // Entries returns every pull request's line on the dashboard.
-func (s *Store) Entries(ctx context.Context) ([]dashboard.Entry, error) {
+func (s *DB) Entries(ctx context.Context) ([]dashboard.Entry, error) {
 	return Select(ctx, s, func(rows *sql.Rows, entry *dashboard.Entry) error {
 		var text sql.RawBytes
 		if err := rows.Scan(&text); err != nil {
@@ -126,7 +126,7 @@ func (s *Store) Entries(ctx context.Context) ([]dashboard.Entry, error) {
 }
 
 // Result returns the JSON of a pull request's verdict, or [fs.ErrNotExist].
-func (s *Store) Result(ctx context.Context, repo string, number int) (json.RawMessage, error) {
+func (s *DB) Result(ctx context.Context, repo string, number int) (json.RawMessage, error) {
 	found, err := Select(ctx, s, func(rows *sql.Rows, text *[]byte) error { return rows.Scan(text) },
 		`SELECT result FROM pulls WHERE repo = $1 AND number = $2 AND result <> ''`, fold(repo), number)
 	if err != nil {

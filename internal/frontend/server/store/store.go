@@ -28,8 +28,8 @@ const (
 	sqliteReaders       = 4
 )
 
-// A Store is an open, migrated database. It is safe for concurrent use.
-type Store struct {
+// A DB is an open, migrated database. It is safe for concurrent use.
+type DB struct {
 	// SQLite takes one writer at a time, so long reads have their own connections.
 	writer, reader *sql.DB
 	postgres       bool
@@ -39,7 +39,7 @@ type Store struct {
 }
 
 // Open opens a postgres:// URL or a SQLite file, and brings its tables up to date.
-func Open(ctx context.Context, address string) (*Store, error) {
+func Open(ctx context.Context, address string) (*DB, error) {
 	open := openSQLite
 	switch scheme, _, isURL := strings.Cut(address, "://"); {
 	case scheme == "postgres" || scheme == "postgresql":
@@ -57,7 +57,7 @@ func Open(ctx context.Context, address string) (*Store, error) {
 	return s, nil
 }
 
-func openPostgres(address string) (*Store, error) {
+func openPostgres(address string) (*DB, error) {
 	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		// The parser's error may quote the password.
@@ -66,10 +66,10 @@ func openPostgres(address string) (*Store, error) {
 	pool := stdlib.OpenDB(*config)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
-	return &Store{writer: pool, reader: pool, postgres: true, turns: semaphore.NewWeighted(postgresConnections - 2)}, nil
+	return &DB{writer: pool, reader: pool, postgres: true, turns: semaphore.NewWeighted(postgresConnections - 2)}, nil
 }
 
-func openSQLite(path string) (*Store, error) {
+func openSQLite(path string) (*DB, error) {
 	address := "file:" + (&url.URL{Path: path}).EscapedPath() +
 		"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"
 	writer, err := sql.Open("sqlite", address)
@@ -83,17 +83,17 @@ func openSQLite(path string) (*Store, error) {
 	writer.SetMaxOpenConns(1)
 	reader.SetMaxOpenConns(sqliteReaders)
 	reader.SetMaxIdleConns(sqliteReaders)
-	return &Store{writer: writer, reader: reader, turns: semaphore.NewWeighted(1)}, nil
+	return &DB{writer: writer, reader: reader, turns: semaphore.NewWeighted(1)}, nil
 }
 
 // Close closes the database.
-func (s *Store) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+func (s *DB) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
 
 // Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error { return s.writer.PingContext(ctx) }
+func (s *DB) Ping(ctx context.Context) error { return s.writer.PingContext(ctx) }
 
 // Driver returns River's driver for the database.
-func (s *Store) Driver() riverdriver.Driver[*sql.Tx] {
+func (s *DB) Driver() riverdriver.Driver[*sql.Tx] {
 	if s.postgres {
 		return riverdatabasesql.New(s.writer)
 	}
@@ -102,7 +102,7 @@ func (s *Store) Driver() riverdriver.Driver[*sql.Tx] {
 
 // Write runs a transaction, and commits it unless it fails. It outlasts a crash,
 // but on SQLite a power cut may undo the last few, whose work is then done again.
-func (s *Store) Write(ctx context.Context, change func(*sql.Tx) error) error {
+func (s *DB) Write(ctx context.Context, change func(*sql.Tx) error) error {
 	if err := s.turns.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -110,8 +110,8 @@ func (s *Store) Write(ctx context.Context, change func(*sql.Tx) error) error {
 	return transact(ctx, s.writer.BeginTx, change)
 }
 
-// WriteDurably is [Store.Write] for a promise: it goes ahead of other writes, and waits for the disk.
-func (s *Store) WriteDurably(ctx context.Context, change func(*sql.Tx) error) (err error) {
+// WriteDurably is [DB.Write] for a promise: it goes ahead of other writes, and waits for the disk.
+func (s *DB) WriteDurably(ctx context.Context, change func(*sql.Tx) error) (err error) {
 	if s.postgres {
 		return transact(ctx, s.writer.BeginTx, change)
 	}
@@ -143,7 +143,7 @@ func transact(ctx context.Context, begin func(context.Context, *sql.TxOptions) (
 }
 
 // Exec runs one statement.
-func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
+func (s *DB) Exec(ctx context.Context, statement string, args ...any) error {
 	if err := s.turns.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -153,7 +153,7 @@ func (s *Store) Exec(ctx context.Context, statement string, args ...any) error {
 }
 
 // Select runs a query that only reads, and scans each row.
-func Select[Row any](ctx context.Context, s *Store, scan func(*sql.Rows, *Row) error, query string, args ...any) (all []Row, err error) {
+func Select[Row any](ctx context.Context, s *DB, scan func(*sql.Rows, *Row) error, query string, args ...any) (all []Row, err error) {
 	rows, err := s.reader.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
@@ -170,7 +170,7 @@ func Select[Row any](ctx context.Context, s *Store, scan func(*sql.Rows, *Row) e
 }
 
 // lock keeps other replicas out until the transaction ends. On SQLite every transaction does.
-func (s *Store) lock(ctx context.Context, tx *sql.Tx, name string) (err error) {
+func (s *DB) lock(ctx context.Context, tx *sql.Tx, name string) (err error) {
 	if s.postgres {
 		_, err = tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext($1))`, "pullgate "+name)
 	}

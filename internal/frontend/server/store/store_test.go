@@ -22,7 +22,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func open(t *testing.T, address string) *Store {
+func open(t *testing.T, address string) *DB {
 	t.Helper()
 	s, err := Open(t.Context(), address)
 	must(t, err)
@@ -79,8 +79,8 @@ func TestAPullRequestIsKeptUntilItIsSeenClosed(t *testing.T) {
 		must(t, s.MarkReviewed(ctx, "acme/shop", 7, "abc"))
 		must(t, s.SavePull(ctx, "acme/shop", saved, dashboard.Entry{}, []byte(`{"schema":1}`)))
 		must(t, s.DropPull(ctx, "acme/shop", 7, now.Add(-time.Second)))
-		pulls, err := s.Unsettle(ctx, "ACME/shop", "main")
-		if must(t, err); len(pulls) != 1 || !pulls[0].Unsettled || pulls[0].NeedsReview() {
+		pulls, err := s.MarkStale(ctx, "ACME/shop", "main")
+		if must(t, err); len(pulls) != 1 || !pulls[0].Stale || pulls[0].NeedsReview() {
 			t.Errorf("got %+v", pulls)
 		}
 		if result, err := s.Result(ctx, "acme/shop", 7); string(result) != `{"schema":1}` {
@@ -95,8 +95,8 @@ func TestAPullRequestIsKeptUntilItIsSeenClosed(t *testing.T) {
 
 func TestABudgetHoldsOverReplicas(t *testing.T) {
 	database.Each(t, func(t *testing.T, address string) {
-		ctx, replicas := t.Context(), []*Store{open(t, address), open(t, address)}
-		budget := Budget{Account: "model acme/shop", Since: time.Now().Add(-time.Hour), Ceiling: 10}
+		ctx, replicas := t.Context(), []*DB{open(t, address), open(t, address)}
+		budget := Budget{Account: "model acme/shop", Since: time.Now().Add(-time.Hour), Limit: 10}
 		var granted atomic.Int64
 		var last atomic.Pointer[Reservation]
 		var all sync.WaitGroup
@@ -105,7 +105,7 @@ func TestABudgetHoldsOverReplicas(t *testing.T) {
 				if reservation, err := replicas[i%2].Reserve(ctx, budget, 2, 2); err == nil {
 					granted.Add(1)
 					last.Store(&reservation)
-				} else if !errors.Is(err, ErrSpent) {
+				} else if !errors.Is(err, ErrBudgetSpent) {
 					t.Error(err)
 				}
 			})
