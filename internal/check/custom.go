@@ -80,7 +80,7 @@ func (d *docket) variables() (policy.Variables, map[string]error) {
 		variables.Deletions += file.Deletions
 	}
 
-	standing, err := approval.Of(pull, d.policy)
+	standing, err := approval.Summarize(pull, d.policy)
 	variables.Approvals, unread["approvals"], unread["approvers"] = len(standing.Approvals), err, err
 	for _, review := range standing.Approvals {
 		variables.Approvers = append(variables.Approvers, review.Author.String())

@@ -8,8 +8,8 @@ import (
 )
 
 // Gate returns the verdict to report on the head commit. Only strict enforcement holds it up.
-func (r *Result) Gate() gate.Verdict {
-	verdict := gate.Verdict{Grade: gate.Pass, Number: r.Number, Summary: "All requirements are met.", Report: r.Markdown()}
+func (r *Result) Gate() gate.Result {
+	verdict := gate.Result{Grade: gate.Pass, Number: r.Number, Summary: "All requirements are met.", Report: r.Markdown()}
 	if r.Status == ReadyToMerge {
 		return verdict
 	}

@@ -70,8 +70,8 @@ func (r *Result) Propose(archive Archive) error {
 	return err
 }
 
-// StartsTalking reports whether the plan posts a comment where there was none to update.
-func (r *Result) StartsTalking() bool {
+// PostsFirstComment reports whether the plan posts a comment where there was none to update.
+func (r *Result) PostsFirstComment() bool {
 	return slices.ContainsFunc(r.Plan.Steps, func(step plan.Step) bool {
 		_, isNew := step.(plan.Comment)
 		return isNew

@@ -16,7 +16,7 @@ import (
 // ci requires green checks. A running one is never green.
 func (d *docket) ci() Requirement {
 	checks := ci.Classify(d.pull, d.policy.Ready.CI)
-	reports := bots.Survey(d.pull, ci.Reported(checks.Results), d.policy.Bots)
+	reports := bots.Reports(d.pull, ci.Reported(checks.Results), d.policy.Bots)
 	var failed, waiting []ci.Result
 	for _, result := range checks.Results {
 		switch {
@@ -66,9 +66,9 @@ func (d *docket) reviewRequested() Requirement {
 
 // approved requires one approval, whatever the branch rules do.
 func (d *docket) approved() Requirement {
-	standing, err := approval.Of(d.pull, d.policy)
+	standing, err := approval.Summarize(d.pull, d.policy)
 	decision, decisionErr := d.pull.ReviewDecision.Get()
-	switch objectors := render.List(approval.Names(standing.Objections), 5); {
+	switch objectors := render.List(approval.Names(standing.ChangeRequests), 5); {
 	case objectors != "":
 		return graded(Fail, "changes requested by %s", objectors).do("Make the changes that %s requested, and ask for another review.", objectors)
 	case decision == pr.DecisionChangesRequested:

@@ -168,7 +168,7 @@ func (f *fixing) fromThreads(ctx context.Context, change diff.Change, mask func(
 			found = append(found, moved)
 		}
 	}
-	for _, report := range bots.Survey(f.pull, nil, f.policy.Bots) {
+	for _, report := range bots.Reports(f.pull, nil, f.policy.Bots) {
 		for _, remark := range report.Open {
 			said := finding.Finding{
 				ID: plan.Digest(remark.URL, remark.ThreadID, remark.Headline)[:8], Severity: finding.Minor, Lens: finding.Correctness, Path: remark.Path, Line: remark.Line,

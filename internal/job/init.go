@@ -12,7 +12,7 @@ import (
 
 // Init writes a repository's first files under the checkout's root, or outside a
 // checkout under the current folder. It makes no request, and replaces nothing.
-func (r *Runner) Init(ctx context.Context, wants setup.Wants) (*setup.Result, error) {
+func (r *Runner) Init(ctx context.Context, wants setup.Options) (*setup.Result, error) {
 	facts, err := r.lookAround(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (r *Runner) lookAround(ctx context.Context) (setup.Facts, error) {
 		}
 		facts.Entries[path] = entry.Type()
 		switch {
-		case entry.IsDir() && !setup.Enters(path):
+		case entry.IsDir() && !setup.ShouldList(path):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && setup.Reads(path):
 			if data, err := root.ReadFile(path); err != nil {

@@ -135,7 +135,7 @@ func localFacts(ctx context.Context, store *git.Store, pull *pr.Snapshot, config
 }
 
 func localTemplates(ctx context.Context, read fileReader, tree []string) ([]string, error) {
-	paths := template.Among(tree)
+	paths := template.Find(tree)
 	files, err := read(ctx, paths)
 	if err != nil {
 		return nil, err

@@ -150,7 +150,7 @@ func (r *Runner) PassQueueCommit(ctx context.Context, repo pr.Repo, commit strin
 	var todo Publication
 	for _, name := range []string{ci.ReadyName, ci.CheckName} {
 		if slices.ContainsFunc(jobs, func(job string) bool { return "pullgate/"+job == name }) {
-			todo = append(todo, r.propose(ctx, client, place, name, gate.Verdict{Grade: gate.Pass, Summary: summary, Report: summary})...)
+			todo = append(todo, r.propose(ctx, client, place, name, gate.Result{Grade: gate.Pass, Summary: summary, Report: summary})...)
 		}
 	}
 	_, err = r.Publish(ctx, todo)

@@ -16,7 +16,7 @@ import (
 )
 
 // gateable is the result of a job that can be published.
-type gateable interface{ Gate() gate.Verdict }
+type gateable interface{ Gate() gate.Result }
 
 // A gating is one job's run as the gate.
 type gating[Result gateable] struct {
@@ -44,7 +44,7 @@ const (
 // A ruling is a job's result on one pull request, with its verdict and where that goes.
 type ruling[Result any] struct {
 	result  Result
-	verdict gate.Verdict
+	verdict gate.Result
 	site    site
 }
 
@@ -154,7 +154,7 @@ func (g *gating[Result]) propose(ctx context.Context, head []ruling[Result], who
 	if err != nil {
 		return nil, err
 	}
-	var verdicts []gate.Verdict
+	var verdicts []gate.Result
 	for _, each := range head {
 		verdicts = append(verdicts, each.verdict)
 	}
@@ -192,14 +192,14 @@ func (g *gating[Result]) propose(ctx context.Context, head []ruling[Result], who
 }
 
 // withSharers adds the verdicts on the other open pull requests with the same head.
-func (g *gating[Result]) withSharers(ctx context.Context, client *github.Client, place site, verdicts []gate.Verdict) ([]gate.Verdict, error) {
+func (g *gating[Result]) withSharers(ctx context.Context, client *github.Client, place site, verdicts []gate.Result) ([]gate.Result, error) {
 	numbers, err := client.PullsAt(ctx, place.repo, place.commit, place.branch)
 	if err != nil {
 		return verdicts, fmt.Errorf("cannot tell which pull requests share the commit %s: %w", pr.Short(place.commit), err)
 	}
 	var others Selection
 	for _, number := range numbers {
-		if !slices.ContainsFunc(verdicts, func(verdict gate.Verdict) bool { return verdict.Number == number }) {
+		if !slices.ContainsFunc(verdicts, func(verdict gate.Result) bool { return verdict.Number == number }) {
 			others.resolved = append(others.resolved, pr.Selector{Repo: place.repo, Number: number})
 		}
 	}

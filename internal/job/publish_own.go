@@ -42,7 +42,7 @@ func (r *Runner) markOwnJob(ctx context.Context, read subject) {
 		return
 	}
 	jobs := own.JobsIn(checks)
-	if _, found := own.OwnJob(jobs); !found || !own.UnderWayIn(checks) {
+	if _, found := own.OwnJob(jobs); !found || !own.InProgressIn(checks) {
 		// The run is on another commit, has several jobs under way, or does not show ours yet.
 		jobs, _ = r.ownJobs.get(pull.Repo, func() ([]pr.Job, error) {
 			listed, err := read.client.Jobs(ctx, pull.Repo, own.ID)

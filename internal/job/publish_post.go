@@ -26,7 +26,7 @@ type posting struct {
 }
 
 // propose returns the writes that report a verdict: none if it already stands.
-func (r *Runner) propose(ctx context.Context, client *github.Client, place site, name string, verdict gate.Verdict) (todo Publication) {
+func (r *Runner) propose(ctx context.Context, client *github.Client, place site, name string, verdict gate.Result) (todo Publication) {
 	add := func(wanted posting) {
 		var needed bool
 		if wanted.step, needed = gate.Change(place.standing(ctx, client, wanted.step), wanted.step); needed {
@@ -35,7 +35,7 @@ func (r *Runner) propose(ctx context.Context, client *github.Client, place site,
 	}
 	status := verdict.Status(place.repo, place.commit, name)
 	status.URL = r.settings.OwnRun.URL
-	if !gate.Dedicated(place.viewer) {
+	if !gate.IsDedicatedApp(place.viewer) {
 		add(posting{step: status})
 		return todo
 	}

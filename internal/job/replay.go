@@ -10,17 +10,17 @@ import (
 )
 
 // Replay rehearses the policy on the latest merged pull requests. It writes nothing.
-func (r *Runner) Replay(ctx context.Context, last int) (*triage.Rehearsal, error) {
+func (r *Runner) Replay(ctx context.Context, last int) (*triage.ReplayReport, error) {
 	repo, selection, err := r.recent(ctx, last, pr.Merged)
-	rehearsal := &triage.Rehearsal{Schema: triage.Schema, Repo: repo.String(), Pulls: []triage.Replayed{}}
+	rehearsal := &triage.ReplayReport{Schema: triage.Schema, Repo: repo.String(), Pulls: []triage.ReplayedPull{}}
 	if err != nil || len(selection.resolved) == 0 {
 		return rehearsal, err
 	}
 	// Without the base's tip, a component counts as new if it was when it was merged.
 	sections := append(requirementSections(), github.Files)
-	outcomes, err := readEach(ctx, r, selection, sections, func(ctx context.Context, read subject) (triage.Replayed, error) {
+	outcomes, err := readEach(ctx, r, selection, sections, func(ctx context.Context, read subject) (triage.ReplayedPull, error) {
 		facts := triage.Facts{Pull: read.pull}
-		if triage.Screens(read.policy.Triage.Screen) {
+		if triage.ScreenEnabled(read.policy.Triage.Screen) {
 			facts.Patches, facts.Screened = (&gatherer{subject: read}).changes(ctx)
 		}
 		return triage.Replay(facts, read.policy), nil
@@ -30,7 +30,7 @@ func (r *Runner) Replay(ctx context.Context, last int) (*triage.Rehearsal, error
 	}
 	for _, each := range outcomes {
 		if each.err != nil {
-			each.value = triage.Replayed{Number: each.Number, Fate: triage.UnknownFate, Evidence: []triage.Evidence{{Check: "read", Status: triage.Unread, Text: each.err.Error(), Items: []string{}}}}
+			each.value = triage.ReplayedPull{Number: each.Number, Outcome: triage.UnknownOutcome, Evidence: []triage.Evidence{{Check: "read", Status: triage.Unread, Text: each.err.Error(), Items: []string{}}}}
 		}
 		rehearsal.Pulls = append(rehearsal.Pulls, each.value)
 	}

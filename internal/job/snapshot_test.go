@@ -26,7 +26,7 @@ func TestAVersion1SnapshotStillOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	// A part that no longer opened would be unknown, and so among the objections.
-	if got := result.Objections(); result.Verdict != ready.Fix || !slices.Equal(got, []string{"ci", "bot:coderabbit"}) {
+	if got := result.UnmetSignals(); result.Verdict != ready.Fix || !slices.Equal(got, []string{"ci", "bot:coderabbit"}) {
 		t.Errorf("%s, for %v", result.Verdict, got)
 	}
 }

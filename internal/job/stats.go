@@ -22,7 +22,7 @@ func (r *Runner) Remember(ctx context.Context, rows []ready.Row) {
 		if result := row.Result; row.Err == nil {
 			entries = append(entries, store.Entry{
 				Time: r.now().UTC(), Repo: strings.ToLower(row.Pull.Repo.Qualified()), Number: result.Number, Head: result.Head,
-				Verdict: string(result.Verdict), Signals: result.Objections(),
+				Verdict: string(result.Verdict), Signals: result.UnmetSignals(),
 			})
 		}
 	}
@@ -60,7 +60,7 @@ func (r *Runner) Stats(ctx context.Context, since time.Time) (*ready.Trend, erro
 	if err != nil {
 		return nil, err
 	}
-	var merges []ready.LastWord
+	var merges []ready.LastVerdict
 	for _, pull := range pulls {
 		if !cmp.Or(pull.MergedAt, pull.UpdatedAt).Before(since) {
 			merges = append(merges, said[judged{pull.Number, pull.Head}])
@@ -75,7 +75,7 @@ type judged struct {
 	head   string
 }
 
-func (r *Runner) lastWords(ctx context.Context, repo pr.Repo) (map[judged]ready.LastWord, error) {
+func (r *Runner) lastWords(ctx context.Context, repo pr.Repo) (map[judged]ready.LastVerdict, error) {
 	journal, err := store.OpenJournal()
 	if errors.Is(err, store.ErrJournalOff) {
 		r.settings.Log.InfoContext(ctx, err.Error()+", so no verdict is known")
@@ -87,10 +87,10 @@ func (r *Runner) lastWords(ctx context.Context, repo pr.Repo) (map[judged]ready.
 	if unread > 0 {
 		r.settings.Log.InfoContext(ctx, fmt.Sprintf("left out %s of the journal: damaged, or from a later pullgate", render.Count(unread, "line")))
 	}
-	said := map[judged]ready.LastWord{}
+	said := map[judged]ready.LastVerdict{}
 	for _, entry := range entries {
 		if strings.EqualFold(entry.Repo, repo.Qualified()) {
-			said[judged{entry.Number, entry.Head}] = ready.LastWord{Verdict: ready.Verdict(entry.Verdict), Signals: entry.Signals}
+			said[judged{entry.Number, entry.Head}] = ready.LastVerdict{Verdict: ready.Verdict(entry.Verdict), Signals: entry.Signals}
 		}
 	}
 	return said, err

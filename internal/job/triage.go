@@ -50,12 +50,12 @@ func (r *Runner) triage(ctx context.Context, read subject, options triage.Option
 	if cleanup, ok := triage.CleanupFor(pull, config.Triage); ok {
 		return Triaged{Skipped: triage.Clean(pull, cleanup, gather.ownTicket(ctx))}, gather.rejectedKey()
 	}
-	if skipped := triage.Admit(pull, config, options, inBatch); skipped != nil {
+	if skipped := triage.SkipReason(pull, config, options, inBatch); skipped != nil {
 		return Triaged{Skipped: skipped}, nil
 	}
 	facts := gather.all(ctx)
 	// The author's role came with the second round.
-	if skipped := triage.Admit(pull, config, options, inBatch); skipped != nil {
+	if skipped := triage.SkipReason(pull, config, options, inBatch); skipped != nil {
 		return Triaged{Skipped: skipped}, nil
 	}
 	result, err := triage.Judge(facts, config, options)

@@ -101,7 +101,7 @@ func (g *gatherer) neighbours(ctx context.Context) (related pr.Fact[[]pr.Ticket]
 	for i, issue := range issues {
 		reads.Go(func() error {
 			hits, err := g.client.SearchOpen(ctx, repo, fmt.Sprintf("in:body %d", issue.Number))
-			found[2*i+1] = slices.DeleteFunc(hits, func(hit pr.Mention) bool { return !triage.Refers(hit.Body, issue) })
+			found[2*i+1] = slices.DeleteFunc(hits, func(hit pr.Mention) bool { return !triage.RefersTo(hit.Body, issue) })
 			return err
 		})
 		reads.Go(func() (err error) {

@@ -72,8 +72,8 @@ func (p *Policy) from(key string, items int) string {
 	return strings.Join(names, ", ")
 }
 
-// Alone returns the sources of a policy made of one file, whose name says which kind it is.
-func Alone(file File) Sources {
+// FromFile returns the sources of a policy made of one file, whose name says which kind it is.
+func FromFile(file File) Sources {
 	name := strings.ToLower(path.Base(strings.ReplaceAll(file.Name, `\`, "/")))
 	for _, known := range compatibilityFiles() {
 		if path.Ext(name) == path.Ext(known.path) && !strings.Contains(name, "pullgate") {

@@ -13,7 +13,7 @@ func (d *docket) draft() Signal {
 	case err != nil:
 		return d.unknownOf("Draft", err)
 	case draft:
-		return fail("Still a draft").next(Step{Author, "Mark it ready for review", d.gh("ready")})
+		return fail("Still a draft").next(NextStep{Author, "Mark it ready for review", d.gh("ready")})
 	}
 	return pass("Not a draft")
 }

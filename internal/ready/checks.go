@@ -55,7 +55,7 @@ func (d *docket) gradeChecks(results []ci.Result) []Signal {
 		part := wait("%s never reported", render.List(ci.Names(missing), 2)).with(checkItems(missing)...)
 		// While anything else is under way, these may simply come later.
 		if len(running)+len(unapproved) == 0 {
-			part = part.next(Step{Maintainer, "Start the missing checks, or stop requiring them", d.gh("checks")})
+			part = part.next(NextStep{Maintainer, "Start the missing checks, or stop requiring them", d.gh("checks")})
 		}
 		parts = append(parts, part)
 	}
@@ -68,24 +68,24 @@ func (d *docket) gradeChecks(results []ci.Result) []Signal {
 	return parts
 }
 
-func (d *docket) repair(failed ci.Result) Step {
+func (d *docket) repair(failed ci.Result) NextStep {
 	text := "Fix " + failed.Name
 	switch {
 	case failed.State == pr.Cancelled:
 		return d.rerun(failed)
 	case failed.State == pr.Skipped:
-		return Step{Author, "Find out why " + failed.Name + " was skipped", d.gh("checks")}
+		return NextStep{Author, "Find out why " + failed.Name + " was skipped", d.gh("checks")}
 	case failed.Run.ID == 0:
-		return Step{Author, text, d.gh("checks")}
+		return NextStep{Author, text, d.gh("checks")}
 	case failed.ID == 0: // A workflow that started no job has no log.
-		return Step{Author, text, d.ghRun("view", failed.Run)}
+		return NextStep{Author, text, d.ghRun("view", failed.Run)}
 	}
-	return Step{Author, text, d.ghRun("view", failed.Run, "--log-failed")}
+	return NextStep{Author, text, d.ghRun("view", failed.Run, "--log-failed")}
 }
 
 // rerun falls to a maintainer on a fork, whose author cannot start workflows here.
-func (d *docket) rerun(result ci.Result) Step {
-	step := Step{Author, "Run " + result.Name + " again", d.gh("checks")}
+func (d *docket) rerun(result ci.Result) NextStep {
+	step := NextStep{Author, "Run " + result.Name + " again", d.gh("checks")}
 	if d.pull.Fork {
 		step.Who = Maintainer
 	}

@@ -21,13 +21,13 @@ func AsGate(pull *pr.Snapshot, strict bool) {
 }
 
 // Gate returns the verdict to report on the head commit.
-func (r *Result) Gate() gate.Verdict {
+func (r *Result) Gate() gate.Result {
 	// How long ago something happened would change the report by the minute.
 	timeless := *r
 	timeless.updated = ""
 	timeless.Signals = slices.DeleteFunc(slices.Clone(r.Signals), func(signal Signal) bool { return signal.ID == "age" && signal.clear() })
 
-	verdict := gate.Verdict{Grade: gate.Pending, Number: r.Number, Summary: string(r.Verdict) + ": " + r.Reason, Report: timeless.Markdown()}
+	verdict := gate.Result{Grade: gate.Pending, Number: r.Number, Summary: string(r.Verdict) + ": " + r.Reason, Report: timeless.Markdown()}
 	switch {
 	case r.Verdict == Merge:
 		verdict.Grade = gate.Pass
@@ -47,7 +47,7 @@ func (d *docket) policyChange() Signal {
 		return d.unknownOf("Policy", err)
 	case change.Fault != "":
 		return fail("Would break the policy: %s", change.Fault).
-			next(Step{Author, "Correct the policy file", "pullgate config --check .pullgate.yml"})
+			next(NextStep{Author, "Correct the policy file", "pullgate config --check .pullgate.yml"})
 	case change.Repairs:
 		return pass("Policy: repaired here, so this is judged by the defaults")
 	}

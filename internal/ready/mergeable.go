@@ -17,7 +17,7 @@ func (d *docket) mergeable(reviews Signal) Signal {
 	case merge.Conflicting || merge.State == pr.MergeDirty:
 		return d.conflicts()
 	case queue.Queued:
-		return advise("In the merge queue, at position %d", queue.Position).next(Step{Nobody, "Just wait: the queue will merge it", d.gh("view", "--web")})
+		return advise("In the merge queue, at position %d", queue.Position).next(NextStep{Nobody, "Just wait: the queue will merge it", d.gh("view", "--web")})
 	case mergeErr != nil || queueErr != nil:
 		return d.unknownOf("Mergeable", cmp.Or(mergeErr, queueErr))
 	case merge.State.Allowed():
@@ -59,7 +59,7 @@ func (d *docket) blocked(reviews Signal) Signal {
 	}
 	if gates := unpassed(d.checks.Gates); len(gates) > 0 {
 		return wait("Blocked by GitHub until %s passes", render.List(ci.Names(gates), 2)).
-			next(Step{Maintainer, "Run the workflow or server that publishes pullgate's result again", d.gh("checks", "--required")})
+			next(NextStep{Maintainer, "Run the workflow or server that publishes pullgate's result again", d.gh("checks", "--required")})
 	}
 	switch err := cmp.Or(rulesErr, d.checks.Err, decisionErr, viewerErr, permissionErr); {
 	case err != nil:
@@ -77,7 +77,7 @@ func (d *docket) blocked(reviews Signal) Signal {
 	for _, check := range d.checks.Replaced {
 		signal = signal.with(Item{Name: check.Name, Detail: "an earlier run (" + render.Constant(check.State) + ") may still count", URL: check.URL})
 		if check.Run.ID != 0 {
-			signal = signal.next(Step{Maintainer, "Re-run the earlier run, which GitHub may still count", d.ghRun("rerun", check.Run)})
+			signal = signal.next(NextStep{Maintainer, "Re-run the earlier run, which GitHub may still count", d.ghRun("rerun", check.Run)})
 		}
 	}
 	return signal.next(d.askGitHub())

@@ -30,16 +30,16 @@ const (
 
 // A Result is the verdict on one head commit. Its JSON is a stable format.
 type Result struct {
-	Schema  int      `json:"schema"`
-	Repo    string   `json:"repo"`
-	Number  int      `json:"number"`
-	Title   string   `json:"title"`
-	URL     string   `json:"url"`
-	Head    string   `json:"head"`
-	Verdict Verdict  `json:"verdict"`
-	Reason  string   `json:"reason"`
-	Signals []Signal `json:"signals"`
-	Next    []Step   `json:"next"`
+	Schema  int        `json:"schema"`
+	Repo    string     `json:"repo"`
+	Number  int        `json:"number"`
+	Title   string     `json:"title"`
+	URL     string     `json:"url"`
+	Head    string     `json:"head"`
+	Verdict Verdict    `json:"verdict"`
+	Reason  string     `json:"reason"`
+	Signals []Signal   `json:"signals"`
+	Next    []NextStep `json:"next"`
 	// Plan is there only when the verdict is published.
 	Plan *plan.Plan `json:"plan,omitempty"`
 
@@ -67,7 +67,7 @@ type docket struct {
 // only to a policy that includes them.
 func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requirements], now time.Time) *Result {
 	d := &docket{pull: pull, policy: config, requirements: requirements, now: now, checks: ci.Classify(pull, config.Ready.CI)}
-	d.bots = bots.Survey(pull, ci.Reported(d.checks.Results), config.Bots)
+	d.bots = bots.Reports(pull, ci.Reported(d.checks.Results), config.Bots)
 	d.own = d.ownLedger()
 
 	result := &Result{
@@ -141,10 +141,10 @@ func weigh(signal Signal, mode policy.Mode, strict bool) Signal {
 func (r *Result) conclude(d *docket) {
 	deciding := r.deciding()
 	if len(deciding) == 0 {
-		r.Verdict, r.Reason, r.Next = Merge, "Nothing stands in the way.", []Step{d.merge()}
+		r.Verdict, r.Reason, r.Next = Merge, "Nothing stands in the way.", []NextStep{d.merge()}
 		return
 	}
-	r.Verdict, r.Next = Wait, []Step{}
+	r.Verdict, r.Next = Wait, []NextStep{}
 	if deciding[0].Status == Fail {
 		r.Verdict = Fix
 	}

@@ -21,9 +21,9 @@ func (d *docket) check() Signal {
 	case len(unmet.Failed) > 0:
 		signal := fail("Requirements: %d not met", len(unmet.Failed)).with(unmet.Failed...).with(unmet.Pending...)
 		signal.Pending = len(unmet.Pending) > 0 // It shows if the signal is capped at a warning.
-		return signal.next(Step{Author, "Meet the project's requirements", command})
+		return signal.next(NextStep{Author, "Meet the project's requirements", command})
 	case len(unmet.Pending) > 0:
-		return wait("Requirements: %d pending", len(unmet.Pending)).with(unmet.Pending...).next(Step{Reviewer, "See what the requirements wait for", command})
+		return wait("Requirements: %d pending", len(unmet.Pending)).with(unmet.Pending...).next(NextStep{Reviewer, "See what the requirements wait for", command})
 	}
 	return pass("Requirements: all met")
 }

@@ -14,14 +14,14 @@ import (
 
 // reviews grades people's verdicts against what the branch requires.
 func (d *docket) reviews() Signal {
-	standing, reviewsErr := approval.Of(d.pull, d.policy)
+	standing, reviewsErr := approval.Summarize(d.pull, d.policy)
 	decision, decisionErr := d.pull.ReviewDecision.Get()
 	requests, requestsErr := d.pull.Requests.Get()
 	_, rulesErr := d.pull.Rules()
 	evidence := slices.Concat(d.requestItems(requests), d.caveats(standing))
 
-	if len(standing.Objections) > 0 || decision == pr.DecisionChangesRequested {
-		return d.changesRequested(standing.Objections, requests)
+	if len(standing.ChangeRequests) > 0 || decision == pr.DecisionChangesRequested {
+		return d.changesRequested(standing.ChangeRequests, requests)
 	}
 	if decision == pr.DecisionApproved && len(standing.Discounted) == 0 && len(requests) == 0 {
 		rulesErr = nil // GitHub has applied the rules, and nothing calls its word into question.
@@ -49,7 +49,7 @@ func (d *docket) reviewRequired() bool {
 }
 
 // lacking says what is still missing, or "" if nothing is.
-func (d *docket) lacking(standing approval.Standing, decision pr.ReviewDecision, requests []pr.Request) string {
+func (d *docket) lacking(standing approval.Summary, decision pr.ReviewDecision, requests []pr.Request) string {
 	rules, _ := d.pull.Rules()
 	merge, _ := d.pull.Mergeability.Get()
 	approved, have := decision == pr.DecisionApproved, len(standing.Approvals)
@@ -94,7 +94,7 @@ func (d *docket) awaitReview(lack string, requests []pr.Request) Signal {
 		names = append(names, request.Name())
 	}
 	awaited := render.List(names, 3)
-	return wait("Reviews: awaiting %s; %s", awaited, lack).next(Step{Reviewer, "Review it (" + awaited + ")", d.gh("review")})
+	return wait("Reviews: awaiting %s; %s", awaited, lack).next(NextStep{Reviewer, "Review it (" + awaited + ")", d.gh("review")})
 }
 
 // changesRequested is the reviewers' turn once each of them has been asked again.
@@ -114,9 +114,9 @@ func (d *docket) changesRequested(objections []pr.Review, requests []pr.Request)
 		signal = signal.with(item)
 	}
 	if allAsked {
-		return signal.next(Step{Reviewer, "Review it again (" + names + ")", d.gh("review")})
+		return signal.next(NextStep{Reviewer, "Review it again (" + names + ")", d.gh("review")})
 	}
-	return signal.next(Step{Author, "Make the requested changes, then ask for another review", d.gh("view", "--comments")})
+	return signal.next(NextStep{Author, "Make the requested changes, then ask for another review", d.gh("view", "--comments")})
 }
 
 func (d *docket) requestItems(requests []pr.Request) []Item {
@@ -151,7 +151,7 @@ func (d *docket) pathsByOwner() map[string][]string {
 }
 
 // caveats lists the approvals that are less than they seem.
-func (d *docket) caveats(standing approval.Standing) []Item {
+func (d *docket) caveats(standing approval.Summary) []Item {
 	var items []Item
 	for _, review := range standing.Approvals {
 		if review.Commit != d.pull.Head.SHA {

@@ -15,7 +15,7 @@ type Signal struct {
 	Pending bool   `json:"pending"`
 	Items   []Item `json:"items"`
 
-	steps []Step
+	steps []NextStep
 }
 
 // Status is a signal's grade. Any value but these counts as a warning.
@@ -36,8 +36,8 @@ type Item struct {
 	URL    string `json:"url"`
 }
 
-// A Step is what someone should do next.
-type Step struct {
+// A NextStep is what someone should do next.
+type NextStep struct {
 	Who     Who    `json:"who"`
 	Text    string `json:"text"`
 	Command string `json:"command"`
@@ -77,7 +77,7 @@ func (s Signal) with(items ...Item) Signal {
 	return s
 }
 
-func (s Signal) next(steps ...Step) Signal {
+func (s Signal) next(steps ...NextStep) Signal {
 	s.steps = slices.Concat(s.steps, steps)
 	return s
 }

@@ -30,11 +30,11 @@ func (d *docket) size() Signal {
 	switch {
 	case lines > limit.LargeLines || files > limit.LargeFiles:
 		// Unread files could only add to this, so they change nothing.
-		return advise("Size: very large, %s", measure).with(leftOut...).next(Step{Author, "Split it: this is too much to review well", listFiles})
+		return advise("Size: very large, %s", measure).with(leftOut...).next(NextStep{Author, "Split it: this is too much to review well", listFiles})
 	case err != nil:
 		return d.unknownOf("Size", err)
 	case lines >= limit.Lines || files >= limit.Files:
-		return advise("Size: large, %s", measure).with(leftOut...).next(Step{Author, "Check that it is one change, and split it if not", listFiles})
+		return advise("Size: large, %s", measure).with(leftOut...).next(NextStep{Author, "Check that it is one change, and split it if not", listFiles})
 	}
 	return pass("Size: %s", measure).with(leftOut...)
 }

@@ -23,23 +23,23 @@ type Trend struct {
 	OverFix   int `json:"over_fix"`
 	Unjudged  int `json:"unjudged"`
 	// Overridden counts the signals that warned or failed then, the most often first.
-	Overridden []Override `json:"overridden"`
+	Overridden []SignalCount `json:"overridden"`
 }
 
-// An Override is a signal that merges went past.
-type Override struct {
+// A SignalCount is how many merges went ahead while a signal warned or failed.
+type SignalCount struct {
 	Signal string `json:"signal"`
 	Count  int    `json:"count"`
 }
 
-// A LastWord is the last verdict before a merge. The zero LastWord is none.
-type LastWord struct {
+// A LastVerdict is the last verdict before a merge. The zero LastVerdict is none.
+type LastVerdict struct {
 	Verdict Verdict
 	Signals []string
 }
 
-// Objections returns the ids of the signals that warn or fail.
-func (r *Result) Objections() []string {
+// UnmetSignals returns the ids of the signals that warn or fail.
+func (r *Result) UnmetSignals() []string {
 	var ids []string
 	for _, signal := range r.Signals {
 		if !signal.clear() {
@@ -50,7 +50,7 @@ func (r *Result) Objections() []string {
 }
 
 // TrendOf sums up a period's merges.
-func TrendOf(repo string, since time.Time, merges []LastWord) *Trend {
+func TrendOf(repo string, since time.Time, merges []LastVerdict) *Trend {
 	verdicts, signals := map[Verdict]int{}, map[string]int{}
 	for _, merge := range merges {
 		verdicts[merge.Verdict]++
@@ -58,10 +58,10 @@ func TrendOf(repo string, since time.Time, merges []LastWord) *Trend {
 			signals[id]++
 		}
 	}
-	trend := &Trend{Schema: Schema, Repo: repo, Since: since, Merged: len(merges), OverMerge: verdicts[Merge], OverWait: verdicts[Wait], OverFix: verdicts[Fix], Overridden: []Override{}}
+	trend := &Trend{Schema: Schema, Repo: repo, Since: since, Merged: len(merges), OverMerge: verdicts[Merge], OverWait: verdicts[Wait], OverFix: verdicts[Fix], Overridden: []SignalCount{}}
 	trend.Unjudged = trend.Merged - trend.OverMerge - trend.OverWait - trend.OverFix
 	for _, id := range slices.SortedFunc(maps.Keys(signals), func(a, b string) int { return cmp.Or(signals[b]-signals[a], strings.Compare(a, b)) }) {
-		trend.Overridden = append(trend.Overridden, Override{Signal: id, Count: signals[id]})
+		trend.Overridden = append(trend.Overridden, SignalCount{Signal: id, Count: signals[id]})
 	}
 	return trend
 }

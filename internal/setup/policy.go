@@ -71,7 +71,7 @@ func currentPolicy(facts Facts) (*policy.Policy, error) {
 func (r *Result) findTitles(facts Facts, seen *habits) {
 	history, err := facts.History.Get()
 	titles := titlesOf(history)
-	seen.Title, seen.Following = title.Habit(titles)
+	seen.Title, seen.Following = title.InferConvention(titles)
 	seen.Titles, seen.Types = len(titles), flowList(seen.Title.Types)
 	switch {
 	case err != nil:
@@ -84,7 +84,7 @@ func (r *Result) findTitles(facts Facts, seen *habits) {
 }
 
 func (r *Result) findTemplate(facts Facts, seen *habits) {
-	templates := template.Among(facts.files())
+	templates := template.Find(facts.files())
 	if seen.HasTemplate = len(templates) > 0; seen.HasTemplate {
 		r.note("template", "triage holds descriptions to %s", render.List(templates, 3))
 	} else {

@@ -42,7 +42,7 @@ func (r *Result) written(path string) (content string, ok bool) {
 	return "", false
 }
 
-func (r *Result) advise(wants Wants) {
+func (r *Result) advise(wants Options) {
 	if len(r.Files) == 0 {
 		return
 	}

@@ -26,12 +26,12 @@ const skillPath = ".claude/skills/pullgate/SKILL.md"
 //go:embed files/SKILL.md
 var skill string
 
-// Wants says which files to plan.
-type Wants struct{ Policy, Workflow, Skill bool }
+// Options says which files to plan.
+type Options struct{ Policy, Workflow, Skill bool }
 
 // Facts are what is known of a work tree.
 type Facts struct {
-	// Entries holds the type of everything in the folders that [Enters] names.
+	// Entries holds the type of everything in the folders that [ShouldList] names.
 	Entries map[string]fs.FileMode
 	// Texts holds the regular files that [Reads] names.
 	Texts map[string]pr.Fact[string]
@@ -39,8 +39,8 @@ type Facts struct {
 	History pr.Fact[[]Commit]
 }
 
-// Enters reports whether a folder may hold something of interest.
-func Enters(folder string) bool {
+// ShouldList reports whether a folder may hold something of interest.
+func ShouldList(folder string) bool {
 	leadsTo := func(file string) bool { return strings.HasPrefix(file, folder+"/") }
 	return slices.ContainsFunc(slices.Concat(policy.Paths(), owners.Paths(), []string{gatePath, skillPath}), leadsTo) ||
 		strings.EqualFold(path.Base(folder), template.Name)
@@ -70,7 +70,7 @@ func (f Facts) files() []string {
 }
 
 // Plan decides what to write. It fails if a file would not land where its path says.
-func Plan(facts Facts, wants Wants) (*Result, error) {
+func Plan(facts Facts, wants Options) (*Result, error) {
 	result := &Result{}
 	if wants.Policy {
 		if err := result.planPolicy(facts); err != nil {

@@ -31,7 +31,7 @@ func workTree(files map[string]string, messages ...string) Facts {
 
 func planned(t *testing.T, facts Facts, path string) string {
 	t.Helper()
-	result, err := Plan(facts, Wants{Policy: true, Workflow: true})
+	result, err := Plan(facts, Options{Policy: true, Workflow: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -134,7 +134,7 @@ func TestTheGateListsWhatChecksPullRequests(t *testing.T) {
 func TestWhatExistsUnderAnotherPathIsKept(t *testing.T) {
 	for _, config := range policy.ConfigPaths() {
 		facts := workTree(map[string]string{config: "", workflowFolder + "/gate.yml": examples.Gate, workflowFolder + "/relay.yaml": examples.Relay})
-		result, err := Plan(facts, Wants{Policy: true, Workflow: true})
+		result, err := Plan(facts, Options{Policy: true, Workflow: true})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -20,9 +20,9 @@ type Skipped struct {
 	Incomplete bool
 }
 
-// Admit returns why a pull request is skipped, or nil if it is to be judged.
+// SkipReason returns why a pull request is skipped, or nil if it is to be judged.
 // It needs only the first read, and for an insider the author's role.
-func Admit(pull *pr.Snapshot, config *policy.Policy, options Options, inBatch bool) *Skipped {
+func SkipReason(pull *pr.Snapshot, config *policy.Policy, options Options, inBatch bool) *Skipped {
 	skip := func(format string, args ...any) *Skipped {
 		return &Skipped{Why: fmt.Sprintf(format, args...), Plan: plan.For(pull)}
 	}

@@ -15,15 +15,15 @@ import (
 
 // This file holds the checks that look at what changed: the screen, and tests.
 
-// Screens reports whether any part of the screen is on.
-func Screens(config policy.Screen) bool {
+// ScreenEnabled reports whether any part of the screen is on.
+func ScreenEnabled(config policy.Screen) bool {
 	return config.TypoOnly || config.LowValue || len(config.NewComponents.Paths) > 0
 }
 
 // NeedsPatches reports whether the changed lines matter, beside the files' names.
 func NeedsPatches(pull *pr.Snapshot, config *policy.Policy) bool {
 	files, _ := pull.Files.Get()
-	return Screens(config.Triage.Screen) || len(sourceFiles(files, config)) > 0 && len(testFiles(files)) == 0
+	return ScreenEnabled(config.Triage.Screen) || len(sourceFiles(files, config)) > 0 && len(testFiles(files)) == 0
 }
 
 // ScreenReads returns what to read for the screen. It always asks what would
@@ -43,7 +43,7 @@ func (r *Result) screenWith(config policy.Screen, body string) screen.Result {
 
 func (r *Result) screen() {
 	config := r.policy.Triage.Screen
-	if !Screens(config) {
+	if !ScreenEnabled(config) {
 		return
 	}
 	_, patchesErr := r.facts.Patches.Get()

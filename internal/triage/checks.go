@@ -122,7 +122,7 @@ func (r *Result) checkBots() Answer {
 		return r.leftOut("bots", needsGitHub)
 	}
 	open := false
-	for _, report := range bots.Survey(pull, nil, config.Bots) {
+	for _, report := range bots.Reports(pull, nil, config.Bots) {
 		if !slices.Contains(config.Triage.Bots, report.Name) || len(report.Open) == 0 {
 			continue
 		}

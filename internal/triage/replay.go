@@ -9,39 +9,39 @@ import (
 	"pullgate/internal/render"
 )
 
-// A Fate is what a policy would have done with a pull request. The zero Fate is unknown.
-type Fate string
+// An Outcome is what a policy would have done with a pull request. The zero Outcome is unknown.
+type Outcome string
 
-// The fates.
+// The outcomes.
 const (
-	Accepted    Fate = "accepted"
-	Retitled    Fate = "retitled"
-	Held        Fate = "held"
-	SentBack    Fate = "sent-back"
-	TurnedAway  Fate = "closed"
-	UnknownFate Fate = "unknown"
+	Accepted       Outcome = "accepted"
+	Retitled       Outcome = "retitled"
+	Held           Outcome = "held"
+	SentBack       Outcome = "sent-back"
+	Closed         Outcome = "closed"
+	UnknownOutcome Outcome = "unknown"
 )
 
-// A Rehearsal is what a policy would have done with merged pull requests, each
+// A ReplayReport is what a policy would have done with merged pull requests, each
 // of which people did accept. Its JSON is a stable format.
-type Rehearsal struct {
-	Schema int        `json:"schema"`
-	Repo   string     `json:"repo"`
-	Pulls  []Replayed `json:"pulls"`
+type ReplayReport struct {
+	Schema int            `json:"schema"`
+	Repo   string         `json:"repo"`
+	Pulls  []ReplayedPull `json:"pulls"`
 }
 
-// Replayed is one pull request of a [Rehearsal], with the evidence against it.
-type Replayed struct {
+// ReplayedPull is one pull request of a [ReplayReport], with the evidence against it.
+type ReplayedPull struct {
 	Number   int        `json:"number"`
 	Title    string     `json:"title"`
 	URL      string     `json:"url"`
-	Fate     Fate       `json:"outcome"`
+	Outcome  Outcome    `json:"outcome"`
 	Evidence []Evidence `json:"evidence"`
 }
 
 // Replay runs the screen and the title, description, link and size rules: those
 // whose answer is the same now as when the pull request was open.
-func Replay(facts Facts, config *policy.Policy) Replayed {
+func Replay(facts Facts, config *policy.Policy) ReplayedPull {
 	r := &Result{facts: facts, policy: config, title: facts.Pull.Title}
 	r.screen()
 	r.checkTitle()
@@ -49,55 +49,55 @@ func Replay(facts Facts, config *policy.Policy) Replayed {
 	r.checkLink()
 	r.checkSize()
 	against := slices.DeleteFunc(append([]Evidence{}, r.Evidence...), func(evidence Evidence) bool { return evidence.Status == Pass || evidence.Status == Skip })
-	replayed := Replayed{Number: facts.Pull.Number, Title: facts.Pull.Title, URL: facts.Pull.URL, Evidence: against}
+	replayed := ReplayedPull{Number: facts.Pull.Number, Title: facts.Pull.Title, URL: facts.Pull.URL, Evidence: against}
 	switch {
 	case r.Incomplete():
-		replayed.Fate = UnknownFate
+		replayed.Outcome = UnknownOutcome
 	case r.Checks.AutoReject != nil:
-		replayed.Fate = TurnedAway
+		replayed.Outcome = Closed
 	case r.suspected != "":
-		replayed.Fate = Held
+		replayed.Outcome = Held
 	case len(against) == 1 && against[0].Check == "title" && r.fixedTitle != "":
-		replayed.Fate = Retitled
+		replayed.Outcome = Retitled
 	case len(against) > 0:
-		replayed.Fate = SentBack
+		replayed.Outcome = SentBack
 	default:
-		replayed.Fate = Accepted
+		replayed.Outcome = Accepted
 	}
 	return replayed
 }
 
-// Count returns how many pull requests have a fate.
-func (r *Rehearsal) Count(fate Fate) int {
-	return len(slices.DeleteFunc(slices.Clone(r.Pulls), func(pull Replayed) bool { return pull.Fate != fate }))
+// Count returns how many pull requests have an outcome.
+func (r *ReplayReport) Count(outcome Outcome) int {
+	return len(slices.DeleteFunc(slices.Clone(r.Pulls), func(pull ReplayedPull) bool { return pull.Outcome != outcome }))
 }
 
-func (r *Rehearsal) summary() string {
+func (r *ReplayReport) summary() string {
 	parts := []string{
-		fmt.Sprintf("closed %d", r.Count(TurnedAway)), fmt.Sprintf("sent back %d", r.Count(SentBack)),
+		fmt.Sprintf("closed %d", r.Count(Closed)), fmt.Sprintf("sent back %d", r.Count(SentBack)),
 		fmt.Sprintf("held %d for a person", r.Count(Held)), fmt.Sprintf("retitled %d", r.Count(Retitled)),
 	}
 	text := fmt.Sprintf("Of %s, this policy would have %s.", render.Count(len(r.Pulls), "merged pull request"), render.List(parts, len(parts)))
-	if unknown := r.Count(UnknownFate); unknown > 0 {
+	if unknown := r.Count(UnknownOutcome); unknown > 0 {
 		text += fmt.Sprintf(" %d could not be read in full.", unknown)
 	}
 	return text
 }
 
 // alarms returns the pull requests that would not simply have been accepted, the gravest first.
-func (r *Rehearsal) alarms() []Replayed {
-	order := []Fate{TurnedAway, SentBack, Held, Retitled, UnknownFate}
-	alarms := slices.DeleteFunc(slices.Clone(r.Pulls), func(pull Replayed) bool { return pull.Fate == Accepted })
-	slices.SortStableFunc(alarms, func(a, b Replayed) int { return slices.Index(order, a.Fate) - slices.Index(order, b.Fate) })
+func (r *ReplayReport) alarms() []ReplayedPull {
+	order := []Outcome{Closed, SentBack, Held, Retitled, UnknownOutcome}
+	alarms := slices.DeleteFunc(slices.Clone(r.Pulls), func(pull ReplayedPull) bool { return pull.Outcome == Accepted })
+	slices.SortStableFunc(alarms, func(a, b ReplayedPull) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
 	return alarms
 }
 
 // Text lists the alarms with their evidence.
-func (r *Rehearsal) Text(term render.Terminal) string {
+func (r *ReplayReport) Text(term render.Terminal) string {
 	var page strings.Builder
 	for _, pull := range r.alarms() {
-		style := map[Fate]render.Style{TurnedAway: render.Bad, SentBack: render.Caution, UnknownFate: render.Caution}[pull.Fate]
-		page.WriteString(term.Hang(term.Paint(style, fmt.Sprintf("%-10s", pull.Fate))+term.Link(fmt.Sprintf("#%d", pull.Number), pull.URL)+" ", render.Line(pull.Title)))
+		style := map[Outcome]render.Style{Closed: render.Bad, SentBack: render.Caution, UnknownOutcome: render.Caution}[pull.Outcome]
+		page.WriteString(term.Hang(term.Paint(style, fmt.Sprintf("%-10s", pull.Outcome))+term.Link(fmt.Sprintf("#%d", pull.Number), pull.URL)+" ", render.Line(pull.Title)))
 		for _, evidence := range pull.Evidence {
 			page.WriteString(term.Hang(strings.Repeat(" ", 10)+"· ", render.Line(evidence.line())))
 		}
@@ -108,12 +108,12 @@ func (r *Rehearsal) Text(term render.Terminal) string {
 	return page.String() + term.Hang("", term.Paint(render.Bold, r.summary()))
 }
 
-// Markdown is [Rehearsal.Text] for a comment.
-func (r *Rehearsal) Markdown() string {
+// Markdown is [ReplayReport.Text] for a comment.
+func (r *ReplayReport) Markdown() string {
 	var page strings.Builder
 	page.WriteString(r.summary() + "\n\n")
 	for _, pull := range r.alarms() {
-		fmt.Fprintf(&page, "- **%s** %s\n", pull.Fate, render.Link(fmt.Sprintf("#%d %s", pull.Number, pull.Title), pull.URL))
+		fmt.Fprintf(&page, "- **%s** %s\n", pull.Outcome, render.Link(fmt.Sprintf("#%d %s", pull.Number, pull.Title), pull.URL))
 		for _, evidence := range pull.Evidence {
 			page.WriteString("  - " + render.Markdown(evidence.line()) + "\n")
 		}

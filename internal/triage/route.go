@@ -28,8 +28,8 @@ func Issues(pull *pr.Snapshot) ([]pr.IssueRef, error) {
 	return issues, err
 }
 
-// Refers reports whether a description really refers to an issue, as a search's hit may not.
-func Refers(body string, issue pr.IssueRef) bool {
+// RefersTo reports whether a description really refers to an issue, as a search's hit may not.
+func RefersTo(body string, issue pr.IssueRef) bool {
 	found := links.Parse(body, issue.Repo)
 	return slices.Contains(found.Bare, issue.Number) || slices.ContainsFunc(slices.Concat(found.Closing, found.IssueURLs), issue.Is)
 }

@@ -1,7 +1,7 @@
 // Package triage says whether an outside contribution is ready for a person,
 // and for whom.
 //
-// It is pure, and goes in three steps. [Admit] passes over what needs no triage.
+// It is pure, and goes in three steps. [SkipReason] passes over what needs no triage.
 // [Judge] runs the screen and the checks, and finds the team. [Result.Decide]
 // then asks for consent to each thing that should follow, and plans what it got.
 package triage

@@ -216,7 +216,7 @@ func TestWhatCallsForAnotherTriage(t *testing.T) {
 		"unread comments":        {func(facts *Facts) { spoil(&facts.Pull.Comments) }, true},
 	} {
 		facts, config := build(t, n8n, sentBack, test.change)
-		if skipped := Admit(facts.Pull, config, Options{}, false); (skipped == nil) != test.again {
+		if skipped := SkipReason(facts.Pull, config, Options{}, false); (skipped == nil) != test.again {
 			t.Errorf("after %s: %+v", name, skipped)
 		}
 	}

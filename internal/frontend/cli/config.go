@@ -39,7 +39,7 @@ func checkConfig(path string) error {
 		return err
 	}
 	// A file in another tool's format is known to the policy by its usual path.
-	if _, err = job.LoadPolicy(policy.Alone(policy.File{Name: path, Text: text})); err != nil && !strings.Contains(err.Error(), path) {
+	if _, err = job.LoadPolicy(policy.FromFile(policy.File{Name: path, Text: text})); err != nil && !strings.Contains(err.Error(), path) {
 		return fmt.Errorf("%s, read as %w", path, err)
 	}
 	return err

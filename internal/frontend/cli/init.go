@@ -8,7 +8,7 @@ import (
 )
 
 func newInit(console *console) *cobra.Command {
-	var wants setup.Wants
+	var wants setup.Options
 	command := &cobra.Command{
 		Use:   "init",
 		Short: "Write a starting policy, workflow or agent skill",

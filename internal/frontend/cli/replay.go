@@ -27,7 +27,7 @@ Exit status: 0, or 8 if a pull request could not be read in full.`,
 			return nil, exitError, errors.New("--last must be at least 1")
 		}
 		rehearsal, err := runner.Replay(ctx, last)
-		if err == nil && rehearsal.Count(triage.UnknownFate) > 0 {
+		if err == nil && rehearsal.Count(triage.UnknownOutcome) > 0 {
 			return rehearsal, exitWait, nil
 		}
 		return rehearsal, exitGood, err

@@ -145,7 +145,7 @@ func (h history) others() []finding.Finding {
 			})
 		}
 	}
-	for _, bot := range bots.Survey(h.pull, nil, h.policy.Bots) {
+	for _, bot := range bots.Reports(h.pull, nil, h.policy.Bots) {
 		for _, remark := range bot.Open {
 			add(bot.Name, remark.Path, remark.Line, remark.Body, remark.URL)
 		}

@@ -15,23 +15,23 @@ import (
 // ownName stands for pullgate itself in the policy's list of bots that count.
 const ownName = "pullgate"
 
-// Standing is each reviewer's standing verdict.
-type Standing struct {
+// Summary is each reviewer's standing verdict.
+type Summary struct {
 	// Approvals count: they are by people who may push, or by bots that the policy names.
 	Approvals []pr.Review
 	// Discounted are approvals by other bots or by pullgate, which GitHub may have counted.
 	Discounted []pr.Review
-	// Objections are requests for changes that hold up a merge.
-	Objections []pr.Review
+	// ChangeRequests are requests for changes that hold up a merge.
+	ChangeRequests []pr.Review
 }
 
-// Of returns the standing reviews. With an error it holds those that were read.
-func Of(pull *pr.Snapshot, config *policy.Policy) (Standing, error) {
+// Summarize returns the standing reviews. With an error it holds those that were read.
+func Summarize(pull *pr.Snapshot, config *policy.Policy) (Summary, error) {
 	reviews, err := pull.Reviews.Get()
 	decision, _ := pull.ReviewDecision.Get()
 	counted := config.Ready.Reviews.CountBots
 
-	var standing Standing
+	var standing Summary
 	for _, review := range latestVerdicts(reviews) {
 		own := IsOwn(review, config)
 		named := review.Author.In(counted) || review.Author.Bot && slices.Contains(counted, review.Author.Login)
@@ -39,7 +39,7 @@ func Of(pull *pr.Snapshot, config *policy.Policy) (Standing, error) {
 		case review.State == pr.ChangesRequested:
 			// An App's objection can block although it never shows as a writer.
 			if review.Writer || review.Author.Bot && decision == pr.DecisionChangesRequested {
-				standing.Objections = append(standing.Objections, review)
+				standing.ChangeRequests = append(standing.ChangeRequests, review)
 			}
 		case review.State != pr.Approved, !review.Writer && !review.Author.Bot:
 		case named, own && slices.Contains(counted, ownName), !own && !review.Author.Bot:

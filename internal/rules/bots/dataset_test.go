@@ -65,7 +65,7 @@ func TestRealUnmarkedCommentsRaiseNoFalseAlarm(t *testing.T) {
 		if each.Path != "" {
 			pull = snapshot(thread(author, each.Body))
 		}
-		report := Survey(pull, nil, known)[0]
+		report := Reports(pull, nil, known)[0]
 		blocks := report.GateFailed != nil || len(report.Open) > 0 && report.Open[0].Blocking
 		if want := strings.Contains(each.Body, "**Must Fix:**"); blocks != want {
 			t.Errorf("row %d (%s): got %s", row+1, each.Tool, describe([]Report{report}))

@@ -24,20 +24,20 @@ func withoutLocation(text string) string {
 }
 
 // findings returns what a statement holds that no thread does.
-func (a *activity) findings(said statement) []Remark {
+func (a *activity) findings(said statement) []Finding {
 	threadHeadlines := sync.OnceValue(a.threadHeadlines)
-	whole := Remark{URL: said.URL, Grade: gradeOf(said.Comment, said.doc), Headline: said.doc.headline(), Body: said.Body}
+	whole := Finding{URL: said.URL, Grade: gradeOf(said.Comment, said.doc), Headline: said.doc.headline(), Body: said.Body}
 	whole.Blocking = whole.Grade.Blocking()
 
 	items, rest := listed(said.doc, a.bot.Sections, whole.Grade.known())
-	var found []Remark
+	var found []Finding
 	for _, item := range items {
 		found = append(found, item.remark(said.URL))
 	}
 	if whole.Grade.known() && len(found) <= 1 {
-		found = []Remark{whole}
+		found = []Finding{whole}
 	}
-	found = slices.DeleteFunc(found, func(remark Remark) bool { return threadHeadlines()[remark.Headline] })
+	found = slices.DeleteFunc(found, func(remark Finding) bool { return threadHeadlines()[remark.Headline] })
 	if whole.Grade.known() {
 		return found
 	}
@@ -57,7 +57,7 @@ func (a *activity) findings(said statement) []Remark {
 		return nil
 	}
 	whole.Headline = cmp.Or(said.doc[start:].headline(), whole.Headline)
-	return []Remark{whole}
+	return []Finding{whole}
 }
 
 // threadHeadlines returns the headlines of all its threads, settled or not.
@@ -158,8 +158,8 @@ func (o *outline) itemAt(start line) item {
 	return found
 }
 
-func (i item) remark(url string) Remark {
-	remark := Remark{Path: i.path, URL: url, Grade: i.grade, Blocking: i.grade.Blocking(), Headline: cmp.Or(i.title, i.lines.headline())}
+func (i item) remark(url string) Finding {
+	remark := Finding{Path: i.path, URL: url, Grade: i.grade, Blocking: i.grade.Blocking(), Headline: cmp.Or(i.title, i.lines.headline())}
 	if at := location().FindStringSubmatch(withoutBullet(clip(i.lines[0].shown))); at != nil {
 		remark.Path = cmp.Or(at[1], i.path)
 		remark.Line, _ = strconv.Atoi(at[2])

@@ -11,7 +11,7 @@ import (
 )
 
 // remarkOn returns the remark for a thread of a bot that has no phrases of its own.
-func remarkOn(body string) (Remark, bool) {
+func remarkOn(body string) (Finding, bool) {
 	return threadRemark(thread(acme, body), policy.Bot{})
 }
 
@@ -130,7 +130,7 @@ func FuzzGrade(f *testing.F) {
 	known := builtIn()
 	f.Fuzz(func(t *testing.T, body string) {
 		pull := snapshot(thread(rabbit, body), comment(rabbit, body, 1))
-		for _, remark := range Survey(pull, nil, known)[0].Open {
+		for _, remark := range Reports(pull, nil, known)[0].Open {
 			if remark.Grade.known() && remark.Blocking != remark.Grade.Blocking() {
 				t.Errorf("words outranked the grade: %+v", remark)
 			}

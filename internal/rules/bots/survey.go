@@ -20,8 +20,8 @@ import (
 	"pullgate/internal/pr"
 )
 
-// A Remark is one thing that a bot found.
-type Remark struct {
+// A Finding is one thing that a bot found.
+type Finding struct {
 	Path string
 	Line int
 	URL  string
@@ -40,11 +40,11 @@ type Report struct {
 	Name, Title       string
 	Scanner, Expected bool
 	// Open holds the unresolved, unaddressed remarks, worst first.
-	Open []Remark
+	Open []Finding
 	// Settled counts the threads that are resolved or addressed.
 	Settled int
 	// GateFailed is set when its latest word is a failed quality gate.
-	GateFailed *Remark
+	GateFailed *Finding
 	// Idle is "rate limited", "paused" or "skipped" when that is its latest word.
 	Idle    string
 	IdleURL string
@@ -65,10 +65,10 @@ type activity struct {
 	replied bool
 }
 
-// Survey reports on each bot that is present or expected, sorted by name.
+// Reports reports on each bot that is present or expected, sorted by name.
 // Checks are the newest attempts. It judges whatever part of the threads,
 // reviews and comments was read: the caller accounts for the rest.
-func Survey(pull *pr.Snapshot, checks []pr.Check, known map[string]policy.Bot) []Report {
+func Reports(pull *pr.Snapshot, checks []pr.Check, known map[string]policy.Bot) []Report {
 	present := gather(pull, checks, known)
 	reports := make([]Report, 0, len(present))
 	for _, name := range slices.Sorted(maps.Keys(present)) {
@@ -135,7 +135,7 @@ func (a *activity) report(name string) Report {
 	}
 	for _, said := range a.standing() {
 		if said.failsGate() {
-			report.GateFailed = &Remark{URL: said.URL, Blocking: true, Headline: gateFailed, Body: said.Body}
+			report.GateFailed = &Finding{URL: said.URL, Blocking: true, Headline: gateFailed, Body: said.Body}
 		} else {
 			report.Open = append(report.Open, a.findings(said)...)
 		}
@@ -151,7 +151,7 @@ func (a *activity) report(name string) Report {
 	return report
 }
 
-func worstFirst(first, second Remark) int {
+func worstFirst(first, second Finding) int {
 	switch {
 	case first.Blocking == second.Blocking:
 		return cmp.Compare(second.Grade.level, first.Grade.level)

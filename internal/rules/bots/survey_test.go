@@ -141,7 +141,7 @@ func survey(t *testing.T, situations []situation) {
 	known := builtIn()
 	for _, test := range situations {
 		t.Run(test.name, func(t *testing.T) {
-			if got := describe(Survey(snapshot(test.parts...), only[pr.Check](test.parts), known)); got != test.want {
+			if got := describe(Reports(snapshot(test.parts...), only[pr.Check](test.parts), known)); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
@@ -210,7 +210,7 @@ func TestOutsideThreads(t *testing.T) {
 }
 
 func TestFindingsOutsideTheDiffKeepTheirPlace(t *testing.T) {
-	open := Survey(snapshot(review(rabbit, outsideDiffReview, 1, head)), nil, builtIn())[0].Open
+	open := Reports(snapshot(review(rabbit, outsideDiffReview, 1, head)), nil, builtIn())[0].Open
 	var got []string
 	for _, remark := range open {
 		got = append(got, fmt.Sprintf("%s:%d %s %s", remark.Path, remark.Line, remark.Headline, remark.URL))
@@ -292,7 +292,7 @@ func TestSurveyJudgesWhatWasRead(t *testing.T) {
 	pull := &pr.Snapshot{Threads: pr.Partial([]pr.Thread{thread(rabbit, major)}, errors.New("page 2 failed"))}
 	known := builtIn()
 	known["absent"] = policy.Bot{Logins: []string{"absent"}, Expected: true}
-	reports := Survey(pull, nil, known)
+	reports := Reports(pull, nil, known)
 	if got, want := describe(reports), "absent: coderabbit: fail(major)"; got != want || !reports[0].Expected || reports[0].Title != "absent" {
 		t.Errorf("got %q, want %q, in %+v", got, want, reports)
 	}
@@ -304,7 +304,7 @@ func BenchmarkSurvey(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			pull := snapshot(parts...)
 			for b.Loop() {
-				Survey(pull, nil, known)
+				Reports(pull, nil, known)
 			}
 		})
 	}

@@ -14,23 +14,23 @@ var addressed = pattern(`✅[\s*_]*(?:addressed|resolved) in\b|(?:^|[.!] )(?:@\S
 
 // threadRemark returns what a bot's thread says, unless it is settled. An
 // outdated thread is not: the line moved, and the fault may have moved with it.
-func threadRemark(thread pr.Thread, bot policy.Bot) (remark Remark, open bool) {
+func threadRemark(thread pr.Thread, bot policy.Bot) (remark Finding, open bool) {
 	if thread.Resolved {
-		return Remark{}, false
+		return Finding{}, false
 	}
 	opening := thread.Opening()
 	doc := read(opening.Body)
 	if untouched(opening, bot) && saysAddressed(doc, bot) {
-		return Remark{}, false
+		return Finding{}, false
 	}
 	for _, reply := range thread.Comments[1:] {
 		byBot := reply.Author.Is(opening.Author) || ownsAccount(bot, reply.Author)
 		if byBot && untouched(reply, bot) && saysAddressed(read(reply.Body), bot) {
-			return Remark{}, false
+			return Finding{}, false
 		}
 	}
 	grade := gradeOf(opening, doc)
-	return Remark{
+	return Finding{
 		Path:     thread.Path,
 		Line:     thread.Line,
 		URL:      opening.URL,

@@ -34,8 +34,8 @@ func (r Run) JobsIn(checks []pr.Check) []pr.Job {
 	return jobs
 }
 
-// UnderWayIn reports whether one of the run's jobs is in progress among a commit's checks, as ours must be.
-func (r Run) UnderWayIn(checks []pr.Check) bool {
+// InProgressIn reports whether one of the run's jobs is in progress among a commit's checks, as ours must be.
+func (r Run) InProgressIn(checks []pr.Check) bool {
 	return slices.ContainsFunc(checks, func(check pr.Check) bool { return r.has(check) && check.State == pr.InProgress })
 }
 

@@ -1,8 +1,8 @@
 // Package gate says what to report on a head commit, where a branch rule can require it.
 //
-// A job turns its result into a [Verdict]. [Worst] merges the verdicts of pull
+// A job turns its verdict into a [Result]. [Worst] merges the verdicts of pull
 // requests that share a head, since a commit has only one result of each name.
-// [Verdict.Status] words it as a write, and [Change] leaves out a write that
+// [Result.Status] words it as a write, and [Change] leaves out a write that
 // would say what already stands.
 package gate
 
@@ -30,8 +30,8 @@ const (
 	Fail
 )
 
-// A Verdict is a job's result for one pull request, as the gate reports it.
-type Verdict struct {
+// A Result is a job's result for one pull request, as the gate reports it.
+type Result struct {
 	Grade  Grade
 	Number int
 	// Summary is one line of text, and Report is Markdown. Neither depends on the time.
@@ -39,17 +39,17 @@ type Verdict struct {
 }
 
 // Unread is the verdict on a pull request that could not be judged.
-func Unread(number int, cause error) Verdict {
+func Unread(number int, cause error) Result {
 	summary := "WAIT: " + cause.Error()
-	return Verdict{Grade: Pending, Number: number, Summary: summary, Report: render.Markdown(summary) + "\n"}
+	return Result{Grade: Pending, Number: number, Summary: summary, Report: render.Markdown(summary) + "\n"}
 }
 
 // Worst returns the verdict on a head, whichever of its pull requests is asked about.
-func Worst(verdicts []Verdict) Verdict {
+func Worst(verdicts []Result) Result {
 	if len(verdicts) == 1 {
 		return verdicts[0]
 	}
-	verdicts = slices.SortedFunc(slices.Values(verdicts), func(a, b Verdict) int {
+	verdicts = slices.SortedFunc(slices.Values(verdicts), func(a, b Result) int {
 		return cmp.Or(cmp.Compare(b.Grade, a.Grade), cmp.Compare(a.Number, b.Number))
 	})
 	worst := verdicts[0]
@@ -62,7 +62,7 @@ func Worst(verdicts []Verdict) Verdict {
 }
 
 // Shadowed passes, and shows what the verdict would have been.
-func (v Verdict) Shadowed() Verdict {
+func (v Result) Shadowed() Result {
 	would := "pass"
 	switch v.Grade {
 	case Pending:
@@ -83,7 +83,7 @@ const (
 )
 
 // Status returns the write that reports the verdict as a commit status.
-func (v Verdict) Status(repo pr.Repo, commit, name string) plan.Status {
+func (v Result) Status(repo pr.Repo, commit, name string) plan.Status {
 	status := plan.Status{Repo: repo, Commit: commit, Name: name, State: pr.Pending, Description: describe(v.Summary)}
 	switch v.Grade {
 	case Pass, Advice:
@@ -95,7 +95,7 @@ func (v Verdict) Status(repo pr.Repo, commit, name string) plan.Status {
 }
 
 // CheckRun returns the write that reports the verdict, in full, as an App's check run.
-func (v Verdict) CheckRun(repo pr.Repo, commit, name string, app pr.Actor) plan.Status {
+func (v Result) CheckRun(repo pr.Repo, commit, name string, app pr.Actor) plan.Status {
 	const cut = "\n\nThe rest is left out: it is more than GitHub takes."
 	run := v.Status(repo, commit, name)
 	run.App, run.Report = app.Login, strings.TrimSpace(v.Report)
@@ -115,9 +115,9 @@ func describe(summary string) string {
 	return strings.TrimSpace(string(runes))
 }
 
-// Dedicated reports whether an account is an App of its own. A check run made
+// IsDedicatedApp reports whether an account is an App of its own. A check run made
 // with the Actions token would land in the suite of any workflow.
-func Dedicated(viewer pr.Actor) bool {
+func IsDedicatedApp(viewer pr.Actor) bool {
 	return viewer.Bot && !pr.App{Slug: viewer.Login}.IsActions()
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 func TestAnUnsetOrUnknownGradeIsPending(t *testing.T) {
-	for _, verdict := range []Verdict{{}, {Grade: Fail + 1}, {Grade: Pass - 1}} {
+	for _, verdict := range []Result{{}, {Grade: Fail + 1}, {Grade: Pass - 1}} {
 		if state := verdict.Status(pr.Repo{}, "", "").State; state != pr.Pending {
 			t.Errorf("grade %d is %s", verdict.Grade, state)
 		}
@@ -17,8 +17,8 @@ func TestAnUnsetOrUnknownGradeIsPending(t *testing.T) {
 }
 
 func TestTheWorstIsTheSameInAnyOrder(t *testing.T) {
-	pass, first, second := Verdict{Pass, 1, "fine", "A"}, Verdict{Fail, 2, "bad", "B"}, Verdict{Fail, 3, "worse", "C"}
-	one, other := Worst([]Verdict{pass, first, second}), Worst([]Verdict{second, pass, first})
+	pass, first, second := Result{Pass, 1, "fine", "A"}, Result{Fail, 2, "bad", "B"}, Result{Fail, 3, "worse", "C"}
+	one, other := Worst([]Result{pass, first, second}), Worst([]Result{second, pass, first})
 	if one != other || one.Summary != "#2: bad" || !strings.HasSuffix(one.Report, "\nB\nC\nA") {
 		t.Errorf("%+v\n%+v", one, other)
 	}
@@ -26,7 +26,7 @@ func TestTheWorstIsTheSameInAnyOrder(t *testing.T) {
 
 func TestALongReportIsCutAtALine(t *testing.T) {
 	for _, line := range []string{"- 検査に失敗しました\n", "é"} {
-		report := Verdict{Report: strings.Repeat(line, 70_000)}.CheckRun(pr.Repo{}, "", "", pr.Actor{}).Report
+		report := Result{Report: strings.Repeat(line, 70_000)}.CheckRun(pr.Repo{}, "", "", pr.Actor{}).Report
 		if len(report) > maxReport || !utf8.ValidString(report) || !strings.Contains(report, "The rest is left out") {
 			t.Errorf("%d bytes, ending in %q", len(report), report[max(len(report)-80, 0):])
 		}

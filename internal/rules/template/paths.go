@@ -9,9 +9,9 @@ import (
 // Name is that of a template without its extension, or of a folder of templates.
 const Name = "pull_request_template"
 
-// Among returns the paths that are templates. It looks where GitHub does: in the
+// Find returns the paths that are templates. It looks where GitHub does: in the
 // root, docs and .github, in any letter case.
-func Among(paths []string) []string {
+func Find(paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
 		file = strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(file), ".github/"), "docs/")
 		return strings.TrimSuffix(file, path.Ext(file)) != Name && path.Dir(file) != Name

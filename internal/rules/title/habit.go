@@ -8,10 +8,10 @@ import (
 	"pullgate/internal/policy"
 )
 
-// Habit returns the convention that a project's titles keep to, and how many of
+// InferConvention returns the convention that a project's titles keep to, and how many of
 // them do. It has no types where there is too little evidence of one: a wrong
 // convention turns contributors away, and a missing one costs nothing.
-func Habit(titles []string) (convention policy.Title, following int) {
+func InferConvention(titles []string) (convention policy.Title, following int) {
 	const fewest = 10
 	count := func(tried policy.Title) (passing int) {
 		for _, each := range titles {

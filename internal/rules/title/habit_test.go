@@ -34,7 +34,7 @@ func TestHabit(t *testing.T) {
 		for each, times := range test.titles {
 			titles = append(titles, slices.Repeat([]string{each}, times)...)
 		}
-		got, following := title.Habit(titles)
+		got, following := title.InferConvention(titles)
 		lastType := ""
 		if len(got.Types) > 0 {
 			lastType = got.Types[len(got.Types)-1]
@@ -62,7 +62,7 @@ func TestHabitOfRealProjects(t *testing.T) {
 		"n8n-io/n8n": true, "sveltejs/svelte": true,
 		"ollama/ollama": false, "astral-sh/uv": false, "laravel/framework": false, "PowerShell/PowerShell": false,
 	} {
-		if got, following := title.Habit(histories[repo][:200]); (len(got.Types) > 0) != conventional {
+		if got, following := title.InferConvention(histories[repo][:200]); (len(got.Types) > 0) != conventional {
 			t.Errorf("%s: %d of 200 follow %+v", repo, following, got)
 		}
 	}

@@ -59,7 +59,7 @@ func stocked(count int) *shelf {
 	unread := ready.Row{Pull: pr.Selector{Repo: pr.Repo{Owner: "acme", Name: "shop"}, Number: 90001}, Err: errors.New("GitHub answered 502")}
 	s.entries = append(s.entries, EntryOf(unread, time.Now()))
 	s.add("acme/shop", 90002, hostile.Markup+"\u202e"+fmt.Sprintf("%0150d", 0), ready.Result{
-		URL: "javascript:alert(1)", Verdict: ready.Fix, Reason: hostile.Markup, Next: []ready.Step{{Who: ready.Author, Text: hostile.Markup, Command: hostile.Markup}},
+		URL: "javascript:alert(1)", Verdict: ready.Fix, Reason: hostile.Markup, Next: []ready.NextStep{{Who: ready.Author, Text: hostile.Markup, Command: hostile.Markup}},
 		Signals: []ready.Signal{{ID: "bot:" + hostile.Markup, Status: ready.Fail, Summary: hostile.Markup, Items: []ready.Item{{Name: hostile.Markup, URL: "javascript:alert(1)"}}}},
 	})
 	return s
@@ -72,20 +72,20 @@ func situations() []ready.Result {
 	pending := func(id, summary string) ready.Signal {
 		return ready.Signal{ID: id, Status: ready.Warn, Summary: summary, Pending: true}
 	}
-	result := func(verdict ready.Verdict, reason string, step ready.Step, signals ...ready.Signal) ready.Result {
+	result := func(verdict ready.Verdict, reason string, step ready.NextStep, signals ...ready.Signal) ready.Result {
 		clean := []ready.Signal{signal("draft", ready.Pass, "Ready for review"), signal("security", ready.Skip, "No scanner reports here")}
-		return ready.Result{Verdict: verdict, Reason: reason, Next: []ready.Step{step}, Signals: append(clean, signals...)}
+		return ready.Result{Verdict: verdict, Reason: reason, Next: []ready.NextStep{step}, Signals: append(clean, signals...)}
 	}
 	behind := signal("behind", ready.Warn, "34 commits behind main")
 	return []ready.Result{
-		result(ready.Merge, "Nothing stands in the way.", ready.Step{Who: ready.Maintainer, Text: "Merge it", Command: "gh pr merge --squash"}),
-		result(ready.Fix, "2 checks failed: test and lint.", ready.Step{Who: ready.Author, Text: "Fix the failing checks", Command: "gh run view 88123 --repo acme/billing --log-failed"},
+		result(ready.Merge, "Nothing stands in the way.", ready.NextStep{Who: ready.Maintainer, Text: "Merge it", Command: "gh pr merge --squash"}),
+		result(ready.Fix, "2 checks failed: test and lint.", ready.NextStep{Who: ready.Author, Text: "Fix the failing checks", Command: "gh run view 88123 --repo acme/billing --log-failed"},
 			signal("ci", ready.Fail, "2 checks failed: test and lint", ready.Item{Name: "test", Detail: "failed after 4m", URL: "https://ci.example/1"}, ready.Item{Name: "lint", Detail: "timed out"}),
 			behind, pending("reviews", "Waiting for @acme/payments")),
-		result(ready.Wait, "Waiting for @acme/payments.", ready.Step{Who: ready.Reviewer, Text: "Review it"}, pending("reviews", "Waiting for @acme/payments")),
-		result(ready.Wait, "3 checks are running. 34 commits behind main.", ready.Step{Who: ready.Nobody, Text: "Wait for CI"}, pending("ci", "3 checks are running"), behind),
-		result(ready.Wait, "1,240 lines changed.", ready.Step{Who: ready.Author, Text: "Consider splitting it"}, signal("size", ready.Warn, "1,240 lines changed")),
-		result(ready.Fix, "Conflicts with main in 2 files.", ready.Step{Who: ready.Author, Text: "Resolve the conflicts"}, signal("mergeable", ready.Fail, "Conflicts with main in 2 files")),
+		result(ready.Wait, "Waiting for @acme/payments.", ready.NextStep{Who: ready.Reviewer, Text: "Review it"}, pending("reviews", "Waiting for @acme/payments")),
+		result(ready.Wait, "3 checks are running. 34 commits behind main.", ready.NextStep{Who: ready.Nobody, Text: "Wait for CI"}, pending("ci", "3 checks are running"), behind),
+		result(ready.Wait, "1,240 lines changed.", ready.NextStep{Who: ready.Author, Text: "Consider splitting it"}, signal("size", ready.Warn, "1,240 lines changed")),
+		result(ready.Fix, "Conflicts with main in 2 files.", ready.NextStep{Who: ready.Author, Text: "Resolve the conflicts"}, signal("mergeable", ready.Fail, "Conflicts with main in 2 files")),
 	}
 }
 

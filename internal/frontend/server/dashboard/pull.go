@@ -21,7 +21,7 @@ type pullPage struct {
 	*Entry
 	// Head, Next and Signals are the last result's, if there is one.
 	Head    string
-	Next    []ready.Step
+	Next    []ready.NextStep
 	Signals []ready.Signal
 }
 
