@@ -40,8 +40,8 @@ type Locator struct {
 	opened map[string]sides
 }
 
-// In returns the locator of a change.
-func In(change diff.Change) *Locator {
+// NewLocator returns the locator of a change.
+func NewLocator(change diff.Change) *Locator {
 	l := &Locator{head: change.Head, files: map[string]diff.File{}, renamed: map[string]diff.File{}, opened: map[string]sides{}}
 	for _, file := range slices.Backward(change.Files) {
 		if l.files[file.Path] = file; file.Change == pr.Renamed {
@@ -71,7 +71,7 @@ func (l *Locator) Ground(ctx context.Context, claim Claim) (Finding, error) {
 	for _, read := range readings(claim.Quote) {
 		pages := append(slices.Clone(file.after), file.before)
 		if read.removed {
-			pages = append([]*Page{file.before}, file.after...)
+			pages = append([]*FileLines{file.before}, file.after...)
 		}
 		for _, page := range pages {
 			if matches := page.find(read.text); len(matches) > 0 {
@@ -82,7 +82,7 @@ func (l *Locator) Ground(ctx context.Context, claim Claim) (Finding, error) {
 	return Finding{}, cmp.Or(file.unread, errNotPresent)
 }
 
-func (c Claim) at(page *Page, at match, read reading) Finding {
+func (c Claim) at(page *FileLines, at match, read reading) Finding {
 	found := Finding{
 		Severity: c.Severity, Lens: cmp.Or(c.Lens, Correctness), Quote: strings.TrimSpace(read.text),
 		Claim: strings.TrimSpace(c.Claim), Failure: strings.TrimSpace(c.Failure), Fix: strings.TrimSpace(c.Fix),
@@ -109,7 +109,7 @@ func (l *Locator) Relocate(ctx context.Context, earlier Finding) (Finding, bool,
 	}
 	pages := file.after
 	if earlier.Removed {
-		pages, file.unread = []*Page{file.before}, nil
+		pages, file.unread = []*FileLines{file.before}, nil
 	}
 	site := parseID(earlier.ID).site
 	for _, page := range pages {
@@ -132,8 +132,8 @@ func (l *Locator) Relocate(ctx context.Context, earlier Finding) (Finding, bool,
 // sides is what can be seen of a file.
 type sides struct {
 	// after holds the whole file, or its hunks where that is not to be had.
-	after  []*Page
-	before *Page
+	after  []*FileLines
+	before *FileLines
 	// unread says why only the hunks are there, if the rest may exist.
 	unread error
 }
@@ -178,11 +178,11 @@ func (l *Locator) openExactly(ctx context.Context, name string) (sides, error) {
 		text, err = l.head.Read(ctx, file.Path)
 	}
 	seen := sides{before: newPage(file.Path, file.Without(diff.Add), true)}
-	hunks := NewPage(file.Path, file.Without(diff.Remove))
+	hunks := NewFileLines(file.Path, file.Without(diff.Remove))
 	if err == nil {
 		lines, agrees := file.Whole(text)
-		if seen.after = []*Page{NewPage(file.Path, lines)}; !agrees {
-			seen.after = []*Page{hunks, seen.after[0]}
+		if seen.after = []*FileLines{NewFileLines(file.Path, lines)}; !agrees {
+			seen.after = []*FileLines{hunks, seen.after[0]}
 		}
 		return seen, nil
 	}
@@ -196,7 +196,7 @@ func (l *Locator) openExactly(ctx context.Context, name string) (sides, error) {
 	if len(file.Hunks) > 0 && file.OldPath == "" && (file.Change == pr.Added || file.Change == pr.Deleted) {
 		seen.unread = nil
 	}
-	seen.after = []*Page{hunks}
+	seen.after = []*FileLines{hunks}
 	return seen, nil
 }
 

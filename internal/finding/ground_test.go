@@ -54,7 +54,7 @@ func claimOn(quote string, line int) Claim {
 
 func mustGround(t *testing.T, claim Claim, change diff.Change) Finding {
 	t.Helper()
-	found, err := In(change).Ground(t.Context(), claim)
+	found, err := NewLocator(change).Ground(t.Context(), claim)
 	if err != nil {
 		t.Fatalf("%q: %v", claim.Quote, err)
 	}
@@ -106,7 +106,7 @@ func TestUngroundedClaimsAreDropped(t *testing.T) {
 	} {
 		claim := claimOn("return size", 0)
 		test.edit(&claim)
-		if _, err := In(cartChange(t)).Ground(t.Context(), claim); !errors.Is(err, test.want) {
+		if _, err := NewLocator(cartChange(t)).Ground(t.Context(), claim); !errors.Is(err, test.want) {
 			t.Errorf("%+v: got %v, want %v", claim, err, test.want)
 		}
 	}
@@ -122,7 +122,7 @@ func TestTheHunksAloneWillDo(t *testing.T) {
 	if got := mustGround(t, claimOn("gross * percent", 0), change); got.Line != 8 {
 		t.Errorf("got line %d", got.Line)
 	}
-	if _, err := In(change).Ground(t.Context(), claimOn("func count()", 0)); !errors.Is(err, ErrUnreadable) {
+	if _, err := NewLocator(change).Ground(t.Context(), claimOn("func count()", 0)); !errors.Is(err, ErrUnreadable) {
 		t.Errorf("beyond the hunks: %v", err)
 	}
 }

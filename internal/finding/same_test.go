@@ -25,10 +25,10 @@ func TestAnIDSurvivesMovesIndentationAndRewording(t *testing.T) {
 	}
 	later.Files = []diff.File{{Path: "cart.go", OldPath: "basket.go", Change: pr.Renamed}}
 	first.Path = "basket.go"
-	if moved, found, err := In(later).Relocate(t.Context(), first); !found || err != nil || moved.Line != 10 || moved.Path != "cart.go" || moved.ID != first.ID {
+	if moved, found, err := NewLocator(later).Relocate(t.Context(), first); !found || err != nil || moved.Line != 10 || moved.Path != "cart.go" || moved.ID != first.ID {
 		t.Errorf("got %+v, %t, %v", moved, found, err)
 	}
-	if _, found, err := In(holding(cart)).Relocate(t.Context(), first); found || err != nil {
+	if _, found, err := NewLocator(holding(cart)).Relocate(t.Context(), first); found || err != nil {
 		t.Errorf("in a file that is gone: %t, %v", found, err)
 	}
 }
@@ -70,7 +70,7 @@ func TestMergeKeepsDefectsAndPlacesApart(t *testing.T) {
 	}
 	// A third copy above leaves the others as they were.
 	later := holding("func more() int {\n\treturn size\n}\n\n\n\n\n\n" + cart)
-	if moved, _, _ := In(later).Relocate(t.Context(), lower); moved.Line != 18 || mustGround(t, claimOn("return size", 18), later).ID != lower.ID {
+	if moved, _, _ := NewLocator(later).Relocate(t.Context(), lower); moved.Line != 18 || mustGround(t, claimOn("return size", 18), later).ID != lower.ID {
 		t.Errorf("got %+v", moved)
 	}
 }

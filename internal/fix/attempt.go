@@ -19,7 +19,7 @@ type attempt struct {
 	// tree is the state that the repairer left, and change its difference from the kept one.
 	tree   string
 	change diff.Change
-	runs   []Run
+	runs   []CheckRun
 	shares map[*Item]portion
 }
 
@@ -60,7 +60,7 @@ func findingsOf(items []*Item) []finding.Finding {
 
 func (a *attempt) repair(ctx context.Context) (err error) {
 	a.say("repairing")
-	if err := a.Workshop.Reset(ctx, a.Tree); err != nil {
+	if err := a.Workspace.Reset(ctx, a.Tree); err != nil {
 		return err
 	}
 	task, err := a.task(ctx)
@@ -73,12 +73,12 @@ func (a *attempt) repair(ctx context.Context) (err error) {
 	} else if err != nil {
 		return reject("%v", err)
 	}
-	if a.tree, err = a.Workshop.Record(ctx); errors.Is(err, ErrTampered) {
+	if a.tree, err = a.Workspace.Record(ctx); errors.Is(err, ErrTampered) {
 		return reject("%v", err)
 	} else if err != nil {
 		return err
 	}
-	a.change, err = a.Workshop.Compare(ctx, a.Tree, a.tree)
+	a.change, err = a.Workspace.Compare(ctx, a.Tree, a.tree)
 	return err
 }
 
@@ -111,7 +111,7 @@ func (a *attempt) settle(ctx context.Context, proofs map[*Item]string, assessmen
 		return nil
 	}
 	a.Tree, a.baseline, a.Records = a.tree, a.runs, nil
-	locator := finding.In(a.change)
+	locator := finding.NewLocator(a.change)
 	for _, item := range a.due() {
 		if moved, found, err := locator.Relocate(ctx, item.Finding); err == nil && found {
 			item.Finding = moved
@@ -135,15 +135,15 @@ func (a *attempt) outcome(item *Item, proof string, assessment Assessment) (Outc
 		return Open, "the second review still finds it after the attempt"
 	case !changed && (!assessment.Judged || !gone || a.declined[item.ID] != ""):
 		return Open, notRepaired
-	case slices.ContainsFunc(a.runs, func(each Run) bool { return !each.Passed }):
+	case slices.ContainsFunc(a.runs, func(each CheckRun) bool { return !each.Passed }):
 		item.waiting = &assessment
 	}
 	return grade(proof, a.runs, assessment)
 }
 
 // grade says how much has been shown of a repair.
-func grade(proof string, runs []Run, assessment Assessment) (Outcome, string) {
-	failing := slices.IndexFunc(runs, func(each Run) bool { return !each.Passed })
+func grade(proof string, runs []CheckRun, assessment Assessment) (Outcome, string) {
+	failing := slices.IndexFunc(runs, func(each CheckRun) bool { return !each.Passed })
 	switch {
 	case proof != "":
 		return Proved, proof

@@ -25,17 +25,17 @@ type CIWait struct {
 	Timeout time.Duration
 }
 
-// A CIVerdict is how the wait ended.
-type CIVerdict struct {
-	// Doubt is why CI has not confirmed the commit; "" if it has.
-	Doubt  string
-	Failed bool
+// A CIResult is how the wait ended.
+type CIResult struct {
+	// Unconfirmed is why CI has not confirmed the commit; "" if it has.
+	Unconfirmed string
+	Failed      bool
 }
 
 // Judge looks at one reading of the pull request, and reports whether the wait is over.
-func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (verdict CIVerdict, settled bool) {
-	doubt := func(format string, args ...any) CIVerdict {
-		return CIVerdict{Doubt: fmt.Sprintf("CI on %s ", pr.Short(w.Commit)) + fmt.Sprintf(format, args...)}
+func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (verdict CIResult, settled bool) {
+	doubt := func(format string, args ...any) CIResult {
+		return CIResult{Unconfirmed: fmt.Sprintf("CI on %s ", pr.Short(w.Commit)) + fmt.Sprintf(format, args...)}
 	}
 	late, quietTooLong := waited >= w.Timeout, waited >= min(w.Timeout, startTime)
 	switch {
@@ -77,7 +77,7 @@ func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (ve
 	case len(results) == 0:
 		return doubt("never started, and none ran before the push either."), waited >= min(w.Timeout, startTime/6)
 	}
-	return CIVerdict{}, true
+	return CIResult{}, true
 }
 
 // withoutBots leaves out review bots' checks, which are opinions and not tests.

@@ -15,8 +15,8 @@ import (
 	"pullgate/internal/rules/owners"
 )
 
-// Bounds widen what a repair may change.
-type Bounds struct {
+// Limits widen what a repair may change.
+type Limits struct {
 	// Allow are the operator's globs.
 	Allow []string
 	// RecordsFolder is where the policy keeps decision records, if it says.
@@ -68,7 +68,7 @@ func (a *attempt) confine(ctx context.Context) error {
 // named reports whether a finding or the operator names a file.
 func (a *attempt) named(file string) bool {
 	return slices.ContainsFunc(a.items, func(item *Item) bool { return item.Finding.Path == file }) ||
-		slices.ContainsFunc(a.Bounds.Allow, func(glob string) bool { return policy.Matches(glob, file) })
+		slices.ContainsFunc(a.Limits.Allow, func(glob string) bool { return policy.Matches(glob, file) })
 }
 
 // isRecord allows a draft to add to the documents, never to rewrite them.
@@ -76,7 +76,7 @@ func (a *attempt) isRecord(file diff.File) bool {
 	if !filekind.IsDoc(file.Path) || len(file.Removed()) > 0 || file.OldPath != "" {
 		return false
 	}
-	folders := []string{"docs/decision-records", "docs/adr", "adr", path.Clean(a.Bounds.RecordsFolder)}
+	folders := []string{"docs/decision-records", "docs/adr", "adr", path.Clean(a.Limits.RecordsFolder)}
 	return file.Change == pr.Added && path.Dir(file.Path) != "." && slices.Contains(folders, path.Dir(file.Path)) ||
 		slices.ContainsFunc(a.Records, func(record finding.Suggestion) bool { return record.Where == file.Path })
 }

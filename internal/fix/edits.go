@@ -35,7 +35,7 @@ type answer struct {
 type edit struct{ Path, Old, New string }
 
 // ByModel returns a repairer that asks a model for exact edits, and makes them.
-func ByModel(model llm.Model, workshop Workshop) Repairer {
+func ByModel(model llm.Model, workspace Workspace) Repairer {
 	return func(ctx context.Context, task Task) (map[string]string, error) {
 		files, err := task.files(ctx)
 		if err != nil {
@@ -65,7 +65,7 @@ func ByModel(model llm.Model, workshop Workshop) Repairer {
 		for _, each := range proposed.Declined {
 			declined[each.ID] = render.Clip(each.Reason, 500)
 		}
-		return declined, editor{task, workshop}.apply(ctx, *proposed.Edits)
+		return declined, editor{task, workspace}.apply(ctx, *proposed.Edits)
 	}
 }
 
@@ -145,8 +145,8 @@ func show(path, text string, findings []finding.Finding) shownFile {
 
 // An editor applies edits that were written against masked files to the real ones.
 type editor struct {
-	task     Task
-	workshop Workshop
+	task      Task
+	workspace Workspace
 }
 
 // A draft is a file being edited, as it is and as the model saw it, line for line.
@@ -172,7 +172,7 @@ func (e editor) apply(ctx context.Context, edits []edit) error {
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(drafts)) {
-		if err := e.workshop.Write(path, drafts[path].actual); err != nil {
+		if err := e.workspace.Write(path, drafts[path].actual); err != nil {
 			return err
 		}
 	}
@@ -186,7 +186,7 @@ func (e editor) open(ctx context.Context, path string) (*draft, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	text, err := e.workshop.Read(ctx, e.task.tree, path)
+	text, err := e.workspace.Read(ctx, e.task.tree, path)
 	if strings.ContainsRune(text, 0) || strings.Count(text, "\n") != strings.Count(seen, "\n") {
 		return nil, fmt.Errorf("%s is not plain text", path)
 	}

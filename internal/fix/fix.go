@@ -1,6 +1,6 @@
 // Package fix repairs findings, proves the repair, and stops.
 //
-// Each round has a [Repairer] change a [Workshop], confines the change to what
+// Each round has a [Repairer] change a [Workspace], confines the change to what
 // the findings name, runs the project's checks, and has the change reviewed
 // again. A round that breaks a rule or a check is thrown away whole, and the next
 // is told why. The list of findings is frozen at the start: only a blocking
@@ -18,8 +18,8 @@ import (
 	"pullgate/internal/llm"
 )
 
-// A Workshop is a scratch copy of the code. Its states are named by tree ids.
-type Workshop interface {
+// A Workspace is a scratch copy of the code. Its states are named by tree ids.
+type Workspace interface {
 	// Reset makes the files those of a state.
 	Reset(ctx context.Context, tree string) error
 	// Record names the files as they are now. With [ErrTampered] they are not fit to keep.
@@ -31,14 +31,14 @@ type Workshop interface {
 	Write(path, text string) error
 	Remove(path string) error
 	// Check runs a command. One that fails or takes too long is no error.
-	Check(ctx context.Context, command string) (Run, error)
+	Check(ctx context.Context, command string) (CheckRun, error)
 }
 
 // ErrTampered is a change to something other than the code's plain files.
 var ErrTampered = errors.New("it went beyond the code")
 
-// A Run is how a check ended.
-type Run struct {
+// A CheckRun is how a check ended.
+type CheckRun struct {
 	Command string
 	Passed  bool
 	// Hung says that it was stopped at its time-out.
@@ -47,7 +47,7 @@ type Run struct {
 	Output string
 }
 
-func (r Run) ending() string {
+func (r CheckRun) ending() string {
 	if r.Hung {
 		return " (it ran out of time)"
 	}
@@ -74,14 +74,14 @@ type Assessment struct {
 
 // A Loop is what repairing needs.
 type Loop struct {
-	Workshop Workshop
-	Repair   Repairer
-	Review   Reviewer
+	Workspace Workspace
+	Repair    Repairer
+	Review    Reviewer
 	// Start is the state to repair.
 	Start     string
 	Checks    []string
 	MaxRounds int
-	Bounds    Bounds
+	Limits    Limits
 	// Conventions is the project's own guidance, from the base.
 	Conventions string
 	// Records are decisions to write down on the way.
@@ -94,7 +94,7 @@ type run struct {
 	Loop
 	*Result
 	// first is how the checks ended before any repair, and baseline how they end on the kept code.
-	first, baseline []Run
+	first, baseline []CheckRun
 	// feedback tells the next round what was wrong with the last.
 	feedback string
 	// tried holds the states that were thrown away.
@@ -106,7 +106,7 @@ func (l Loop) Run(ctx context.Context, items []*Item) (*Result, error) {
 	r := &run{Loop: l, Result: &Result{Schema: Schema, Findings: append([]*Item{}, items...), Gaps: []string{}, Notes: []string{}, Tree: l.Start}}
 	for _, item := range items {
 		if why := offLimits(item.Path); why != "" && !item.barred {
-			item.Bar(why)
+			item.Exclude(why)
 		}
 	}
 	for r.Stopped == "" {

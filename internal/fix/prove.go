@@ -12,14 +12,14 @@ import (
 )
 
 // check runs the checks on a state, after an optional change to it.
-func (r *run) check(ctx context.Context, tree string, prepare func() error) ([]Run, error) {
-	err := r.Workshop.Reset(ctx, tree)
+func (r *run) check(ctx context.Context, tree string, prepare func() error) ([]CheckRun, error) {
+	err := r.Workspace.Reset(ctx, tree)
 	if err == nil && prepare != nil {
 		err = prepare()
 	}
-	runs := make([]Run, len(r.Checks))
+	runs := make([]CheckRun, len(r.Checks))
 	for i := 0; i < len(runs) && err == nil; i++ {
-		runs[i], err = r.Workshop.Check(ctx, r.Checks[i])
+		runs[i], err = r.Workspace.Check(ctx, r.Checks[i])
 	}
 	return runs, err
 }
@@ -30,7 +30,7 @@ type trial struct {
 	from, to string
 	files    []diff.File
 	// before and after are how the checks end in those two states.
-	before, after []Run
+	before, after []CheckRun
 	shares        map[*Item]portion
 }
 
@@ -112,7 +112,7 @@ func (t trial) proof(ctx context.Context, item *Item) (string, error) {
 	}
 	t.say("running the checks without the repair of " + item.ID)
 	without, err := t.check(ctx, t.to, func() error { return t.undo(ctx, repair) })
-	var control []Run
+	var control []CheckRun
 	for i := 0; i < len(without) && err == nil; i++ {
 		if without[i].Passed || !t.after[i].Passed {
 			continue
@@ -137,13 +137,13 @@ func (t trial) leavesCode(repair map[string][]diff.Hunk) bool {
 
 // control runs the old tests on the code without one repair. Part of a change
 // may not even build, and what fails then is not failed by a new test.
-func (t trial) control(ctx context.Context, repair map[string][]diff.Hunk) ([]Run, error) {
+func (t trial) control(ctx context.Context, repair map[string][]diff.Hunk) ([]CheckRun, error) {
 	return t.check(ctx, t.to, func() error {
 		for _, file := range t.files {
 			var err error
 			switch {
 			case filekind.IsTest(file.Path) && file.Change == pr.Added:
-				err = t.Workshop.Remove(file.Path)
+				err = t.Workspace.Remove(file.Path)
 			case file.Change != pr.Modified || file.Decoded:
 			case filekind.IsTest(file.Path):
 				err = t.undo(ctx, map[string][]diff.Hunk{file.Path: piecesOf(file)})
@@ -161,12 +161,12 @@ func (t trial) control(ctx context.Context, repair map[string][]diff.Hunk) ([]Ru
 // undo takes pieces back out of the workshop's files.
 func (t trial) undo(ctx context.Context, pieces map[string][]diff.Hunk) error {
 	for path, each := range pieces {
-		original, originalErr := t.Workshop.Read(ctx, t.from, path)
-		repaired, repairedErr := t.Workshop.Read(ctx, t.to, path)
+		original, originalErr := t.Workspace.Read(ctx, t.from, path)
+		repaired, repairedErr := t.Workspace.Read(ctx, t.to, path)
 		if err := cmp.Or(originalErr, repairedErr); err != nil {
 			return err
 		}
-		if err := t.Workshop.Write(path, withoutHunks(original, repaired, each)); err != nil {
+		if err := t.Workspace.Write(path, withoutHunks(original, repaired, each)); err != nil {
 			return err
 		}
 	}
@@ -177,10 +177,10 @@ func (t trial) undo(ctx context.Context, pieces map[string][]diff.Hunk) error {
 // once a later round has put that check right.
 func (r *run) revisit(ctx context.Context) error {
 	waiting := those(r.Findings, func(item *Item) bool { return item.waiting != nil })
-	if len(waiting) == 0 || slices.ContainsFunc(r.baseline, func(each Run) bool { return !each.Passed }) {
+	if len(waiting) == 0 || slices.ContainsFunc(r.baseline, func(each CheckRun) bool { return !each.Passed }) {
 		return nil
 	}
-	change, err := r.Workshop.Compare(ctx, r.Start, r.Tree)
+	change, err := r.Workspace.Compare(ctx, r.Start, r.Tree)
 	if err != nil {
 		return err
 	}

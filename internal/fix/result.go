@@ -36,8 +36,8 @@ type Result struct {
 	CIFailed bool `json:"-"`
 }
 
-// Waived returns the result of a repair that was switched off.
-func Waived(why string) *Result {
+// Disabled returns the result of a repair that was switched off.
+func Disabled(why string) *Result {
 	return &Result{Schema: Schema, Findings: []*Item{}, Stopped: Done, Gaps: []string{}, Notes: []string{why}}
 }
 
@@ -70,8 +70,8 @@ func NewItem(found finding.Finding) *Item {
 	return &Item{ID: found.ID, Outcome: Open, Note: notRepaired, Severity: found.Severity, Path: found.Path, Line: found.Line, Claim: found.Claim, Finding: found, stated: found}
 }
 
-// Bar leaves a finding open without an attempt, and says why.
-func (i *Item) Bar(why string) *Item {
+// Exclude leaves a finding open without an attempt, and says why.
+func (i *Item) Exclude(why string) *Item {
 	i.barred, i.Note = true, why
 	return i
 }
@@ -112,13 +112,13 @@ func (r *Result) Blocking() bool {
 	return r.CIFailed || slices.ContainsFunc(r.Findings, func(item *Item) bool { return !item.Repaired() && item.Severity.Blocking() })
 }
 
-// Unsure reports whether something lacks confirmation.
-func (r *Result) Unsure() bool {
+// Unconfirmed reports whether something lacks confirmation.
+func (r *Result) Unconfirmed() bool {
 	return len(r.Gaps) > 0 || slices.ContainsFunc(r.Findings, func(item *Item) bool { return item.Outcome == Unverified })
 }
 
-// Harmful reports whether a defect that the repairs brought in is still there.
-func (r *Result) Harmful() bool {
+// IntroducedDefect reports whether a defect that the repairs brought in is still there.
+func (r *Result) IntroducedDefect() bool {
 	return slices.ContainsFunc(r.Findings, func(item *Item) bool { return item.Introduced && !item.Repaired() })
 }
 
@@ -133,8 +133,8 @@ func (r *Result) Remaining() []finding.Finding {
 	return left
 }
 
-// Doubt records that CI did not confirm the pushed repairs.
-func (r *Result) Doubt(why string) {
+// MarkUnconfirmed records that CI did not confirm the pushed repairs.
+func (r *Result) MarkUnconfirmed(why string) {
 	r.Gaps = append(r.Gaps, why)
 	for _, item := range r.Findings {
 		if item.Outcome == Fixed {

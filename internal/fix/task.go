@@ -22,7 +22,7 @@ type Task struct {
 	Records     []finding.Suggestion
 	Allow       []string
 	Checks      []string
-	Failing     []Run
+	Failing     []CheckRun
 	Conventions string
 	Feedback    string
 
@@ -32,14 +32,14 @@ type Task struct {
 }
 
 func (a *attempt) task(ctx context.Context) (Task, error) {
-	kept, err := a.Workshop.Compare(ctx, a.Tree, a.Tree)
+	kept, err := a.Workspace.Compare(ctx, a.Tree, a.Tree)
 	findings := findingsOf(a.items)
 	for i, item := range a.items {
 		findings[i].ID = item.ID
 	}
 	return Task{
-		Findings: findings, Records: a.Records, Allow: a.Bounds.Allow, Checks: a.Checks, Conventions: a.Conventions,
-		Failing: slices.DeleteFunc(slices.Clone(a.baseline), func(each Run) bool { return each.Passed }), Feedback: strings.TrimSpace(a.feedback),
+		Findings: findings, Records: a.Records, Allow: a.Limits.Allow, Checks: a.Checks, Conventions: a.Conventions,
+		Failing: slices.DeleteFunc(slices.Clone(a.baseline), func(each CheckRun) bool { return each.Passed }), Feedback: strings.TrimSpace(a.feedback),
 		tree: a.Tree, code: kept.Head,
 	}, err
 }

@@ -152,8 +152,8 @@ func (f *fixing) timeout() time.Duration { return cmp.Or(f.options.Timeout, Defa
 func (f *fixing) loop(ctx context.Context, records []finding.Suggestion) fix.Loop {
 	config := f.policy.Review
 	loop := fix.Loop{
-		Workshop: f.workshop, Review: f.reviewRound, Start: f.start, Checks: f.checks(), MaxRounds: cmp.Or(f.options.MaxRounds, config.MaxRounds),
-		Bounds:  fix.Bounds{Allow: f.options.AllowPaths, RecordsFolder: config.Documentation.DecisionRecordsPath},
+		Workspace: f.workshop, Review: f.reviewRound, Start: f.start, Checks: f.checks(), MaxRounds: cmp.Or(f.options.MaxRounds, config.MaxRounds),
+		Limits:  fix.Limits{Allow: f.options.AllowPaths, RecordsFolder: config.Documentation.DecisionRecordsPath},
 		Records: records, Progress: f.options.Progress, Repair: f.workshop.agent(f.options.Agent, f.timeout()),
 	}
 	if f.options.Agent == "" {

@@ -90,7 +90,7 @@ func (f *fixing) onPullBranch(ctx context.Context, checkout *git.Checkout) bool 
 func (f *fixing) save(ctx context.Context, result *fix.Result, patch string) error {
 	folder := cmp.Or(f.runner.settings.Dir, ".")
 	if checkout, err := f.runner.openCheckout(ctx); err == nil {
-		folder = checkout.Drawer()
+		folder = checkout.DataDir()
 	}
 	path, err := filepath.Abs(filepath.Join(folder, "pullgate-fix-"+plan.Digest(patch)[:8]+".patch"))
 	if err = errors.Join(err, os.MkdirAll(folder, 0o700), os.WriteFile(path, []byte(patch), 0o600)); err != nil {

@@ -94,7 +94,7 @@ func given(ctx context.Context, answer finding.Answer, change diff.Change, mask 
 	var grounded []finding.Finding
 	var lost []*fix.Item
 	var ids []string
-	locator := finding.In(change)
+	locator := finding.NewLocator(change)
 	for _, claim := range answer.Findings {
 		claim.Quote, claim.Claim, claim.Failure, claim.Fix = mask(claim.Quote), mask(claim.Claim), mask(claim.Failure), mask(claim.Fix)
 		found, err := locator.Ground(ctx, claim)
@@ -103,7 +103,7 @@ func given(ctx context.Context, answer finding.Answer, change diff.Change, mask 
 			continue
 		}
 		stated := finding.Finding{ID: plan.Digest(claim.Path, claim.Quote, claim.Claim)[:8], Severity: claim.Severity, Lens: claim.Lens, Path: claim.Path, Claim: claim.Claim}
-		lost = append(lost, fix.NewItem(stated).Bar("not tried: "+err.Error()))
+		lost = append(lost, fix.NewItem(stated).Exclude("not tried: "+err.Error()))
 		list.name(lost[len(lost)-1], claim.ID)
 	}
 	list.items = itemsOf(finding.Merge(slices.Clone(grounded)))
@@ -158,7 +158,7 @@ func (f *fixing) fromThreads(ctx context.Context, change diff.Change, mask func(
 		return worklist{}, fmt.Errorf("the threads cannot be read: %w", f.unposted)
 	}
 	var found []finding.Finding
-	locator := finding.In(change)
+	locator := finding.NewLocator(change)
 	for _, own := range f.prior.Open {
 		if own.Quote == "" { // With no code that could be gone, it is still open.
 			found = append(found, own)

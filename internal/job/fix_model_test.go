@@ -67,7 +67,7 @@ func TestAModelFixesInTwoRounds(t *testing.T) {
 	}})
 	result := d.fix(options, "net fixed in 2, done")
 	d.wantWords(server.Calls()[1].Text(), "broke the check", "Unlucky")
-	if result.Blocking() || result.Unsure() {
+	if result.Blocking() || result.Unconfirmed() {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -133,7 +133,7 @@ func TestAReviewsJSONIsInput(t *testing.T) {
 func TestRepairingAnIncompleteReviewsFindingsIsNoPass(t *testing.T) {
 	d, options := shopDesk(t, nil), repairing(mendNet+testNet)
 	options.Answer.Text = asJSON(map[string]any{"complete": false, "findings": []texts{netBug}})
-	if result := d.fix(options, "net proved in 1, done"); !result.Unsure() {
+	if result := d.fix(options, "net proved in 1, done"); !result.Unconfirmed() {
 		t.Errorf("got %+v", result)
 	}
 }

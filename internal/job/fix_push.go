@@ -26,7 +26,7 @@ func (f *fixing) push(ctx context.Context, result *fix.Result, repair diff.Chang
 	stands := slices.ContainsFunc(result.Remaining(), func(left finding.Finding) bool { return left.Severity.Blocking() && (left.Line > 0 || left.URL != "") })
 	posting := post.Options{Round: max(result.Rounds, 1), Escalate: stands}
 	switch {
-	case result.Harmful():
+	case result.IntroducedDefect():
 		result.Notes = append(result.Notes, "Nothing was pushed, as the repairs bring in a defect of their own.")
 		return nil
 	case len(repair.Files) == 0 && !posting.Escalate:
@@ -48,9 +48,9 @@ func (f *fixing) push(ctx context.Context, result *fix.Result, repair diff.Chang
 	if err != nil {
 		return err
 	}
-	if verdict.Doubt != "" {
-		result.Doubt(verdict.Doubt)
-		result.CIFailed, posting.WithholdApproval = verdict.Failed, verdict.Doubt
+	if verdict.Unconfirmed != "" {
+		result.MarkUnconfirmed(verdict.Unconfirmed)
+		result.CIFailed, posting.WithholdApproval = verdict.Failed, verdict.Unconfirmed
 	}
 	options := f.options.ReviewOptions
 	options.Scope, options.Answer = Scope{Pull: f.pull.URL, Issue: options.Scope.Issue}, nil
@@ -77,7 +77,7 @@ func (f *fixing) postOutcome(ctx context.Context, work *reviewing, result *fix.R
 	if err != nil {
 		return err
 	}
-	locator := finding.In(reviewed.Change)
+	locator := finding.NewLocator(reviewed.Change)
 	for _, left := range slices.Concat(result.Remaining(), f.setAside) {
 		same := func(other finding.Finding) bool { return other.ID == left.ID || finding.Same(other, left) }
 		if moved, found, _ := locator.Relocate(ctx, left); found && !slices.ContainsFunc(reviewed.Findings, same) {
@@ -106,7 +106,7 @@ func (f *fixing) post(ctx context.Context, result *fix.Result) error {
 }
 
 // awaitCI polls until the checks on the pushed commit have settled, or the time is up.
-func (f *fixing) awaitCI(ctx context.Context, commit string) (fix.CIVerdict, error) {
+func (f *fixing) awaitCI(ctx context.Context, commit string) (fix.CIResult, error) {
 	want := github.Want{Sections: []github.Section{github.Rulesets, github.Protection, github.Checks, github.Suites}}
 	timeout := cmp.Or(f.options.CITimeout, DefaultCITimeout)
 	wait := fix.CIWait{Before: f.pull, Commit: commit, Policy: f.policy, Timeout: timeout}

@@ -89,7 +89,7 @@ func TestAGreenPushIsReviewedAgain(t *testing.T) {
 	c := newCounter(t, nil)
 	before := c.server.Pull(1).HeadOID
 	result := c.want("net proved in 1, done")
-	if !result.Pushed || result.Unsure() || result.Saved != "" || c.server.Pull(1).HeadOID != result.Commit {
+	if !result.Pushed || result.Unconfirmed() || result.Saved != "" || c.server.Pull(1).HeadOID != result.Commit {
 		t.Errorf("got %+v", result)
 	}
 	commit := c.git("--git-dir", c.server.GitDir(fake.DefaultRepo), "show", "--format=%P %an %B", "--no-patch", result.Commit)
@@ -101,7 +101,7 @@ func TestAGreenPushIsReviewedAgain(t *testing.T) {
 func TestAFindingThatWasNotPickedStillBlocksAnApproval(t *testing.T) {
 	c := newCounter(t, nil)
 	c.options.Answer, c.options.Only = repairing("", netBug, taxBug).Answer, []string{"net"}
-	if result := c.want("net proved in 1, done"); !result.Pushed || !result.Unsure() {
+	if result := c.want("net proved in 1, done"); !result.Pushed || !result.Unconfirmed() {
 		t.Errorf("got %+v", result)
 	}
 	c.wantReviews("CHANGES_REQUESTED")
@@ -147,7 +147,7 @@ func TestOnlyCIOnThePushedCommitConfirmsIt(t *testing.T) {
 			result := c.want("net unverified in 1, done")
 			c.wantWords(fmt.Sprint(result.Gaps), doubt)
 			c.wantReviews("COMMENTED")
-			if !result.Pushed || !result.Unsure() || result.Blocking() != strings.HasPrefix(doubt, "failed") {
+			if !result.Pushed || !result.Unconfirmed() || result.Blocking() != strings.HasPrefix(doubt, "failed") {
 				t.Errorf("got %+v", result)
 			}
 		})

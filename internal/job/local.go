@@ -42,7 +42,7 @@ func (r *Runner) TriageLocal(ctx context.Context, branch LocalBranch, options tr
 	if pull.Head.SHA, err = checkout.Commit(ctx, "HEAD"); err != nil {
 		return nil, err
 	}
-	store, err := checkout.Borrow(ctx)
+	store, err := checkout.TempRepo(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (r *Runner) TriageLocal(ctx context.Context, branch LocalBranch, options tr
 	return triage.Judge(facts, config, options)
 }
 
-func storedFiles(store *git.Store, commit string) fileReader {
+func storedFiles(store *git.Repo, commit string) fileReader {
 	return func(ctx context.Context, paths []string) (map[string][]byte, error) {
 		return store.ReadFiles(ctx, commit, paths)
 	}
@@ -68,7 +68,7 @@ func storedFiles(store *git.Store, commit string) fileReader {
 
 // localPolicy reads the policy from a commit, never from the work tree: the
 // branch that is checked out may be a stranger's.
-func (r *Runner) localPolicy(ctx context.Context, store *git.Store, commit string) (*policy.Policy, error) {
+func (r *Runner) localPolicy(ctx context.Context, store *git.Repo, commit string) (*policy.Policy, error) {
 	files, err := store.ReadFilesAndLinks(ctx, commit, policy.Paths())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy: %w", err)
@@ -95,7 +95,7 @@ func (r *Runner) noteLocalPolicyEdits(ctx context.Context, committed map[string]
 	}
 }
 
-func localFacts(ctx context.Context, store *git.Store, pull *pr.Snapshot, config *policy.Policy) (triage.Facts, error) {
+func localFacts(ctx context.Context, store *git.Repo, pull *pr.Snapshot, config *policy.Policy) (triage.Facts, error) {
 	facts := triage.Facts{Pull: pull, Local: true}
 	fork, err := store.MergeBase(ctx, pull.Base.SHA, pull.Head.SHA)
 	if err != nil {

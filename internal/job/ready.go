@@ -92,7 +92,7 @@ func (r *Runner) conflicts(ctx context.Context, pull *pr.Snapshot) (files []stri
 	if err != nil {
 		return nil, errNoCommits
 	}
-	store, err := checkout.Borrow(ctx)
+	store, err := checkout.TempRepo(ctx)
 	if err != nil {
 		return nil, err
 	}

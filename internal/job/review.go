@@ -92,7 +92,7 @@ func (r *Runner) Review(ctx context.Context, options ReviewOptions) (reviewed *R
 	if options.Unattended && !options.DryRun && work.posts() {
 		work.hired.leave = sync.OnceValue(func() error { return work.deliverable(ctx) })
 	}
-	posting := post.Options{Afresh: options.Full}
+	posting := post.Options{Full: options.Full}
 	result, err := work.judgeToPost(ctx, &posting)
 	if err != nil {
 		return nil, err
@@ -154,7 +154,7 @@ func (w *reviewing) start(ctx context.Context) error {
 	for _, account := range post.RolesNeeded(w.pull, w.policy) {
 		w.pull.Permissions[account.String()] = w.client.PermissionOf(ctx, w.pull.Repo, account)
 	}
-	if w.prior, w.unposted = post.Recall(w.pull, w.policy); w.unposted != nil {
+	if w.prior, w.unposted = post.ReadPrior(w.pull, w.policy); w.unposted != nil {
 		w.gap("Earlier findings could not be read, and may still be open: " + w.unposted.Error())
 	}
 	if w.options.Full {
@@ -170,7 +170,7 @@ func (w *reviewing) skip() error {
 	for i, file := range files {
 		paths[i] = file.Path
 	}
-	return &SkipError{Reviewed: &Reviewed{Result: review.Waived(w.pull.Head.SHA, paths, reason), config: w.policy.Review}, reason: reason}
+	return &SkipError{Reviewed: &Reviewed{Result: review.Disabled(w.pull.Head.SHA, paths, reason), config: w.policy.Review}, reason: reason}
 }
 
 func (w *reviewing) posts() bool {
@@ -198,7 +198,7 @@ func (w *reviewing) pipeline() review.Options {
 	if show := w.options.Progress; show != nil {
 		options.Progress = func(doing string) {
 			if usage := w.hired.usage(review.Usage{}); usage.Calls > 0 {
-				doing += " · " + report.Spending(usage)
+				doing += " · " + report.UsageLine(usage)
 			}
 			show(doing)
 		}
@@ -228,10 +228,10 @@ func (w *reviewing) judgeToPost(ctx context.Context, posting *post.Options) (*re
 	defer cancel()
 	result, err := w.judge(ctx)
 	canLook := w.answer != nil || w.hired.meter != nil
-	if err != nil || !canLook || !w.posts() || !post.NeedsAfresh(result, w.pull, w.policy, *posting) {
+	if err != nil || !canLook || !w.posts() || !post.NeedsFullReview(result, w.pull, w.policy, *posting) {
 		return result, err
 	}
-	w.prior.Reviewed, posting.Afresh = nil, true
+	w.prior.Reviewed, posting.Full = nil, true
 	return w.judge(ctx)
 }
 

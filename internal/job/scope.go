@@ -41,7 +41,7 @@ type scoped struct {
 	change diff.Change
 	// store holds head, the commit or tree with the change made. Both are unset
 	// for a diff file, and for code that came through the API.
-	store *git.Store
+	store *git.Repo
 	head  string
 	// notes are for the report. Those that leave the review incomplete are also gaps.
 	notes, gaps []string
@@ -105,8 +105,8 @@ func (s *scoped) Close() (err error) {
 	return err
 }
 
-func (s *scoped) borrow(ctx context.Context, checkout *git.Checkout) (*git.Store, error) {
-	store, err := checkout.Borrow(ctx)
+func (s *scoped) borrow(ctx context.Context, checkout *git.Checkout) (*git.Repo, error) {
+	store, err := checkout.TempRepo(ctx)
 	if err == nil {
 		s.closers = append(s.closers, store.Close)
 	}
@@ -114,7 +114,7 @@ func (s *scoped) borrow(ctx context.Context, checkout *git.Checkout) (*git.Store
 }
 
 // compare reads the change from one commit or tree to head, under the conventions of base.
-func (s *scoped) compare(ctx context.Context, store *git.Store, base, from, head string) error {
+func (s *scoped) compare(ctx context.Context, store *git.Repo, base, from, head string) error {
 	headTree, err := store.Tree(ctx, head)
 	if err != nil {
 		return err

@@ -70,7 +70,7 @@ func (s *scoped) openPullOfBranch(ctx context.Context, branch string) (*subject,
 
 // findBase goes by the policy, then by the fork point, and then asks.
 func (s *scoped) findBase(ctx context.Context, checkout *git.Checkout, branch, head string, ask func([]string) (string, error)) (string, error) {
-	fork, err := checkout.Fork(ctx, branch, head)
+	fork, err := checkout.ForkPoint(ctx, branch, head)
 	if err != nil {
 		return "", err
 	}

@@ -85,7 +85,7 @@ func (s *scoped) openUncommitted(ctx context.Context, worktree bool) error {
 }
 
 // borrowAtHead returns a store and HEAD, which before the first commit is the empty tree.
-func (s *scoped) borrowAtHead(ctx context.Context, checkout *git.Checkout) (*git.Store, string, error) {
+func (s *scoped) borrowAtHead(ctx context.Context, checkout *git.Checkout) (*git.Repo, string, error) {
 	store, err := s.borrow(ctx, checkout)
 	if err != nil {
 		return nil, "", err

@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pullgate/internal/backend/cache"
 	"pullgate/internal/backend/git"
 	"pullgate/internal/backend/github"
-	"pullgate/internal/backend/store"
 	"pullgate/internal/diff"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/filekind"
@@ -123,19 +123,19 @@ func (t newerTree) Paths(ctx context.Context) ([]string, error) {
 func (s *scoped) readFetched(ctx context.Context) error {
 	var source git.Source
 	source.URL, source.Token = s.client.GitRemote(s.pull.Repo)
-	dir, release, err := store.HoldRepository(ctx, source.URL)
+	dir, release, err := cache.LockRepository(ctx, source.URL)
 	if err != nil {
 		return err
 	}
 	s.closers = append(s.closers, release)
-	cache, err := git.OpenCache(ctx, dir)
-	if err != nil || s.comparePull(ctx, cache.Checkout, pullBase(s.pull)) == nil {
+	repo, err := git.OpenCache(ctx, dir)
+	if err != nil || s.comparePull(ctx, repo.Checkout, pullBase(s.pull)) == nil {
 		return err
 	}
-	if err := cache.FetchPull(ctx, s.runner.settings.Dir, source, s.pull.Number, s.pull.Head.SHA, pullBase(s.pull)); err != nil {
+	if err := repo.FetchPull(ctx, s.runner.settings.Dir, source, s.pull.Number, s.pull.Head.SHA, pullBase(s.pull)); err != nil {
 		return err
 	}
-	return s.comparePull(ctx, cache.Checkout, pullBase(s.pull))
+	return s.comparePull(ctx, repo.Checkout, pullBase(s.pull))
 }
 
 func (s *scoped) readThroughAPI(ctx context.Context) error {

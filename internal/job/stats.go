@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"pullgate/internal/backend/cache"
 	"pullgate/internal/backend/github"
-	"pullgate/internal/backend/store"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/render"
@@ -17,20 +17,20 @@ import (
 
 // Remember adds verdicts to the user's journal. A journal that cannot be written never fails a verdict.
 func (r *Runner) Remember(ctx context.Context, rows []ready.Row) {
-	var entries []store.Entry
+	var entries []cache.Entry
 	for _, row := range rows {
 		if result := row.Result; row.Err == nil {
-			entries = append(entries, store.Entry{
+			entries = append(entries, cache.Entry{
 				Time: r.now().UTC(), Repo: strings.ToLower(row.Pull.Repo.Qualified()), Number: result.Number, Head: result.Head,
 				Verdict: string(result.Verdict), Signals: result.UnmetSignals(),
 			})
 		}
 	}
-	journal, err := store.OpenJournal()
+	journal, err := cache.OpenJournal()
 	if err == nil && len(entries) > 0 && !r.settings.Hosted {
 		err = journal.Add(entries)
 	}
-	if err != nil && !errors.Is(err, store.ErrJournalOff) {
+	if err != nil && !errors.Is(err, cache.ErrJournalOff) {
 		r.settings.Log.DebugContext(ctx, "the verdict is not in the journal: "+err.Error())
 	}
 }
@@ -76,8 +76,8 @@ type judged struct {
 }
 
 func (r *Runner) lastWords(ctx context.Context, repo pr.Repo) (map[judged]ready.LastVerdict, error) {
-	journal, err := store.OpenJournal()
-	if errors.Is(err, store.ErrJournalOff) {
+	journal, err := cache.OpenJournal()
+	if errors.Is(err, cache.ErrJournalOff) {
 		r.settings.Log.InfoContext(ctx, err.Error()+", so no verdict is known")
 		return nil, nil
 	} else if err != nil {

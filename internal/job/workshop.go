@@ -25,7 +25,7 @@ var errTooSlow = errors.New("it was stopped")
 // A workshop is a scratch clone as the repair loop sees it.
 type workshop struct {
 	*git.Scratch
-	store   *git.Store
+	store   *git.Repo
 	timeout time.Duration
 	// mask hides the secrets of the change under repair.
 	mask func(string) string
@@ -63,14 +63,14 @@ func (w *workshop) Read(ctx context.Context, tree, path string) (string, error) 
 	return string(files[path]), err
 }
 
-func (w *workshop) Check(ctx context.Context, command string) (fix.Run, error) {
+func (w *workshop) Check(ctx context.Context, command string) (fix.CheckRun, error) {
 	output, err := w.run(ctx, w.timeout, shell.Command{Line: command, Env: shell.WithoutSecrets(os.Environ())})
 	said := strings.TrimSpace(output.Stdout + "\n" + output.Stderr)
 	if err != nil {
 		said += "\n" + err.Error()
 	}
 	said = w.mask(said)
-	return fix.Run{Command: command, Passed: err == nil, Hung: errors.Is(err, errTooSlow), Output: render.Block(said[max(len(said)-maxCheckOutput, 0):])}, context.Cause(ctx)
+	return fix.CheckRun{Command: command, Passed: err == nil, Hung: errors.Is(err, errTooSlow), Output: render.Block(said[max(len(said)-maxCheckOutput, 0):])}, context.Cause(ctx)
 }
 
 // agent returns a repairer that runs the user's coding agent. It keeps its model keys.
@@ -91,7 +91,7 @@ func (w *workshop) agent(command string, timeout time.Duration) fix.Repairer {
 func (w *workshop) run(ctx context.Context, timeout time.Duration, command shell.Command) (shell.Output, error) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	command.Dir, command.Env = w.Dir(), git.Detached(command.Env)
+	command.Dir, command.Env = w.Dir(), git.WithoutRepoEnv(command.Env)
 	output, err := shell.Run(limited, command)
 	if err != nil && limited.Err() != nil {
 		err = fmt.Errorf("%w after %s", errTooSlow, timeout)

@@ -14,7 +14,7 @@ func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
 	actions, stranger := pr.Actor{Login: "github-actions", Bot: true}, pr.Actor{Login: "stranger"}
 	bug := func(severity finding.Severity) finding.Finding { return finding.Finding{ID: "f", Severity: severity} }
 	thread := func(author pr.Actor, severity finding.Severity) change {
-		return threads(said(author, plan.Sign("A defect.", ledger.Record{}.Holding(bug(severity)).Marker(ledger.FindingKey))))
+		return threads(said(author, plan.Sign("A defect.", ledger.Record{}.WithFindings(bug(severity)).Marker(ledger.FindingKey))))
 	}
 	report := func(author pr.Actor, record ledger.Record) change {
 		posted := pr.Review{Comment: said(author, plan.Sign("A report.", record.Marker(ledger.ReportKey))), State: pr.Commented, Writer: author == alex}
@@ -29,7 +29,7 @@ func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
 		"clean":            {[]change{report(actions, complete)}, Pass, Pass, false},
 		"high":             {[]change{thread(actions, finding.High)}, Fail, Pass, false},
 		"minor":            {[]change{thread(actions, finding.Minor)}, Warn, Pass, false},
-		"in the body":      {[]change{report(actions, complete.Holding(bug(finding.Critical)))}, Fail, Pass, false},
+		"in the body":      {[]change{report(actions, complete.WithFindings(bug(finding.Critical)))}, Fail, Pass, false},
 		"incomplete":       {[]change{report(actions, ledger.Record{})}, Warn, Pass, true},
 		"a person's token": {[]change{report(alex, complete), thread(alex, finding.High)}, Fail, Pass, false},
 		"a copied marker":  {[]change{report(stranger, complete), thread(stranger, finding.High)}, "", Warn, false},

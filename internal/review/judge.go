@@ -63,7 +63,7 @@ func (r *run) task(ctx context.Context) (inspect.Task, error) {
 	}
 	for _, criterion := range r.change.Criteria {
 		if earlier, ok := r.earlierVerdict(criterion); ok && len(r.pending) < len(r.selected) {
-			task.Verdicts = append(task.Verdicts, finding.Criterion{ID: criterion.ID, Status: string(earlier.Status), Evidence: r.mask(earlier.Evidence)})
+			task.EarlierCriteria = append(task.EarlierCriteria, finding.Criterion{ID: criterion.ID, Status: string(earlier.Status), Evidence: r.mask(earlier.Evidence)})
 		}
 	}
 	return task, err

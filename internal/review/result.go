@@ -39,8 +39,8 @@ type Result struct {
 	Judged bool `json:"-"`
 	// Empty says that the diff was empty or wholly skipped.
 	Empty bool `json:"-"`
-	// SkippedSecret says that a skipped file seems to add a secret.
-	SkippedSecret bool `json:"-"`
+	// SecretInSkippedFile says that a skipped file seems to add a secret.
+	SecretInSkippedFile bool `json:"-"`
 	// Change is what was reviewed, with its secrets masked.
 	Change diff.Change `json:"-"`
 	// Reviewed holds the [diff.File.Digest] of each file that has been judged in full, by path.
@@ -94,8 +94,8 @@ type Usage struct {
 	Estimated bool `json:"estimated,omitempty"`
 }
 
-// Waived returns the result of a review that was switched off, for a reason that its files share.
-func Waived(head string, paths []string, reason string) *Result {
+// Disabled returns the result of a review that was switched off, for a reason that its files share.
+func Disabled(head string, paths []string, reason string) *Result {
 	r := run{mask: func(text string) string { return text }}
 	r.result = &Result{Schema: Schema, Head: head, Skipped: []Omission{}, Unread: []Omission{}, Usage: Usage{Model: "none"}, Empty: true}
 	for _, path := range paths {

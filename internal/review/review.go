@@ -90,7 +90,7 @@ type run struct {
 func begin(change diff.Change, options Options) *run {
 	r := &run{Options: options, skipped: map[string]bool{}, unchanged: map[string]string{}}
 	r.change, r.mask, r.secrets = analyze.Mask(change)
-	r.locator = finding.In(r.change)
+	r.locator = finding.NewLocator(r.change)
 	selection := brief.Select(r.change.Files, options.Policy, options.Docs)
 	r.selected = selection.Review
 	r.result = &Result{
@@ -133,7 +133,7 @@ func (r *run) analyse(ctx context.Context) []finding.Finding {
 	for _, secret := range r.secrets {
 		if r.ignored(secret.Path) {
 			r.note("%s seems to add a secret on line %d. It is masked, but is no finding, as the file is skipped.", secret.Path, secret.Line)
-			r.result.SkippedSecret = true
+			r.result.SecretInSkippedFile = true
 		} else {
 			findings = append(findings, secret)
 		}

@@ -25,7 +25,7 @@ type blobReader struct {
 }
 
 // blob returns a blob's content. With [diff.ErrTooLarge] it returns the start.
-func (s *Store) blob(ctx context.Context, id string) (string, error) {
+func (s *Repo) blob(ctx context.Context, id string) (string, error) {
 	reader := &s.blobs
 	reader.mutex.Lock()
 	defer reader.mutex.Unlock()
@@ -103,7 +103,7 @@ func (b *blobReader) close() {
 }
 
 // write stores a blob and returns its id.
-func (s *Store) write(ctx context.Context, content string) (string, error) {
+func (s *Repo) write(ctx context.Context, content string) (string, error) {
 	id, err := s.gitWithInput(ctx, content, "hash-object", "-w", "--no-filters", "--stdin")
 	return strings.TrimSpace(id), err
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// A Fork is the evidence of where a branch came from.
-type Fork struct {
+// A ForkPoint is the evidence of where a branch came from.
+type ForkPoint struct {
 	// Commit is where it left the other branches, and so not one of its own. It may be empty.
 	Commit string
 	// Parents are the branches that it may have come from. A local branch and
@@ -41,18 +41,18 @@ func branchName(ref string) string {
 	return strings.TrimPrefix(ref, "refs/heads/")
 }
 
-// Fork finds where a branch at a commit came from: the branch that its reflog
+// ForkPoint finds where a branch at a commit came from: the branch that its reflog
 // names, or else all that hold its fork point. A detached head has no name.
-func (c *Checkout) Fork(ctx context.Context, branch, head string) (Fork, error) {
+func (c *Checkout) ForkPoint(ctx context.Context, branch, head string) (ForkPoint, error) {
 	others, err := c.tips(ctx, branch)
 	if err != nil || len(others) == 0 {
-		return Fork{}, err
+		return ForkPoint{}, err
 	}
 	start, source := c.creation(ctx, branch)
 	for _, other := range others {
 		if slices.Contains([]string{source, "refs/heads/" + source, "refs/remotes/" + source}, other.ref) {
 			commit, _ := c.git(ctx, "merge-base", other.commit, head)
-			return Fork{Commit: commit, Parents: []string{other.name}}, nil
+			return ForkPoint{Commit: commit, Parents: []string{other.name}}, nil
 		}
 	}
 	if start != "" && c.isAncestor(ctx, start, head) {
@@ -61,7 +61,7 @@ func (c *Checkout) Fork(ctx context.Context, branch, head string) (Fork, error) 
 		}
 	}
 	if start, err = c.forkPoint(ctx, branch, head); start == "" {
-		return Fork{}, err
+		return ForkPoint{}, err
 	}
 	return c.forkAt(ctx, branch, start)
 }
@@ -103,9 +103,9 @@ func (c *Checkout) forkPoint(ctx context.Context, branch, head string) (string, 
 	return commit, nil
 }
 
-func (c *Checkout) forkAt(ctx context.Context, branch, commit string) (Fork, error) {
+func (c *Checkout) forkAt(ctx context.Context, branch, commit string) (ForkPoint, error) {
 	holders, err := c.tips(ctx, branch, "--contains="+commit)
-	fork := Fork{Commit: commit}
+	fork := ForkPoint{Commit: commit}
 	for _, holder := range holders {
 		fork.Parents = append(fork.Parents, holder.name)
 	}
@@ -169,7 +169,7 @@ func (c *Checkout) Base(ctx context.Context, name, head string) (string, error) 
 }
 
 // Messages returns the messages of the latest commits that head has and base lacks, oldest first.
-func (s *Store) Messages(ctx context.Context, base, head string) (string, error) {
+func (s *Repo) Messages(ctx context.Context, base, head string) (string, error) {
 	const most = 30
 	out, err := s.git(ctx, "rev-list", "--reverse", "--no-merges", fmt.Sprint("--max-count=", most), "--no-commit-header", "--format=%B", "--end-of-options", base+".."+head)
 	return strings.TrimSpace(out), err

@@ -17,7 +17,7 @@ const sniffed = 8000
 
 // Change returns the change from one commit or tree to another. Text that git
 // takes for binary is compared as text, or else marked unread.
-func (s *Store) Change(ctx context.Context, from string, to *Tree) ([]diff.File, error) {
+func (s *Repo) Change(ctx context.Context, from string, to *Tree) ([]diff.File, error) {
 	patch, err := s.Diff(ctx, from, to.id)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (s *Store) Change(ctx context.Context, from string, to *Tree) ([]diff.File,
 	return files, nil
 }
 
-func (s *Store) compareAsText(ctx context.Context, file *diff.File, before, after *Tree) error {
+func (s *Repo) compareAsText(ctx context.Context, file *diff.File, before, after *Tree) error {
 	content, err := after.raw(ctx, file.Path)
 	newText, isText := asText(content)
 	switch {

@@ -21,13 +21,13 @@ func UserAuthor(ctx context.Context, dir string) (Author, bool) {
 }
 
 // TreeOf returns the tree of a commit, or a tree itself.
-func (s *Store) TreeOf(ctx context.Context, id string) (string, error) {
+func (s *Repo) TreeOf(ctx context.Context, id string) (string, error) {
 	out, err := s.git(ctx, "rev-parse", "--verify", "--end-of-options", id+"^{tree}")
 	return strings.TrimSpace(out), err
 }
 
 // Commit commits a tree on a parent, which may be "".
-func (s *Store) Commit(ctx context.Context, tree, parent, message string, by Author) (string, error) {
+func (s *Repo) Commit(ctx context.Context, tree, parent, message string, by Author) (string, error) {
 	args := []string{"commit-tree", tree}
 	if parent != "" {
 		args = append(args, "-p", parent)
@@ -38,7 +38,7 @@ func (s *Store) Commit(ctx context.Context, tree, parent, message string, by Aut
 }
 
 // Patch returns the change between two trees in a form that `git apply` takes, binary files too.
-func (s *Store) Patch(ctx context.Context, from, to string) (string, error) {
+func (s *Repo) Patch(ctx context.Context, from, to string) (string, error) {
 	return s.git(ctx, "diff-tree", "-r", "--binary", "--end-of-options", from, to)
 }
 
@@ -51,7 +51,7 @@ var (
 
 // Push moves a branch from a commit to its child, without force. The user's git
 // in a folder says how the server is reached.
-func (s *Store) Push(ctx context.Context, userDir string, to Source, branch, from, commit string) error {
+func (s *Repo) Push(ctx context.Context, userDir string, to Source, branch, from, commit string) error {
 	address, err := run(ctx, userDir, os.Environ(), "", "ls-remote", "--get-url", "--end-of-options", to.URL)
 	if err != nil {
 		return err
@@ -109,5 +109,5 @@ func (c *Checkout) Apply(ctx context.Context, patch string) error {
 	return err
 }
 
-// Drawer returns a folder for files that belong with the checkout but not in its work tree.
-func (c *Checkout) Drawer() string { return filepath.Join(c.gitDir, "pullgate") }
+// DataDir returns a folder for files that belong with the checkout but not in its work tree.
+func (c *Checkout) DataDir() string { return filepath.Join(c.gitDir, "pullgate") }

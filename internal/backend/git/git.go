@@ -2,7 +2,7 @@
 //
 // A user's git would: filters, hooks and merge drivers are chosen by the
 // commit's own attributes. So the user's [Checkout] is only asked about its
-// refs and settings, and commits are read in a [Store], a bare repository of
+// refs and settings, and commits are read in a [Repo], a bare repository of
 // pullgate's own that borrows the checkout's objects and has no configuration.
 package git
 

@@ -60,8 +60,8 @@ func (w *workshop) commit(text string) string {
 	return w.do("rev-parse", "HEAD")
 }
 
-func (w *workshop) store() *Store {
-	store, err := w.Borrow(w.t.Context())
+func (w *workshop) store() *Repo {
+	store, err := w.TempRepo(w.t.Context())
 	if err != nil {
 		w.t.Fatal(err)
 	}

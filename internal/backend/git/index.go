@@ -18,7 +18,7 @@ import (
 // index, whose record of each file's size and time saves reading the unchanged ones.
 
 // Staged writes the checkout's index as a tree, and returns its id.
-func (s *Store) Staged(ctx context.Context, from *Checkout) (string, error) {
+func (s *Repo) Staged(ctx context.Context, from *Checkout) (string, error) {
 	if err := s.copyIndex(ctx, from); err != nil {
 		return "", err
 	}
@@ -28,7 +28,7 @@ func (s *Store) Staged(ctx context.Context, from *Checkout) (string, error) {
 // Worktree writes the checkout's files as a tree, with those that are neither
 // tracked nor ignored. It withholds the changed files that the user's git would
 // pass through a filter: they may be the plain text of encrypted ones.
-func (s *Store) Worktree(ctx context.Context, from *Checkout) (id string, withheld []string, err error) {
+func (s *Repo) Worktree(ctx context.Context, from *Checkout) (id string, withheld []string, err error) {
 	work, err := s.attach(ctx, from)
 	if err != nil {
 		return "", nil, err
@@ -65,7 +65,7 @@ func (s *Store) Worktree(ctx context.Context, from *Checkout) (id string, withhe
 	return id, slices.Compact(withheld), err
 }
 
-func (s *Store) writeTree(ctx context.Context) (string, error) {
+func (s *Repo) writeTree(ctx context.Context) (string, error) {
 	id, err := s.git(ctx, "write-tree", "--missing-ok")
 	if err != nil && strings.Contains(err.Error(), "unmerged") {
 		return "", errors.New("the index has unmerged files: resolve the conflicts first")
@@ -73,7 +73,7 @@ func (s *Store) writeTree(ctx context.Context) (string, error) {
 	return strings.TrimSpace(id), err
 }
 
-func (s *Store) copyIndex(ctx context.Context, from *Checkout) error {
+func (s *Repo) copyIndex(ctx context.Context, from *Checkout) error {
 	// In a hook, git names a temporary index through the environment.
 	out, err := from.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index", "--git-dir")
 	if err != nil {
@@ -105,14 +105,14 @@ func copyFile(from, to string) error {
 
 // A workTree is the user's files, seen from a store.
 type workTree struct {
-	store    *Store
+	store    *Repo
 	top      string
 	env      []string
 	settings map[string]string
 }
 
 // attach carries over only the settings that say how files were checked out and which are ignored.
-func (s *Store) attach(ctx context.Context, from *Checkout) (*workTree, error) {
+func (s *Repo) attach(ctx context.Context, from *Checkout) (*workTree, error) {
 	top, err := from.Top(ctx)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ var ErrNotPlain = errors.New("not a plain file")
 // .git for the tools that expect one, but pullgate never uses that: its own git
 // runs from the store, so nothing planted there takes effect.
 type Scratch struct {
-	store *Store
+	store *Repo
 	// parent is the commit that the clone's history continues; "" if there is none.
 	parent string
 	temp   string
@@ -30,7 +30,7 @@ type Scratch struct {
 }
 
 // Scratch makes an empty scratch clone. The caller closes it.
-func (s *Store) Scratch(parent string) (*Scratch, error) {
+func (s *Repo) Scratch(parent string) (*Scratch, error) {
 	// Files must come out and go back in byte for byte.
 	if err := s.writeAttributes("* -text -ident -filter !eol !working-tree-encoding"); err != nil {
 		return nil, err
@@ -192,9 +192,9 @@ func (s *Scratch) inRoot(do func(*os.Root) error) error {
 	return do(root)
 }
 
-// Detached returns an environment without the variables that would point git,
+// WithoutRepoEnv returns an environment without the variables that would point git,
 // run in a scratch clone, at the user's own repository, as they do inside a hook.
-func Detached(env []string) []string {
+func WithoutRepoEnv(env []string) []string {
 	return slices.DeleteFunc(env, func(variable string) bool {
 		return hasAnyPrefix(variable, "GIT_DIR=", "GIT_WORK_TREE=", "GIT_INDEX_FILE=", "GIT_COMMON_DIR=", "GIT_OBJECT_DIRECTORY=", "GIT_PREFIX=", "PWD=", "OLDPWD=")
 	})

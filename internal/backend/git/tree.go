@@ -11,7 +11,7 @@ import (
 // A Tree is the regular files of a commit or tree: no links and no submodules.
 // It is a [diff.Tree], and lasts until its store is closed.
 type Tree struct {
-	store *Store
+	store *Repo
 	id    string
 	paths []string
 	blobs map[string]string
@@ -20,7 +20,7 @@ type Tree struct {
 }
 
 // Tree lists a commit or tree.
-func (s *Store) Tree(ctx context.Context, id string) (*Tree, error) {
+func (s *Repo) Tree(ctx context.Context, id string) (*Tree, error) {
 	listing, err := s.git(ctx, "ls-tree", "-r", "-z", "--end-of-options", id)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (s *Store) Tree(ctx context.Context, id string) (*Tree, error) {
 }
 
 // EmptyTree returns the id of the tree with no files.
-func (s *Store) EmptyTree(ctx context.Context) (string, error) {
+func (s *Repo) EmptyTree(ctx context.Context) (string, error) {
 	id, err := s.git(ctx, "mktree")
 	return strings.TrimSpace(id), err
 }
@@ -69,7 +69,7 @@ func (t *Tree) raw(ctx context.Context, path string) (content string, err error)
 
 // ReadFiles returns those of the paths that are regular files in a commit or
 // tree. A file that the tree names but a partial clone lacks is an error, not absent.
-func (s *Store) ReadFiles(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
+func (s *Repo) ReadFiles(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
 	tree, err := s.Tree(ctx, id)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (s *Store) ReadFiles(ctx context.Context, id string, paths []string) (map[s
 
 // ReadFilesAndLinks is [Store.ReadFiles] as GitHub answers it: a symbolic link
 // is not absent, but holds the name of its target.
-func (s *Store) ReadFilesAndLinks(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
+func (s *Repo) ReadFilesAndLinks(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
 	tree, err := s.Tree(ctx, id)
 	if err != nil {
 		return nil, err

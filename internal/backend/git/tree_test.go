@@ -21,7 +21,7 @@ func treeOf(t testing.TB, files diff.MemoryTree) *Tree {
 			t.Fatal(err)
 		}
 	}
-	store, err := (&Checkout{objects: t.TempDir(), format: "sha1"}).Borrow(t.Context())
+	store, err := (&Checkout{objects: t.TempDir(), format: "sha1"}).TempRepo(t.Context())
 	must(err)
 	t.Cleanup(func() { must(store.Close()) })
 	var stream strings.Builder

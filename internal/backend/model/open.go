@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"pullgate/internal/backend/store"
+	"pullgate/internal/backend/cache"
 	"pullgate/internal/llm"
 )
 
@@ -127,7 +127,7 @@ func openCache(chosen choice, options Options) llm.Cache {
 	if options.NoCache {
 		return nil
 	}
-	answers, err := store.OpenAnswers(options.RepoKey, chosen.identity, options.Log)
+	answers, err := cache.OpenAnswers(options.RepoKey, chosen.identity, options.Log)
 	if err != nil {
 		options.Log.Info("The model's answers are not cached: " + err.Error())
 		return nil

@@ -107,7 +107,7 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 	done()
 	// Findings that were handed over are still open, whatever the label.
 	if errors.Is(err, job.ErrSkipped) && result == nil && !options.Threads && options.findings == "" {
-		result, err = fix.Waived(err.Error()), nil
+		result, err = fix.Disabled(err.Error()), nil
 	} else if result == nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 		return err
 	case result.Blocking():
 		return exitFix
-	case result.Unsure():
+	case result.Unconfirmed():
 		return exitWait
 	}
 	return nil

@@ -65,7 +65,7 @@ func expect(t *testing.T, given files, want string) {
 		t.Errorf("%q: got %q, %v; want %q", given, got, err, want)
 	}
 	for _, each := range found {
-		if moved, ok, _ := finding.In(change).Relocate(t.Context(), each); !ok || moved.Line != each.Line || each.ID == "" {
+		if moved, ok, _ := finding.NewLocator(change).Relocate(t.Context(), each); !ok || moved.Line != each.Line || each.ID == "" {
 			t.Errorf("not grounded: %+v", each)
 		}
 	}

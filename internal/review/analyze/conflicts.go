@@ -19,7 +19,7 @@ func conflictMarkers(ctx context.Context, change diff.Change, reviewed []diff.Fi
 			continue
 		}
 		lines := linesAfter(ctx, change, file)
-		page := finding.NewPage(file.Path, lines)
+		page := finding.NewFileLines(file.Path, lines)
 		// Docs and tests talk about markers, and a row of equals signs underlines a heading.
 		needsAll := filekind.IsDoc(file.Path) || filekind.IsTest(file.Path)
 		for _, markers := range conflicts(lines, filekind.IsDoc(file.Path)) {

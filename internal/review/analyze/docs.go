@@ -60,7 +60,7 @@ func staleLines(ctx context.Context, change diff.Change, matches []diff.Match, g
 	}
 	var found []finding.Finding
 	var lines []diff.Line
-	var page *finding.Page
+	var page *finding.FileLines
 	reported := map[string]bool{}
 	for _, match := range matches {
 		name, claim := gone.mentionedIn(match)
@@ -69,7 +69,7 @@ func staleLines(ctx context.Context, change diff.Change, matches []diff.Match, g
 		}
 		if page == nil {
 			lines = linesAfter(ctx, change, file)
-			page = finding.NewPage(file.Path, lines)
+			page = finding.NewFileLines(file.Path, lines)
 		}
 		// A line that this change wrote knows of the removal.
 		index, ok := slices.BinarySearchFunc(lines, match.Line, func(line diff.Line, number int) int { return line.New - number })

@@ -106,7 +106,7 @@ func TestAMaskedLineCanBeQuotedButNotGuessed(t *testing.T) {
 	if strings.Contains(everything(t, masked)+quote, token) || mask(quote) != quote {
 		t.Errorf("got %q", quote)
 	}
-	if _, err := finding.In(masked).Ground(t.Context(), finding.Claim{Path: "a.ts", Quote: quote, Claim: "c", Failure: "f"}); err != nil {
+	if _, err := finding.NewLocator(masked).Ground(t.Context(), finding.Claim{Path: "a.ts", Quote: quote, Claim: "c", Failure: "f"}); err != nil {
 		t.Error(err)
 	}
 	if matches, err := masked.Head.Search(t.Context(), diff.Query{Pattern: token[:6]}); len(matches) > 0 || err != nil {

@@ -60,7 +60,7 @@ type step struct {
 	guarded bool
 	offset  int
 	path    string
-	page    *finding.Page
+	page    *finding.FileLines
 	index   int
 }
 
@@ -75,7 +75,7 @@ func stepsOf(file string, lines []diff.Line) []step {
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return a.offset - b.offset })
-	page, starts, current := finding.NewPage(file, lines), startsOf(text), ""
+	page, starts, current := finding.NewFileLines(file, lines), startsOf(text), ""
 	for i := range steps {
 		each := &steps[i]
 		current = cmp.Or(each.table, current)

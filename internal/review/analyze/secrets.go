@@ -61,7 +61,7 @@ func report(file diff.File, leaks []leak) []finding.Finding {
 	}
 	var found []finding.Finding
 	lines := file.Without(diff.Remove)
-	page := finding.NewPage(file.Path, lines)
+	page := finding.NewFileLines(file.Path, lines)
 	indexOf := map[int]int{}
 	for index, line := range lines {
 		indexOf[line.New] = index

@@ -19,7 +19,7 @@ func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File)
 			continue
 		}
 		lines := linesAfter(ctx, change, file)
-		page := finding.NewPage(file.Path, lines)
+		page := finding.NewFileLines(file.Path, lines)
 		for _, skip := range testcode.Skips(file.Path, joined(lines)) {
 			if line := lines[skip.Line-1]; line.Op == diff.Add && !earlier.explain(file.Path, line) {
 				found = append(found, page.Place(skip.Line-1, describeSkip(skip)))

@@ -40,8 +40,8 @@ type Task struct {
 	Open, Dismissed []finding.Finding
 	// Recheck are the open findings that may have been fixed.
 	Recheck []finding.Finding
-	// Verdicts are an earlier review's, which saw the files that the brief leaves out.
-	Verdicts []finding.Criterion
+	// EarlierCriteria are an earlier review's, which saw the files that the brief leaves out.
+	EarlierCriteria []finding.Criterion
 	// Phrases are translated unless the language is English.
 	Phrases []string
 	// Ground turns a claim into a finding, or says why not. It must be safe for concurrent use.

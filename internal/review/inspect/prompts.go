@@ -51,7 +51,7 @@ func (t Task) form() form {
 		f.Language = t.Config.Language
 	}
 	var verdicts strings.Builder
-	for _, verdict := range t.Verdicts {
+	for _, verdict := range t.EarlierCriteria {
 		fmt.Fprintf(&verdicts, "%s: %s. %s\n", verdict.ID, verdict.Status, verdict.Evidence)
 	}
 	if verdicts.Len() > 0 {

@@ -207,7 +207,7 @@ func (d *docket) metadata(v verdict, event plan.Event) string {
 func checklist(findings []finding.Finding) []string {
 	var items []string
 	for _, each := range findings[:min(len(findings), maxItems)] {
-		items = append(items, "**"+item(report.Place(each))+"** — "+render.Prose(render.Shorten(each.Claim, maxItemBytes)))
+		items = append(items, "**"+item(report.Location(each))+"** — "+render.Prose(render.Shorten(each.Claim, maxItemBytes)))
 	}
 	if left := len(findings) - maxItems; left > 0 {
 		items = append(items, fmt.Sprintf("… %d more", left))

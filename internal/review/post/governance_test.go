@@ -60,7 +60,7 @@ func TestTheDecisionTree(t *testing.T) {
 		"minor":             {found(defect(12, finding.Minor)), usual, "", "COMMENT approved ai:review-passed"},
 		"a criterion fails": {unmet, usual, "", "COMMENT rejected ai:review-failed"},
 		"not assessed":      {unassessed, usual, "", "COMMENT approved ai:review-passed"},
-		"a skipped secret":  {func(result *review.Result) { result.SkippedSecret = true }, usual, "", "COMMENT rejected "},
+		"a skipped secret":  {func(result *review.Result) { result.SecretInSkippedFile = true }, usual, "", "COMMENT rejected "},
 		"incomplete":        {incomplete, usual, "", "COMMENT rejected "},
 		"no model":          {unjudged, usual, "", "COMMENT rejected "},
 		"CI runs":           {found(), checks(fake.Check{Status: "IN_PROGRESS"}), "", "COMMENT approved ai:review-passed"},
@@ -131,16 +131,16 @@ func TestAnApprovalFollowsCIButNeverAMarker(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, governance, checks(fake.Check{Status: "IN_PROGRESS"}))
 	needsAfresh := func() bool {
 		pull := r.read()
-		return post.NeedsAfresh(r.result(pull), pull, r.config, post.Options{})
+		return post.NeedsFullReview(r.result(pull), pull, r.config, post.Options{})
 	}
 	r.post()
 	running := needsAfresh()
 	r.update(func(pull *fake.Pull) { pull.Checks = []fake.Check{{}} })
 	finished := needsAfresh()
 	r.wantNothing()
-	r.options.Afresh = true
+	r.options.Full = true
 	r.post()
-	r.options.Afresh = false
+	r.options.Full = false
 	r.wantNothing()
 
 	want(t, "needs another look: CI runs, CI passed, approved", []bool{running, finished, needsAfresh()}, false, true, false)
@@ -172,7 +172,7 @@ func TestTheIssueFollowsTheRoundsOfRepair(t *testing.T) {
 		result.Criteria = []review.Verification{{Criterion: diff.Criterion{ID: "C1", Issue: issue, Text: "Totals | round"}, Status: review.Pass}}
 	})
 	r.push()
-	r.options.Round, r.options.Afresh = 1, true
+	r.options.Round, r.options.Full = 1, true
 	r.post(fixed(first), found(second))
 	want(t, "labels", r.issue().Labels, "ai:in-progress")
 	r.push()

@@ -1,6 +1,6 @@
 // Package post turns a review's result into writes on its pull request.
 //
-// [Recall] reads what earlier reviews left there, for the next one to build on.
+// [ReadPrior] reads what earlier reviews left there, for the next one to build on.
 // [Plan] then says only what is new. Both are pure functions of a snapshot, and
 // all that they remember is in the markers that package ledger reads.
 //
@@ -32,9 +32,9 @@ type Options struct {
 	WithholdApproval string
 	// Escalate asks for a person, as repairs have reached their cap.
 	Escalate bool
-	// Afresh says that the review's prior had nothing in Reviewed. A marker never
-	// authorises an approval: see [NeedsAfresh].
-	Afresh bool
+	// Full says that the review's prior had nothing in Reviewed. A marker never
+	// authorises an approval: see [NeedsFullReview].
+	Full bool
 }
 
 // A docket is a result with all that bears on posting it.
@@ -85,17 +85,17 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 	)...), nil
 }
 
-// NeedsAfresh reports whether all that keeps a result from approving is that it
+// NeedsFullReview reports whether all that keeps a result from approving is that it
 // may have built on an earlier review. The caller should then review again, with
 // no Reviewed in the prior, and plan that result with Afresh set.
-func NeedsAfresh(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) bool {
+func NeedsFullReview(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) bool {
 	d, err := newDocket(result, pull, config, options)
 	return err == nil && !result.Empty && d.approvesOnHearsay(d.judge())
 }
 
 // approvesOnHearsay reports whether a verdict would send an approval that rests on a marker.
 func (d *docket) approvesOnHearsay(v verdict) bool {
-	if d.options.Afresh || d.sendable(v) != plan.Approve || !d.sendsEvent(v) {
+	if d.options.Full || d.sendable(v) != plan.Approve || !d.sendsEvent(v) {
 		return false
 	}
 	reviewed, _ := d.groundwork()

@@ -81,7 +81,7 @@ func TestNoWriteIsRepeatedWhenItsReplyIsLost(t *testing.T) {
 	bug := defect(12, finding.Critical)
 	r.post(found(bug))
 	r.push()
-	r.options.Afresh = true
+	r.options.Full = true
 	r.post(fixed(bug))
 	r.options.Escalate = true
 	r.post()
@@ -227,7 +227,7 @@ func TestATokenThatMayNotResolveStillPostsTheRest(t *testing.T) {
 func TestOnlyACompleteReviewOfTheSameBaseIsBuiltOn(t *testing.T) {
 	r := newRig(t, fake.TokenWrite, "")
 	bug := found(defect(12, finding.High))
-	reviewed := func(pull *pr.Snapshot) int { return len(must(post.Recall(pull, r.config)).Reviewed) }
+	reviewed := func(pull *pr.Snapshot) int { return len(must(post.ReadPrior(pull, r.config)).Reviewed) }
 	r.post(bug, incomplete)
 	unfinished := reviewed(r.read())
 	r.post(bug, func(result *review.Result) {

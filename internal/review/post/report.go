@@ -175,7 +175,7 @@ func (d *docket) anchored(made draft) (draft, []plan.Inline) {
 			made.own = append(made.own, each)
 			continue
 		}
-		inline.Body = plan.Sign(made.writer.Inline(each, exact), ledger.Record{}.Holding(each).Marker(ledger.FindingKey))
+		inline.Body = plan.Sign(made.writer.Inline(each, exact), ledger.Record{}.WithFindings(each).Marker(ledger.FindingKey))
 		comments, made.places[each.ID] = append(comments, inline), report.OnItsLine
 	}
 	return made, comments
@@ -202,7 +202,7 @@ func (made draft) pages(notes []string) []page {
 	groups, room := [][]finding.Finding{nil}, reportRoom
 	places := maps.Clone(made.places)
 	for _, each := range made.own {
-		size := len(made.writer.Item(each)) + 1 + ledger.Weight(each)
+		size := len(made.writer.Item(each)) + 1 + ledger.MarkerSize(each)
 		if size > room {
 			groups, room = append(groups, nil), continuationRoom
 		}
@@ -211,9 +211,9 @@ func (made draft) pages(notes []string) []page {
 			places[each.ID] = report.Below
 		}
 	}
-	pages := []page{{made.writer.Summary(places, slices.Concat(made.notes, notes)), made.record.Holding(groups[0]...)}}
+	pages := []page{{made.writer.Summary(places, slices.Concat(made.notes, notes)), made.record.WithFindings(groups[0]...)}}
 	for _, group := range groups[1:] {
-		pages = append(pages, page{made.writer.Continuation(group), ledger.Record{Serial: made.record.Serial}.Holding(group...)})
+		pages = append(pages, page{made.writer.Continuation(group), ledger.Record{Serial: made.record.Serial}.WithFindings(group...)})
 	}
 	return pages
 }
@@ -251,7 +251,7 @@ func (d *docket) eventReview(v verdict) plan.Review {
 	writer := report.NewWriter(d.result, d.config)
 	form := func(event plan.Event, notes ...string) plan.Form {
 		record := ledger.Record{Serial: d.past.Last().Serial + 1, Head: v.head, Event: event, Outcome: v.outcome()}
-		return plan.Form{Event: event, Body: plan.Sign(writer.Verdict(notes), record.Marker(ledger.EventKey))}
+		return plan.Form{Event: event, Body: plan.Sign(writer.Opening(notes), record.Marker(ledger.EventKey))}
 	}
 	return plan.Review{
 		On: d.pull.Ref(), Commit: v.head, Form: form(v.event),

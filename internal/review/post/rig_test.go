@@ -97,7 +97,7 @@ func (r *rig) read() *pr.Snapshot {
 	return pull
 }
 
-func (r *rig) recall() review.Prior { return must(post.Recall(r.read(), r.config)) }
+func (r *rig) recall() review.Prior { return must(post.ReadPrior(r.read(), r.config)) }
 
 // An edit makes a result differ from a complete review that found nothing.
 type edit func(*review.Result)

@@ -39,7 +39,7 @@ func TestMarkersOfVersion1AreStillUnderstood(t *testing.T) {
 		Issues:   pr.Known([]pr.Issue{{IssueRef: pr.IssueRef{Repo: repo, Number: 2}, Comments: pr.Known([]pr.Comment{sample("record")})}}),
 	}
 	config := configured(t, governance)
-	prior := must(post.Recall(pull, config))
+	prior := must(post.ReadPrior(pull, config))
 
 	want(t, "open", each(prior.Open, func(open finding.Finding) string { return string(open.Severity) + " " + open.Quote }),
 		"high const value12 = 0;", "critical const value50 = 0;")
@@ -50,7 +50,7 @@ func TestMarkersOfVersion1AreStillUnderstood(t *testing.T) {
 
 func TestContinuationsOfVersion1AreStillUnderstood(t *testing.T) {
 	for _, name := range []string{"more", "more-1"} {
-		want(t, name, lines(must(post.Recall(sampled(nil, name), configured(t, ""))).Open), 53, 54)
+		want(t, name, lines(must(post.ReadPrior(sampled(nil, name), configured(t, ""))).Open), 53, 54)
 	}
 }
 
@@ -58,7 +58,7 @@ func TestAnEventAndAnEscalationOfVersion1AreNotRepeated(t *testing.T) {
 	config := configured(t, "review: {comment_style: summary, decide: true}")
 	// The summary is edited in place, which repeats nothing.
 	posted := func(pull *pr.Snapshot, options post.Options) []string {
-		same := &review.Result{Complete: true, Judged: true, Findings: must(post.Recall(pull, config)).Open}
+		same := &review.Result{Complete: true, Judged: true, Findings: must(post.ReadPrior(pull, config)).Open}
 		kinds := each(must(post.Plan(same, pull, config, options)).Steps, plan.Step.Kind)
 		return slices.DeleteFunc(kinds, func(kind string) bool { return kind == plan.Edit{}.Kind() })
 	}

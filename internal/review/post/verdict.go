@@ -52,7 +52,7 @@ func (d *docket) judge() verdict {
 			v.failed = append(v.failed, each.ID)
 		}
 	}
-	if result.SkippedSecret && d.config.Decide {
+	if result.SecretInSkippedFile && d.config.Decide {
 		v.objection = cmp.Or(v.objection, "a skipped file seems to add a secret")
 	}
 	checks := ci.Classify(d.pull, d.policy.Ready.CI)
@@ -161,7 +161,7 @@ func (d *docket) labels(v verdict) []plan.Step {
 	switch {
 	case d.fails(v):
 		wanted = names.Failed
-	case d.passes(v) && !d.result.SkippedSecret:
+	case d.passes(v) && !d.result.SecretInSkippedFile:
 		wanted = names.Passed
 	}
 	return relabel(d.pull.Ref(), d.pull.Labels, wanted, map[string]string{names.Passed: "0e8a16", names.Failed: "b60205"})

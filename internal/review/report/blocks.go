@@ -19,7 +19,7 @@ func Blocks(result *review.Result) string {
 	}
 	out.WriteString("### FINDINGS\n")
 	for i, each := range result.Findings {
-		entry("id", fmt.Sprintf("F%d", i+1), "severity", string(each.Severity), "file", Place(each),
+		entry("id", fmt.Sprintf("F%d", i+1), "severity", string(each.Severity), "file", Location(each),
 			"claim", each.Claim, "failure", each.Failure, "fix", each.Fix)
 	}
 	out.WriteString("### END FINDINGS\n### DOCUMENTATION\n")

@@ -10,8 +10,8 @@ import (
 	"pullgate/internal/review"
 )
 
-// Place says where a finding is. That of a missing test may be in no file.
-func Place(each finding.Finding) string {
+// Location says where a finding is. That of a missing test may be in no file.
+func Location(each finding.Finding) string {
 	return cmp.Or(render.Place(each.Path, each.Line), "(whole change)")
 }
 

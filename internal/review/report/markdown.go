@@ -55,8 +55,8 @@ func (w Writer) Summary(places map[string]Placement, notes []string) string {
 	return paragraphs(w.report(places, notes), w.attribution())
 }
 
-// Verdict returns the report's opening alone.
-func (w Writer) Verdict(notes []string) string {
+// Opening returns the report's opening alone.
+func (w Writer) Opening(notes []string) string {
 	return paragraphs(w.opening(notes), w.attribution())
 }
 
@@ -131,7 +131,7 @@ func (w Writer) dropped() string {
 
 func (w Writer) fixed() string {
 	return w.list("Fixed", mapped(w.result.Fixed, func(each finding.Finding) string {
-		return "✓ " + render.Link(Place(each), each.URL)
+		return "✓ " + render.Link(Location(each), each.URL)
 	}))
 }
 

@@ -78,7 +78,7 @@ func (w Writer) pointer(each finding.Finding, place Placement) string {
 }
 
 func (w Writer) place(each finding.Finding) string {
-	text := "- **" + render.Markdown(render.Shorten(Place(each), maxLineBytes)) + "**"
+	text := "- **" + render.Markdown(render.Shorten(Location(each), maxLineBytes)) + "**"
 	if each.Removed {
 		text += " " + w.aside("removed line")
 	}

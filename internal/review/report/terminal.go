@@ -65,7 +65,7 @@ func (s *screen) finding(each finding.Finding) {
 		about = append(about, s.say("removed line"))
 	}
 	name := s.term.Paint(render.Bold, s.term.Paint(style, render.Line(severityName(each.Severity, s.config.Severities))))
-	s.WriteString("\n" + s.term.Hang(name+" ", render.Line(Place(each))+" "+s.term.Paint(render.Faint, "("+render.Line(strings.Join(about, ", "))+")")))
+	s.WriteString("\n" + s.term.Hang(name+" ", render.Line(Location(each))+" "+s.term.Paint(render.Faint, "("+render.Line(strings.Join(about, ", "))+")")))
 	s.WriteString(s.term.Hang("  ", render.Line(each.Claim)))
 	s.code(each)
 	s.labelled("  ", "Failure", each.Failure)
@@ -123,7 +123,7 @@ func (s *screen) suggestions(all []finding.Suggestion) {
 func (s *screen) disclosures(result *review.Result) {
 	var fixed, dropped []string
 	for _, each := range result.Fixed {
-		fixed = append(fixed, Place(each)+": "+each.Claim)
+		fixed = append(fixed, Location(each)+": "+each.Claim)
 	}
 	for _, each := range droppedBeside(result, len(result.Gaps)) {
 		dropped = append(dropped, fmt.Sprintf("%s: %s (%s)", each.Path, each.Claim, each.Reason))
@@ -177,12 +177,12 @@ func (s *screen) verdict(result *review.Result) {
 		s.WriteString(s.term.Hang("  "+s.term.Paint(render.Caution, "⚠")+" ", render.Line(gap)))
 	}
 	if result.Usage.Calls > 0 {
-		s.WriteString(s.term.Hang("", s.term.Paint(render.Faint, Spending(result.Usage))))
+		s.WriteString(s.term.Hang("", s.term.Paint(render.Faint, UsageLine(result.Usage))))
 	}
 }
 
-// Spending says in a line what a model was used for.
-func Spending(usage review.Usage) string {
+// UsageLine says in a line what a model was used for.
+func UsageLine(usage review.Usage) string {
 	text := fmt.Sprintf("%s: %s, %s tokens in", render.Line(usage.Model), render.Count(usage.Calls, "call"), render.Number(usage.InputTokens))
 	if usage.CachedTokens > 0 {
 		text += fmt.Sprintf(" (%s cached)", render.Number(usage.CachedTokens))

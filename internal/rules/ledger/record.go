@@ -70,8 +70,8 @@ type Grade struct {
 // Marker returns a marker that holds the record.
 func (r Record) Marker(key string) plan.Marker { return plan.Marker{Job: Job, Key: key}.Remember(r) }
 
-// Holding returns the record with findings in it.
-func (r Record) Holding(findings ...finding.Finding) Record {
+// WithFindings returns the record with findings in it.
+func (r Record) WithFindings(findings ...finding.Finding) Record {
 	stored := make([]finding.Finding, len(findings))
 	for i, each := range findings {
 		stored[i] = storable(each)
@@ -80,8 +80,8 @@ func (r Record) Holding(findings ...finding.Finding) Record {
 	return r
 }
 
-// Weight returns the most bytes that a finding adds to a marker.
-func Weight(each finding.Finding) int {
+// MarkerSize returns the most bytes that a finding adds to a marker.
+func MarkerSize(each finding.Finding) int {
 	encoded, _ := json.Marshal(storable(each))
 	return base64.RawStdEncoding.EncodedLen(len(encoded) + 1)
 }

@@ -1,4 +1,4 @@
-package store
+package cache
 
 import (
 	"context"
@@ -25,10 +25,10 @@ const (
 	gitName, lockName = "git", "lock"
 )
 
-// HoldRepository returns the folder for the commits of the repository at a URL,
+// LockRepository returns the folder for the commits of the repository at a URL,
 // which may not exist yet. No run deletes it until it is released. To make room,
 // it first deletes the least recently used repositories that nobody holds.
-func HoldRepository(ctx context.Context, address string) (dir string, release func() error, err error) {
+func LockRepository(ctx context.Context, address string) (dir string, release func() error, err error) {
 	root, err := Dir()
 	if err != nil {
 		return "", nil, err

@@ -11,8 +11,8 @@ import (
 	"pullgate/internal/diff"
 )
 
-// A Page is lines of one file, indexed so that code is found whatever its white space.
-type Page struct {
+// A FileLines is lines of one file, indexed so that code is found whatever its white space.
+type FileLines struct {
 	path  string
 	lines []diff.Line
 	// old says that the lines are from before the change.
@@ -25,11 +25,11 @@ type Page struct {
 	copies map[string]int
 }
 
-// NewPage indexes lines of a file as it is after a change. They need not be all of it.
-func NewPage(path string, lines []diff.Line) *Page { return newPage(path, lines, false) }
+// NewFileLines indexes lines of a file as it is after a change. They need not be all of it.
+func NewFileLines(path string, lines []diff.Line) *FileLines { return newPage(path, lines, false) }
 
-func newPage(path string, lines []diff.Line, old bool) *Page {
-	page := &Page{path: path, lines: lines, old: old}
+func newPage(path string, lines []diff.Line, old bool) *FileLines {
+	page := &FileLines{path: path, lines: lines, old: old}
 	var text strings.Builder
 	for i, line := range lines {
 		// No quotation matches across lines that are not shown.
@@ -45,7 +45,7 @@ func newPage(path string, lines []diff.Line, old bool) *Page {
 
 // Place puts a finding on the page's line with an index, and gives it its id.
 // Unless the finding has a quotation, that is the line.
-func (p *Page) Place(index int, found Finding) Finding {
+func (p *FileLines) Place(index int, found Finding) Finding {
 	const longest = 300
 	if found.Quote == "" {
 		line := strings.TrimSpace(p.lines[index].Text)
@@ -54,13 +54,13 @@ func (p *Page) Place(index int, found Finding) Finding {
 	return p.place(match{first: index, last: index}, found)
 }
 
-func (p *Page) place(at match, found Finding) Finding {
+func (p *FileLines) place(at match, found Finding) Finding {
 	found = p.move(at, found)
 	found.ID = newID(p.path, p.old, p.code(at.first, at.last), found.Lens, p.site(at)).String()
 	return found
 }
 
-func (p *Page) move(at match, found Finding) Finding {
+func (p *FileLines) move(at match, found Finding) Finding {
 	found.Path, found.Removed, found.Line, found.EndLine = p.path, p.old, p.number(at.first), 0
 	if at.last > at.first {
 		found.EndLine = p.number(at.last)
@@ -68,19 +68,19 @@ func (p *Page) move(at match, found Finding) Finding {
 	return found
 }
 
-func (p *Page) number(index int) int {
+func (p *FileLines) number(index int) int {
 	if p.old {
 		return p.lines[index].Old
 	}
 	return p.lines[index].New
 }
 
-func (p *Page) code(first, last int) string {
+func (p *FileLines) code(first, last int) string {
 	return strings.TrimSuffix(p.squeezed[p.starts[first]:p.starts[last+1]], "\x00")
 }
 
 // site tells code from its copies in the file, and is "" if there are none.
-func (p *Page) site(at match) string {
+func (p *FileLines) site(at match) string {
 	p.survey()
 	if p.copies[p.code(at.first, at.first)] < 2 || at.last > at.first && strings.Count(p.squeezed, p.code(at.first, at.last)) < 2 {
 		return ""
@@ -88,7 +88,7 @@ func (p *Page) site(at match) string {
 	return p.siteOf(at.first)
 }
 
-func (p *Page) siteOf(index int) string {
+func (p *FileLines) siteOf(index int) string {
 	p.survey()
 	return digest(siteDigits, p.sites[index])
 }
@@ -96,7 +96,7 @@ func (p *Page) siteOf(index int) string {
 // survey names each line by the lines that enclose it, and counts only the
 // copies that this leaves alike. So repairing one function does not rename the
 // same mistake in the next.
-func (p *Page) survey() {
+func (p *FileLines) survey() {
 	if p.sites != nil {
 		return
 	}
@@ -131,7 +131,7 @@ type match struct {
 }
 
 // find returns the matches of a quotation. On an old page each takes in a removed line.
-func (p *Page) find(quote string) []match {
+func (p *FileLines) find(quote string) []match {
 	needle := squeeze(quote)
 	if needle == "" || strings.Contains(needle, "\x00") {
 		return nil
@@ -153,13 +153,13 @@ func (p *Page) find(quote string) []match {
 	}
 }
 
-func (p *Page) indexAt(offset int) int {
+func (p *FileLines) indexAt(offset int) int {
 	next, _ := slices.BinarySearch(p.starts, offset+1)
 	return next - 1
 }
 
 // splitsWord reports whether an offset lies inside a name or a number: "limit = 1" is not in "limit = 10".
-func (p *Page) splitsWord(index, offset int) bool {
+func (p *FileLines) splitsWord(index, offset int) bool {
 	// A longer line is minified or prose, where this would cost too much for each match.
 	const longest = 300
 	text, left := p.lines[index].Text, offset-p.starts[index]
@@ -179,7 +179,7 @@ func (p *Page) splitsWord(index, offset int) bool {
 }
 
 // pick chooses among matches: by the line that was named, and with none, a changed one.
-func (p *Page) pick(matches []match, line int) match {
+func (p *FileLines) pick(matches []match, line int) match {
 	const nearby = 3
 	distance := func(at match) int {
 		if line <= 0 {
@@ -198,7 +198,7 @@ func (p *Page) pick(matches []match, line int) match {
 }
 
 // text returns the matched lines as the file has them, less the indentation that they share.
-func (p *Page) text(at match) string {
+func (p *FileLines) text(at match) string {
 	lines := p.lines[at.first : at.last+1]
 	shared := indentOf(lines[0].Text)
 	for _, line := range lines {

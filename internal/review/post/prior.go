@@ -74,7 +74,7 @@ func (h history) said(id string) (ledger.Entry, bool) {
 	return entry, ok
 }
 
-// RolesNeeded lists the accounts whose role [Recall] and [Plan] need in the
+// RolesNeeded lists the accounts whose role [ReadPrior] and [Plan] need in the
 // snapshot's Permissions: those who resolved one of our threads.
 func RolesNeeded(pull *pr.Snapshot, config *policy.Policy) []pr.Actor {
 	h, _ := historyOf(pull, config) // Recall reports the error.
@@ -87,8 +87,8 @@ func RolesNeeded(pull *pr.Snapshot, config *policy.Policy) []pr.Actor {
 	return accounts
 }
 
-// Recall returns what earlier reviews left on a pull request.
-func Recall(pull *pr.Snapshot, config *policy.Policy) (review.Prior, error) {
+// ReadPrior returns what earlier reviews left on a pull request.
+func ReadPrior(pull *pr.Snapshot, config *policy.Policy) (review.Prior, error) {
 	h, err := historyOf(pull, config)
 	if err != nil {
 		return review.Prior{}, err

@@ -1,6 +1,6 @@
-// Package store keeps what pullgate remembers between runs, under the user's
+// Package cache keeps what pullgate remembers between runs, under the user's
 // cache folder. All of it can be deleted at any time.
-package store
+package cache
 
 import (
 	"errors"

@@ -10,26 +10,26 @@ import (
 	"pullgate/internal/diff"
 )
 
-// A Store is a temporary bare repository in which commits can be read safely.
-type Store struct {
+// A Repo is a temporary bare repository in which commits can be read safely.
+type Repo struct {
 	dir   string
 	blobs blobReader
 }
 
-// Borrow returns a store that sees the checkout's objects. The caller closes it.
-func (c *Checkout) Borrow(ctx context.Context) (*Store, error) {
+// TempRepo returns a store that sees the checkout's objects. The caller closes it.
+func (c *Checkout) TempRepo(ctx context.Context) (*Repo, error) {
 	dir, err := os.MkdirTemp("", "pullgate-store-")
 	if err != nil {
 		return nil, err
 	}
-	store := &Store{dir: dir}
+	store := &Repo{dir: dir}
 	if err := store.borrow(ctx, c); err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
 	return store, nil
 }
 
-func (s *Store) borrow(ctx context.Context, from *Checkout) error {
+func (s *Repo) borrow(ctx context.Context, from *Checkout) error {
 	if _, err := run(ctx, s.dir, unconfigured(), "", "init", "--quiet", "--bare", "--template=", "--object-format="+from.format); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *Store) borrow(ctx context.Context, from *Checkout) error {
 }
 
 // configure keeps git from reading very large files whole, and attributes from hiding any.
-func (s *Store) configure() error {
+func (s *Repo) configure() error {
 	config, err := os.OpenFile(filepath.Join(s.dir, "config"), os.O_APPEND|os.O_WRONLY, 0)
 	if err != nil {
 		return err
@@ -56,33 +56,33 @@ func (s *Store) configure() error {
 }
 
 // writeAttributes sets the attributes that outrank those of any tree.
-func (s *Store) writeAttributes(own string) error {
+func (s *Repo) writeAttributes(own string) error {
 	return os.WriteFile(filepath.Join(s.dir, "info", "attributes"), []byte(own+"\n* !diff\n"), 0o600)
 }
 
 // Dir returns the store's folder, a bare repository with no refs.
-func (s *Store) Dir() string { return s.dir }
+func (s *Repo) Dir() string { return s.dir }
 
 // Close deletes the store.
-func (s *Store) Close() error {
+func (s *Repo) Close() error {
 	s.blobs.close()
 	return os.RemoveAll(s.dir)
 }
 
-func (s *Store) env() []string {
+func (s *Repo) env() []string {
 	return append(offline(unconfigured()), "GIT_DIR="+s.dir, "XDG_CONFIG_HOME="+s.dir)
 }
 
-func (s *Store) git(ctx context.Context, args ...string) (string, error) {
+func (s *Repo) git(ctx context.Context, args ...string) (string, error) {
 	return s.gitWithInput(ctx, "", args...)
 }
 
-func (s *Store) gitWithInput(ctx context.Context, input string, args ...string) (string, error) {
+func (s *Repo) gitWithInput(ctx context.Context, input string, args ...string) (string, error) {
 	return run(ctx, s.dir, s.env(), input, args...)
 }
 
 // Has reports whether the store can read a commit.
-func (s *Store) Has(ctx context.Context, commit string) bool {
+func (s *Repo) Has(ctx context.Context, commit string) bool {
 	if !isObjectID(commit) {
 		return false
 	}
@@ -91,7 +91,7 @@ func (s *Store) Has(ctx context.Context, commit string) bool {
 }
 
 // Conflicts returns the files in which two commits conflict.
-func (s *Store) Conflicts(ctx context.Context, base, head string) ([]string, error) {
+func (s *Repo) Conflicts(ctx context.Context, base, head string) ([]string, error) {
 	if !isObjectID(base) || !isObjectID(head) {
 		return nil, fmt.Errorf("%q and %q are not both commits", base, head)
 	}
