@@ -14,11 +14,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"os"
 	"strings"
 	"time"
+
+	"pullgate/internal/backend/retry"
 )
 
 const (
@@ -30,11 +31,11 @@ const (
 // A Client talks to one workspace. It remembers the workspace's teams, states
 // and labels, so it should last for one run. It is safe for concurrent use.
 type Client struct {
-	endpoint *url.URL
-	key      credential
-	http     *http.Client
-	log      *slog.Logger
-	sleep    func(context.Context, time.Duration) error
+	endpoint  *url.URL
+	key       credential
+	transport *retry.Transport
+	log       *slog.Logger
+	sleep     retry.SleepFunc
 
 	teams  cached[team]
 	states cached[state]
@@ -65,20 +66,15 @@ func FromEnv(options Options) (*Client, error) {
 	if err != nil || endpoint.Host == "" || endpoint.Scheme != "https" && endpoint.Scheme != "http" {
 		return nil, errors.New(urlVariable + " is not a URL such as " + defaultEndpoint)
 	}
-	if options.Sleep == nil {
-		options.Sleep = sleep
-	}
-	return &Client{
+	client := &Client{
 		endpoint: endpoint,
 		key:      credential{secret: secret, bearer: bearer || isOAuthToken(secret)},
-		http:     &http.Client{Timeout: attemptTimeout, CheckRedirect: stayPut},
 		log:      cmp.Or(options.Log, slog.New(slog.DiscardHandler)),
 		sleep:    options.Sleep,
-	}, nil
+	}
+	client.transport = client.newTransport()
+	return client, nil
 }
-
-// stayPut keeps the key from following a redirect.
-func stayPut(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // A credential is an API key or an OAuth token. Linear refuses a key that is
 // sent as a bearer token.

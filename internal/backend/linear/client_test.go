@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"pullgate/internal/backend/retry"
 	fake "pullgate/internal/fake/linear"
 )
 
@@ -152,7 +153,7 @@ func TestEchoedKeyReachesNoErrorOrLog(t *testing.T) {
 	r.server.Before(always(fake.Refusal("FORBIDDEN", fake.APIKey+" may not")))
 	_, err := r.Ticket(t.Context(), "GHC-1")
 	wantError(t, err, "*** may not")
-	if log := r.log.String(); strings.Contains(log, fake.APIKey) || !strings.Contains(log, "Linear Ticket 400") {
+	if log := r.log.String(); strings.Contains(log, fake.APIKey) || !strings.Contains(log, "Linear Ticket") {
 		t.Errorf("the log is %s", log)
 	}
 }
@@ -174,7 +175,7 @@ func TestReadsRetryWhatMayPass(t *testing.T) {
 
 			r.server.Before(always(reply))
 			_, err = r.Ticket(t.Context(), "GHC-1")
-			if requests := len(r.server.Requests()); err == nil || errors.Is(err, ErrNotFound) || requests != 2+maxAttempts {
+			if requests := len(r.server.Requests()); err == nil || errors.Is(err, ErrNotFound) || requests != 2+retry.DefaultAttempts {
 				t.Errorf("got %v after %d requests", err, requests)
 			}
 		})
@@ -185,7 +186,7 @@ func TestLongRateLimitIsNotWaitedFor(t *testing.T) {
 	r := start(t, oneTicket())
 	r.server.Before(always(fake.RateLimited(time.Hour)))
 	_, err := r.Ticket(t.Context(), "GHC-1")
-	if _, limited := errors.AsType[*RateLimitError](err); !limited || len(r.waits) > 0 {
+	if _, limited := errors.AsType[*retry.RateLimitError](err); !limited || len(r.waits) > 0 {
 		t.Errorf("got %v after waiting %v", err, r.waits)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 )
 
 var (
@@ -15,15 +14,6 @@ var (
 	// ErrUnauthorized means that Linear rejects the key.
 	ErrUnauthorized = errors.New("the key for Linear was rejected: check " + keyVariable)
 )
-
-// A RateLimitError means that a rate limit lasts longer than is worth waiting.
-type RateLimitError struct {
-	Until time.Time
-}
-
-func (e *RateLimitError) Error() string {
-	return "Linear's rate limit is spent: try again after " + e.Until.Format("15:04:05 MST")
-}
 
 // A failure is a request that went wrong in any other way.
 type failure struct {

@@ -8,8 +8,6 @@ import (
 )
 
 const (
-	// maxRateLimitWait bounds one request's waiting, over all its attempts.
-	maxRateLimitWait = 90 * time.Second
 	// blindWait is for a limit that names no time.
 	blindWait = 10 * time.Second
 	// resetMargin allows for a clock that is a little ahead of Linear's.

@@ -105,7 +105,7 @@ func TestWriteThatCannotBeReadBackIsNotRepeated(t *testing.T) {
 				}
 				return nil
 			})
-			wantError(t, r.do(t, write), "whether it took effect is unknown")
+			wantError(t, r.do(t, write), "not known whether the write took effect")
 			if r.writes() != 1 {
 				t.Errorf("sent %d writes", r.writes())
 			}
@@ -117,7 +117,7 @@ func TestWriteGivesUp(t *testing.T) {
 	r := start(t, oneTicket())
 	r.server.Before(onWrite(&fake.Reply{Status: http.StatusBadGateway}))
 	wantError(t, r.do(t, everyWrite()["comment"]), "502")
-	if r.writes() != maxAttempts {
+	if r.writes() != 2 {
 		t.Errorf("sent %d writes", r.writes())
 	}
 }

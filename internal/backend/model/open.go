@@ -76,9 +76,6 @@ func Open(spec string, options Options) (*llm.Meter, error) {
 		return nil, errors.New("a model's budget must be zero or more")
 	}
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	if options.Sleep == nil {
-		options.Sleep = sleep
-	}
 	chosen, err := choose(spec, options)
 	if err != nil {
 		return nil, err

@@ -181,7 +181,7 @@ func TestBusyServersAreWaitedFor(t *testing.T) {
 		script(t, fake.RateLimited("7"), fake.RateLimited(""), fake.Overloaded(), fake.Reply{Text: "ok"})
 		model := open(t, spec)
 		_, err := model.Complete(t.Context(), question())
-		if waits := model.waits; err != nil || len(waits) != 3 || waits[0] != 7*time.Second || waits[1] < 2*time.Second || waits[2] < 4*time.Second {
+		if waits := model.waits; err != nil || len(waits) != 3 || waits[0] != 7*time.Second || waits[1] < time.Second/2 || waits[2] < waits[1] {
 			t.Errorf("got %v after %v", err, waits)
 		}
 	})

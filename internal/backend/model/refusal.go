@@ -19,7 +19,6 @@ const maxQuoted = 400
 type refusal struct {
 	host, keyVariable string
 	status            int
-	retryAfter        string
 	message           string
 	body              string // in lower case, for matching
 }
@@ -31,7 +30,7 @@ func (e *endpoint) refusal(response *http.Response, body []byte) *refusal {
 	}
 	return &refusal{
 		host: e.host, keyVariable: e.keyVariable,
-		status: response.StatusCode, retryAfter: response.Header.Get("Retry-After"),
+		status:  response.StatusCode,
 		message: render.Clip(render.Line(message), maxQuoted), body: strings.ToLower(string(body)),
 	}
 }
