@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+
+	"pullgate/internal/llm"
 )
 
 //go:embed answer.schema.json
@@ -25,29 +27,29 @@ func ParseAnswer(text string) (Answer, error) {
 	if squeeze(unfenced(text)) == "[]" {
 		return Answer{}, nil
 	}
-	candidates, err := fragments(text)
+	candidates, err := llm.Fragments(text)
 	if err != nil {
 		return Answer{}, err
 	}
 	var first Answer
 	firstLine := 0
 	for _, candidate := range candidates {
-		answer, err := candidate.answer()
+		answer, err := parseFragment(candidate)
 		switch {
 		case errors.Is(err, errOtherJSON):
 		case err != nil:
 			return Answer{}, err
 		case firstLine == 0:
-			first, firstLine = answer, candidate.line
+			first, firstLine = answer, candidate.Line
 		case !reflect.DeepEqual(answer, first):
-			return Answer{}, fmt.Errorf("line %d: a second answer differs from the one on line %d", candidate.line, firstLine)
+			return Answer{}, fmt.Errorf("line %d: a second answer differs from the one on line %d", candidate.Line, firstLine)
 		}
 	}
 	switch {
 	case firstLine > 0:
 		return first, nil
 	case len(candidates) > 0:
-		return Answer{}, fmt.Errorf(`line %d: the JSON has no "findings" list`, candidates[0].line)
+		return Answer{}, fmt.Errorf(`line %d: the JSON has no "findings" list`, candidates[0].Line)
 	case strings.TrimSpace(text) == "":
 		return Answer{}, errors.New(`the answer is empty: it needs JSON with a "findings" list`)
 	}
@@ -57,8 +59,8 @@ func ParseAnswer(text string) (Answer, error) {
 // errOtherJSON marks JSON that does not try to be an answer, such as an example in the prose.
 var errOtherJSON = errors.New("not an answer")
 
-func (f fragment) answer() (Answer, error) {
-	lower := bytes.ToLower(f.json)
+func parseFragment(f llm.Fragment) (Answer, error) {
+	lower := bytes.ToLower(f.JSON)
 	has := func(key string) bool { return bytes.Contains(lower, []byte(`"`+key+`"`)) }
 	hasClaims := has("claim") || has("quote") && has("severity")
 	if !hasClaims && !has("findings") {
@@ -66,26 +68,26 @@ func (f fragment) answer() (Answer, error) {
 	}
 	var wire wireAnswer
 	target := any(&wire)
-	if f.json[0] == '[' {
+	if f.JSON[0] == '[' {
 		target = &wire.Findings
 	}
-	if err := json.Unmarshal(f.json, target); err != nil {
-		return Answer{}, f.explain(err, 0)
+	if err := json.Unmarshal(f.JSON, target); err != nil {
+		return Answer{}, explainAt(f, err, 0)
 	}
 	if wire.Findings.items == nil {
-		return Answer{}, fmt.Errorf(`line %d: the JSON has no "findings" list`, f.line)
+		return Answer{}, fmt.Errorf(`line %d: the JSON has no "findings" list`, f.Line)
 	}
 	answer := wire.besideFindings()
 	for i, item := range wire.Findings.items {
 		claim, err := parseClaim(item)
 		if err != nil {
-			return Answer{}, f.explain(fmt.Errorf("finding %d: %w", i+1, err), bytes.Index(f.json, item))
+			return Answer{}, explainAt(f, fmt.Errorf("finding %d: %w", i+1, err), bytes.Index(f.JSON, item))
 		}
 		answer.Findings = append(answer.Findings, claim)
 	}
 	if wire.Complete != "" && !strings.EqualFold(string(wire.Complete), "true") {
 		if len(answer.Findings) == 0 {
-			return Answer{}, fmt.Errorf("line %d: the answer has no findings, and says that it is not complete", f.line)
+			return Answer{}, fmt.Errorf("line %d: the answer has no findings, and says that it is not complete", f.Line)
 		}
 		// Its findings stand, but it vouches for no file.
 		answer.Read, answer.Incomplete = &[]string{}, true
@@ -93,13 +95,13 @@ func (f fragment) answer() (Answer, error) {
 	return answer, nil
 }
 
-// explain words an error in the value that starts at an offset.
-func (f fragment) explain(err error, offset int) error {
+// explainAt describes an error in the value that starts at an offset.
+func explainAt(f llm.Fragment, err error, offset int) error {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d: invalid JSON: %w", f.lineAt(offset+int(syntax.Offset)-1), err)
+		return fmt.Errorf("line %d: invalid JSON: %w", f.LineAt(offset+int(syntax.Offset)-1), err)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("line %d: %q cannot be a JSON %s", f.lineAt(offset+int(mismatch.Offset)-1), mismatch.Field, mismatch.Value)
+		return fmt.Errorf("line %d: %q cannot be a JSON %s", f.LineAt(offset+int(mismatch.Offset)-1), mismatch.Field, mismatch.Value)
 	}
-	return fmt.Errorf("line %d: %w", f.lineAt(offset), err)
+	return fmt.Errorf("line %d: %w", f.LineAt(offset), err)
 }

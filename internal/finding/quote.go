@@ -106,3 +106,15 @@ func onlyFirstTrimmed(lines []string, indent string) bool {
 	}
 	return true
 }
+
+// unfenced returns what is inside a code fence or a pair of backticks, or else the text.
+func unfenced(text string) string {
+	trimmed := strings.TrimSpace(text)
+	if len(trimmed) < 3 || trimmed[0] != '`' || trimmed[len(trimmed)-1] != '`' {
+		return text
+	}
+	if _, body, ok := strings.Cut(trimmed, "\n"); ok && strings.HasPrefix(trimmed, "```") {
+		return strings.TrimRight(body, "`")
+	}
+	return strings.Trim(trimmed, "`")
+}

@@ -3,7 +3,6 @@ package fix
 import (
 	"context"
 	_ "embed"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,7 +27,7 @@ const (
 )
 
 type answer struct {
-	Edits    *[]edit
+	Edits    []edit
 	Declined []struct{ ID, Reason string }
 }
 
@@ -48,8 +47,7 @@ func ByModel(model llm.Model, workspace Workspace) Repairer {
 		response, err := model.Complete(ctx, llm.Request{
 			Messages: []llm.Message{{Role: llm.User, Text: prompt}}, Schema: answerSchema, Effort: llm.Medium,
 			Accept: func(response llm.Response) bool {
-				_, err := parseAnswer(response.Message.Text)
-				return err == nil
+				return llm.Decode(response.Message.Text, "edits", new(answer)) == nil
 			},
 		})
 		if err != nil {
@@ -57,33 +55,16 @@ func ByModel(model llm.Model, workspace Workspace) Repairer {
 		} else if response.Stop != llm.Done {
 			return nil, fmt.Errorf("the model's reply %s", response.Stop)
 		}
-		proposed, err := parseAnswer(response.Message.Text)
-		if err != nil {
-			return nil, err
+		var proposed answer
+		if err := llm.Decode(response.Message.Text, "edits", &proposed); err != nil {
+			return nil, fmt.Errorf("the model's reply cannot be used: %w", err)
 		}
 		declined := map[string]string{}
 		for _, each := range proposed.Declined {
 			declined[each.ID] = render.Clip(each.Reason, 500)
 		}
-		return declined, editor{task, workspace}.apply(ctx, *proposed.Edits)
+		return declined, editor{task, workspace}.apply(ctx, proposed.Edits)
 	}
-}
-
-// parseAnswer finds the answer in a reply that may have prose or a fence around it.
-func parseAnswer(reply string) (answer, error) {
-	const mostStarts = 50
-	for range mostStarts {
-		start := strings.IndexByte(reply, '{')
-		if start < 0 {
-			break
-		}
-		var found answer
-		if json.NewDecoder(strings.NewReader(reply[start:])).Decode(&found) == nil && found.Edits != nil {
-			return found, nil
-		}
-		reply = reply[start+1:]
-	}
-	return answer{}, errors.New(`the model's reply holds no JSON object with "edits"`)
 }
 
 // files returns the files that the findings name, and some of their tests.

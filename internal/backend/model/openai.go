@@ -139,7 +139,7 @@ func chatResponse(reply openai.ChatCompletionResponse, turn int) llm.Response {
 	}
 	first := reply.Choices[0]
 	response.Stop = chatStop(first)
-	response.Message.Text = withoutThinking(first.Message.Content)
+	response.Message.Text = strings.TrimSpace(llm.WithoutThinking(first.Message.Content))
 	for i, call := range first.Message.ToolCalls {
 		response.Message.ToolCalls = append(response.Message.ToolCalls, llm.ToolCall{
 			ID:    cmp.Or(call.ID, fmt.Sprintf("call_%d_%d", turn, i)),
@@ -180,15 +180,6 @@ func chatStop(reply openai.ChatCompletionChoice) llm.Stop {
 	default:
 		return llm.StopUnknown
 	}
-}
-
-// withoutThinking drops the reasoning that local models put before an answer.
-func withoutThinking(text string) string {
-	if !strings.HasPrefix(strings.TrimSpace(text), "<think>") {
-		return text
-	}
-	_, answer, _ := strings.Cut(text, "</think>")
-	return strings.TrimSpace(answer)
 }
 
 // toolInput turns broken arguments into none, so that the tool says what it needs.

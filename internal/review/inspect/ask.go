@@ -3,10 +3,8 @@ package inspect
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"pullgate/internal/llm"
@@ -131,29 +129,4 @@ func (c *conversation) objectTo(answer llm.Message, problem error) error {
 	objection, err := fill("repair", problem.Error())
 	c.request.Messages = append(c.request.Messages, answer, llm.Message{Role: llm.User, Text: objection})
 	return err
-}
-
-// listUnder reads the list that follows the last mention of a key, whatever prose or fences surround it.
-func listUnder[Item any](key, text string) ([]Item, error) {
-	const mostTries = 8
-	problem := fmt.Errorf("it has no %q list", key)
-	for end, try := len(text), 0; try < mostTries; try++ {
-		if end = strings.LastIndex(text[:end], `"`+key+`"`); end < 0 {
-			break
-		}
-		value, isKey := strings.CutPrefix(strings.TrimSpace(text[end+len(key)+2:]), ":")
-		if !isKey {
-			continue
-		}
-		var items []Item
-		err := json.NewDecoder(strings.NewReader(value)).Decode(&items)
-		if err == nil {
-			return items, nil
-		}
-		problem = fmt.Errorf("its %q list is not valid: %w", key, err)
-		if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-			break // It was cut off, and any earlier list is a draft.
-		}
-	}
-	return nil, problem
 }

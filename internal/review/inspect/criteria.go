@@ -8,6 +8,7 @@ import (
 
 	"pullgate/internal/diff"
 	"pullgate/internal/finding"
+	"pullgate/internal/llm"
 	"pullgate/internal/render"
 	"pullgate/internal/review/brief"
 )
@@ -23,7 +24,7 @@ func (in *inspector) judgeCriteria(ctx context.Context) Outcome {
 	in.say("Checking the acceptance criteria (%s)", render.Number(len(in.Change.Criteria)))
 	q := question{pass: "criteria", form: in.form(), code: in.overview(nil), maxTokens: criteriaTokens}
 	criteria, err := ask(ctx, in, q, func(text string) ([]finding.Criterion, error) {
-		criteria, err := listUnder[finding.Criterion]("criteria", text)
+		criteria, err := llm.DecodeList[finding.Criterion](text, "criteria")
 		if err == nil {
 			return criteria, nil
 		}

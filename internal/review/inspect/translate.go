@@ -1,6 +1,10 @@
 package inspect
 
-import "context"
+import (
+	"context"
+
+	"pullgate/internal/llm"
+)
 
 type translation struct{ English, Translation string }
 
@@ -10,7 +14,7 @@ func (in *inspector) translate(ctx context.Context) Outcome {
 		return Outcome{}
 	}
 	phrases, err := ask(ctx, in, question{pass: "translate", form: in.form(), maxTokens: translateTokens}, func(text string) ([]translation, error) {
-		return listUnder[translation]("phrases", text)
+		return llm.DecodeList[translation](text, "phrases")
 	}, func([]translation) bool { return true })
 	if err != nil {
 		in.say("The headings were not translated: %s", explain(err))

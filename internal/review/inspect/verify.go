@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"pullgate/internal/finding"
+	"pullgate/internal/llm"
 	"pullgate/internal/render"
 	"pullgate/internal/review/brief"
 )
@@ -92,7 +93,7 @@ func (in *inspector) challenge(ctx context.Context, code string, findings []find
 		f.Findings += in.present(ctx, label(i), each)
 	}
 	given, err := ask(ctx, in, question{pass: "verify", form: f, code: code, maxTokens: verifyTokens}, func(text string) ([]verdict, error) {
-		verdicts, err := listUnder[verdict]("verdicts", text)
+		verdicts, err := llm.DecodeList[verdict](text, "verdicts")
 		if err == nil {
 			return verdicts, nil
 		}
