@@ -33,7 +33,7 @@ type Result struct {
 
 	Enforcement policy.Enforcement `json:"-"`
 
-	docket *docket
+	input *input
 	// report and comment are the two messages, in Markdown.
 	report, comment string
 }
@@ -95,8 +95,8 @@ func worst(all []Requirement) Requirement {
 	return all[max(unmet, 0)]
 }
 
-// A docket is the pull request before the judge.
-type docket struct {
+// A input is the pull request before the judge.
+type input struct {
 	pull   *pr.Snapshot
 	policy *policy.Policy
 	// issues are the linked issues that exist; issuesErr is why there may be more.
@@ -107,15 +107,15 @@ type docket struct {
 // Judge holds a pull request to the requirements. Its error is a message that
 // the policy has replaced with a broken template.
 func Judge(pull *pr.Snapshot, config *policy.Policy) (*Result, error) {
-	d := &docket{pull: pull, policy: config}
-	d.issues, d.issuesErr = linkedIssues(pull, config.Check)
+	in := &input{pull: pull, policy: config}
+	in.issues, in.issuesErr = linkedIssues(pull, config.Check)
 	result := &Result{
 		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Head: pull.Head.SHA,
-		Requirements: d.requirements(), Actions: []string{}, Plan: plan.For(pull), Enforcement: config.Check.EnforcementLevel, docket: d,
+		Requirements: in.requirements(), Actions: []string{}, Plan: plan.For(pull), Enforcement: config.Check.EnforcementLevel, input: in,
 	}
-	if len(d.issues) > 0 {
-		result.Issue = &d.issues[0].Number
-		if phase, _ := d.phaseOf(d.issues[0]); phase != "" {
+	if len(in.issues) > 0 {
+		result.Issue = &in.issues[0].Number
+		if phase, _ := in.phaseOf(in.issues[0]); phase != "" {
 			result.Phase = &phase
 		}
 	}
@@ -132,11 +132,11 @@ func Judge(pull *pr.Snapshot, config *policy.Policy) (*Result, error) {
 			result.Actions = append(result.Actions, requirement.action)
 		}
 	}
-	return result, result.word()
+	return result, result.fillMessages()
 }
 
-func (d *docket) requirements() []Requirement {
-	config := d.policy.Check
+func (in *input) requirements() []Requirement {
+	config := in.policy.Check
 	var all []Requirement
 	add := func(id, title string, grade func() Requirement) {
 		requirement := graded(Skip, "not required here")
@@ -146,23 +146,23 @@ func (d *docket) requirements() []Requirement {
 		requirement.ID, requirement.title = id, title
 		all = append(all, requirement)
 	}
-	add("linked-issue", "Linked issue", d.linkedIssue)
+	add("linked-issue", "Linked issue", in.linkedIssue)
 	if len(config.Phase.Pass) > 0 {
-		add("phase", phaseName(config.Phase.Pass[0])+" phase", d.phase)
+		add("phase", phaseName(config.Phase.Pass[0])+" phase", in.phase)
 	}
 	if config.Verdict {
-		add("verdict", "Issue verdict", d.verdict)
+		add("verdict", "Issue verdict", in.verdict)
 	}
-	add("ci", "CI checks", d.ci)
-	add("review-requested", "Review requested", d.reviewRequested)
-	add("approved", "Approved", d.approved)
-	add("description", "Description", d.description)
-	add("mergeable", "Mergeable", d.mergeable)
-	if !d.pull.PolicyChange.IsZero() {
-		add("policy", "Policy", d.policyChange)
+	add("ci", "CI checks", in.ci)
+	add("review-requested", "Review requested", in.reviewRequested)
+	add("approved", "Approved", in.approved)
+	add("description", "Description", in.description)
+	add("mergeable", "Mergeable", in.mergeable)
+	if !in.pull.PolicyChange.IsZero() {
+		add("policy", "Policy", in.policyChange)
 	}
 	for _, custom := range config.Custom {
-		add(custom.ID, custom.ID, func() Requirement { return d.custom(custom) })
+		add(custom.ID, custom.ID, func() Requirement { return in.custom(custom) })
 	}
 	return all
 }

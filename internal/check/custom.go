@@ -14,10 +14,10 @@ import (
 
 // custom evaluates one of the project's own requirements. An expression over
 // something unread is pending, whatever it would give on the part that was read.
-func (d *docket) custom(custom policy.Custom) Requirement {
-	variables, unread := d.variables()
-	hopeful := variables
-	hopeful.Passed = slices.Concat(variables.Passed, d.running())
+func (in *input) custom(custom policy.Custom) Requirement {
+	variables, unread := in.variables()
+	ifRunningPass := variables
+	ifRunningPass.Passed = slices.Concat(variables.Passed, in.running())
 	evaluate := func(condition policy.Condition) (bool, error) {
 		for _, name := range slices.Sorted(maps.Keys(unread)) {
 			if unread[name] != nil && condition.Uses(name) {
@@ -25,7 +25,7 @@ func (d *docket) custom(custom policy.Custom) Requirement {
 			}
 		}
 		holds, err := condition.Holds(variables)
-		if later, _ := condition.Holds(hopeful); err == nil && later != holds {
+		if later, _ := condition.Holds(ifRunningPass); err == nil && later != holds {
 			return false, errRunning
 		}
 		return holds, err
@@ -56,19 +56,19 @@ func undecided(cause error) Requirement {
 }
 
 // running names the checks that may yet pass.
-func (d *docket) running() []string {
-	results := ci.Classify(d.pull, d.policy.Ready.CI).Results
+func (in *input) running() []string {
+	results := ci.Classify(in.pull, in.policy.Ready.CI).Results
 	return ci.Names(slices.DeleteFunc(results, func(result ci.Result) bool { return !result.Outcome.Pending() }))
 }
 
 // variables returns what expressions see, and by name why a variable is incomplete.
-func (d *docket) variables() (policy.Variables, map[string]error) {
-	pull := d.pull
+func (in *input) variables() (policy.Variables, map[string]error) {
+	pull := in.pull
 	variables := policy.Variables{Title: pull.Title, Body: pull.Body, Author: pull.Author.String(), Base: pull.Base.Name, Branch: pull.Head.Name, Fork: pull.Fork}
-	unread := map[string]error{"issues": d.issuesErr}
+	unread := map[string]error{"issues": in.issuesErr}
 	variables.Draft, unread["draft"] = pull.Draft.Get()
 	variables.Labels, unread["labels"] = pull.Labels.Get()
-	for _, issue := range d.issues {
+	for _, issue := range in.issues {
 		variables.Issues = append(variables.Issues, issue.Number)
 	}
 
@@ -80,13 +80,13 @@ func (d *docket) variables() (policy.Variables, map[string]error) {
 		variables.Deletions += file.Deletions
 	}
 
-	standing, err := approval.Summarize(pull, d.policy)
-	variables.Approvals, unread["approvals"], unread["approvers"] = len(standing.Approvals), err, err
-	for _, review := range standing.Approvals {
+	summary, err := approval.Summarize(pull, in.policy)
+	variables.Approvals, unread["approvals"], unread["approvers"] = len(summary.Approvals), err, err
+	for _, review := range summary.Approvals {
 		variables.Approvers = append(variables.Approvers, review.Author.String())
 	}
 
-	checks := ci.Classify(pull, d.policy.Ready.CI)
+	checks := ci.Classify(pull, in.policy.Ready.CI)
 	variables.Passed, unread["passed"] = ci.Names(ci.With(checks.Results, ci.Passed)), checks.Err
 	return variables, unread
 }

@@ -34,8 +34,8 @@ func (r *Result) Gate() gate.Result {
 }
 
 // policyChange requires that pullgate's own policy still loads after the merge.
-func (d *docket) policyChange() Requirement {
-	change, err := d.pull.PolicyChange.Get()
+func (in *input) policyChange() Requirement {
+	change, err := in.pull.PolicyChange.Get()
 	switch {
 	case err != nil:
 		return unknown(err)

@@ -53,25 +53,25 @@ func linkedIssues(pull *pr.Snapshot, config policy.Check) ([]pr.Issue, error) {
 	return issues, err
 }
 
-func (d *docket) name(issue pr.Issue) string { return issue.From(d.pull.Repo) }
+func (in *input) name(issue pr.Issue) string { return issue.From(in.pull.Repo) }
 
-func (d *docket) linkedIssue() Requirement {
+func (in *input) linkedIssue() Requirement {
 	const action = `Link an issue: add a line such as "Fixes #NUMBER" to the description.`
 	var names []string
-	for _, issue := range d.issues {
-		name := d.name(issue)
-		if closes, _ := d.pull.Closes.Get(); issue.URL == "" && !slices.ContainsFunc(closes, issue.Is) {
+	for _, issue := range in.issues {
+		name := in.name(issue)
+		if closes, _ := in.pull.Closes.Get(); issue.URL == "" && !slices.ContainsFunc(closes, issue.Is) {
 			name += " (which this token cannot see)"
 		}
 		names = append(names, name)
 	}
-	switch found := links.Parse(d.pull.Body, d.pull.Repo); {
+	switch found := links.Parse(in.pull.Body, in.pull.Repo); {
 	case len(names) > 0:
 		return graded(Pass, "%s", render.List(names, 5))
-	case d.issuesErr != nil:
-		return unknown(d.issuesErr)
+	case in.issuesErr != nil:
+		return unknown(in.issuesErr)
 	case len(found.Closing) > 0:
-		return graded(Fail, "%s is not an issue", found.Closing[0].From(d.pull.Repo)).do(action)
+		return graded(Fail, "%s is not an issue", found.Closing[0].From(in.pull.Repo)).do(action)
 	case len(found.Bare) > 0:
 		return graded(Fail, "none; #%d is mentioned, but with no closing keyword", found.Bare[0]).do(action)
 	}
@@ -79,18 +79,18 @@ func (d *docket) linkedIssue() Requirement {
 }
 
 // ownIssues leaves out other owners' issues, which anyone could make and label.
-func (d *docket) ownIssues() []pr.Issue {
-	return slices.DeleteFunc(slices.Clone(d.issues), func(issue pr.Issue) bool { return !strings.EqualFold(issue.Repo.Owner, d.pull.Repo.Owner) })
+func (in *input) ownIssues() []pr.Issue {
+	return slices.DeleteFunc(slices.Clone(in.issues), func(issue pr.Issue) bool { return !strings.EqualFold(issue.Repo.Owner, in.pull.Repo.Owner) })
 }
 
 // eachIssue grades every linked issue, and returns the worst grade.
-func (d *docket) eachIssue(grade func(pr.Issue) Requirement) Requirement {
+func (in *input) eachIssue(grade func(pr.Issue) Requirement) Requirement {
 	var all []Requirement
-	for _, issue := range d.ownIssues() {
+	for _, issue := range in.ownIssues() {
 		all = append(all, grade(issue))
 	}
-	if d.issuesErr != nil {
-		all = append(all, unknown(d.issuesErr))
+	if in.issuesErr != nil {
+		all = append(all, unknown(in.issuesErr))
 	}
 	if len(all) == 0 {
 		return graded(Pending, "needs a linked issue of this project")
@@ -101,9 +101,9 @@ func (d *docket) eachIssue(grade func(pr.Issue) Requirement) Requirement {
 func phaseName(label string) string { return strings.ToUpper(label[strings.LastIndex(label, ":")+1:]) }
 
 // phaseOf matches labels by their exact name: "ai:review-requested" is no phase.
-func (d *docket) phaseOf(issue pr.Issue) (phase string, passes bool) {
+func (in *input) phaseOf(issue pr.Issue) (phase string, passes bool) {
 	labels, _ := issue.Labels.Get()
-	config := d.policy.Check.Phase
+	config := in.policy.Check.Phase
 	for i, label := range slices.Concat(config.Pass, config.Fail) {
 		if labels.Has(label) {
 			return strings.ToLower(phaseName(label)), i < len(config.Pass)
@@ -112,39 +112,39 @@ func (d *docket) phaseOf(issue pr.Issue) (phase string, passes bool) {
 	return "", false
 }
 
-func (d *docket) phase() Requirement {
-	wanted := d.policy.Check.Phase.Pass[0]
-	return d.eachIssue(func(issue pr.Issue) Requirement {
-		phase, passes := d.phaseOf(issue)
+func (in *input) phase() Requirement {
+	wanted := in.policy.Check.Phase.Pass[0]
+	return in.eachIssue(func(issue pr.Issue) Requirement {
+		phase, passes := in.phaseOf(issue)
 		switch _, err := issue.Labels.Get(); {
 		case passes:
-			return graded(Pass, "%s is in %s", d.name(issue), phaseName(phase))
+			return graded(Pass, "%s is in %s", in.name(issue), phaseName(phase))
 		case err != nil:
 			return unknown(err)
 		case phase == "":
-			return graded(Pending, "%s has no phase label", d.name(issue)).do("Label %s with its phase; merging needs %s.", d.name(issue), wanted)
+			return graded(Pending, "%s has no phase label", in.name(issue)).do("Label %s with its phase; merging needs %s.", in.name(issue), wanted)
 		}
-		return graded(Fail, "%s is in %s", d.name(issue), phaseName(phase)).do("Take %s on to the %s phase.", d.name(issue), phaseName(wanted))
+		return graded(Fail, "%s is in %s", in.name(issue), phaseName(phase)).do("Take %s on to the %s phase.", in.name(issue), phaseName(wanted))
 	})
 }
 
-// A ruling is a comment's verdict line.
-type ruling struct {
+// A issueVerdict is a comment's verdict line.
+type issueVerdict struct {
 	by     pr.Actor
 	passes bool
 }
 
-// rulings returns an issue's verdicts, the latest first.
-func rulings(issue pr.Issue) []ruling {
+// issueVerdicts returns an issue's verdicts, the latest first.
+func issueVerdicts(issue pr.Issue) []issueVerdict {
 	comments, _ := issue.Comments.Get()
-	var found []ruling
+	var found []issueVerdict
 	for _, comment := range comments {
 		if _, ours := plan.MarkerIn(comment.Body); ours || !strings.Contains(strings.ToUpper(comment.Body), "VERDICT") {
 			continue
 		}
 		for _, line := range markdown.ProseLines(comment.Body) {
 			if passes, ok := verdictLine(line); ok {
-				found = append(found, ruling{comment.Author, passes})
+				found = append(found, issueVerdict{comment.Author, passes})
 			}
 		}
 	}
@@ -169,16 +169,16 @@ func VerdictAuthors(pull *pr.Snapshot) []pr.Actor {
 	issues, _ := pull.Issues.Get()
 	var authors []pr.Actor
 	for _, issue := range issues {
-		if last, err := lastRuling(pull, issue); errors.Is(err, pr.ErrNotRead) && !slices.Contains(authors, last.by) {
+		if last, err := lastVerdict(pull, issue); errors.Is(err, pr.ErrNotRead) && !slices.Contains(authors, last.by) {
 			authors = append(authors, last.by)
 		}
 	}
 	return authors
 }
 
-// lastRuling returns the latest verdict that is, or with an error may be, a writer's.
-func lastRuling(pull *pr.Snapshot, issue pr.Issue) (*ruling, error) {
-	for _, each := range rulings(issue) {
+// lastVerdict returns the latest verdict that is, or with an error may be, a writer's.
+func lastVerdict(pull *pr.Snapshot, issue pr.Issue) (*issueVerdict, error) {
+	for _, each := range issueVerdicts(issue) {
 		if permission, err := pull.Permissions[each.by.String()].Get(); err != nil {
 			return &each, fmt.Errorf("the role of @%s: %w", each.by, err)
 		} else if permission.CanWrite() {
@@ -188,18 +188,18 @@ func lastRuling(pull *pr.Snapshot, issue pr.Issue) (*ruling, error) {
 	return nil, nil
 }
 
-func (d *docket) verdict() Requirement {
-	return d.eachIssue(func(issue pr.Issue) Requirement {
-		last, err := lastRuling(d.pull, issue)
+func (in *input) verdict() Requirement {
+	return in.eachIssue(func(issue pr.Issue) Requirement {
+		last, err := lastVerdict(in.pull, issue)
 		_, commentsErr := issue.Comments.Get()
 		switch err = cmp.Or(commentsErr, err); {
 		case err != nil:
 			return unknown(err)
 		case last == nil:
-			return graded(Pending, "none on %s yet", d.name(issue)).do("Get a passing verdict on %s from someone with write access.", d.name(issue))
+			return graded(Pending, "none on %s yet", in.name(issue)).do("Get a passing verdict on %s from someone with write access.", in.name(issue))
 		case !last.passes:
-			return graded(Fail, "FAIL on %s, by @%s", d.name(issue), last.by).do("Return %s to development, and get a new verdict.", d.name(issue))
+			return graded(Fail, "FAIL on %s, by @%s", in.name(issue), last.by).do("Return %s to development, and get a new verdict.", in.name(issue))
 		}
-		return graded(Pass, "PASS on %s, by @%s", d.name(issue), last.by)
+		return graded(Pass, "PASS on %s, by @%s", in.name(issue), last.by)
 	})
 }

@@ -34,7 +34,7 @@ func (r *Result) ReportSuffix() string {
 			return '_'
 		}
 		return char
-	}, cmp.Or(r.docket.policy.Check.Banner.Name, "pullgate"))
+	}, cmp.Or(r.input.policy.Check.Banner.Name, "pullgate"))
 	return fmt.Sprintf("_pr_%d_validation_(%s).md", r.Number, agent)
 }
 
@@ -42,30 +42,30 @@ func (r *Result) ReportSuffix() string {
 // in each place. It leaves out a comment where it cannot tell what is already
 // there, and its error says so.
 func (r *Result) Propose(archive Archive) error {
-	d, config := r.docket, r.docket.policy.Check
+	in, config := r.input, r.input.policy.Check
 	var steps []plan.Step
-	defer func() { r.Plan = plan.For(d.pull, steps...) }()
+	defer func() { r.Plan = plan.For(in.pull, steps...) }()
 
 	// The file goes first, so that a token that cannot write still leaves it.
 	if archive.Open && config.Reports.Folder != "" && archive.Latest != r.Markdown() {
 		steps = append(steps, plan.File{Path: path.Join(config.Reports.Folder, timestamp(archive.Now)+r.ReportSuffix()), Content: r.Markdown()})
 	}
-	voice, err := plan.VoiceOf(d.pull, d.policy.Identities)
+	voice, err := plan.VoiceOf(in.pull, in.policy.Identities)
 	if err != nil {
 		return fmt.Errorf("nothing is posted: %w", err)
 	}
-	comments, err := d.pull.Comments.Get()
+	comments, err := in.pull.Comments.Get()
 	if err != nil {
 		err = fmt.Errorf("nothing is posted on the pull request, as its comments cannot be read: %w", err)
 	} else {
-		steps = append(steps, voice.Say(d.pull.Ref(), comments, plan.Marker{Job: markerJob}, banner(config.Banner)+r.comment)...)
+		steps = append(steps, voice.Say(in.pull.Ref(), comments, plan.Marker{Job: markerJob}, banner(config.Banner)+r.comment)...)
 	}
-	if issues := d.ownIssues(); config.Reports.Issue && len(issues) > 0 {
+	if issues := in.ownIssues(); config.Reports.Issue && len(issues) > 0 {
 		comments, issueErr := issues[0].Comments.Get()
 		if issueErr != nil {
 			return errors.Join(err, fmt.Errorf("nothing is posted on %s, as its comments cannot be read: %w", issues[0].IssueRef, issueErr))
 		}
-		steps = append(steps, voice.Say(issues[0].IssueRef, comments, plan.Marker{Job: markerJob, Key: d.pull.Ref().String()}, banner(config.Banner)+r.report)...)
+		steps = append(steps, voice.Say(issues[0].IssueRef, comments, plan.Marker{Job: markerJob, Key: in.pull.Ref().String()}, banner(config.Banner)+r.report)...)
 	}
 	return err
 }

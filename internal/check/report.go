@@ -35,13 +35,13 @@ type messageRow struct {
 }
 
 func (r *Result) message(escape func(string) string) message {
-	d := r.docket
+	in := r.input
 	data := message{
-		Number: r.Number, Title: escape(d.pull.Title), Head: pr.Short(r.Head), Status: strings.ReplaceAll(string(r.Status), "_", " "),
+		Number: r.Number, Title: escape(in.pull.Title), Head: pr.Short(r.Head), Status: strings.ReplaceAll(string(r.Status), "_", " "),
 		Passed: r.Status == ReadyToMerge, Failed: r.Status == Blocked, Lenient: r.Enforcement == policy.Lenient,
 	}
-	if len(d.issues) > 0 {
-		data.Issue = d.name(d.issues[0])
+	if len(in.issues) > 0 {
+		data.Issue = in.name(in.issues[0])
 	}
 	if r.Phase != nil {
 		data.Phase = escape(strings.ToUpper(*r.Phase))
@@ -55,9 +55,9 @@ func (r *Result) message(escape func(string) string) message {
 	return data
 }
 
-// word fills in the two messages.
-func (r *Result) word() (err error) {
-	messages, data := r.docket.policy.Check.Messages, r.message(render.Markdown)
+// fillMessages fills in the two messages.
+func (r *Result) fillMessages() (err error) {
+	messages, data := r.input.policy.Check.Messages, r.message(render.Markdown)
 	if r.comment, err = render.Fill("check.messages.comment", cmp.Or(messages.Comment, commentTemplate), data); err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (r *Result) Markdown() string { return r.report + "\n" }
 // Markdown form, without the escapes.
 func (r *Result) Text(term render.Terminal) string {
 	data := r.message(render.Line)
-	if replaced := r.docket.policy.Check.Messages.Report; term.Width == 0 || replaced != "" {
+	if replaced := r.input.policy.Check.Messages.Report; term.Width == 0 || replaced != "" {
 		// The same template has been filled in once, with data of the same shape.
 		text, _ := render.Fill("check.messages.report", cmp.Or(replaced, reportTemplate), data)
 		return render.Block(text) + "\n"

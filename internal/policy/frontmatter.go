@@ -80,8 +80,8 @@ func personalKey(key string) (known string, exact bool) {
 		word = key[:end]
 	}
 	for _, known := range []string{"enabled", "enforcement_level", "default_reviewer"} {
-		slips := len(known) / 7
-		if fold(word) == fold(known) || len(key) < maxQuoted && levenshtein.ComputeDistance(fold(key), fold(known)) <= slips {
+		maxTypos := len(known) / 7
+		if fold(word) == fold(known) || len(key) < maxQuoted && levenshtein.ComputeDistance(fold(key), fold(known)) <= maxTypos {
 			return known, fold(key) == fold(known)
 		}
 	}

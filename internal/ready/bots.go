@@ -20,10 +20,10 @@ func botSignalID(report bots.Report) string {
 }
 
 // bot grades one review bot: its comments, its checks, and whether it really looked.
-func (d *docket) bot(report bots.Report) Signal {
-	parts := d.gradeBot(report)
-	if err := d.botsUnread(); err != nil {
-		parts = append(parts, d.unknown(err))
+func (in *input) bot(report bots.Report) Signal {
+	parts := in.gradeBot(report)
+	if err := in.botsUnread(); err != nil {
+		parts = append(parts, in.unknown(err))
 	}
 	switch {
 	case len(parts) == 0 && report.Settled > 0:
@@ -35,31 +35,31 @@ func (d *docket) bot(report bots.Report) Signal {
 }
 
 // security grades the scanners together.
-func (d *docket) security() Signal {
+func (in *input) security() Signal {
 	var parts []Signal
 	var clean []string
-	for _, report := range d.bots {
+	for _, report := range in.bots {
 		if !report.Scanner {
 			continue
 		}
-		if findings := d.gradeBot(report); len(findings) > 0 {
+		if findings := in.gradeBot(report); len(findings) > 0 {
 			parts = append(parts, combine(report.Title, findings))
 		} else {
 			clean = append(clean, report.Title)
 		}
 	}
-	err := d.botsUnread()
-	if d.policy.Ready.Security.CodeScanning {
-		alerts, alertsErr := d.pull.Alerts.Get()
+	err := in.botsUnread()
+	if in.policy.Ready.Security.CodeScanning {
+		alerts, alertsErr := in.pull.Alerts.Get()
 		if err = cmp.Or(err, alertsErr); len(alerts) > 0 {
-			parts = append(parts, d.gradeAlerts(alerts))
+			parts = append(parts, in.gradeAlerts(alerts))
 		} else {
 			clean = append(clean, "code scanning")
 		}
 	}
 	switch {
 	case err != nil:
-		parts = append(parts, d.unknown(err))
+		parts = append(parts, in.unknown(err))
 	case len(clean) > 0:
 		parts = append(parts, pass("nothing open in %s", render.List(clean, 4)))
 	case len(parts) == 0:
@@ -69,25 +69,25 @@ func (d *docket) security() Signal {
 }
 
 // botsUnread returns why a bot may have said something that was not seen.
-func (d *docket) botsUnread() error {
-	_, threadsErr := d.pull.Threads.Get()
-	_, reviewsErr := d.pull.Reviews.Get()
-	_, commentsErr := d.pull.Comments.Get()
-	_, checksErr := d.pull.Checks.Get()
+func (in *input) botsUnread() error {
+	_, threadsErr := in.pull.Threads.Get()
+	_, reviewsErr := in.pull.Reviews.Get()
+	_, commentsErr := in.pull.Comments.Get()
+	_, checksErr := in.pull.Checks.Get()
 	return cmp.Or(threadsErr, reviewsErr, commentsErr, checksErr)
 }
 
-func (d *docket) gradeBot(report bots.Report) []Signal {
-	checks := slices.DeleteFunc(slices.Clone(d.checks.Results), func(result ci.Result) bool {
-		owner, ok := d.ownerOf(result)
-		return !ok || owner.Name != report.Name || d.excused(result)
+func (in *input) gradeBot(report bots.Report) []Signal {
+	checks := slices.DeleteFunc(slices.Clone(in.checks.Results), func(result ci.Result) bool {
+		owner, ok := in.ownerOf(result)
+		return !ok || owner.Name != report.Name || in.excused(result)
 	})
-	parts := slices.Concat(d.gradeRemarks(report), d.gradeChecks(checks))
+	parts := slices.Concat(in.gradeFindings(report), in.gradeChecks(checks))
 	if gate := report.GateFailed; gate != nil {
-		step := d.inBrowser(Author, "Meet "+report.Title+"'s quality gate")
+		step := in.inBrowser(Author, "Meet "+report.Title+"'s quality gate")
 		parts = append(parts, fail("quality gate failed").with(Item{Name: "quality gate", Detail: gate.Headline, URL: gate.URL}).next(step))
 	}
-	askAgain := d.inBrowser(Maintainer, "Ask "+report.Title+" for a review")
+	askAgain := in.inBrowser(Maintainer, "Ask "+report.Title+" for a review")
 	switch {
 	case report.Idle != "":
 		idle := advise("did not review: %s", report.Idle).next(askAgain)
@@ -96,26 +96,26 @@ func (d *docket) gradeBot(report bots.Report) []Signal {
 		}
 		parts = append(parts, idle)
 	case report.Expected && !report.ReviewedHead:
-		parts = append(parts, wait("has not reviewed %s yet", pr.Short(d.pull.Head.SHA)).next(d.justWait()))
+		parts = append(parts, wait("has not reviewed %s yet", pr.Short(in.pull.Head.SHA)).next(in.justWait()))
 	}
 	return parts
 }
 
-func (d *docket) gradeRemarks(report bots.Report) []Signal {
+func (in *input) gradeFindings(report bots.Report) []Signal {
 	var blocking, minor []Item
-	for _, remark := range report.Open {
-		item := Item{Name: cmp.Or(render.Place(remark.Path, remark.Line), "comment"), Detail: remark.Headline, URL: remark.URL}
-		if grade := remark.Grade.String(); grade != "" {
+	for _, finding := range report.Open {
+		item := Item{Name: cmp.Or(render.Place(finding.Path, finding.Line), "comment"), Detail: finding.Headline, URL: finding.URL}
+		if grade := finding.Grade.String(); grade != "" {
 			item.Detail = grade + ": " + item.Detail
 		}
-		if remark.Blocking {
+		if finding.Blocking {
 			blocking = append(blocking, item)
 		} else {
 			minor = append(minor, item)
 		}
 	}
 	var parts []Signal
-	step := d.inBrowser(Author, "Address or resolve "+report.Title+"'s comments")
+	step := in.inBrowser(Author, "Address or resolve "+report.Title+"'s comments")
 	if len(blocking) > 0 {
 		parts = append(parts, fail("%s", render.Count(len(blocking), "blocking comment")).with(blocking...).next(step))
 	}
@@ -125,8 +125,8 @@ func (d *docket) gradeRemarks(report bots.Report) []Signal {
 	return parts
 }
 
-func (d *docket) gradeAlerts(alerts []pr.Alert) Signal {
-	signal := advise("%s", render.Count(len(alerts), "open code-scanning alert")).next(d.inBrowser(Author, "Fix or dismiss the alerts"))
+func (in *input) gradeAlerts(alerts []pr.Alert) Signal {
+	signal := advise("%s", render.Count(len(alerts), "open code-scanning alert")).next(in.inBrowser(Author, "Fix or dismiss the alerts"))
 	for _, alert := range alerts {
 		if slices.Contains([]string{"critical", "high", "error"}, strings.ToLower(alert.Severity)) {
 			signal.Status = Fail
@@ -137,21 +137,21 @@ func (d *docket) gradeAlerts(alerts []pr.Alert) Signal {
 }
 
 // ownerOf returns the bot behind a check that has reported.
-func (d *docket) ownerOf(result ci.Result) (bots.Report, bool) {
-	name, ok := bots.OwnerOf(result.Check, d.policy.Bots)
-	place := slices.IndexFunc(d.bots, func(report bots.Report) bool { return report.Name == name })
+func (in *input) ownerOf(result ci.Result) (bots.Report, bool) {
+	name, ok := bots.OwnerOf(result.Check, in.policy.Bots)
+	place := slices.IndexFunc(in.bots, func(report bots.Report) bool { return report.Name == name })
 	if !ok || place < 0 || result.Outcome == ci.Missing {
 		return bots.Report{}, false
 	}
-	return d.bots[place], true
+	return in.bots[place], true
 }
 
-// claimed reports whether a bot's signal speaks for a check, so that ci need not.
-func (d *docket) claimed(result ci.Result) bool {
-	owner, ok := d.ownerOf(result)
-	return ok && (d.policy.Ready.Signals[botSignalID(owner)] != policy.Off || d.excused(result))
+// reportedByBot reports whether a bot's signal speaks for a check, so that ci need not.
+func (in *input) reportedByBot(result ci.Result) bool {
+	owner, ok := in.ownerOf(result)
+	return ok && (in.policy.Ready.Signals[botSignalID(owner)] != policy.Off || in.excused(result))
 }
 
-func (d *docket) excused(result ci.Result) bool {
-	return result.Outcome == ci.Failed && bots.Excused(result.Check, d.bots, d.policy.Bots)
+func (in *input) excused(result ci.Result) bool {
+	return result.Outcome == ci.Failed && bots.Excused(result.Check, in.bots, in.policy.Bots)
 }

@@ -11,11 +11,11 @@ import (
 )
 
 // ci grades the checks that no bot's signal speaks for.
-func (d *docket) ci() Signal {
-	results := slices.DeleteFunc(slices.Clone(d.checks.Results), d.claimed)
-	parts := d.gradeChecks(results)
-	if d.checks.Err != nil {
-		parts = append(parts, d.unknown(d.checks.Err))
+func (in *input) ci() Signal {
+	results := slices.DeleteFunc(slices.Clone(in.checks.Results), in.reportedByBot)
+	parts := in.gradeChecks(results)
+	if in.checks.Err != nil {
+		parts = append(parts, in.unknown(in.checks.Err))
 	}
 	passed, skipped := ci.With(results, ci.Passed), ci.With(results, ci.Skipped)
 	if len(passed) > 0 {
@@ -33,64 +33,64 @@ func (d *docket) ci() Signal {
 }
 
 // gradeChecks returns one finding for each way in which checks have not passed.
-func (d *docket) gradeChecks(results []ci.Result) []Signal {
+func (in *input) gradeChecks(results []ci.Result) []Signal {
 	var parts []Signal
 	count := func(some []ci.Result) string { return render.Count(len(some), "check") }
 	if failed := ci.With(results, ci.Failed); len(failed) > 0 {
-		parts = append(parts, fail("%s failed", render.List(ci.Names(failed), 2)).with(checkItems(failed)...).next(d.repair(failed[0])))
+		parts = append(parts, fail("%s failed", render.List(ci.Names(failed), 2)).with(checkItems(failed)...).next(in.fixCheck(failed[0])))
 	}
 	unapproved := ci.With(results, ci.Unapproved)
 	if len(unapproved) > 0 {
 		part := wait("%s awaiting a maintainer's approval", render.Count(len(unapproved), "workflow")).with(checkItems(unapproved)...)
 		for _, workflow := range unapproved {
-			part = part.next(d.approveWorkflow(workflow.Run))
+			part = part.next(in.approveWorkflow(workflow.Run))
 		}
 		parts = append(parts, part)
 	}
 	running := ci.With(results, ci.Running)
 	if len(running) > 0 {
-		parts = append(parts, wait("%s still running", count(running)).with(checkItems(running)...).next(d.justWait()))
+		parts = append(parts, wait("%s still running", count(running)).with(checkItems(running)...).next(in.justWait()))
 	}
 	if missing := ci.With(results, ci.Missing); len(missing) > 0 {
 		part := wait("%s never reported", render.List(ci.Names(missing), 2)).with(checkItems(missing)...)
 		// While anything else is under way, these may simply come later.
 		if len(running)+len(unapproved) == 0 {
-			part = part.next(NextStep{Maintainer, "Start the missing checks, or stop requiring them", d.gh("checks")})
+			part = part.next(NextStep{Maintainer, "Start the missing checks, or stop requiring them", in.gh("checks")})
 		}
 		parts = append(parts, part)
 	}
 	if odd := ci.With(results, ci.Unknown); len(odd) > 0 {
-		parts = append(parts, wait("could not check %s in an unfamiliar state", count(odd)).with(checkItems(odd)...).next(d.askGitHub()))
+		parts = append(parts, wait("could not check %s in an unfamiliar state", count(odd)).with(checkItems(odd)...).next(in.askGitHub()))
 	}
 	if flaky := ci.With(results, ci.Flaky); len(flaky) > 0 {
-		parts = append(parts, advise("%s failed, known to be flaky", render.List(ci.Names(flaky), 2)).with(checkItems(flaky)...).next(d.rerun(flaky[0])))
+		parts = append(parts, advise("%s failed, known to be flaky", render.List(ci.Names(flaky), 2)).with(checkItems(flaky)...).next(in.rerun(flaky[0])))
 	}
 	return parts
 }
 
-func (d *docket) repair(failed ci.Result) NextStep {
+func (in *input) fixCheck(failed ci.Result) NextStep {
 	text := "Fix " + failed.Name
 	switch {
 	case failed.State == pr.Cancelled:
-		return d.rerun(failed)
+		return in.rerun(failed)
 	case failed.State == pr.Skipped:
-		return NextStep{Author, "Find out why " + failed.Name + " was skipped", d.gh("checks")}
+		return NextStep{Author, "Find out why " + failed.Name + " was skipped", in.gh("checks")}
 	case failed.Run.ID == 0:
-		return NextStep{Author, text, d.gh("checks")}
+		return NextStep{Author, text, in.gh("checks")}
 	case failed.ID == 0: // A workflow that started no job has no log.
-		return NextStep{Author, text, d.ghRun("view", failed.Run)}
+		return NextStep{Author, text, in.ghRun("view", failed.Run)}
 	}
-	return NextStep{Author, text, d.ghRun("view", failed.Run, "--log-failed")}
+	return NextStep{Author, text, in.ghRun("view", failed.Run, "--log-failed")}
 }
 
 // rerun falls to a maintainer on a fork, whose author cannot start workflows here.
-func (d *docket) rerun(result ci.Result) NextStep {
-	step := NextStep{Author, "Run " + result.Name + " again", d.gh("checks")}
-	if d.pull.Fork {
+func (in *input) rerun(result ci.Result) NextStep {
+	step := NextStep{Author, "Run " + result.Name + " again", in.gh("checks")}
+	if in.pull.Fork {
 		step.Who = Maintainer
 	}
 	if result.Run.ID != 0 {
-		step.Command = d.ghRun("rerun", result.Run)
+		step.Command = in.ghRun("rerun", result.Run)
 	}
 	return step
 }

@@ -25,7 +25,7 @@ func (r *Result) Gate() gate.Result {
 	// How long ago something happened would change the report by the minute.
 	timeless := *r
 	timeless.updated = ""
-	timeless.Signals = slices.DeleteFunc(slices.Clone(r.Signals), func(signal Signal) bool { return signal.ID == "age" && signal.clear() })
+	timeless.Signals = slices.DeleteFunc(slices.Clone(r.Signals), func(signal Signal) bool { return signal.ID == "age" && signal.isClear() })
 
 	verdict := gate.Result{Grade: gate.Pending, Number: r.Number, Summary: string(r.Verdict) + ": " + r.Reason, Report: timeless.Markdown()}
 	switch {
@@ -40,11 +40,11 @@ func (r *Result) Gate() gate.Result {
 }
 
 // policyChange grades what the pull request does to pullgate's own policy.
-func (d *docket) policyChange() Signal {
-	change, err := d.pull.PolicyChange.Get()
+func (in *input) policyChange() Signal {
+	change, err := in.pull.PolicyChange.Get()
 	switch {
 	case err != nil:
-		return d.unknownOf("Policy", err)
+		return in.unknownOf("Policy", err)
 	case change.Fault != "":
 		return fail("Would break the policy: %s", change.Fault).
 			next(NextStep{Author, "Correct the policy file", "pullgate config --check .pullgate.yml"})

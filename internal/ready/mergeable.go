@@ -10,34 +10,34 @@ import (
 )
 
 // mergeable grades GitHub's own view of the merge button.
-func (d *docket) mergeable(reviews Signal) Signal {
-	merge, mergeErr := d.pull.Mergeability.Get()
-	queue, queueErr := d.pull.Queue.Get()
+func (in *input) mergeable(reviews Signal) Signal {
+	merge, mergeErr := in.pull.Mergeability.Get()
+	queue, queueErr := in.pull.Queue.Get()
 	switch {
 	case merge.Conflicting || merge.State == pr.MergeDirty:
-		return d.conflicts()
+		return in.conflicts()
 	case queue.Queued:
-		return advise("In the merge queue, at position %d", queue.Position).next(NextStep{Nobody, "Just wait: the queue will merge it", d.gh("view", "--web")})
+		return advise("In the merge queue, at position %d", queue.Position).next(NextStep{Nobody, "Just wait: the queue will merge it", in.gh("view", "--web")})
 	case mergeErr != nil || queueErr != nil:
-		return d.unknownOf("Mergeable", cmp.Or(mergeErr, queueErr))
+		return in.unknownOf("Mergeable", cmp.Or(mergeErr, queueErr))
 	case merge.State.Allowed():
 		return pass("Mergeable, with no conflicts")
 	case merge.State == pr.MergeBlocked:
-		return d.blocked(reviews)
+		return in.blocked(reviews)
 	case merge.State == pr.MergeBehind:
-		return advise("Out of date: %s takes only up-to-date branches", d.pull.Base.Name).next(d.updateBranch())
+		return advise("Out of date: %s takes only up-to-date branches", in.pull.Base.Name).next(in.updateBranch())
 	case merge.State == pr.MergeDraft:
 		return fail("GitHub will not merge a draft")
 	case merge.State == pr.MergeComputing:
-		return wait("Mergeable: could not check: GitHub is still working it out").next(d.justWait())
+		return wait("Mergeable: could not check: GitHub is still working it out").next(in.justWait())
 	}
-	return wait("Mergeable: could not check: unfamiliar state %q", merge.State).next(d.askGitHub())
+	return wait("Mergeable: could not check: unfamiliar state %q", merge.State).next(in.askGitHub())
 }
 
-func (d *docket) conflicts() Signal {
-	signal := fail("Conflicts with %s", d.pull.Base.Name).next(d.resolveConflicts())
-	files, err := d.pull.Conflicts.Get()
-	if err != nil && !d.pull.Conflicts.IsZero() {
+func (in *input) conflicts() Signal {
+	signal := fail("Conflicts with %s", in.pull.Base.Name).next(in.resolveConflicts())
+	files, err := in.pull.Conflicts.Get()
+	if err != nil && !in.pull.Conflicts.IsZero() {
 		return signal.with(Item{Name: "Files not listed", Detail: err.Error()})
 	}
 	for _, file := range files {
@@ -48,64 +48,64 @@ func (d *docket) conflicts() Signal {
 
 // blocked tells a block that will lift by itself from one that needs a repair.
 // GitHub gives no reason, so the reason is inferred.
-func (d *docket) blocked(reviews Signal) Signal {
-	rules, rulesErr := d.pull.Rules()
-	viewer, viewerErr := d.pull.Viewer.Get()
-	permission, permissionErr := d.pull.Permission.Get()
-	_, decisionErr := d.pull.ReviewDecision.Get()
+func (in *input) blocked(reviews Signal) Signal {
+	rules, rulesErr := in.pull.Rules()
+	viewer, viewerErr := in.pull.Viewer.Get()
+	permission, permissionErr := in.pull.Permission.Get()
+	_, decisionErr := in.pull.ReviewDecision.Get()
 
-	if awaited := d.awaited(rules, reviews); len(awaited) > 0 {
+	if awaited := in.pendingCauses(rules, reviews); len(awaited) > 0 {
 		return wait("Blocked by GitHub, pending %s", render.List(awaited, 3))
 	}
-	if gates := unpassed(d.checks.Gates); len(gates) > 0 {
+	if gates := unpassed(in.checks.Gates); len(gates) > 0 {
 		return wait("Blocked by GitHub until %s passes", render.List(ci.Names(gates), 2)).
-			next(NextStep{Maintainer, "Run the workflow or server that publishes pullgate's result again", d.gh("checks", "--required")})
+			next(NextStep{Maintainer, "Run the workflow or server that publishes pullgate's result again", in.gh("checks", "--required")})
 	}
-	switch err := cmp.Or(rulesErr, d.checks.Err, decisionErr, viewerErr, permissionErr); {
+	switch err := cmp.Or(rulesErr, in.checks.Err, decisionErr, viewerErr, permissionErr); {
 	case err != nil:
-		return d.unknownOf("Blocked by GitHub", err)
+		return in.unknownOf("Blocked by GitHub", err)
 	case rules.Has(pr.RuleRestrictUpdates):
-		return wait("Blocked for this token: only some may update %s", d.pull.Base.Name).next(d.askGitHub())
+		return wait("Blocked for this token: only some may update %s", in.pull.Base.Name).next(in.askGitHub())
 	case viewer.Bot || permission == "":
-		return wait("Blocked by GitHub, perhaps only for an App's token").with(describe(rules)...).next(d.askGitHub())
+		return wait("Blocked by GitHub, perhaps only for an App's token").with(describe(rules)...).next(in.askGitHub())
 	}
 
-	signal := fail("Blocked by the rules of %s", d.pull.Base.Name).with(describe(rules)...)
-	if d.hasPlainCause(rules, reviews) {
+	signal := fail("Blocked by the rules of %s", in.pull.Base.Name).with(describe(rules)...)
+	if in.hasPlainCause(rules, reviews) {
 		return signal
 	}
-	for _, check := range d.checks.Replaced {
+	for _, check := range in.checks.Replaced {
 		signal = signal.with(Item{Name: check.Name, Detail: "an earlier run (" + render.Constant(check.State) + ") may still count", URL: check.URL})
 		if check.Run.ID != 0 {
-			signal = signal.next(NextStep{Maintainer, "Re-run the earlier run, which GitHub may still count", d.ghRun("rerun", check.Run)})
+			signal = signal.next(NextStep{Maintainer, "Re-run the earlier run, which GitHub may still count", in.ghRun("rerun", check.Run)})
 		}
 	}
-	return signal.next(d.askGitHub())
+	return signal.next(in.askGitHub())
 }
 
-// awaited names the pending things that explain a block.
-func (d *docket) awaited(rules pr.BranchRules, reviews Signal) []string {
+// pendingCauses names the pending things that explain a block.
+func (in *input) pendingCauses(rules pr.BranchRules, reviews Signal) []string {
 	// These rules wait for checks without marking them required.
 	anyCheck := rules.Has(pr.RuleWorkflows) || rules.Has(pr.RuleCodeScanning) || rules.Has(pr.RuleDeployments)
 	var awaited []string
-	if slices.ContainsFunc(d.checks.Results, func(result ci.Result) bool {
-		unfinished := result.Outcome.Pending() || result.Outcome == ci.Failed && d.excused(result)
+	if slices.ContainsFunc(in.checks.Results, func(result ci.Result) bool {
+		unfinished := result.Outcome.Pending() || result.Outcome == ci.Failed && in.excused(result)
 		return unfinished && (result.Required || anyCheck || result.Outcome == ci.Unapproved)
 	}) {
 		awaited = append(awaited, "required checks")
 	}
-	if reviews.Status == Warn && d.reviewRequired() {
+	if reviews.Status == Warn && in.reviewRequired() {
 		awaited = append(awaited, "a required review")
 	}
 	return awaited
 }
 
 // hasPlainCause reports whether another signal already says how to lift the block.
-func (d *docket) hasPlainCause(rules pr.BranchRules, reviews Signal) bool {
-	draft, _ := d.pull.Draft.Get()
-	threads, _ := d.pull.Threads.Get()
+func (in *input) hasPlainCause(rules pr.BranchRules, reviews Signal) bool {
+	draft, _ := in.pull.Draft.Get()
+	threads, _ := in.pull.Threads.Get()
 	openThread := slices.ContainsFunc(threads, func(thread pr.Thread) bool { return !thread.Resolved })
-	return draft || reviews.Status == Fail || len(unpassed(d.checks.Results)) > 0 || rules.ResolveThreads && openThread
+	return draft || reviews.Status == Fail || len(unpassed(in.checks.Results)) > 0 || rules.ResolveThreads && openThread
 }
 
 // unpassed returns the required checks that do not satisfy GitHub.

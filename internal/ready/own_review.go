@@ -12,23 +12,23 @@ import (
 // ownLedger reads what pullgate's reviews have said. Beside our own accounts it
 // believes reviewers who may push: they run it with their own tokens, and could
 // resolve any thread anyway. What was not read, the signal reports.
-func (d *docket) ownLedger() ledger.Ledger {
-	trusted := slices.Clone(d.policy.Identities)
-	reviews, _ := d.pull.Reviews.Get()
+func (in *input) ownLedger() ledger.Ledger {
+	trusted := slices.Clone(in.policy.Identities)
+	reviews, _ := in.pull.Reviews.Get()
 	for _, review := range reviews {
 		if _, marked := plan.MarkerIn(review.Body); marked && review.Writer {
 			trusted = append(trusted, review.Author.String())
 		}
 	}
-	viewer, _ := d.pull.Viewer.Get()
-	own, _ := ledger.Read(d.pull, plan.NewVoice(viewer, trusted))
+	viewer, _ := in.pull.Viewer.Get()
+	own, _ := ledger.Read(in.pull, plan.NewVoice(viewer, trusted))
 	return own
 }
 
 // ownThreads returns the ids of the threads that the pullgate signal speaks for.
-func (d *docket) ownThreads() map[string]bool {
+func (in *input) ownThreads() map[string]bool {
 	ids := map[string]bool{}
-	for _, entry := range d.own.Entries {
+	for _, entry := range in.own.Entries {
 		if entry.Thread != nil {
 			ids[entry.Thread.ID] = true
 		}
@@ -37,9 +37,9 @@ func (d *docket) ownThreads() map[string]bool {
 }
 
 // ownReview grades our own review's open findings, and whether it finished.
-func (d *docket) ownReview() Signal {
+func (in *input) ownReview() Signal {
 	var blocking, minor, fixed []Item
-	for _, entry := range d.own.Entries {
+	for _, entry := range in.own.Entries {
 		found, thread := entry.Finding, entry.Thread
 		if thread != nil {
 			found.Line = thread.Line
@@ -56,7 +56,7 @@ func (d *docket) ownReview() Signal {
 		}
 	}
 	var parts []Signal
-	address := d.inBrowser(Author, "Address or resolve pullgate's findings")
+	address := in.inBrowser(Author, "Address or resolve pullgate's findings")
 	if len(blocking) > 0 {
 		parts = append(parts, fail("%s", render.Count(len(blocking), "blocking finding")).with(blocking...).next(address))
 	}
@@ -66,12 +66,12 @@ func (d *docket) ownReview() Signal {
 	if len(fixed) > 0 {
 		parts = append(parts, advise("%s fixed but not resolved", render.Count(len(fixed), "thread")).with(fixed...).next(address))
 	}
-	if last := d.own.Last(); len(d.own.Reports) > 0 && !last.Complete {
+	if last := in.own.Last(); len(in.own.Reports) > 0 && !last.Complete {
 		incomplete := wait("the last review was incomplete").with(Item{Name: "its report", Detail: "on " + pr.Short(last.Head), URL: last.Comment.URL})
-		parts = append(parts, incomplete.next(d.inBrowser(Maintainer, "Run pullgate review again")))
+		parts = append(parts, incomplete.next(in.inBrowser(Maintainer, "Run pullgate review again")))
 	}
-	if err := d.botsUnread(); err != nil {
-		parts = append(parts, d.unknown(err))
+	if err := in.botsUnread(); err != nil {
+		parts = append(parts, in.unknown(err))
 	}
 	if len(parts) == 0 {
 		parts = append(parts, pass("nothing unresolved"))

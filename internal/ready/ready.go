@@ -51,8 +51,8 @@ type Result struct {
 // Schema is the version of a result's JSON.
 const Schema = 1
 
-// A docket is the pull request before the judge, with what several signals need.
-type docket struct {
+// A input is the pull request before the judge, with what several signals need.
+type input struct {
 	pull   *pr.Snapshot
 	policy *policy.Policy
 	now    time.Time
@@ -66,69 +66,69 @@ type docket struct {
 // Judge gives the verdict on a pull request at a time. The requirements matter
 // only to a policy that includes them.
 func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requirements], now time.Time) *Result {
-	d := &docket{pull: pull, policy: config, requirements: requirements, now: now, checks: ci.Classify(pull, config.Ready.CI)}
-	d.bots = bots.Reports(pull, ci.Reported(d.checks.Results), config.Bots)
-	d.own = d.ownLedger()
+	in := &input{pull: pull, policy: config, requirements: requirements, now: now, checks: ci.Classify(pull, config.Ready.CI)}
+	in.bots = bots.Reports(pull, ci.Reported(in.checks.Results), config.Bots)
+	in.own = in.ownLedger()
 
 	result := &Result{
 		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Title: pull.Title, URL: pull.URL, Head: pull.Head.SHA,
-		Signals: []Signal{}, byline: d.byline(), updated: d.updated(),
+		Signals: []Signal{}, byline: in.byline(), updated: in.updated(),
 	}
-	for _, signal := range d.signals() {
+	for _, signal := range in.signals() {
 		if mode := config.Ready.Signals[signal.ID]; mode != policy.Off {
-			result.Signals = append(result.Signals, weigh(signal, mode, config.Ready.Strict))
+			result.Signals = append(result.Signals, applyMode(signal, mode, config.Ready.Strict))
 		}
 	}
-	result.conclude(d)
+	result.conclude(in)
 	return result
 }
 
-func (d *docket) signals() []Signal {
+func (in *input) signals() []Signal {
 	named := func(id string, signal Signal) Signal {
 		signal.ID = id
 		return signal
 	}
-	reviews := d.reviews()
+	reviews := in.reviews()
 	signals := []Signal{
-		named("draft", d.draft()),
-		named("mergeable", d.mergeable(reviews)),
-		named("ci", d.ci()),
+		named("draft", in.draft()),
+		named("mergeable", in.mergeable(reviews)),
+		named("ci", in.ci()),
 		named("reviews", reviews),
-		named("threads", d.threads()),
+		named("threads", in.threads()),
 	}
-	for _, report := range d.bots {
+	for _, report := range in.bots {
 		if !report.Scanner {
-			signals = append(signals, named(botSignalID(report), d.bot(report)))
+			signals = append(signals, named(botSignalID(report), in.bot(report)))
 		}
 	}
-	if len(d.own.Reports)+len(d.own.Entries) > 0 {
-		signals = append(signals, named("bot:pullgate", d.ownReview()))
+	if len(in.own.Reports)+len(in.own.Entries) > 0 {
+		signals = append(signals, named("bot:pullgate", in.ownReview()))
 	}
-	if d.policy.Ready.Check && d.policy.Check.Enabled {
-		signals = append(signals, named("check", d.check()))
+	if in.policy.Ready.Check && in.policy.Check.Enabled {
+		signals = append(signals, named("check", in.check()))
 	}
-	if !d.pull.PolicyChange.IsZero() {
-		signals = append(signals, named("policy", d.policyChange()))
+	if !in.pull.PolicyChange.IsZero() {
+		signals = append(signals, named("policy", in.policyChange()))
 	}
 	// A bot may be present in what could not be read. The security signal says
 	// so unless it is off.
-	if err := d.botsUnread(); err != nil && d.policy.Ready.Signals["security"] == policy.Off {
-		signals = append(signals, named("bots", d.unknownOf("Review bots", err)))
+	if err := in.botsUnread(); err != nil && in.policy.Ready.Signals["security"] == policy.Off {
+		signals = append(signals, named("bots", in.unknownOf("Review bots", err)))
 	}
 	return append(signals,
-		named("security", d.security()),
-		named("behind", d.behind()),
-		named("size", d.size()),
-		named("age", d.age()),
+		named("security", in.security()),
+		named("behind", in.behind()),
+		named("size", in.size()),
+		named("age", in.age()),
 	)
 }
 
-// weigh applies a signal's cap, and then strictness.
-func weigh(signal Signal, mode policy.Mode, strict bool) Signal {
+// applyMode applies a signal's cap, and then strictness.
+func applyMode(signal Signal, mode policy.Mode, strict bool) Signal {
 	if signal.Status == Fail && mode == policy.Warn {
 		signal.Status = Warn
 	}
-	if strict && !signal.clear() {
+	if strict && !signal.isClear() {
 		signal.Status = Fail
 	}
 	signal.Pending = signal.Pending && signal.Status == Warn
@@ -138,10 +138,10 @@ func weigh(signal Signal, mode policy.Mode, strict bool) Signal {
 	return signal
 }
 
-func (r *Result) conclude(d *docket) {
+func (r *Result) conclude(in *input) {
 	deciding := r.deciding()
 	if len(deciding) == 0 {
-		r.Verdict, r.Reason, r.Next = Merge, "Nothing stands in the way.", []NextStep{d.merge()}
+		r.Verdict, r.Reason, r.Next = Merge, "Nothing stands in the way.", []NextStep{in.merge()}
 		return
 	}
 	r.Verdict, r.Next = Wait, []NextStep{}
@@ -160,7 +160,7 @@ func (r *Result) conclude(d *docket) {
 	r.Reason = strings.Join(reasons, " ")
 	if len(r.Next) == 0 {
 		// A signal that leaves its step to another may have outlived that one.
-		r.Next = append(r.Next, d.askGitHub())
+		r.Next = append(r.Next, in.askGitHub())
 	}
 }
 
@@ -169,7 +169,7 @@ func (r *Result) conclude(d *docket) {
 func (r *Result) deciding() []Signal {
 	failed := slices.ContainsFunc(r.Signals, func(signal Signal) bool { return signal.Status == Fail })
 	deciding := slices.DeleteFunc(slices.Clone(r.Signals), func(signal Signal) bool {
-		return signal.clear() || failed && signal.Status != Fail
+		return signal.isClear() || failed && signal.Status != Fail
 	})
 	// A signal with no step of its own only echoes another, so it goes after it.
 	slices.SortStableFunc(deciding, func(a, b Signal) int {

@@ -11,20 +11,20 @@ import (
 // maxItems keeps a report to a page. JSON has every item.
 const maxItems = 8
 
-func (d *docket) byline() []string {
-	head := d.pull.Head.Name
-	if owner, _, ok := strings.Cut(d.pull.HeadRepo, "/"); ok && d.pull.Fork {
+func (in *input) byline() []string {
+	head := in.pull.Head.Name
+	if owner, _, ok := strings.Cut(in.pull.HeadRepo, "/"); ok && in.pull.Fork {
 		head = owner + ":" + head
 	}
-	return []string{head + " → " + d.pull.Base.Name, pr.Short(d.pull.Head.SHA), "@" + d.pull.Author.String()}
+	return []string{head + " → " + in.pull.Base.Name, pr.Short(in.pull.Head.SHA), "@" + in.pull.Author.String()}
 }
 
-func (d *docket) updated() string {
-	updated, err := d.pull.UpdatedAt.Get()
+func (in *input) updated() string {
+	updated, err := in.pull.UpdatedAt.Get()
 	if err != nil {
 		return ""
 	}
-	return "updated " + render.Ago(d.now.Sub(updated))
+	return "updated " + render.Ago(in.now.Sub(updated))
 }
 
 func (r *Result) header(separator string) string {

@@ -12,12 +12,12 @@ type Requirements struct {
 }
 
 // check grades the project's requirements.
-func (d *docket) check() Signal {
-	unmet, err := d.requirements.Get()
-	command := render.Command(slices.Concat([]string{"pullgate", "check"}, d.target(), []string{"--dry-run"})...)
+func (in *input) check() Signal {
+	unmet, err := in.requirements.Get()
+	command := render.Command(slices.Concat([]string{"pullgate", "check"}, in.target(), []string{"--dry-run"})...)
 	switch {
 	case err != nil:
-		return d.unknownOf("Requirements", err)
+		return in.unknownOf("Requirements", err)
 	case len(unmet.Failed) > 0:
 		signal := fail("Requirements: %d not met", len(unmet.Failed)).with(unmet.Failed...).with(unmet.Pending...)
 		signal.Pending = len(unmet.Pending) > 0 // It shows if the signal is capped at a warning.

@@ -13,28 +13,28 @@ import (
 )
 
 // reviews grades people's verdicts against what the branch requires.
-func (d *docket) reviews() Signal {
-	standing, reviewsErr := approval.Summarize(d.pull, d.policy)
-	decision, decisionErr := d.pull.ReviewDecision.Get()
-	requests, requestsErr := d.pull.Requests.Get()
-	_, rulesErr := d.pull.Rules()
-	evidence := slices.Concat(d.requestItems(requests), d.caveats(standing))
+func (in *input) reviews() Signal {
+	summary, reviewsErr := approval.Summarize(in.pull, in.policy)
+	decision, decisionErr := in.pull.ReviewDecision.Get()
+	requests, requestsErr := in.pull.Requests.Get()
+	_, rulesErr := in.pull.Rules()
+	evidence := slices.Concat(in.requestItems(requests), in.approvalNotes(summary))
 
-	if len(standing.ChangeRequests) > 0 || decision == pr.DecisionChangesRequested {
-		return d.changesRequested(standing.ChangeRequests, requests)
+	if len(summary.ChangeRequests) > 0 || decision == pr.DecisionChangesRequested {
+		return in.changesRequested(summary.ChangeRequests, requests)
 	}
-	if decision == pr.DecisionApproved && len(standing.Discounted) == 0 && len(requests) == 0 {
+	if decision == pr.DecisionApproved && len(summary.Discounted) == 0 && len(requests) == 0 {
 		rulesErr = nil // GitHub has applied the rules, and nothing calls its word into question.
 	}
 	if err := cmp.Or(decisionErr, reviewsErr, requestsErr, rulesErr); err != nil {
-		return d.unknownOf("Reviews", err).with(evidence...)
+		return in.unknownOf("Reviews", err).with(evidence...)
 	}
-	if lack := d.lacking(standing, decision, requests); lack != "" {
-		return d.awaitReview(lack, requests).with(evidence...)
+	if lack := in.missingReview(summary, decision, requests); lack != "" {
+		return in.awaitReview(lack, requests).with(evidence...)
 	}
 	switch {
-	case len(standing.Approvals) > 0:
-		return pass("Reviews: approved by %s", render.List(approval.Names(standing.Approvals), 3)).with(evidence...)
+	case len(summary.Approvals) > 0:
+		return pass("Reviews: approved by %s", render.List(approval.Names(summary.Approvals), 3)).with(evidence...)
 	case decision == pr.DecisionApproved:
 		return pass("Reviews: approved").with(evidence...)
 	}
@@ -42,24 +42,24 @@ func (d *docket) reviews() Signal {
 }
 
 // reviewRequired reports whether GitHub itself waits for a review.
-func (d *docket) reviewRequired() bool {
-	decision, _ := d.pull.ReviewDecision.Get()
-	rules, _ := d.pull.Rules()
+func (in *input) reviewRequired() bool {
+	decision, _ := in.pull.ReviewDecision.Get()
+	rules, _ := in.pull.Rules()
 	return decision == pr.DecisionReviewRequired || rules.Approvals > 0 || rules.CodeOwners || rules.LastPushApproval
 }
 
-// lacking says what is still missing, or "" if nothing is.
-func (d *docket) lacking(standing approval.Summary, decision pr.ReviewDecision, requests []pr.Request) string {
-	rules, _ := d.pull.Rules()
-	merge, _ := d.pull.Mergeability.Get()
-	approved, have := decision == pr.DecisionApproved, len(standing.Approvals)
+// missingReview says what is still missing, or "" if nothing is.
+func (in *input) missingReview(summary approval.Summary, decision pr.ReviewDecision, requests []pr.Request) string {
+	rules, _ := in.pull.Rules()
+	merge, _ := in.pull.Mergeability.Get()
+	approved, have := decision == pr.DecisionApproved, len(summary.Approvals)
 	need := rules.Approvals
 	if decision != "" {
 		need = max(need, 1)
 	}
-	onHead := slices.ContainsFunc(standing.Approvals, func(review pr.Review) bool { return review.Commit == d.pull.Head.SHA })
+	onHead := slices.ContainsFunc(summary.Approvals, func(review pr.Review) bool { return review.Commit == in.pull.Head.SHA })
 	switch {
-	case have < need && (!approved || len(standing.Discounted) > 0):
+	case have < need && (!approved || len(summary.Discounted) > 0):
 		return fmt.Sprintf("%d of %s", have, render.Count(need, "required approval"))
 	case rules.CodeOwners && slices.ContainsFunc(requests, mayBeOwner) && (!approved || !merge.State.Allowed()):
 		return "a code owner must approve"
@@ -67,7 +67,7 @@ func (d *docket) lacking(standing approval.Summary, decision pr.ReviewDecision, 
 		return "the last push must be approved"
 	case decision != "" && !approved:
 		return "a required review is missing"
-	case d.policy.Ready.Reviews.WaitForRequested && len(requests) > 0:
+	case in.policy.Ready.Reviews.WaitForRequested && len(requests) > 0:
 		return "a requested review is outstanding"
 	}
 	return ""
@@ -85,26 +85,26 @@ func NeedsCodeOwners(pull *pr.Snapshot) bool {
 	})
 }
 
-func (d *docket) awaitReview(lack string, requests []pr.Request) Signal {
+func (in *input) awaitReview(lack string, requests []pr.Request) Signal {
 	if len(requests) == 0 {
-		return wait("Reviews: %s, and nobody is asked", lack).next(d.inBrowser(Author, "Ask someone for a review"))
+		return wait("Reviews: %s, and nobody is asked", lack).next(in.inBrowser(Author, "Ask someone for a review"))
 	}
 	var names []string
 	for _, request := range requests {
 		names = append(names, request.Name())
 	}
 	awaited := render.List(names, 3)
-	return wait("Reviews: awaiting %s; %s", awaited, lack).next(NextStep{Reviewer, "Review it (" + awaited + ")", d.gh("review")})
+	return wait("Reviews: awaiting %s; %s", awaited, lack).next(NextStep{Reviewer, "Review it (" + awaited + ")", in.gh("review")})
 }
 
 // changesRequested is the reviewers' turn once each of them has been asked again.
-func (d *docket) changesRequested(objections []pr.Review, requests []pr.Request) Signal {
-	if len(objections) == 0 {
-		return fail("Reviews: changes requested").next(d.inBrowser(Author, "Make the requested changes"))
+func (in *input) changesRequested(changeRequests []pr.Review, requests []pr.Request) Signal {
+	if len(changeRequests) == 0 {
+		return fail("Reviews: changes requested").next(in.inBrowser(Author, "Make the requested changes"))
 	}
-	names := render.List(approval.Names(objections), 3)
+	names := render.List(approval.Names(changeRequests), 3)
 	signal, allAsked := fail("Reviews: changes requested by %s", names), true
-	for _, review := range objections {
+	for _, review := range changeRequests {
 		item := Item{Name: "@" + review.Author.String(), Detail: "requested changes", URL: review.URL}
 		if slices.ContainsFunc(requests, func(request pr.Request) bool { return request.Reviewer.Is(review.Author) }) {
 			item.Detail += ", and is asked to look again"
@@ -114,14 +114,14 @@ func (d *docket) changesRequested(objections []pr.Review, requests []pr.Request)
 		signal = signal.with(item)
 	}
 	if allAsked {
-		return signal.next(NextStep{Reviewer, "Review it again (" + names + ")", d.gh("review")})
+		return signal.next(NextStep{Reviewer, "Review it again (" + names + ")", in.gh("review")})
 	}
-	return signal.next(NextStep{Author, "Make the requested changes, then ask for another review", d.gh("view", "--comments")})
+	return signal.next(NextStep{Author, "Make the requested changes, then ask for another review", in.gh("view", "--comments")})
 }
 
-func (d *docket) requestItems(requests []pr.Request) []Item {
+func (in *input) requestItems(requests []pr.Request) []Item {
 	var items []Item
-	owned := d.pathsByOwner()
+	owned := in.pathsByOwner()
 	for _, request := range requests {
 		item := Item{Name: request.Name(), Detail: "review requested"}
 		if paths := owned[strings.ToLower(request.Name())]; len(paths) > 0 {
@@ -134,13 +134,13 @@ func (d *docket) requestItems(requests []pr.Request) []Item {
 	return items
 }
 
-func (d *docket) pathsByOwner() map[string][]string {
-	text, _ := d.pull.CodeOwners.Get()
+func (in *input) pathsByOwner() map[string][]string {
+	text, _ := in.pull.CodeOwners.Get()
 	if text == "" {
 		return nil
 	}
 	codeOwners, owned := owners.Parse(text), map[string][]string{}
-	files, _ := d.pull.Files.Get()
+	files, _ := in.pull.Files.Get()
 	for _, file := range files {
 		names, _ := codeOwners.Match(file.Path)
 		for _, name := range names {
@@ -150,15 +150,15 @@ func (d *docket) pathsByOwner() map[string][]string {
 	return owned
 }
 
-// caveats lists the approvals that are less than they seem.
-func (d *docket) caveats(standing approval.Summary) []Item {
+// approvalNotes lists the approvals that are less than they seem.
+func (in *input) approvalNotes(summary approval.Summary) []Item {
 	var items []Item
-	for _, review := range standing.Approvals {
-		if review.Commit != d.pull.Head.SHA {
+	for _, review := range summary.Approvals {
+		if review.Commit != in.pull.Head.SHA {
 			items = append(items, Item{Name: "@" + review.Author.String(), Detail: "approved an earlier commit"})
 		}
 	}
-	for _, review := range standing.Discounted {
+	for _, review := range summary.Discounted {
 		items = append(items, Item{Name: "@" + review.Author.String(), Detail: "an automated approval, which does not count"})
 	}
 	return items

@@ -82,14 +82,14 @@ func (s Signal) next(steps ...NextStep) Signal {
 	return s
 }
 
-func (s Signal) clear() bool { return s.Status == Pass || s.Status == Skip }
+func (s Signal) isClear() bool { return s.Status == Pass || s.Status == Skip }
 
 // urgency orders signals by how much they hold up a merge.
 func (s Signal) urgency() int {
 	switch {
 	case s.Status == Fail:
 		return 3
-	case s.clear():
+	case s.isClear():
 		return 0
 	case s.Pending:
 		return 2

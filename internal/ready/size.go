@@ -6,12 +6,12 @@ import (
 )
 
 // size warns of a change too large to review well. Only what people wrote counts.
-func (d *docket) size() Signal {
-	changed, err := d.pull.Files.Get()
+func (in *input) size() Signal {
+	changed, err := in.pull.Files.Get()
 	var lines, files int
 	var leftOut []Item
 	for _, file := range changed {
-		if kind := filekind.Of(file.Path, d.policy.Files); kind.Mechanical() {
+		if kind := filekind.Of(file.Path, in.policy.Files); kind.Mechanical() {
 			leftOut = append(leftOut, Item{Name: file.Path, Detail: kind.String() + " file, not counted"})
 		} else {
 			lines += file.Additions + file.Deletions
@@ -26,13 +26,13 @@ func (d *docket) size() Signal {
 		measure += ", leaving out " + render.Count(len(leftOut), "lock, generated or vendored file")
 	}
 
-	limit, listFiles := d.policy.Ready.Size, d.gh("diff", "--name-only")
+	limit, listFiles := in.policy.Ready.Size, in.gh("diff", "--name-only")
 	switch {
 	case lines > limit.LargeLines || files > limit.LargeFiles:
 		// Unread files could only add to this, so they change nothing.
 		return advise("Size: very large, %s", measure).with(leftOut...).next(NextStep{Author, "Split it: this is too much to review well", listFiles})
 	case err != nil:
-		return d.unknownOf("Size", err)
+		return in.unknownOf("Size", err)
 	case lines >= limit.Lines || files >= limit.Files:
 		return advise("Size: large, %s", measure).with(leftOut...).next(NextStep{Author, "Check that it is one change, and split it if not", listFiles})
 	}

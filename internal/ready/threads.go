@@ -10,18 +10,18 @@ import (
 
 // threads grades the unresolved threads that no bot's signal speaks for. Where
 // the rules demand resolution it grades them all, as GitHub does.
-func (d *docket) threads() Signal {
-	threads, err := d.pull.Threads.Get()
-	rules, rulesErr := d.pull.Rules()
+func (in *input) threads() Signal {
+	threads, err := in.pull.Threads.Get()
+	rules, rulesErr := in.pull.Rules()
 	var open []Item
 	var bySomeBot int
-	own := d.ownThreads()
+	own := in.ownThreads()
 	for _, thread := range threads {
 		if thread.Resolved {
 			continue
 		}
 		err = cmp.Or(err, rulesErr)
-		if _, isBot := bots.AuthorOf(thread.Opening(), d.policy.Bots); isBot || own[thread.ID] {
+		if _, isBot := bots.AuthorOf(thread.Opening(), in.policy.Bots); isBot || own[thread.ID] {
 			bySomeBot++
 		} else {
 			open = append(open, threadItem(thread))
@@ -29,7 +29,7 @@ func (d *docket) threads() Signal {
 	}
 
 	var parts []Signal
-	resolve := d.inBrowser(Author, "Answer and resolve the open threads")
+	resolve := in.inBrowser(Author, "Answer and resolve the open threads")
 	switch all := len(open) + bySomeBot; {
 	case rules.ResolveThreads && all > 0:
 		parts = append(parts, fail("%s unresolved, and the rules require none", render.Number(all)).with(open...).next(resolve))
@@ -38,7 +38,7 @@ func (d *docket) threads() Signal {
 	}
 	switch {
 	case err != nil:
-		parts = append(parts, d.unknown(err))
+		parts = append(parts, in.unknown(err))
 	case len(parts) == 0 && bySomeBot > 0:
 		parts = append(parts, pass("none of people's unresolved"))
 	case len(parts) == 0:

@@ -42,7 +42,7 @@ type LastVerdict struct {
 func (r *Result) UnmetSignals() []string {
 	var ids []string
 	for _, signal := range r.Signals {
-		if !signal.clear() {
+		if !signal.isClear() {
 			ids = append(ids, signal.ID)
 		}
 	}

@@ -21,8 +21,8 @@ const maxTeams = 5
 //go:embed files/pullgate.yml.tmpl
 var policyTemplate string
 
-// habits fill the policy's template in.
-type habits struct {
+// templateData fill the policy's template in.
+type templateData struct {
 	Title policy.Title
 	// Types is the title's, as YAML.
 	Types             string
@@ -43,7 +43,7 @@ func (r *Result) planPolicy(facts Facts) error {
 		r.kept = append(r.kept, existing)
 		return nil
 	}
-	seen := habits{MaxAdditions: current.Triage.MaxAdditions, Flaky: len(current.Ready.CI.AllowFlaky) > 0, Enforcement: facts.has(policy.PersonalPath)}
+	seen := templateData{MaxAdditions: current.Triage.MaxAdditions, Flaky: len(current.Ready.CI.AllowFlaky) > 0, Enforcement: facts.has(policy.PersonalPath)}
 	r.findTitles(facts, &seen)
 	r.findTemplate(facts, &seen)
 	r.findOwners(facts, &seen)
@@ -68,7 +68,7 @@ func currentPolicy(facts Facts) (*policy.Policy, error) {
 	return policy.Load(sources)
 }
 
-func (r *Result) findTitles(facts Facts, seen *habits) {
+func (r *Result) findTitles(facts Facts, seen *templateData) {
 	history, err := facts.History.Get()
 	titles := titlesOf(history)
 	seen.Title, seen.Following = title.InferConvention(titles)
@@ -83,7 +83,7 @@ func (r *Result) findTitles(facts Facts, seen *habits) {
 	}
 }
 
-func (r *Result) findTemplate(facts Facts, seen *habits) {
+func (r *Result) findTemplate(facts Facts, seen *templateData) {
 	templates := template.Find(facts.files())
 	if seen.HasTemplate = len(templates) > 0; seen.HasTemplate {
 		r.note("template", "triage holds descriptions to %s", render.List(templates, 3))
@@ -92,7 +92,7 @@ func (r *Result) findTemplate(facts Facts, seen *habits) {
 	}
 }
 
-func (r *Result) findOwners(facts Facts, seen *habits) {
+func (r *Result) findOwners(facts Facts, seen *templateData) {
 	file := facts.first(owners.Paths()...)
 	if _, ok := facts.Texts[file]; !ok {
 		r.note("owners", "no CODEOWNERS, so triage names no team")

@@ -42,7 +42,7 @@ func (r *Result) written(path string) (content string, ok bool) {
 	return "", false
 }
 
-func (r *Result) advise(wants Options) {
+func (r *Result) advise(options Options) {
 	if len(r.Files) == 0 {
 		return
 	}
@@ -56,7 +56,7 @@ func (r *Result) advise(wants Options) {
 		before, _, _ := strings.Cut(gate, placeholder)
 		r.then(fmt.Sprintf("Fill in %s at %s. pullgate has no public repository yet: push its source to one of yours, and name that and its commit.",
 			placeholder, render.Place(gatePath, 1+strings.Count(before, "\n"))))
-	} else if wants.Policy && !wants.Workflow {
+	} else if options.Policy && !options.Workflow {
 		r.then("To get a verdict on every pull request, add the workflow:", "pullgate init --workflow")
 	}
 	r.then("Commit what was written, and merge it into the default branch.")

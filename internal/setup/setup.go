@@ -70,17 +70,17 @@ func (f Facts) files() []string {
 }
 
 // Plan decides what to write. It fails if a file would not land where its path says.
-func Plan(facts Facts, wants Options) (*Result, error) {
+func Plan(facts Facts, options Options) (*Result, error) {
 	result := &Result{}
-	if wants.Policy {
+	if options.Policy {
 		if err := result.planPolicy(facts); err != nil {
 			return nil, err
 		}
 	}
-	if wants.Workflow {
+	if options.Workflow {
 		result.planWorkflows(facts)
 	}
-	if wants.Skill {
+	if options.Skill {
 		result.offer(plan.File{Path: skillPath, Content: skill}, facts.first(skillPath))
 	}
 	for _, file := range result.Files {
@@ -88,7 +88,7 @@ func Plan(facts Facts, wants Options) (*Result, error) {
 			return nil, err
 		}
 	}
-	result.advise(wants)
+	result.advise(options)
 	return result, nil
 }
 

@@ -32,7 +32,7 @@ func (r *Result) ask(format string, args ...any) {
 }
 
 func (r *Result) waived(waiver Waiver) bool {
-	return slices.Contains(r.memory.Waived, waiver) || slices.Contains(r.options.Waive, waiver)
+	return slices.Contains(r.saved.Waived, waiver) || slices.Contains(r.options.Waive, waiver)
 }
 
 func (r *Result) leftOut(check, why string) Answer {
@@ -128,9 +128,9 @@ func (r *Result) checkBots() Answer {
 		}
 		byGrade := map[string]int{}
 		var items, counts []string
-		for _, remark := range report.Open {
-			byGrade[cmp.Or(strings.ToUpper(remark.Grade.String()), "ungraded")]++
-			items = append(items, strings.TrimSpace(render.Place(remark.Path, remark.Line)+" "+remark.Headline))
+		for _, finding := range report.Open {
+			byGrade[cmp.Or(strings.ToUpper(finding.Grade.String()), "ungraded")]++
+			items = append(items, strings.TrimSpace(render.Place(finding.Path, finding.Line)+" "+finding.Headline))
 		}
 		for _, grade := range slices.Sorted(maps.Keys(byGrade)) {
 			counts = append(counts, fmt.Sprintf("%d %s", byGrade[grade], grade))

@@ -84,18 +84,18 @@ func (r *ReplayReport) summary() string {
 	return text
 }
 
-// alarms returns the pull requests that would not simply have been accepted, the gravest first.
-func (r *ReplayReport) alarms() []ReplayedPull {
+// flagged returns the pull requests that would not simply have been accepted, the gravest first.
+func (r *ReplayReport) flagged() []ReplayedPull {
 	order := []Outcome{Closed, SentBack, Held, Retitled, UnknownOutcome}
-	alarms := slices.DeleteFunc(slices.Clone(r.Pulls), func(pull ReplayedPull) bool { return pull.Outcome == Accepted })
-	slices.SortStableFunc(alarms, func(a, b ReplayedPull) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
-	return alarms
+	flagged := slices.DeleteFunc(slices.Clone(r.Pulls), func(pull ReplayedPull) bool { return pull.Outcome == Accepted })
+	slices.SortStableFunc(flagged, func(a, b ReplayedPull) int { return slices.Index(order, a.Outcome) - slices.Index(order, b.Outcome) })
+	return flagged
 }
 
 // Text lists the alarms with their evidence.
 func (r *ReplayReport) Text(term render.Terminal) string {
 	var page strings.Builder
-	for _, pull := range r.alarms() {
+	for _, pull := range r.flagged() {
 		style := map[Outcome]render.Style{Closed: render.Bad, SentBack: render.Caution, UnknownOutcome: render.Caution}[pull.Outcome]
 		page.WriteString(term.Hang(term.Paint(style, fmt.Sprintf("%-10s", pull.Outcome))+term.Link(fmt.Sprintf("#%d", pull.Number), pull.URL)+" ", render.Line(pull.Title)))
 		for _, evidence := range pull.Evidence {
@@ -112,7 +112,7 @@ func (r *ReplayReport) Text(term render.Terminal) string {
 func (r *ReplayReport) Markdown() string {
 	var page strings.Builder
 	page.WriteString(r.summary() + "\n\n")
-	for _, pull := range r.alarms() {
+	for _, pull := range r.flagged() {
 		fmt.Fprintf(&page, "- **%s** %s\n", pull.Outcome, render.Link(fmt.Sprintf("#%d %s", pull.Number, pull.Title), pull.URL))
 		for _, evidence := range pull.Evidence {
 			page.WriteString("  - " + render.Markdown(evidence.line()) + "\n")

@@ -30,8 +30,8 @@ const (
 	closingKey = "closing"
 )
 
-// memory is what a pull request's marker holds. It is a stored format.
-type memory struct {
+// savedState is what a pull request's marker holds. It is a stored format.
+type savedState struct {
 	// Seen stands for all that would call for another triage.
 	Seen   string   `json:"seen,omitempty"`
 	Waived []Waiver `json:"waived,omitempty"`
@@ -43,14 +43,14 @@ type memory struct {
 	Closing bool `json:"closing,omitempty"`
 }
 
-func recall(pull *pr.Snapshot, config *policy.Policy) memory {
-	var remembered memory
+func loadState(pull *pr.Snapshot, config *policy.Policy) savedState {
+	var saved savedState
 	voice, _ := plan.VoiceOf(pull, config.Identities)
 	comments, _ := pull.Comments.Get()
-	if marker, ok := voice.Latest(comments, markerJob, func(plan.Marker) bool { return true }); ok && marker.Recall(&remembered) {
-		return remembered
+	if marker, ok := voice.Latest(comments, markerJob, func(plan.Marker) bool { return true }); ok && marker.Recall(&saved) {
+		return saved
 	}
-	return memory{}
+	return savedState{}
 }
 
 // fingerprint covers the head, title, body, CLA label and the contributor's comments.
@@ -89,8 +89,8 @@ func stateUnread(pull *pr.Snapshot, config *policy.Policy) error {
 	return cmp.Or(voiceErr, labelsErr, commentsErr, threadsErr, reviewsErr, claimErr)
 }
 
-// claimant returns who put the in-progress label there last.
-func claimant(pull *pr.Snapshot) (by pr.Actor) {
+// claimedBy returns who put the in-progress label there last.
+func claimedBy(pull *pr.Snapshot) (by pr.Actor) {
 	labellings, _ := pull.Labellings.Get()
 	for _, labelling := range labellings {
 		if strings.EqualFold(labelling.Label, labelInProgress) {

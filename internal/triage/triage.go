@@ -88,7 +88,7 @@ type Result struct {
 	facts   Facts
 	policy  *policy.Policy
 	options Options
-	memory  memory
+	saved   savedState
 	// title is the title as it will be, and fixedTitle its repair, if it has one.
 	title, fixedTitle string
 	suspected         string
@@ -163,7 +163,7 @@ const (
 // Judge runs the screen and the checks. Its error is a fault in the
 // repository's own files or templates.
 func Judge(facts Facts, config *policy.Policy, options Options) (*Result, error) {
-	result := &Result{facts: facts, policy: config, options: options, title: facts.Pull.Title, memory: recall(facts.Pull, config)}
+	result := &Result{facts: facts, policy: config, options: options, title: facts.Pull.Title, saved: loadState(facts.Pull, config)}
 	return result, result.judge()
 }
 

@@ -226,11 +226,11 @@ func TestWhatCallsForAnotherTriage(t *testing.T) {
 func TestAStoredMarkerIsRecalled(t *testing.T) {
 	const stored = `<!-- pullgate:triage v1 {"digest":"5c1f0a7be2d94436","data":{"seen":"db4a1c362da38231","waived":["size"],"handed":["a"],"told":["b"]}} -->`
 	facts, config := build(t, n8n, comment(robin, "Thank you.\n\n"+stored))
-	want := memory{Seen: fingerprint(facts.Pull, facts.Pull.Title, config.Triage), Waived: []Waiver{WaiveSize}, Handed: []string{"a"}, Told: []string{"b"}}
-	if got := recall(facts.Pull, config); !reflect.DeepEqual(got, want) {
+	want := savedState{Seen: fingerprint(facts.Pull, facts.Pull.Title, config.Triage), Waived: []Waiver{WaiveSize}, Handed: []string{"a"}, Told: []string{"b"}}
+	if got := loadState(facts.Pull, config); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
-	if facts, _ = build(t, n8n, comment(casey, stored)); recall(facts.Pull, config).Waived != nil {
+	if facts, _ = build(t, n8n, comment(casey, stored)); loadState(facts.Pull, config).Waived != nil {
 		t.Error("the contributor has waived a check")
 	}
 }

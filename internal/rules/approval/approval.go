@@ -31,7 +31,7 @@ func Summarize(pull *pr.Snapshot, config *policy.Policy) (Summary, error) {
 	decision, _ := pull.ReviewDecision.Get()
 	counted := config.Ready.Reviews.CountBots
 
-	var standing Summary
+	var summary Summary
 	for _, review := range latestVerdicts(reviews) {
 		own := IsOwn(review, config)
 		named := review.Author.In(counted) || review.Author.Bot && slices.Contains(counted, review.Author.Login)
@@ -39,16 +39,16 @@ func Summarize(pull *pr.Snapshot, config *policy.Policy) (Summary, error) {
 		case review.State == pr.ChangesRequested:
 			// An App's objection can block although it never shows as a writer.
 			if review.Writer || review.Author.Bot && decision == pr.DecisionChangesRequested {
-				standing.ChangeRequests = append(standing.ChangeRequests, review)
+				summary.ChangeRequests = append(summary.ChangeRequests, review)
 			}
 		case review.State != pr.Approved, !review.Writer && !review.Author.Bot:
 		case named, own && slices.Contains(counted, ownName), !own && !review.Author.Bot:
-			standing.Approvals = append(standing.Approvals, review)
+			summary.Approvals = append(summary.Approvals, review)
 		default:
-			standing.Discounted = append(standing.Discounted, review)
+			summary.Discounted = append(summary.Discounted, review)
 		}
 	}
-	return standing, err
+	return summary, err
 }
 
 // IsOwn reports whether pullgate wrote a review, under its own account or a person's.

@@ -32,12 +32,12 @@ func (a *activity) findings(said statement) []Finding {
 	items, rest := listed(said.doc, a.bot.Sections, whole.Grade.known())
 	var found []Finding
 	for _, item := range items {
-		found = append(found, item.remark(said.URL))
+		found = append(found, item.finding(said.URL))
 	}
 	if whole.Grade.known() && len(found) <= 1 {
 		found = []Finding{whole}
 	}
-	found = slices.DeleteFunc(found, func(remark Finding) bool { return threadHeadlines()[remark.Headline] })
+	found = slices.DeleteFunc(found, func(finding Finding) bool { return threadHeadlines()[finding.Headline] })
 	if whole.Grade.known() {
 		return found
 	}
@@ -158,16 +158,16 @@ func (o *outline) itemAt(start line) item {
 	return found
 }
 
-func (i item) remark(url string) Finding {
-	remark := Finding{Path: i.path, URL: url, Grade: i.grade, Blocking: i.grade.Blocking(), Headline: cmp.Or(i.title, i.lines.headline())}
+func (i item) finding(url string) Finding {
+	finding := Finding{Path: i.path, URL: url, Grade: i.grade, Blocking: i.grade.Blocking(), Headline: cmp.Or(i.title, i.lines.headline())}
 	if at := location().FindStringSubmatch(withoutBullet(clip(i.lines[0].shown))); at != nil {
-		remark.Path = cmp.Or(at[1], i.path)
-		remark.Line, _ = strconv.Atoi(at[2])
+		finding.Path = cmp.Or(at[1], i.path)
+		finding.Line, _ = strconv.Atoi(at[2])
 	}
 	sources := make([]string, len(i.lines))
 	for index, each := range i.lines {
 		sources[index] = each.source
 	}
-	remark.Body = strings.Join(sources, "\n")
-	return remark
+	finding.Body = strings.Join(sources, "\n")
+	return finding
 }

@@ -12,7 +12,7 @@ import (
 
 // remarkOn returns the remark for a thread of a bot that has no phrases of its own.
 func remarkOn(body string) (Finding, bool) {
-	return threadRemark(thread(acme, body), policy.Bot{})
+	return threadFinding(thread(acme, body), policy.Bot{})
 }
 
 var markers = []struct {
@@ -67,7 +67,7 @@ func TestSeverityFieldOutranksTheText(t *testing.T) {
 	for severity, blocking := range map[string]bool{"HIGH": true, "MEDIUM": false, "LOW": false} {
 		open := thread(acme, "You must fix this.")
 		open.Comments[0].Severity = severity
-		if got, _ := threadRemark(open, policy.Bot{}); got.Blocking != blocking || got.Grade.String() != strings.ToLower(severity) {
+		if got, _ := threadFinding(open, policy.Bot{}); got.Blocking != blocking || got.Grade.String() != strings.ToLower(severity) {
 			t.Errorf("%s: got %+v", severity, got)
 		}
 	}
@@ -130,12 +130,12 @@ func FuzzGrade(f *testing.F) {
 	known := builtIn()
 	f.Fuzz(func(t *testing.T, body string) {
 		pull := snapshot(thread(rabbit, body), comment(rabbit, body, 1))
-		for _, remark := range Reports(pull, nil, known)[0].Open {
-			if remark.Grade.known() && remark.Blocking != remark.Grade.Blocking() {
-				t.Errorf("words outranked the grade: %+v", remark)
+		for _, finding := range Reports(pull, nil, known)[0].Open {
+			if finding.Grade.known() && finding.Blocking != finding.Grade.Blocking() {
+				t.Errorf("words outranked the grade: %+v", finding)
 			}
-			if utf8.RuneCountInString(remark.Headline) > 100 || strings.ContainsFunc(remark.Headline, unicode.IsControl) {
-				t.Errorf("headline %q is not one short line", remark.Headline)
+			if utf8.RuneCountInString(finding.Headline) > 100 || strings.ContainsFunc(finding.Headline, unicode.IsControl) {
+				t.Errorf("headline %q is not one short line", finding.Headline)
 			}
 		}
 		if got := gradeOf(pr.Comment{}, read("P1: Wrong.\n"+body)); got.String() != "p1" {

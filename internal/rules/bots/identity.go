@@ -57,8 +57,8 @@ func isBotIn(account pr.Actor, logins []string) bool {
 	})
 }
 
-// untouched reports whether a bot's comment is still in its own words.
-func untouched(comment pr.Comment, bot policy.Bot) bool {
+// unedited reports whether a bot's comment is still in its own words.
+func unedited(comment pr.Comment, bot policy.Bot) bool {
 	if comment.Editor.Login == "" {
 		return true
 	}

@@ -113,29 +113,29 @@ func (a *activity) notice() (found notice, idle bool) {
 	return found, idle
 }
 
-// A sighting is evidence that a bot really reviewed.
-type sighting struct {
+// A reviewEvidence is evidence that a bot really reviewed.
+type reviewEvidence struct {
 	at     time.Time
 	ofHead bool
 }
 
-func (a *activity) reviews() []sighting {
-	var seen []sighting
+func (a *activity) reviews() []reviewEvidence {
+	var seen []reviewEvidence
 	for _, thread := range a.threads {
-		seen = append(seen, sighting{thread.Opening().CreatedAt, a.isHead(thread.Opening().Commit)})
+		seen = append(seen, reviewEvidence{thread.Opening().CreatedAt, a.isHead(thread.Opening().Commit)})
 	}
 	for _, review := range a.bareReviews {
 		if review.State != pr.Commented {
-			seen = append(seen, sighting{review.CreatedAt, a.isHead(review.Commit)})
+			seen = append(seen, reviewEvidence{review.CreatedAt, a.isHead(review.Commit)})
 		}
 	}
 	for _, said := range a.statements {
 		switch {
 		case said.aside || said.idle != "":
-		case untouched(said.Comment, a.bot):
-			seen = append(seen, sighting{said.SaidAt(), a.isHead(said.Commit) || namesCommit(said.Body, a.head)})
+		case unedited(said.Comment, a.bot):
+			seen = append(seen, reviewEvidence{said.SaidAt(), a.isHead(said.Commit) || namesCommit(said.Body, a.head)})
 		default:
-			seen = append(seen, sighting{said.CreatedAt, a.isHead(said.Commit)})
+			seen = append(seen, reviewEvidence{said.CreatedAt, a.isHead(said.Commit)})
 		}
 	}
 	return seen
@@ -145,7 +145,7 @@ func (a *activity) reviewedHead() bool {
 	// GitHub wraps each reply in a review with no body, on the newest commit.
 	bare := !a.replied && slices.ContainsFunc(a.bareReviews, func(review pr.Review) bool { return a.isHead(review.Commit) })
 	return bare ||
-		slices.ContainsFunc(a.reviews(), func(review sighting) bool { return review.ofHead }) ||
+		slices.ContainsFunc(a.reviews(), func(review reviewEvidence) bool { return review.ofHead }) ||
 		slices.ContainsFunc(a.checks, func(check pr.Check) bool {
 			finished := check.State == pr.Success || check.State == pr.Neutral || check.State == pr.Failure
 			return finished && a.idleCheck(check) == ""

@@ -41,21 +41,21 @@ func (a *activity) addReview(review pr.Review) {
 	a.addComment(review.Comment)
 }
 
-// standing returns the statements that still count: the latest, unless it is
+// current returns the statements that still count: the latest, unless it is
 // hidden. An aside takes the place of no review, so the two can stand together.
-func (a *activity) standing() []statement {
+func (a *activity) current() []statement {
 	inOrder := slices.Clone(a.statements)
 	slices.SortStableFunc(inOrder, func(first, second statement) int { return first.SaidAt().Compare(second.SaidAt()) })
 
 	var standing []statement
 	for _, said := range inOrder {
-		standing = slices.DeleteFunc(standing, func(earlier statement) bool { return a.displaces(said, earlier) })
+		standing = slices.DeleteFunc(standing, func(earlier statement) bool { return a.replaces(said, earlier) })
 		standing = append(standing, said)
 	}
 	return slices.DeleteFunc(standing, func(said statement) bool { return said.Hidden })
 }
 
-func (a *activity) displaces(later, earlier statement) bool {
+func (a *activity) replaces(later, earlier statement) bool {
 	if later.aside {
 		return earlier.aside
 	}

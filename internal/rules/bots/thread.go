@@ -12,20 +12,20 @@ import (
 // a sentence of its own that names a commit.
 var addressed = pattern(`✅[\s*_]*(?:addressed|resolved) in\b|(?:^|[.!] )(?:@\S+ )?[*_]*addressed in (?:commits? |\[|` + codeSpan + `|[0-9a-f]{7})`)
 
-// threadRemark returns what a bot's thread says, unless it is settled. An
+// threadFinding returns what a bot's thread says, unless it is settled. An
 // outdated thread is not: the line moved, and the fault may have moved with it.
-func threadRemark(thread pr.Thread, bot policy.Bot) (remark Finding, open bool) {
+func threadFinding(thread pr.Thread, bot policy.Bot) (finding Finding, open bool) {
 	if thread.Resolved {
 		return Finding{}, false
 	}
 	opening := thread.Opening()
 	doc := read(opening.Body)
-	if untouched(opening, bot) && saysAddressed(doc, bot) {
+	if unedited(opening, bot) && saysAddressed(doc, bot) {
 		return Finding{}, false
 	}
 	for _, reply := range thread.Comments[1:] {
 		byBot := reply.Author.Is(opening.Author) || ownsAccount(bot, reply.Author)
-		if byBot && untouched(reply, bot) && saysAddressed(read(reply.Body), bot) {
+		if byBot && unedited(reply, bot) && saysAddressed(read(reply.Body), bot) {
 			return Finding{}, false
 		}
 	}

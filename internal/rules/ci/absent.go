@@ -45,7 +45,7 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 	classic, _ := pull.Protection.Get()
 	merge, _ := pull.Mergeability.Get()
 
-	classically, added := requirementsOf(classic), map[string]bool{}
+	inClassic, added := requirementsOf(classic), map[string]bool{}
 	var absent []Result
 	add := func(name string, required bool) {
 		if !added[name] {
@@ -56,7 +56,7 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 	for _, required := range rules.Checks {
 		// Classic protection hides its app from all but administrators. The
 		// pin shows as a block beside a namesake that GitHub does not require.
-		hiddenPin := merge.State == pr.MergeBlocked && slices.Contains(classically[required.Name], required)
+		hiddenPin := merge.State == pr.MergeBlocked && slices.Contains(inClassic[required.Name], required)
 		if !slices.ContainsFunc(byName[required.Name], func(check pr.Check) bool {
 			return satisfies(check, required) && (check.Required || !hiddenPin)
 		}) {
@@ -71,11 +71,11 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 	return absent
 }
 
-// jobless returns the workflows whose state no job shows: those that wait for
+// workflowsWithoutJobs returns the workflows whose state no job shows: those that wait for
 // approval, are queued, or failed before starting one. Other apps' suites are
 // left out, because some stay queued for ever; but where no suite shows whose
 // it is, any of them may be a workflow.
-func jobless(suites []pr.Suite, attempts []pr.Check) []Result {
+func workflowsWithoutJobs(suites []pr.Suite, attempts []pr.Check) []Result {
 	jobs := map[int64][]pr.CheckState{}
 	for _, attempt := range attempts {
 		jobs[attempt.SuiteID] = append(jobs[attempt.SuiteID], attempt.State)

@@ -79,7 +79,7 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 	}
 	applyPolicy(results, config)
 	if checksErr == nil {
-		results = slices.Concat(results, jobless(suites, attempts), missing(pull, newest, rules, config.MustRun))
+		results = slices.Concat(results, workflowsWithoutJobs(suites, attempts), missing(pull, newest, rules, config.MustRun))
 	}
 	for _, result := range results {
 		if result.Own || result.Name == ReadyName || result.Name == CheckName {

@@ -123,10 +123,10 @@ func IsDedicatedApp(viewer pr.Actor) bool {
 
 // Change returns the write that takes a commit from our standing result, which
 // is zero if there is none, to the wanted one. It reports whether one is needed.
-func Change(standing, wanted plan.Status) (plan.Status, bool) {
+func Change(current, wanted plan.Status) (plan.Status, bool) {
 	// A finished check run cannot be reopened.
-	if wanted.State != pr.Pending || standing.State == pr.Pending {
-		wanted.ID = standing.ID
+	if wanted.State != pr.Pending || current.State == pr.Pending {
+		wanted.ID = current.ID
 	}
-	return wanted, !wanted.Says(standing)
+	return wanted, !wanted.Says(current)
 }

@@ -127,13 +127,13 @@ func gather(pull *pr.Snapshot, checks []pr.Check, known map[string]policy.Bot) m
 func (a *activity) report(name string) Report {
 	report := Report{Name: name, Title: cmp.Or(a.bot.Title, name), Scanner: a.bot.Scanner, Expected: a.bot.Expected}
 	for _, thread := range a.threads {
-		if remark, open := threadRemark(thread, a.bot); open {
-			report.Open = append(report.Open, remark)
+		if finding, open := threadFinding(thread, a.bot); open {
+			report.Open = append(report.Open, finding)
 		} else {
 			report.Settled++
 		}
 	}
-	for _, said := range a.standing() {
+	for _, said := range a.current() {
 		if said.failsGate() {
 			report.GateFailed = &Finding{URL: said.URL, Blocking: true, Headline: gateFailed, Body: said.Body}
 		} else {

@@ -111,8 +111,8 @@ func describe(reports []Report) string {
 	var words []string
 	for _, report := range reports {
 		words = append(words, report.Name+":")
-		for _, remark := range report.Open {
-			words = append(words, map[bool]string{true: "fail", false: "warn"}[remark.Blocking]+"("+remark.Grade.String()+")")
+		for _, finding := range report.Open {
+			words = append(words, map[bool]string{true: "fail", false: "warn"}[finding.Blocking]+"("+finding.Grade.String()+")")
 		}
 		words = append(words, slices.Repeat([]string{"settled"}, report.Settled)...)
 		if report.GateFailed != nil {
@@ -212,8 +212,8 @@ func TestOutsideThreads(t *testing.T) {
 func TestFindingsOutsideTheDiffKeepTheirPlace(t *testing.T) {
 	open := Reports(snapshot(review(rabbit, outsideDiffReview, 1, head)), nil, builtIn())[0].Open
 	var got []string
-	for _, remark := range open {
-		got = append(got, fmt.Sprintf("%s:%d %s %s", remark.Path, remark.Line, remark.Headline, remark.URL))
+	for _, finding := range open {
+		got = append(got, fmt.Sprintf("%s:%d %s %s", finding.Path, finding.Line, finding.Headline, finding.URL))
 	}
 	if want := []string{"src/tax.ts:40 Tax is never charged. comment/1", "src/tax.ts:4 Rounds twice. comment/1"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

@@ -30,8 +30,8 @@ func SkipReason(pull *pr.Snapshot, config *policy.Policy, options Options, inBat
 	draft, _ := pull.Draft.Get()
 	voice, voiceErr := plan.VoiceOf(pull, config.Identities)
 	_, claimErr := pull.Labellings.Get()
-	claimed, ours := labels.Has(labelInProgress), voice.Is(claimant(pull))
-	remembered := recall(pull, config)
+	claimed, ours := labels.Has(labelInProgress), voice.Is(claimedBy(pull))
+	saved := loadState(pull, config)
 	role, _ := pull.Permissions[pull.Author.String()].Get()
 
 	switch {
@@ -39,30 +39,30 @@ func SkipReason(pull *pr.Snapshot, config *policy.Policy, options Options, inBat
 		skipped := skip("already %s", strings.ToLower(string(pull.State)))
 		if err := stateUnread(pull, config); pull.State == pr.Closed && claimed && err != nil {
 			skipped.Why, skipped.Incomplete = fmt.Sprintf("%s, and may need cleaning up: %v", skipped.Why, err), true
-		} else if pull.State == pr.Closed && claimed && ours && remembered.Closing {
+		} else if pull.State == pr.Closed && claimed && ours && saved.Closing {
 			// An earlier run closed it, and stopped before its last step.
 			skipped.Plan.Steps = closedLabels(pull, labels, config.Triage)
 		}
 		return skipped
 	case claimed && !ours && !options.Force && voiceErr == nil && claimErr == nil:
-		return skip("already has %s, from @%s; --force takes over", labelInProgress, claimant(pull))
+		return skip("already has %s, from @%s; --force takes over", labelInProgress, claimedBy(pull))
 	case options.Close != "":
 		return nil
 	case inBatch && draft:
 		return skip("a draft")
 	case config.Triage.SkipInsiders && role.CanWrite():
 		return skip("@%s has write access", pull.Author)
-	case !options.Force && !options.CreateTicket && !claimed && unchanged(pull, config, remembered, options):
+	case !options.Force && !options.CreateTicket && !claimed && unchanged(pull, config, saved, options):
 		return skip("unchanged since it was last triaged; --force triages it again")
 	}
 	return nil
 }
 
-func unchanged(pull *pr.Snapshot, config *policy.Policy, remembered memory, options Options) bool {
+func unchanged(pull *pr.Snapshot, config *policy.Policy, saved savedState, options Options) bool {
 	labels, _ := pull.Labels.Get()
 	settled := slices.ContainsFunc([]string{labelComplete, labelNeedsInfo, labelTestsNeeded}, labels.Has) && !labels.Has(labelPending)
-	newWaiver := slices.ContainsFunc(options.Waive, func(waiver Waiver) bool { return !slices.Contains(remembered.Waived, waiver) })
-	return settled && !newWaiver && stateUnread(pull, config) == nil && remembered.Seen == fingerprint(pull, pull.Title, config.Triage)
+	newWaiver := slices.ContainsFunc(options.Waive, func(waiver Waiver) bool { return !slices.Contains(saved.Waived, waiver) })
+	return settled && !newWaiver && stateUnread(pull, config) == nil && saved.Seen == fingerprint(pull, pull.Title, config.Triage)
 }
 
 // NeedsAuthorRole reports whether the author's permission has to be looked up.

@@ -21,7 +21,7 @@ func (d *decision) claim() []plan.Step {
 	pull := d.facts.Pull
 	steps := setState(pull, d.labels, labelInProgress, nil, nil)
 	voice, _ := plan.VoiceOf(pull, d.policy.Identities)
-	if d.labels.Has(labelInProgress) && len(d.steps) == 0 && !voice.Is(claimant(pull)) {
+	if d.labels.Has(labelInProgress) && len(d.steps) == 0 && !voice.Is(claimedBy(pull)) {
 		// Taking over means adding the label anew, so that the timeline names us.
 		release := setState(pull, d.labels, labelPending, nil, nil)
 		return append(release, setState(pull, pr.Labels{labelPending}, labelInProgress, nil, nil)...)
@@ -42,15 +42,15 @@ func (d *decision) claimed() pr.Labels {
 	return append(labels, labelInProgress)
 }
 
-// say keeps one comment up to date, with what the next run needs to know.
-func (d *decision) say(key, words string, remembered memory) []plan.Step {
+// comment keeps one comment up to date, with what the next run needs to know.
+func (d *decision) comment(key, words string, saved savedState) []plan.Step {
 	pull := d.facts.Pull
-	remembered.Waived = union(d.memory.Waived, d.options.Waive)
-	remembered.Handed = union(d.memory.Handed, remembered.Handed)
-	remembered.Told = union(d.memory.Told, remembered.Told)
+	saved.Waived = union(d.saved.Waived, d.options.Waive)
+	saved.Handed = union(d.saved.Handed, saved.Handed)
+	saved.Told = union(d.saved.Told, saved.Told)
 	voice, _ := plan.VoiceOf(pull, d.policy.Identities)
 	comments, _ := pull.Comments.Get()
-	return voice.Say(pull.Ref(), comments, plan.Marker{Job: markerJob, Key: key}.Remember(remembered), words)
+	return voice.Say(pull.Ref(), comments, plan.Marker{Job: markerJob, Key: key}.Remember(saved), words)
 }
 
 func union[Name ~string](a, b []Name) []Name {
@@ -71,32 +71,32 @@ func (d *decision) seen() string { return fingerprint(d.facts.Pull, d.title, d.p
 // hold leaves the decision to a person. It speaks only to remember a new waiver.
 func (d *decision) hold() []plan.Step {
 	steps := setState(d.facts.Pull, d.labels, labelPending, nil, nil)
-	if slices.ContainsFunc(d.options.Waive, func(waiver Waiver) bool { return !slices.Contains(d.memory.Waived, waiver) }) {
-		steps = append(steps, d.say("", "A maintainer will take a look at this pull request.", memory{})...)
+	if slices.ContainsFunc(d.options.Waive, func(waiver Waiver) bool { return !slices.Contains(d.saved.Waived, waiver) }) {
+		steps = append(steps, d.comment("", "A maintainer will take a look at this pull request.", savedState{})...)
 	}
 	return steps
 }
 
 func (d *decision) sendBack(words string) ([]plan.Step, error) {
-	linking, err := d.linkTickets("ticket_not_ready", d.policy.Triage.Messages.TicketNotReady, slices.Concat(d.memory.Told, d.memory.Handed))
-	remembered := memory{Seen: d.seen()}
+	linking, err := d.linkTickets("ticket_not_ready", d.policy.Triage.Messages.TicketNotReady, slices.Concat(d.saved.Told, d.saved.Handed))
+	saved := savedState{Seen: d.seen()}
 	for _, ticket := range d.related() {
-		remembered.Told = append(remembered.Told, ticket.ID)
+		saved.Told = append(saved.Told, ticket.ID)
 	}
 	state := labelNeedsInfo
 	if d.Checks.TestsNeeded == Yes && d.Checks.TestsIncluded == No {
 		state = labelTestsNeeded
 	}
-	return d.underClaim(append(linking, d.say("", words, remembered)...), state, nil, nil), err
+	return d.underClaim(append(linking, d.comment("", words, saved)...), state, nil, nil), err
 }
 
 // handOver makes an issue's ticket the one to follow, if there is one, and else the pull request's own.
 func (d *decision) handOver(words string, createTicket bool) ([]plan.Step, error) {
 	pull, config := d.facts.Pull, d.policy.Triage
-	tickets, err := d.linkTickets("ticket_ready", config.Messages.TicketReady, d.memory.Handed)
-	remembered := memory{Seen: d.seen()}
+	tickets, err := d.linkTickets("ticket_ready", config.Messages.TicketReady, d.saved.Handed)
+	saved := savedState{Seen: d.seen()}
 	hand := func(ticket pr.Ticket, to plan.Placement) {
-		if remembered.Handed = append(remembered.Handed, ticket.ID); !slices.Contains(d.memory.Handed, ticket.ID) {
+		if saved.Handed = append(saved.Handed, ticket.ID); !slices.Contains(d.saved.Handed, ticket.ID) {
 			tickets = append(tickets, move(ticket, to)...)
 		}
 	}
@@ -107,17 +107,17 @@ func (d *decision) handOver(words string, createTicket bool) ([]plan.Step, error
 			hand(ticket, plan.Placement{State: place.State})
 		}
 		// Once all is handed over, a ticket that someone has reopened stays open.
-		if len(union(d.memory.Handed, remembered.Handed)) > len(d.memory.Handed) {
+		if len(union(d.saved.Handed, saved.Handed)) > len(d.saved.Handed) {
 			tickets = append(tickets, d.cancelTicket()...)
 		}
 	case own != nil:
 		hand(*own, place)
 	case createTicket:
-		remembered.Handed = append(remembered.Handed, d.facts.NewTicketID)
+		saved.Handed = append(saved.Handed, d.facts.NewTicketID)
 		tickets = append(tickets, plan.TicketCreate{Key: pull.URL, Title: render.Line(d.linkTitle() + ": " + d.title), Description: pull.URL, In: place})
 	}
 	assigned := append([]string{d.route.Label}, config.Labels.Assigned...)
-	return d.underClaim(append(tickets, d.say("", words, remembered)...), labelComplete, assigned, config.Labels.Unassigned), err
+	return d.underClaim(append(tickets, d.comment("", words, saved)...), labelComplete, assigned, config.Labels.Unassigned), err
 }
 
 func (d *decision) placement() plan.Placement {
@@ -130,7 +130,7 @@ func (d *decision) placement() plan.Placement {
 func (d *decision) close(words string) ([]plan.Step, error) {
 	pull := d.facts.Pull
 	return slices.Concat(
-		d.claim(), d.cancelTicket(), d.say(closingKey, words, memory{Seen: d.seen(), Closing: true}),
+		d.claim(), d.cancelTicket(), d.comment(closingKey, words, savedState{Seen: d.seen(), Closing: true}),
 		[]plan.Step{plan.Close{On: pull.Ref()}}, closedLabels(pull, d.claimed(), d.policy.Triage),
 	), nil
 }
