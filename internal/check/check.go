@@ -95,7 +95,7 @@ func worst(all []Requirement) Requirement {
 	return all[max(unmet, 0)]
 }
 
-// A input is the pull request before the judge.
+// input is the pull request being judged.
 type input struct {
 	pull   *pr.Snapshot
 	policy *policy.Policy
@@ -104,8 +104,8 @@ type input struct {
 	issuesErr error
 }
 
-// Judge holds a pull request to the requirements. Its error is a message that
-// the policy has replaced with a broken template.
+// Judge checks a pull request against the requirements. It returns an error only if a message template
+// in the policy is broken.
 func Judge(pull *pr.Snapshot, config *policy.Policy) (*Result, error) {
 	in := &input{pull: pull, policy: config}
 	in.issues, in.issuesErr = linkedIssues(pull, config.Check)

@@ -15,9 +15,8 @@ import (
 	"pullgate/internal/rules/markdown"
 )
 
-// IssuesToRead returns the linked issues that the requirements depend on: all
-// of them for a phase, a verdict or a report, and else those that only the
-// description vouches for.
+// IssuesToRead returns the linked issues that must be read. A phase, a verdict or a report needs all
+// of them. Otherwise only those that the forge has not linked are read, to see that they exist.
 func IssuesToRead(pull *pr.Snapshot, config policy.Check) []pr.IssueRef {
 	linked, _ := links.Linked(pull, config.LinkLabels...)
 	if len(config.Phase.Pass) > 0 || config.Verdict || config.Reports.Issue {
@@ -38,7 +37,8 @@ func linkedIssues(pull *pr.Snapshot, config policy.Check) ([]pr.Issue, error) {
 		switch at := slices.IndexFunc(read, func(issue pr.Issue) bool { return issue.Is(ref) }); {
 		case at >= 0 && read[at].Absent:
 		case at >= 0 && read[at].URL == "" && ref.Repo.Is(pull.Repo) && !slices.ContainsFunc(closes, ref.Is):
-			// Nothing shows that it exists. Elsewhere that is usual: a token may see only one repository.
+			// The issue could not be read, so it may not exist. That is tolerated only in other repositories,
+			// which a token often cannot see.
 			_, cause := read[at].Labels.Get()
 			err = cmp.Or(err, cause, pr.ErrNotRead)
 		case at >= 0:
@@ -128,7 +128,7 @@ func (in *input) phase() Requirement {
 	})
 }
 
-// A issueVerdict is a comment's verdict line.
+// An issueVerdict is a "VERDICT:" line in a comment on an issue.
 type issueVerdict struct {
 	by     pr.Actor
 	passes bool
@@ -163,8 +163,8 @@ func verdictLine(line string) (passes, ok bool) {
 	return words[0] == "PASS", !placeholder
 }
 
-// VerdictAuthors returns whose permission the verdict depends on, given the
-// issues that were read: for each, its latest voice whose role is not yet known.
+// VerdictAuthors returns the accounts whose role must be looked up next: for each issue, the author of
+// the latest verdict whose role is not known yet.
 func VerdictAuthors(pull *pr.Snapshot) []pr.Actor {
 	issues, _ := pull.Issues.Get()
 	var authors []pr.Actor
@@ -176,7 +176,8 @@ func VerdictAuthors(pull *pr.Snapshot) []pr.Actor {
 	return authors
 }
 
-// lastVerdict returns the latest verdict that is, or with an error may be, a writer's.
+// lastVerdict returns the latest verdict by someone with write access. If an author's role is unknown,
+// it returns that author's verdict with an error.
 func lastVerdict(pull *pr.Snapshot, issue pr.Issue) (*issueVerdict, error) {
 	for _, each := range issueVerdicts(issue) {
 		if permission, err := pull.Permissions[each.by.String()].Get(); err != nil {

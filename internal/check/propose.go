@@ -18,8 +18,7 @@ const (
 	TimeLayout = "20060102150405"
 )
 
-// An Archive is the folder of reports as it is now. The zero Archive is a
-// place, such as a server, that keeps none.
+// An Archive describes the folder of report files. The zero Archive means that no files are kept, as on a server.
 type Archive struct {
 	Open bool
 	// Latest is the text of this pull request's newest report there.
@@ -38,9 +37,8 @@ func (r *Result) ReportSuffix() string {
 	return fmt.Sprintf("_pr_%d_validation_(%s).md", r.Number, agent)
 }
 
-// Propose sets the plan: a file for a report that is new, and our one comment
-// in each place. It leaves out a comment where it cannot tell what is already
-// there, and its error says so.
+// Propose sets the plan: a file if the report has changed, and one comment each on the pull request
+// and its issue. Where the existing comments cannot be read it plans no comment, and returns an error.
 func (r *Result) Propose(archive Archive) error {
 	in, config := r.input, r.input.policy.Check
 	var steps []plan.Step

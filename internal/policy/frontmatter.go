@@ -72,8 +72,8 @@ func frontMatter(lines []string) (start, end int) {
 	return start, after(start) - 1
 }
 
-// personalKey returns the setting that a key names, or is a slip for. Passing
-// over a slip as another tool's key would quietly lose a stricter setting.
+// personalKey returns the setting that a key names, or is a misspelling of. If a misspelt key were
+// ignored as another tool's, a stricter setting would be lost without notice.
 func personalKey(key string) (known string, exact bool) {
 	word := key
 	if end := strings.IndexAny(key, " \t=："); end > 0 {

@@ -56,7 +56,7 @@ func suggest(name string, valid []string) string {
 	return "use one of " + strings.Join(valid, ", ")
 }
 
-// nearest returns the valid name that name is most likely a slip for.
+// nearest returns the valid name that name is most likely a misspelling of.
 func nearest(name string, valid []string) (string, bool) {
 	name = fold(name)
 	length := utf8.RuneCountInString(name)

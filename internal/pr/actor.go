@@ -22,8 +22,8 @@ func ParseActor(name string) Actor {
 	return Actor{Login: login, Bot: bot}
 }
 
-// Is reports whether both are one account. A person who registers a bot's
-// name is not that bot, and a deleted account is nobody.
+// Is reports whether both are the same account. A user and a bot of one name differ, and a deleted
+// account equals none.
 func (a Actor) Is(other Actor) bool {
 	return a.Login != "" && a.Bot == other.Bot && strings.EqualFold(a.Login, other.Login)
 }

@@ -19,7 +19,7 @@ func botSignalID(report bots.Report) string {
 	return "bot:" + report.Name
 }
 
-// bot grades one review bot: its comments, its checks, and whether it really looked.
+// bot grades one review bot: its comments, its checks, and whether it has reviewed.
 func (in *input) bot(report bots.Report) Signal {
 	parts := in.gradeBot(report)
 	if err := in.botsUnread(); err != nil {
@@ -68,7 +68,7 @@ func (in *input) security() Signal {
 	return combine("Security", parts)
 }
 
-// botsUnread returns why a bot may have said something that was not seen.
+// botsUnread returns the error of the first unread part that could hold a bot's output.
 func (in *input) botsUnread() error {
 	_, threadsErr := in.pull.Threads.Get()
 	_, reviewsErr := in.pull.Reviews.Get()
@@ -146,7 +146,7 @@ func (in *input) ownerOf(result ci.Result) (bots.Report, bool) {
 	return in.bots[place], true
 }
 
-// reportedByBot reports whether a bot's signal speaks for a check, so that ci need not.
+// reportedByBot reports whether a check is shown under a bot's signal, and so not under ci.
 func (in *input) reportedByBot(result ci.Result) bool {
 	owner, ok := in.ownerOf(result)
 	return ok && (in.policy.Ready.Signals[botSignalID(owner)] != policy.Off || in.excused(result))

@@ -10,7 +10,7 @@ import (
 	"pullgate/internal/rules/ci"
 )
 
-// ci grades the checks that no bot's signal speaks for.
+// ci grades the checks that are not shown under a bot's signal.
 func (in *input) ci() Signal {
 	results := slices.DeleteFunc(slices.Clone(in.checks.Results), in.reportedByBot)
 	parts := in.gradeChecks(results)
@@ -83,7 +83,7 @@ func (in *input) fixCheck(failed ci.Result) NextStep {
 	return NextStep{Author, text, in.ghRun("view", failed.Run, "--log-failed")}
 }
 
-// rerun falls to a maintainer on a fork, whose author cannot start workflows here.
+// rerun advises running a check again. On a fork a maintainer has to, as the author cannot start workflows here.
 func (in *input) rerun(result ci.Result) NextStep {
 	step := NextStep{Author, "Run " + result.Name + " again", in.gh("checks")}
 	if in.pull.Fork {

@@ -7,9 +7,10 @@ import (
 	"pullgate/internal/rules/gate"
 )
 
-// AsGate takes out of a snapshot what a required gate would itself cause.
-// GitHub blocks the merge until the gate passes, and enforces its block anyway.
-// It queues a pull request once the gate has passed, and strictness would fail it for that.
+// AsGate removes from a snapshot the effects of pullgate's own required status, which would otherwise
+// make the verdict depend on itself. The forge reports the merge as blocked until that status passes,
+// and it enforces its other rules itself. Once the status passes the pull request may enter the merge
+// queue, which strict mode would count as a failure.
 func AsGate(pull *pr.Snapshot, strict bool) {
 	if merge, err := pull.Mergeability.Get(); merge.State == pr.MergeBlocked {
 		merge.State = pr.MergeClean

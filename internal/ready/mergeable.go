@@ -46,8 +46,8 @@ func (in *input) conflicts() Signal {
 	return signal
 }
 
-// blocked tells a block that will lift by itself from one that needs a repair.
-// GitHub gives no reason, so the reason is inferred.
+// blocked grades a merge that the forge blocks: a wait if something pending explains it, and otherwise
+// a failure. The forge gives no reason, so it is inferred from the branch rules.
 func (in *input) blocked(reviews Signal) Signal {
 	rules, rulesErr := in.pull.Rules()
 	viewer, viewerErr := in.pull.Viewer.Get()

@@ -9,9 +9,9 @@ import (
 	"pullgate/internal/rules/ledger"
 )
 
-// ownLedger reads what pullgate's reviews have said. Beside our own accounts it
-// believes reviewers who may push: they run it with their own tokens, and could
-// resolve any thread anyway. What was not read, the signal reports.
+// ownLedger reads the findings of pullgate's earlier reviews. It trusts our own accounts, and also
+// reviewers with write access, who run pullgate with their own tokens and could resolve any thread
+// anyway. Read errors are reported by [input.ownReview].
 func (in *input) ownLedger() ledger.Ledger {
 	trusted := slices.Clone(in.policy.Identities)
 	reviews, _ := in.pull.Reviews.Get()
@@ -25,7 +25,7 @@ func (in *input) ownLedger() ledger.Ledger {
 	return own
 }
 
-// ownThreads returns the ids of the threads that the pullgate signal speaks for.
+// ownThreads returns the ids of the threads that are shown under pullgate's own signal.
 func (in *input) ownThreads() map[string]bool {
 	ids := map[string]bool{}
 	for _, entry := range in.own.Entries {

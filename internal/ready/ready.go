@@ -51,7 +51,7 @@ type Result struct {
 // Schema is the version of a result's JSON.
 const Schema = 1
 
-// A input is the pull request before the judge, with what several signals need.
+// input is the pull request being judged, with the summaries that several signals share.
 type input struct {
 	pull   *pr.Snapshot
 	policy *policy.Policy
@@ -110,8 +110,8 @@ func (in *input) signals() []Signal {
 	if !in.pull.PolicyChange.IsZero() {
 		signals = append(signals, named("policy", in.policyChange()))
 	}
-	// A bot may be present in what could not be read. The security signal says
-	// so unless it is off.
+	// The unread part may hold a bot's comments. The security signal normally reports that, so another
+	// signal has to when it is off.
 	if err := in.botsUnread(); err != nil && in.policy.Ready.Signals["security"] == policy.Off {
 		signals = append(signals, named("bots", in.unknownOf("Review bots", err)))
 	}
@@ -123,7 +123,8 @@ func (in *input) signals() []Signal {
 	)
 }
 
-// applyMode applies a signal's cap, and then strictness.
+// applyMode lowers a failure to a warning if the policy caps the signal. In strict mode it then turns
+// any warning into a failure.
 func applyMode(signal Signal, mode policy.Mode, strict bool) Signal {
 	if signal.Status == Fail && mode == policy.Warn {
 		signal.Status = Warn
@@ -159,7 +160,7 @@ func (r *Result) conclude(in *input) {
 	}
 	r.Reason = strings.Join(reasons, " ")
 	if len(r.Next) == 0 {
-		// A signal that leaves its step to another may have outlived that one.
+		// The deciding signals leave their step to another signal, which is off or has passed.
 		r.Next = append(r.Next, in.askGitHub())
 	}
 }
@@ -171,7 +172,7 @@ func (r *Result) deciding() []Signal {
 	deciding := slices.DeleteFunc(slices.Clone(r.Signals), func(signal Signal) bool {
 		return signal.isClear() || failed && signal.Status != Fail
 	})
-	// A signal with no step of its own only echoes another, so it goes after it.
+	// A signal without a next step repeats what another says, so it is listed after it.
 	slices.SortStableFunc(deciding, func(a, b Signal) int {
 		return 2*(b.urgency()-a.urgency()) + min(len(b.steps), 1) - min(len(a.steps), 1)
 	})
@@ -183,7 +184,7 @@ func (r *Result) Pending() bool {
 	return slices.ContainsFunc(r.Signals, func(signal Signal) bool { return signal.Pending })
 }
 
-// SameAs reports whether another result says the same of the same commit.
+// SameAs reports whether another result has the same commit, verdict and reason.
 func (r *Result) SameAs(other *Result) bool {
 	return r.Head == other.Head && r.Verdict == other.Verdict && r.Reason == other.Reason
 }
@@ -191,8 +192,8 @@ func (r *Result) SameAs(other *Result) bool {
 // OnlyAdvice reports whether the verdict is a WAIT with nothing to wait for.
 func (r *Result) OnlyAdvice() bool { return r.Verdict == Wait && !r.Pending() }
 
-// MustAct returns who holds the pull request up. Advice names someone only
-// when nothing is pending, and Nobody stands alone.
+// MustAct returns the roles that hold the pull request up. While something is pending, steps that are
+// only advice are ignored. If no role has to act, it returns Nobody alone.
 func (r *Result) MustAct() []Who {
 	steps := r.Next
 	if r.Verdict == Wait && r.Pending() {

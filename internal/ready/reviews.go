@@ -24,7 +24,7 @@ func (in *input) reviews() Signal {
 		return in.changesRequested(summary.ChangeRequests, requests)
 	}
 	if decision == pr.DecisionApproved && len(summary.Discounted) == 0 && len(requests) == 0 {
-		rulesErr = nil // GitHub has applied the rules, and nothing calls its word into question.
+		rulesErr = nil // The forge has applied the rules itself, so they need not be readable.
 	}
 	if err := cmp.Or(decisionErr, reviewsErr, requestsErr, rulesErr); err != nil {
 		return in.unknownOf("Reviews", err).with(evidence...)
@@ -97,7 +97,8 @@ func (in *input) awaitReview(lack string, requests []pr.Request) Signal {
 	return wait("Reviews: awaiting %s; %s", awaited, lack).next(NextStep{Reviewer, "Review it (" + awaited + ")", in.gh("review")})
 }
 
-// changesRequested is the reviewers' turn once each of them has been asked again.
+// changesRequested fails the signal. The author must act, unless every such reviewer has been asked to
+// review again.
 func (in *input) changesRequested(changeRequests []pr.Review, requests []pr.Request) Signal {
 	if len(changeRequests) == 0 {
 		return fail("Reviews: changes requested").next(in.inBrowser(Author, "Make the requested changes"))
@@ -150,7 +151,7 @@ func (in *input) pathsByOwner() map[string][]string {
 	return owned
 }
 
-// approvalNotes lists the approvals that are less than they seem.
+// approvalNotes lists the approvals that are of an earlier commit or do not count.
 func (in *input) approvalNotes(summary approval.Summary) []Item {
 	var items []Item
 	for _, review := range summary.Approvals {

@@ -97,8 +97,8 @@ func (s Signal) urgency() int {
 	return 1
 }
 
-// combine makes one signal of several findings about one subject. The most
-// urgent decide its status and its steps; all keep their words and evidence.
+// combine joins several findings about one subject into one signal. It takes the status and next steps
+// of the most urgent, and the summaries and items of all.
 func combine(subject string, parts []Signal) Signal {
 	slices.SortStableFunc(parts, func(a, b Signal) int { return b.urgency() - a.urgency() })
 	whole := Signal{Status: parts[0].Status, Summary: subject + ": "}

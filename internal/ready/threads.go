@@ -8,8 +8,8 @@ import (
 	"pullgate/internal/rules/bots"
 )
 
-// threads grades the unresolved threads that no bot's signal speaks for. Where
-// the rules demand resolution it grades them all, as GitHub does.
+// threads grades the unresolved threads that are not shown under a bot's signal. If the branch rules
+// require resolved threads, it counts the bots' too.
 func (in *input) threads() Signal {
 	threads, err := in.pull.Threads.Get()
 	rules, rulesErr := in.pull.Rules()

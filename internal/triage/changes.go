@@ -26,8 +26,8 @@ func NeedsPatches(pull *pr.Snapshot, config *policy.Policy) bool {
 	return ScreenEnabled(config.Triage.Screen) || len(sourceFiles(files, config)) > 0 && len(testFiles(files)) == 0
 }
 
-// ScreenReads returns what to read for the screen. It always asks what would
-// show a change to be harmless, since such a change needs no test either.
+// ScreenReads returns what to read for the screen. It asks for the typo and low-value checks' files
+// even when those are off, because a change without logic also needs no test.
 func ScreenReads(patches []diff.File, config policy.Screen) screen.Reads {
 	config.TypoOnly, config.LowValue = true, true
 	return screen.Needs(patches, config)
@@ -76,7 +76,7 @@ func ownLines(body string, templates []string) string {
 	}
 	var own strings.Builder
 	for line := range strings.Lines(body) {
-		// A comment's ends stay, or what was hidden would show.
+		// A line that opens or closes an HTML comment stays, or the comment's text would become visible.
 		if !given[key(line)] || key(line) == "" || strings.Contains(line, "<!--") != strings.Contains(line, "-->") {
 			own.WriteString(line)
 		}

@@ -140,8 +140,8 @@ func (d *decision) closingReason() Reason {
 	return d.options.Close
 }
 
-// offer asks about one path, and plans it on a yes. It reports whether the
-// pull request's fate is settled.
+// offer asks for consent to one action, and plans it on a yes. It reports whether the decision is
+// made, so that nothing more is to be asked.
 func (d *decision) offer(topic Topic, prompt, text, action string, path func(text string) ([]plan.Step, error)) (bool, error) {
 	steps, err := path(text)
 	if err != nil || len(steps) == 0 {

@@ -12,9 +12,9 @@ import (
 	"pullgate/internal/render"
 )
 
-// This file plans each path. All go in one order: the claim, Linear, the
-// comment, and the final labels. A run that stops early therefore leaves our
-// own claim, which the next run resumes.
+// This file plans the writes for each outcome. They always go in this order: the in-progress label
+// (the claim), Linear, the comment, the final labels. A run that stops early leaves its claim, and the
+// next run resumes from it.
 
 // claim marks the pull request as being worked on, unless we already have.
 func (d *decision) claim() []plan.Step {
@@ -57,8 +57,8 @@ func union[Name ~string](a, b []Name) []Name {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-// underClaim puts work between the claim and the final labels. With no work
-// there is nothing to claim, so triaging again what has not changed writes nothing.
+// underClaim puts the work between the claim and the final labels. Without work it makes no claim, so
+// that triaging an unchanged pull request writes nothing.
 func (d *decision) underClaim(work []plan.Step, state string, add, remove []string) []plan.Step {
 	if len(work) == 0 {
 		return setState(d.facts.Pull, d.labels, state, add, remove)
@@ -68,7 +68,7 @@ func (d *decision) underClaim(work []plan.Step, state string, add, remove []stri
 
 func (d *decision) seen() string { return fingerprint(d.facts.Pull, d.title, d.policy.Triage) }
 
-// hold leaves the decision to a person. It speaks only to remember a new waiver.
+// hold leaves the decision to a person. It comments only if there is a new waiver to store.
 func (d *decision) hold() []plan.Step {
 	steps := setState(d.facts.Pull, d.labels, labelPending, nil, nil)
 	if slices.ContainsFunc(d.options.Waive, func(waiver Waiver) bool { return !slices.Contains(d.saved.Waived, waiver) }) {
@@ -90,7 +90,8 @@ func (d *decision) sendBack(words string) ([]plan.Step, error) {
 	return d.underClaim(append(linking, d.comment("", words, saved)...), state, nil, nil), err
 }
 
-// handOver makes an issue's ticket the one to follow, if there is one, and else the pull request's own.
+// handOver gives the pull request to its team. It moves the linked issues' tickets if there are any,
+// and otherwise the pull request's own.
 func (d *decision) handOver(words string, createTicket bool) ([]plan.Step, error) {
 	pull, config := d.facts.Pull, d.policy.Triage
 	tickets, err := d.linkTickets("ticket_ready", config.Messages.TicketReady, d.saved.Handed)
@@ -148,8 +149,7 @@ func (d *decision) cancelTicket() []plan.Step {
 
 func (d *decision) linkTitle() string { return fmt.Sprintf("Community PR #%d", d.Number) }
 
-// linkTickets tells the tickets of the pull request's issues about it, but for
-// those that have been told.
+// linkTickets links the pull request from its issues' tickets, and comments on those that are not in told.
 func (d *decision) linkTickets(message, replacement string, told []string) ([]plan.Step, error) {
 	words, err := d.fill(message, replacement)
 	url := d.facts.Pull.URL

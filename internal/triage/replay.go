@@ -22,8 +22,8 @@ const (
 	UnknownOutcome Outcome = "unknown"
 )
 
-// A ReplayReport is what a policy would have done with merged pull requests, each
-// of which people did accept. Its JSON is a stable format.
+// A ReplayReport says what a policy would have done with pull requests that were in fact merged. Its
+// JSON is a stable format.
 type ReplayReport struct {
 	Schema int            `json:"schema"`
 	Repo   string         `json:"repo"`

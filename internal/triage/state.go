@@ -32,12 +32,12 @@ const (
 
 // savedState is what a pull request's marker holds. It is a stored format.
 type savedState struct {
-	// Seen stands for all that would call for another triage.
+	// Seen is the [fingerprint] at the last triage.
 	Seen   string   `json:"seen,omitempty"`
 	Waived []Waiver `json:"waived,omitempty"`
 	// Handed are the tickets already handed over, which their team may have moved since.
 	Handed []string `json:"handed,omitempty"`
-	// Told are the tickets that have heard of the pull request while it was not ready.
+	// Told are the tickets that already have the comment saying that the pull request is not ready.
 	Told []string `json:"told,omitempty"`
 	// Closing says that the comment went with closing the pull request.
 	Closing bool `json:"closing,omitempty"`

@@ -205,7 +205,7 @@ func (r *Result) unread(check string, cause error) Answer {
 	return Unknown
 }
 
-// noteUnread covers what the plan depends on, though no check does.
+// noteUnread reports the unread facts that the plan needs but no check does.
 func (r *Result) noteUnread() {
 	if r.facts.Local {
 		return

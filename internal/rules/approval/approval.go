@@ -15,7 +15,7 @@ import (
 // ownName stands for pullgate itself in the policy's list of bots that count.
 const ownName = "pullgate"
 
-// Summary is each reviewer's standing verdict.
+// A Summary holds each reviewer's latest verdict, by its effect on the merge.
 type Summary struct {
 	// Approvals count: they are by people who may push, or by bots that the policy names.
 	Approvals []pr.Review
@@ -25,7 +25,7 @@ type Summary struct {
 	ChangeRequests []pr.Review
 }
 
-// Summarize returns the standing reviews. With an error it holds those that were read.
+// Summarize sorts the reviews that are in force. With an error it holds those that were read.
 func Summarize(pull *pr.Snapshot, config *policy.Policy) (Summary, error) {
 	reviews, err := pull.Reviews.Get()
 	decision, _ := pull.ReviewDecision.Get()

@@ -7,7 +7,7 @@ import (
 	"pullgate/internal/pr"
 )
 
-// A Grade is how serious a bot says that its remark is. The zero Grade is unknown.
+// A Grade is how serious a bot says that its finding is. The zero Grade is unknown.
 type Grade struct {
 	word  string
 	level level
@@ -130,7 +130,7 @@ func fieldGrade(text string) Grade {
 	var grade Grade
 	if strings.HasPrefix(text, "_") || strings.HasPrefix(text, "*") {
 		for field := range strings.SplitSeq(text, "|") {
-			// The last field may run on into the text of the remark.
+			// The last field may run on into the text of the finding.
 			field = strings.TrimSpace(field)
 			if inside := strings.TrimLeft(field, "_*"); inside != field {
 				if end := strings.IndexAny(inside, "_*"); end >= 0 {

@@ -10,7 +10,7 @@ import (
 	"pullgate/internal/pr"
 )
 
-// remarkOn returns the remark for a thread of a bot that has no phrases of its own.
+// findingOn returns the finding for a thread of a bot that has no phrases of its own.
 func remarkOn(body string) (Finding, bool) {
 	return threadFinding(thread(acme, body), policy.Bot{})
 }

@@ -80,14 +80,14 @@ func (a *activity) idleCheck(check pr.Check) string {
 	return idleComment(pr.Comment{}, read(check.Description), a.bot)
 }
 
-// A notice is a bot's word that it did not review.
+// A notice is a bot's statement that it did not review.
 type notice struct {
 	reason, url string
 	hidden      bool
 }
 
-// notice returns the notice that no review has followed. A check's colour ends
-// none: a throttled bot may report success.
+// notice returns the latest notice, unless a review followed it. A passing check does not cancel a
+// notice, because a throttled bot may report success.
 func (a *activity) notice() (found notice, idle bool) {
 	var anyReview, headReview time.Time
 	for _, review := range a.reviews() {
@@ -113,7 +113,7 @@ func (a *activity) notice() (found notice, idle bool) {
 	return found, idle
 }
 
-// A reviewEvidence is evidence that a bot really reviewed.
+// reviewEvidence is one sign that a bot reviewed.
 type reviewEvidence struct {
 	at     time.Time
 	ofHead bool

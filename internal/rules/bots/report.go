@@ -39,13 +39,13 @@ type Finding struct {
 type Report struct {
 	Name, Title       string
 	Scanner, Expected bool
-	// Open holds the unresolved, unaddressed remarks, worst first.
+	// Open holds the unresolved, unaddressed findings, worst first.
 	Open []Finding
 	// Settled counts the threads that are resolved or addressed.
 	Settled int
-	// GateFailed is set when its latest word is a failed quality gate.
+	// GateFailed is set when its latest comment reports a failed quality gate.
 	GateFailed *Finding
-	// Idle is "rate limited", "paused" or "skipped" when that is its latest word.
+	// Idle is "rate limited", "paused" or "skipped" when the bot last said that it did not review.
 	Idle    string
 	IdleURL string
 	// ReviewedHead says that there is evidence of a review of the head commit.
@@ -65,9 +65,9 @@ type activity struct {
 	replied bool
 }
 
-// Reports reports on each bot that is present or expected, sorted by name.
-// Checks are the newest attempts. It judges whatever part of the threads,
-// reviews and comments was read: the caller accounts for the rest.
+// Reports returns a report for each bot that is present or expected, sorted by name. The checks must
+// be the newest attempts. It uses whatever threads, reviews and comments were read, and leaves it to
+// the caller to report read errors.
 func Reports(pull *pr.Snapshot, checks []pr.Check, known map[string]policy.Bot) []Report {
 	present := gather(pull, checks, known)
 	reports := make([]Report, 0, len(present))
@@ -146,7 +146,7 @@ func (a *activity) report(name string) Report {
 	if idle && !notice.hidden {
 		report.Idle, report.IdleURL = notice.reason, notice.url
 	}
-	// Hiding a notice dismisses it, but makes no review happen.
+	// A hidden notice is not shown, but still means that there was no review.
 	report.ReviewedHead = !idle && a.reviewedHead()
 	return report
 }

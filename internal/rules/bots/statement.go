@@ -41,8 +41,8 @@ func (a *activity) addReview(review pr.Review) {
 	a.addComment(review.Comment)
 }
 
-// current returns the statements that still count: the latest, unless it is
-// hidden. An aside takes the place of no review, so the two can stand together.
+// current returns the statements that still count: the latest, unless it is hidden. An aside does not
+// replace a review, so both may be returned.
 func (a *activity) current() []statement {
 	inOrder := slices.Clone(a.statements)
 	slices.SortStableFunc(inOrder, func(first, second statement) int { return first.SaidAt().Compare(second.SaidAt()) })

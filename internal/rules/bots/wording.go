@@ -33,7 +33,7 @@ type wording struct {
 	// summary text describes the change, where "blocking" is as likely to be
 	// said of I/O: the word counts only as a verdict.
 	summary bool
-	// tally text may count remarks that have threads: "2 blocking issues".
+	// tally text may count findings that have threads: "2 blocking issues".
 	tally bool
 }
 
@@ -78,7 +78,7 @@ func (w wording) blocksAt(doc document, index int) bool {
 	return false
 }
 
-// asserts reports whether a term means what it says between these neighbours.
+// asserts reports whether a term is a claim, given the words before and after it.
 func (w wording) asserts(before, term, after string) bool {
 	previous, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, "_"))
 	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, "_"))

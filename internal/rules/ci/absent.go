@@ -31,7 +31,7 @@ func satisfies(check pr.Check, required pr.RequiredCheck) bool {
 	case required.AppID == 0:
 		return true
 	case check.App.ID == 0:
-		return check.Required // A status names no app, so GitHub's word decides.
+		return check.Required // A status names no app, so only the forge knows.
 	}
 	return check.App.ID == required.AppID
 }
@@ -54,8 +54,8 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 		}
 	}
 	for _, required := range rules.Checks {
-		// Classic protection hides its app from all but administrators. The
-		// pin shows as a block beside a namesake that GitHub does not require.
+		// Only administrators can read which app classic protection requires a check from. If the merge is
+		// blocked and the check of that name is not marked as required, it came from another app.
 		hiddenPin := merge.State == pr.MergeBlocked && slices.Contains(inClassic[required.Name], required)
 		if !slices.ContainsFunc(byName[required.Name], func(check pr.Check) bool {
 			return satisfies(check, required) && (check.Required || !hiddenPin)
@@ -71,10 +71,9 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 	return absent
 }
 
-// workflowsWithoutJobs returns the workflows whose state no job shows: those that wait for
-// approval, are queued, or failed before starting one. Other apps' suites are
-// left out, because some stay queued for ever; but where no suite shows whose
-// it is, any of them may be a workflow.
+// workflowsWithoutJobs returns the workflows whose state is not visible in any job: those that wait
+// for approval, are queued, or failed before starting one. Other apps' suites are left out, because
+// some stay queued for ever. If no suite's app could be read, all are treated as workflows.
 func workflowsWithoutJobs(suites []pr.Suite, attempts []pr.Check) []Result {
 	jobs := map[int64][]pr.CheckState{}
 	for _, attempt := range attempts {

@@ -16,7 +16,8 @@ type Run struct {
 	Runner string
 }
 
-// has falls back on the check's link, for a token that may not read Actions.
+// has reports whether a check belongs to the run. For a token that may not read Actions, it goes by
+// the check's link.
 func (r Run) has(check pr.Check) bool {
 	if check.Run.ID != 0 {
 		return check.Run.ID == r.ID
@@ -51,8 +52,8 @@ func (r Run) OwnJob(jobs []pr.Job) (name string, found bool) {
 	return candidates[0].Name, true
 }
 
-// MarkOwn marks our job, in this run and in the workflow's others, so that
-// [Classify] takes it for no evidence. It changes nothing unless it is one of the jobs.
+// MarkOwn marks the job that pullgate runs in, in this run and in the workflow's other runs, so that
+// [Classify] does not wait for it. If that job is not among the jobs, nothing is marked.
 func (r Run) MarkOwn(pull *pr.Snapshot, jobs []pr.Job) {
 	name, found := r.OwnJob(jobs)
 	if !found {

@@ -121,8 +121,8 @@ func IsDedicatedApp(viewer pr.Actor) bool {
 	return viewer.Bot && !pr.App{Slug: viewer.Login}.IsActions()
 }
 
-// Change returns the write that takes a commit from our standing result, which
-// is zero if there is none, to the wanted one. It reports whether one is needed.
+// Change returns the write that turns the current status, which is zero if there is none, into the
+// wanted one. It also reports whether that write is needed.
 func Change(current, wanted plan.Status) (plan.Status, bool) {
 	// A finished check run cannot be reopened.
 	if wanted.State != pr.Pending || current.State == pr.Pending {

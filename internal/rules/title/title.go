@@ -89,7 +89,7 @@ func judge(title string, convention policy.Title) (problems []string, repaired s
 	return minor, head.String()
 }
 
-// repair mends the faults that have only one repair, and names them.
+// repair corrects the faults that have only one repair, and names them.
 func repair(head header, convention policy.Title) (header, []string) {
 	var problems []string
 	if head.kind != revert && strings.EqualFold(head.kind, revert) {

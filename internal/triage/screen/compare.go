@@ -108,8 +108,8 @@ func (c *comparison) note(kind editKind, line int, what string) {
 	c.found = append(c.found, edit{kind, c.path, line, what})
 }
 
-// withoutAsides drops the short comments and badges that only the longer
-// version has. More than a few are documentation, and they stay.
+// withoutAsides drops the short comments and badges that only the longer version has. If there are
+// more than a few, they count as documentation and are kept.
 func (c *comparison) withoutAsides(longer, shorter []token, verb string) []token {
 	const maxAsides = 5
 	var kept []token

@@ -14,13 +14,13 @@ const (
 	loose
 )
 
-// A correction is one mended slip.
+// A correction is one corrected typo.
 type correction struct {
 	line int
 	what string
 }
 
-// corrections lists the slips mended between two texts. It reports false if
+// corrections lists the typos corrected between two texts. It reports false if
 // they differ in any other way. Both end in a word that is not plain.
 func (s speller) corrections(was, now []word, mode fidelity) ([]correction, bool) {
 	var found []correction
@@ -32,7 +32,7 @@ func (s speller) corrections(was, now []word, mode fidelity) ([]correction, bool
 			return nil, false
 		}
 		if was[0].text != now[0].text {
-			if taken, given = s.slip(previous, was, now, mode); taken+given == 0 {
+			if taken, given = s.typo(previous, was, now, mode); taken+given == 0 {
 				return nil, false
 			}
 			found = append(found, correction{now[0].line, describe(was[:taken], now[:given])})
@@ -45,8 +45,8 @@ func (s speller) corrections(was, now []word, mode fidelity) ([]correction, bool
 	return found, len(was) == len(now)
 }
 
-// slip returns how many words at the start of each text one correction covers.
-func (s speller) slip(previous string, was, now []word, mode fidelity) (taken, given int) {
+// typo returns how many words at the start of each text one correction covers.
+func (s speller) typo(previous string, was, now []word, mode fidelity) (taken, given int) {
 	if was[0].plain && now[0].plain && s.mends(previous, was[0].text, now[0].text) {
 		return 1, 1
 	}

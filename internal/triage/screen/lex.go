@@ -21,7 +21,7 @@ func lex(text string, lang language) ([]token, bool) {
 	if !utf8.ValidString(text) || strings.Contains(text, "\x00") || hasLongLine(text) {
 		return nil, false
 	}
-	// Only the outermost state knows this mark: a string left open swallows it.
+	// This end mark matches only in the outermost state, so it is missing if a string was left open.
 	text += "\n\x00"
 	next, err := lang.lexer().Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
 	if err != nil {
@@ -48,7 +48,7 @@ func lex(text string, lang language) ([]token, bool) {
 	return nil, false
 }
 
-// hasLongLine finds the text that no person wrote, on which some rules are slow.
+// hasLongLine detects minified or generated text, on which some rules are slow.
 func hasLongLine(text string) bool {
 	const longest = 10_000
 	for line := range strings.Lines(text) {

@@ -7,7 +7,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// mendsProse knows the slips that count only in comments and documents, which
+// mendsProse knows the typos that count only in comments and documents, which
 // no program reads. None of them touches a word that the file's code uses as a
 // name, unless it is a small word, which a keyword often is.
 func (s speller) mendsProse(previous string, was, now word) bool {
@@ -65,7 +65,7 @@ func isScrambledSmallWord(was, now string) bool {
 }
 
 // mendsProductName reports whether a well-known name was mistyped. Names one
-// letter from another, such as OpenAPI or MySQL, only have their case mended.
+// letter from another, such as OpenAPI or MySQL, only have their case corrected.
 func mendsProductName(was, now string) bool {
 	if among("macOS GitHub GitLab JavaScript PowerShell PostgreSQL Kubernetes", now) {
 		return compound().MatchString(was) && levenshtein.ComputeDistance(strings.ToLower(was), strings.ToLower(now)) <= 1

@@ -50,7 +50,7 @@ const (
 )
 
 // Result is the outcome of the screen. Its texts quote the change, so they
-// must be disarmed before they are shown.
+// must be escaped before they are shown.
 type Result struct {
 	Reason Reason
 	// Suspected is a sentence for a person. It never comes with a Reason.

@@ -40,8 +40,8 @@ func (d dictionary) has(word string) bool {
 	})
 }
 
-// A speller tells a corrected word from a different one. The file itself is a
-// witness: a word that is still in use after the change was no slip.
+// A speller tells a corrected word from a different one. It also consults the file: a word that is
+// still used after the change was not a typo.
 type speller struct {
 	before, after func() map[string]bool
 	// names are the words of the file's code.
