@@ -13,8 +13,8 @@ import (
 
 // Apply makes the tree that a diff leads to, from one that may hold either side
 // of each file. A file that fits neither side is not at hand, and is named in
-// misfits. With a nil tree, only the files that the diff adds are at hand.
-func Apply(ctx context.Context, files []File, tree Tree) (after Tree, misfits []string) {
+// mismatched. With a nil tree, only the files that the diff adds are at hand.
+func Apply(ctx context.Context, files []File, tree Tree) (after Tree, mismatched []string) {
 	result := &overlay{under: tree, texts: MemoryTree{}, unreadable: map[string]error{}}
 	for _, file := range files {
 		if file.Change == pr.Deleted || file.Change == pr.Renamed {
@@ -25,10 +25,10 @@ func Apply(ctx context.Context, files []File, tree Tree) (after Tree, misfits []
 		}
 		text, fits := file.fit(ctx, tree)
 		if result.put(file.Path, text, fits); !fits && !file.Binary {
-			misfits = append(misfits, file.Path)
+			mismatched = append(mismatched, file.Path)
 		}
 	}
-	return result, misfits
+	return result, mismatched
 }
 
 // fit returns the new side of a file, given a tree that holds either side.
@@ -61,7 +61,7 @@ type overlay struct {
 	unreadable map[string]error
 }
 
-// remove yields to put, as one file may take another's name.
+// remove marks a path as deleted, unless another file of the diff has taken that path.
 func (o *overlay) remove(path string) {
 	if !o.covers(path) {
 		o.unreadable[path] = fs.ErrNotExist

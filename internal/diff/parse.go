@@ -21,7 +21,7 @@ func Parse(text string) ([]File, error) {
 	if len(text) > MaxSize {
 		return nil, fmt.Errorf("the diff is larger than the limit of %d MiB: split the change", MaxSize>>20)
 	}
-	text, err := asWritten(text)
+	text, err := normalize(text)
 	if err != nil {
 		return nil, malformed("diff", err)
 	}

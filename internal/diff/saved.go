@@ -12,10 +12,10 @@ import (
 	"pullgate/internal/textfile"
 )
 
-// asWritten undoes what an editor or a shell did to a diff when saving it. A
+// normalize undoes what an editor or a shell did to a diff when saving it. A
 // diff may quote files in any encoding, with any line ends and with trailing
 // spaces, so only its own lines are evidence.
-func asWritten(text string) (string, error) {
+func normalize(text string) (string, error) {
 	if start := text[:min(len(text), 4)]; strings.Contains(start, "\x00") || strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff") {
 		var err error
 		if text, err = textfile.Decode([]byte(text)); err != nil {
@@ -28,7 +28,7 @@ func asWritten(text string) (string, error) {
 	}
 	var crlf, padded bool
 	for line := range numbered(text) {
-		if !line.own {
+		if !line.isHeader {
 			continue
 		}
 		bare, hasCR := strings.CutSuffix(strings.TrimSuffix(line.text, "\n"), "\r")
@@ -56,7 +56,7 @@ func asWritten(text string) (string, error) {
 func unpadded(text string) string {
 	var tidy strings.Builder
 	for line := range numbered(text) {
-		if line.own {
+		if line.isHeader {
 			line.text = strings.TrimRight(line.text, " \t\n") + "\n"
 		}
 		tidy.WriteString(line.text)
@@ -71,7 +71,7 @@ func checkCounts(text string) error {
 	header := 0
 	for line := range numbered(text) {
 		switch bare := strings.TrimRight(line.text, " \t\r\n"); {
-		case !line.own || bare == "" || bare[0] == '\\':
+		case !line.isHeader || bare == "" || bare[0] == '\\':
 		case strings.HasPrefix(bare, "@@ -"):
 			if header = line.number; !inRange(bare) {
 				return fmt.Errorf("line %d: the hunk's line numbers are out of range", header)
@@ -97,8 +97,8 @@ func inRange(header string) bool {
 type savedLine struct {
 	text   string
 	number int
-	// own is set outside the lines that a hunk's header counts.
-	own bool
+	// isHeader is set outside the lines that a hunk's header counts.
+	isHeader bool
 }
 
 func numbered(text string) iter.Seq[savedLine] {
@@ -106,13 +106,13 @@ func numbered(text string) iter.Seq[savedLine] {
 		var number, oldLeft, newLeft int
 		for line := range strings.Lines(text) {
 			number++
-			own := oldLeft <= 0 && newLeft <= 0
+			isHeader := oldLeft <= 0 && newLeft <= 0
 			switch {
-			case own && strings.HasPrefix(line, "@@ -"):
+			case isHeader && strings.HasPrefix(line, "@@ -"):
 				oldRange, newRange := ranges(line)
 				_, oldLeft = parseRange(oldRange)
 				_, newLeft = parseRange(newRange)
-			case own || line[0] == '\\':
+			case isHeader || line[0] == '\\':
 			case line[0] == '-':
 				oldLeft--
 			case line[0] == '+':
@@ -120,7 +120,7 @@ func numbered(text string) iter.Seq[savedLine] {
 			default:
 				oldLeft, newLeft = oldLeft-1, newLeft-1
 			}
-			if !yield(savedLine{line, number, own}) {
+			if !yield(savedLine{line, number, isHeader}) {
 				return
 			}
 		}

@@ -36,7 +36,7 @@ type Locator struct {
 	// files holds the changed files by path, and renamed those that have moved by their old one.
 	files, renamed map[string]diff.File
 
-	mutex  sync.Mutex // guards opened, and its pages
+	mutex  sync.Mutex // guards opened, and the files in it
 	opened map[string]sides
 }
 
@@ -59,7 +59,7 @@ func (l *Locator) Ground(ctx context.Context, claim Claim) (Finding, error) {
 		return Finding{}, errNoClaim
 	case isEmpty(claim.Failure):
 		return Finding{}, errNoFailure
-	case squeeze(claim.Quote) == "":
+	case stripSpace(claim.Quote) == "":
 		return Finding{}, errNoQuote
 	}
 	l.mutex.Lock()
@@ -68,32 +68,32 @@ func (l *Locator) Ground(ctx context.Context, claim Claim) (Finding, error) {
 	if err != nil {
 		return Finding{}, err
 	}
-	for _, read := range readings(claim.Quote) {
-		pages := append(slices.Clone(file.after), file.before)
+	for _, read := range quoteForms(claim.Quote) {
+		candidates := append(slices.Clone(file.after), file.before)
 		if read.removed {
-			pages = append([]*FileLines{file.before}, file.after...)
+			candidates = append([]*FileLines{file.before}, file.after...)
 		}
-		for _, page := range pages {
-			if matches := page.find(read.text); len(matches) > 0 {
-				return claim.at(page, page.pick(matches, cmp.Or(claim.Line, read.line)), read), nil
+		for _, side := range candidates {
+			if matches := side.find(read.text); len(matches) > 0 {
+				return claim.at(side, side.pick(matches, cmp.Or(claim.Line, read.line)), read), nil
 			}
 		}
 	}
 	return Finding{}, cmp.Or(file.unread, errNotPresent)
 }
 
-func (c Claim) at(page *FileLines, at match, read reading) Finding {
+func (c Claim) at(side *FileLines, at match, read quoteForm) Finding {
 	found := Finding{
 		Severity: c.Severity, Lens: cmp.Or(c.Lens, Correctness), Quote: strings.TrimSpace(read.text),
 		Claim: strings.TrimSpace(c.Claim), Failure: strings.TrimSpace(c.Failure), Fix: strings.TrimSpace(c.Fix),
 	}
 	if at.whole {
-		found.Quote = page.text(at)
+		found.Quote = side.text(at)
 	}
-	if c.Replacement != nil && at.whole && !page.old && !read.partial {
-		found.Replacement = fit(*c.Replacement, read.text, indentOf(page.lines[at.first].Text))
+	if c.Replacement != nil && at.whole && !side.old && !read.partial {
+		found.Replacement = fit(*c.Replacement, read.text, indentOf(side.lines[at.first].Text))
 	}
-	return page.place(at, found)
+	return side.place(at, found)
 }
 
 // Relocate finds an earlier finding's code in a later change, through a rename
@@ -107,21 +107,21 @@ func (l *Locator) Relocate(ctx context.Context, earlier Finding) (Finding, bool,
 	} else if err != nil {
 		return earlier, false, err
 	}
-	pages := file.after
+	candidates := file.after
 	if earlier.Removed {
-		pages, file.unread = []*FileLines{file.before}, nil
+		candidates, file.unread = []*FileLines{file.before}, nil
 	}
 	site := parseID(earlier.ID).site
-	for _, page := range pages {
-		matches := page.find(earlier.Quote)
+	for _, side := range candidates {
+		matches := side.find(earlier.Quote)
 		if len(matches) == 0 {
 			continue
 		}
-		at := page.pick(matches, earlier.Line)
-		if i := slices.IndexFunc(matches, func(each match) bool { return site != "" && page.siteOf(each.first) == site }); i >= 0 {
+		at := side.pick(matches, earlier.Line)
+		if i := slices.IndexFunc(matches, func(each match) bool { return site != "" && side.siteOf(each.first) == site }); i >= 0 {
 			at = matches[i]
 		}
-		moved := page.move(at, earlier)
+		moved := side.move(at, earlier)
 		// The replacement was indented for the lines as they were.
 		moved.Relocated, moved.Replacement = true, nil
 		return moved, true, nil
@@ -177,7 +177,7 @@ func (l *Locator) openExactly(ctx context.Context, name string) (sides, error) {
 	if l.head != nil {
 		text, err = l.head.Read(ctx, file.Path)
 	}
-	seen := sides{before: newPage(file.Path, file.Without(diff.Add), true)}
+	seen := sides{before: indexLines(file.Path, file.Without(diff.Add), true)}
 	hunks := NewFileLines(file.Path, file.Without(diff.Remove))
 	if err == nil {
 		lines, agrees := file.Whole(text)

@@ -11,14 +11,15 @@ import (
 	"pullgate/internal/diff"
 )
 
-// A FileLines is lines of one file, indexed so that code is found whatever its white space.
+// FileLines holds lines of one file, indexed so that a quotation is found whatever its white
+// space.
 type FileLines struct {
 	path  string
 	lines []diff.Line
 	// old says that the lines are from before the change.
 	old bool
-	// squeezed is the text without white space, and starts where each line begins in it, and the last ends.
-	squeezed string
+	// stripped is the text without white space, and starts where each line begins in it, and the last ends.
+	stripped string
 	starts   []int
 	// sites tells equal lines apart, and copies counts them.
 	sites  []string
@@ -26,24 +27,24 @@ type FileLines struct {
 }
 
 // NewFileLines indexes lines of a file as it is after a change. They need not be all of it.
-func NewFileLines(path string, lines []diff.Line) *FileLines { return newPage(path, lines, false) }
+func NewFileLines(path string, lines []diff.Line) *FileLines { return indexLines(path, lines, false) }
 
-func newPage(path string, lines []diff.Line, old bool) *FileLines {
-	page := &FileLines{path: path, lines: lines, old: old}
+func indexLines(path string, lines []diff.Line, old bool) *FileLines {
+	side := &FileLines{path: path, lines: lines, old: old}
 	var text strings.Builder
 	for i, line := range lines {
 		// No quotation matches across lines that are not shown.
-		if i > 0 && page.number(i) != page.number(i-1)+1 {
+		if i > 0 && side.number(i) != side.number(i-1)+1 {
 			text.WriteByte(0)
 		}
-		page.starts = append(page.starts, text.Len())
-		text.WriteString(squeeze(line.Text))
+		side.starts = append(side.starts, text.Len())
+		text.WriteString(stripSpace(line.Text))
 	}
-	page.squeezed, page.starts = text.String(), append(page.starts, text.Len())
-	return page
+	side.stripped, side.starts = text.String(), append(side.starts, text.Len())
+	return side
 }
 
-// Place puts a finding on the page's line with an index, and gives it its id.
+// Place puts a finding on the line with an index, and gives it its id.
 // Unless the finding has a quotation, that is the line.
 func (p *FileLines) Place(index int, found Finding) Finding {
 	const longest = 300
@@ -76,27 +77,27 @@ func (p *FileLines) number(index int) int {
 }
 
 func (p *FileLines) code(first, last int) string {
-	return strings.TrimSuffix(p.squeezed[p.starts[first]:p.starts[last+1]], "\x00")
+	return strings.TrimSuffix(p.stripped[p.starts[first]:p.starts[last+1]], "\x00")
 }
 
 // site tells code from its copies in the file, and is "" if there are none.
 func (p *FileLines) site(at match) string {
-	p.survey()
-	if p.copies[p.code(at.first, at.first)] < 2 || at.last > at.first && strings.Count(p.squeezed, p.code(at.first, at.last)) < 2 {
+	p.indexSites()
+	if p.copies[p.code(at.first, at.first)] < 2 || at.last > at.first && strings.Count(p.stripped, p.code(at.first, at.last)) < 2 {
 		return ""
 	}
 	return p.siteOf(at.first)
 }
 
 func (p *FileLines) siteOf(index int) string {
-	p.survey()
+	p.indexSites()
 	return digest(siteDigits, p.sites[index])
 }
 
-// survey names each line by the lines that enclose it, and counts only the
-// copies that this leaves alike. So repairing one function does not rename the
-// same mistake in the next.
-func (p *FileLines) survey() {
+// indexSites names each line after the blocks that enclose it, and numbers the lines that
+// still share a name. So repairing one function does not change the id of the same mistake in
+// the next.
+func (p *FileLines) indexSites() {
 	if p.sites != nil {
 		return
 	}
@@ -122,7 +123,7 @@ func (p *FileLines) survey() {
 	}
 }
 
-// A match is where a quotation lies on a page.
+// A match is where a quotation lies in a file.
 type match struct {
 	// first and last are indexes of lines.
 	first, last int
@@ -130,15 +131,15 @@ type match struct {
 	whole, changed bool
 }
 
-// find returns the matches of a quotation. On an old page each takes in a removed line.
+// find returns the matches of a quotation. On the old side each must include a removed line.
 func (p *FileLines) find(quote string) []match {
-	needle := squeeze(quote)
+	needle := stripSpace(quote)
 	if needle == "" || strings.Contains(needle, "\x00") {
 		return nil
 	}
 	var matches []match
 	for end := 0; ; {
-		offset := strings.Index(p.squeezed[end:], needle)
+		offset := strings.Index(p.stripped[end:], needle)
 		if offset < 0 {
 			return matches
 		}
@@ -224,7 +225,7 @@ func prefer(a, b bool) int {
 	return 1
 }
 
-func squeeze(text string) string {
+func stripSpace(text string) string {
 	return strings.Map(func(r rune) rune {
 		if isBlank(r) {
 			return -1

@@ -24,7 +24,7 @@ func AnswerSchema() json.RawMessage { return json.RawMessage(answerSchema) }
 // only a reply that says so has no findings.
 func ParseAnswer(text string) (Answer, error) {
 	// Among prose, an empty list is more likely code than an answer.
-	if squeeze(unfenced(text)) == "[]" {
+	if stripSpace(unfenced(text)) == "[]" {
 		return Answer{}, nil
 	}
 	candidates, err := llm.Fragments(text)
@@ -77,7 +77,7 @@ func parseFragment(f llm.Fragment) (Answer, error) {
 	if wire.Findings.items == nil {
 		return Answer{}, fmt.Errorf(`line %d: the JSON has no "findings" list`, f.Line)
 	}
-	answer := wire.besideFindings()
+	answer := wire.withoutFindings()
 	for i, item := range wire.Findings.items {
 		claim, err := parseClaim(item)
 		if err != nil {

@@ -116,7 +116,7 @@ func FuzzParseAnswer(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		answer, err := ParseAnswer(text)
-		if err == nil && len(answer.Findings) == 0 && !strings.Contains(squeeze(text), "[]") && !strings.Contains(squeeze(text), "[,]") {
+		if err == nil && len(answer.Findings) == 0 && !strings.Contains(stripSpace(text), "[]") && !strings.Contains(stripSpace(text), "[,]") {
 			t.Error("no findings, without an empty list")
 		}
 		for _, claim := range answer.Findings {

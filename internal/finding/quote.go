@@ -10,8 +10,8 @@ import (
 // that a quotation of a masked line is found like any other.
 const Masked = "[secret masked]"
 
-// A reading is one way to take a quotation.
-type reading struct {
+// A quoteForm is one interpretation of a quotation.
+type quoteForm struct {
 	text string
 	// removed says that it was marked as removed code, and line is the number that stood before it.
 	removed bool
@@ -20,8 +20,8 @@ type reading struct {
 	partial bool
 }
 
-// The margins that get copied with code. Each captures a marker, a number and a marker.
-var margins = sync.OnceValue(func() []*regexp.Regexp {
+// The line numbers and diff markers that models copy with code. Each captures a marker, a number and a marker.
+var linePrefixes = sync.OnceValue(func() []*regexp.Regexp {
 	return []*regexp.Regexp{
 		regexp.MustCompile(`^(?:[ \t]*([+-]))?()()`),
 		regexp.MustCompile(`^[ \t]*([+-]?)[ \t]*L?(\d+)(?:[ \t]*[|:│→][ \t]?([+-]?)|[ \t]*([+-])|[ \t]|$)|^[ \t]*\|?[ \t]*([+-])(?:[ \t]*\|)?`),
@@ -29,24 +29,24 @@ var margins = sync.OnceValue(func() []*regexp.Regexp {
 	}
 })
 
-// readings lists the ways to take a quotation, the most literal first.
-func readings(quote string) []reading {
-	all := []reading{{text: quote}}
+// quoteForms lists the ways to take a quotation, the most literal first.
+func quoteForms(quote string) []quoteForm {
+	all := []quoteForm{{text: quote}}
 	quote = unfenced(quote)
-	for _, margin := range margins() {
-		all = append(all, withoutMargin(quote, margin))
+	for _, prefix := range linePrefixes() {
+		all = append(all, stripPrefix(quote, prefix))
 	}
 	return all
 }
 
-// withoutMargin takes a margin off each line. Of a piece of a diff that has both sides, it keeps the new.
-func withoutMargin(quote string, margin *regexp.Regexp) reading {
-	var read reading
+// stripPrefix takes a prefix off each line. Of a piece of a diff that has both sides, it keeps the new.
+func stripPrefix(quote string, prefix *regexp.Regexp) quoteForm {
+	var read quoteForm
 	var all, kept []string
 	adds := false
 	for line := range strings.SplitSeq(quote, "\n") {
 		marker := ""
-		if groups := margin.FindStringSubmatch(line); groups != nil {
+		if groups := prefix.FindStringSubmatch(line); groups != nil {
 			line, marker = line[len(groups[0]):], groups[1]+strings.Join(groups[3:], "")
 			if read.line == 0 {
 				read.line = parseLine(groups[2])
@@ -78,7 +78,7 @@ func fit(replacement, quote, indent string) *string {
 	lines := strings.Split(strings.Trim(replacement, "\n"), "\n")
 	quoted := indentOf(strings.TrimLeft(quote, "\r\n"))
 	if !strings.HasSuffix(indent, quoted) {
-		quoted = "" // what a margin left behind says nothing
+		quoted = "" // what a prefix left behind says nothing
 	}
 	if indentOf(lines[0]) == quoted {
 		dropped, trimmed := strings.TrimSuffix(indent, quoted), onlyFirstTrimmed(lines, indent)

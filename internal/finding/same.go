@@ -19,20 +19,20 @@ func Same(a, b Finding) bool {
 	if a.Path != b.Path {
 		return false
 	}
-	quoteA, quoteB := squeeze(a.Quote), squeeze(b.Quote)
+	quoteA, quoteB := stripSpace(a.Quote), stripSpace(b.Quote)
 	sameLines := a.ID != "" && idA.code == idB.code
 	sameCode := sameLines || quoteA != "" && quoteB != "" && (strings.Contains(quoteA, quoteB) || strings.Contains(quoteB, quoteA))
 	current := a.Relocated || b.Relocated
-	switch likeness := compare(a, b); {
+	switch similarity := compare(a, b); {
 	case !sameCode && (!current || !overlap(a, b)):
 		// An analyser says the same of every line, and a claim of a word or two says too little.
-		return !isAnalysed(a) && !isAnalysed(b) && likeness.claim >= 0.8 && likeness.shared >= 3
+		return !isAnalysed(a) && !isAnalysed(b) && similarity.claim >= 0.8 && similarity.shared >= 3
 	case current && !overlap(a, b), !current && sameLines && idA.site != "" && idB.site != "" && idA.site != idB.site:
 		return false
 	case idA.wording != "" || idB.wording != "":
-		return likeness.duplicate()
+		return similarity.duplicate()
 	default:
-		return likeness.related() || sameLines && a.Lens == b.Lens && a.Severity == b.Severity
+		return similarity.related() || sameLines && a.Lens == b.Lens && a.Severity == b.Severity
 	}
 }
 
@@ -67,7 +67,7 @@ func Merge(findings []Finding) []Finding {
 		}
 		merged = append(merged, each)
 	}
-	separate(merged)
+	disambiguate(merged)
 	return merged
 }
 
@@ -93,9 +93,9 @@ func join(kept, other Finding) Finding {
 	return kept
 }
 
-// separate marks every new finding that shares its id with its wording. None
-// keeps the plain id, which a later run could take for either.
-func separate(findings []Finding) {
+// disambiguate gives each new finding that shares an id a suffix made from its claim. None
+// keeps the plain id, because a later run could not tell which finding it meant.
+func disambiguate(findings []Finding) {
 	uses := map[string]int{}
 	for _, each := range findings {
 		uses[each.ID]++
@@ -142,19 +142,23 @@ const (
 	StaleDocs       = "stale-docs"
 )
 
-// A likeness is how much of their wording two findings share, from 0 to 1.
-type likeness struct {
+// A similarity is how much of their wording two findings share, from 0 to 1.
+type similarity struct {
 	claim, reasoning float64
 	// shared counts the words that the claims have in common.
 	shared int
 }
 
 // duplicate is strict, since a wrong merge loses a defect; related is what rewording leaves.
-func (l likeness) duplicate() bool { return l.claim >= 0.8 || l.claim > 0 && l.claim+l.reasoning >= 1 }
-func (l likeness) related() bool   { return l.claim >= 0.6 || l.claim > 0 && l.claim+l.reasoning >= 0.6 }
+func (l similarity) duplicate() bool {
+	return l.claim >= 0.8 || l.claim > 0 && l.claim+l.reasoning >= 1
+}
+func (l similarity) related() bool {
+	return l.claim >= 0.6 || l.claim > 0 && l.claim+l.reasoning >= 0.6
+}
 
-func compare(a, b Finding) likeness {
-	var result likeness
+func compare(a, b Finding) similarity {
+	var result similarity
 	result.claim, result.shared = dice(a.Claim, b.Claim)
 	result.reasoning, _ = dice(a.Failure+" "+a.Fix, b.Failure+" "+b.Fix)
 	if a.Claim == b.Claim {

@@ -29,7 +29,7 @@ type wireAnswer struct {
 	Complete      scalar       `json:"complete"`
 }
 
-func (w wireAnswer) besideFindings() Answer {
+func (w wireAnswer) withoutFindings() Answer {
 	answer := Answer{
 		Suggestions: append(w.Suggestions, w.Documentation...),
 		DiffID:      strings.TrimSpace(w.DiffID), Read: w.Read, Translations: w.Translations,

@@ -17,10 +17,10 @@ type attempt struct {
 	items    []*Item
 	declined map[string]string
 	// tree is the state that the repairer left, and change its difference from the kept one.
-	tree   string
-	change diff.Change
-	runs   []CheckRun
-	shares map[*Item]portion
+	tree         string
+	change       diff.Change
+	runs         []CheckRun
+	attributions map[*Item]attribution
 }
 
 // make goes through a round's four steps, and keeps the change if it got anywhere.
@@ -34,10 +34,10 @@ func (a *attempt) make(ctx context.Context) error {
 		}
 		return nil
 	}
-	if err := a.confine(ctx); err != nil {
+	if err := a.checkLimits(ctx); err != nil {
 		return err
 	}
-	a.shares = share(a.change.Files, those(a.items, func(item *Item) bool { return a.declined[item.ID] == "" }))
+	a.attributions = attribute(a.change.Files, filter(a.items, func(item *Item) bool { return a.declined[item.ID] == "" }))
 	proofs, err := a.prove(ctx)
 	if err != nil {
 		return err
@@ -47,7 +47,7 @@ func (a *attempt) make(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return a.settle(ctx, proofs, assessment)
+	return a.recordOutcomes(ctx, proofs, assessment)
 }
 
 func findingsOf(items []*Item) []finding.Finding {
@@ -95,8 +95,8 @@ func (a *attempt) noteDeclined() (count int) {
 	return count
 }
 
-// settle gives each finding its outcome. A change that repaired nothing is not kept.
-func (a *attempt) settle(ctx context.Context, proofs map[*Item]string, assessment Assessment) error {
+// recordOutcomes gives each finding its outcome. A change that repaired nothing is not kept.
+func (a *attempt) recordOutcomes(ctx context.Context, proofs map[*Item]string, assessment Assessment) error {
 	repaired := 0
 	for _, item := range a.items {
 		if item.Outcome, item.Note = a.outcome(item, proofs[item], assessment); item.Repaired() {
@@ -128,7 +128,7 @@ func (a *attempt) settle(ctx context.Context, proofs map[*Item]string, assessmen
 }
 
 func (a *attempt) outcome(item *Item, proof string, assessment Assessment) (Outcome, string) {
-	gone, changed := slices.Contains(assessment.Gone, item.Finding.ID), a.shares[item].changed
+	gone, changed := slices.Contains(assessment.Gone, item.Finding.ID), a.attributions[item].changed
 	switch {
 	case proof != "":
 	case assessment.Judged && !gone && changed:

@@ -33,18 +33,18 @@ type CIResult struct {
 }
 
 // Judge looks at one reading of the pull request, and reports whether the wait is over.
-func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (verdict CIResult, settled bool) {
-	doubt := func(format string, args ...any) CIResult {
+func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (result CIResult, settled bool) {
+	unconfirmed := func(format string, args ...any) CIResult {
 		return CIResult{Unconfirmed: fmt.Sprintf("CI on %s ", pr.Short(w.Commit)) + fmt.Sprintf(format, args...)}
 	}
 	late, quietTooLong := waited >= w.Timeout, waited >= min(w.Timeout, startTime)
 	switch {
 	case readErr != nil:
-		return doubt("could not be read: %v.", readErr), late
+		return unconfirmed("could not be read: %v.", readErr), late
 	case now.Head.SHA == w.Before.Head.SHA:
-		return doubt("never started: GitHub does not show the push."), quietTooLong
+		return unconfirmed("never started: GitHub does not show the push."), quietTooLong
 	case now.Head.SHA != w.Commit:
-		return doubt("was overtaken by another push."), true
+		return unconfirmed("was overtaken by another push."), true
 	}
 
 	config := w.Policy.Ready.CI
@@ -63,19 +63,19 @@ func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (ve
 	names := func(outcomes ...ci.Outcome) string { return render.List(ci.Names(ci.With(results, outcomes...)), 5) }
 	switch err := cmp.Or(checks.Err, before.Err); {
 	case names(ci.Failed) != "":
-		verdict = doubt("failed: %s.", names(ci.Failed))
-		verdict.Failed = true
-		return verdict, true
+		result = unconfirmed("failed: %s.", names(ci.Failed))
+		result.Failed = true
+		return result, true
 	case names(ci.Unapproved) != "":
-		return doubt("never started: it waits for a maintainer's approval, as after a push with the Actions token."), true
+		return unconfirmed("never started: it waits for a maintainer's approval, as after a push with the Actions token."), true
 	case names(ci.Running, ci.Unknown) != "":
-		return doubt("had not finished after %s: %s.", w.Timeout, names(ci.Running, ci.Unknown)), late
+		return unconfirmed("had not finished after %s: %s.", w.Timeout, names(ci.Running, ci.Unknown)), late
 	case checks.Err != nil, err != nil && len(results) == 0:
-		return doubt("could not be read: %v.", err), quietTooLong
+		return unconfirmed("could not be read: %v.", err), quietTooLong
 	case len(absent) > 0:
-		return doubt("never started: %s. A push with the Actions token starts no workflow.", render.List(absent, 5)), quietTooLong
+		return unconfirmed("never started: %s. A push with the Actions token starts no workflow.", render.List(absent, 5)), quietTooLong
 	case len(results) == 0:
-		return doubt("never started, and none ran before the push either."), waited >= min(w.Timeout, startTime/6)
+		return unconfirmed("never started, and none ran before the push either."), waited >= min(w.Timeout, startTime/6)
 	}
 	return CIResult{}, true
 }

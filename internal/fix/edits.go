@@ -136,7 +136,7 @@ type draft struct{ actual, seen string }
 func (e editor) apply(ctx context.Context, edits []edit) error {
 	drafts := map[string]*draft{}
 	for _, each := range edits {
-		if why := offLimits(each.Path); why != "" {
+		if why := protected(each.Path); why != "" {
 			return errors.New(why)
 		} else if !fs.ValidPath(each.Path) {
 			return fmt.Errorf("%s is not a path from the repository's root", each.Path)

@@ -54,7 +54,7 @@ func (r CheckRun) ending() string {
 	return ""
 }
 
-// A Repairer changes the workshop's files, and returns its reasons for the
+// A Repairer changes the workspace's files, and returns its reasons for the
 // findings that it declines, by id.
 type Repairer func(ctx context.Context, task Task) (declined map[string]string, err error)
 
@@ -101,11 +101,11 @@ type run struct {
 	tried []string
 }
 
-// Run repairs the findings. Its error is a workshop that failed, or the context's.
+// Run repairs the findings. Its error is a workspace that failed, or the context's.
 func (l Loop) Run(ctx context.Context, items []*Item) (*Result, error) {
 	r := &run{Loop: l, Result: &Result{Schema: Schema, Findings: append([]*Item{}, items...), Gaps: []string{}, Notes: []string{}, Tree: l.Start}}
 	for _, item := range items {
-		if why := offLimits(item.Path); why != "" && !item.barred {
+		if why := protected(item.Path); why != "" && !item.excluded {
 			item.Exclude(why)
 		}
 	}
@@ -122,7 +122,7 @@ func (l Loop) Run(ctx context.Context, items []*Item) (*Result, error) {
 			}
 		}
 	}
-	if err := r.revisit(ctx); err != nil {
+	if err := r.regradeWaiting(ctx); err != nil {
 		return nil, err
 	}
 	return r.Result, nil
@@ -130,7 +130,7 @@ func (l Loop) Run(ctx context.Context, items []*Item) (*Result, error) {
 
 // due returns the findings that the next round is for.
 func (r *run) due() []*Item {
-	return those(r.Findings, func(item *Item) bool { return item.Outcome == Open && !item.barred })
+	return filter(r.Findings, func(item *Item) bool { return item.Outcome == Open && !item.excluded })
 }
 
 func (r *run) say(doing string) {

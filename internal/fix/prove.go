@@ -24,14 +24,14 @@ func (r *run) check(ctx context.Context, tree string, prepare func() error) ([]C
 	return runs, err
 }
 
-// A trial asks which repairs in a change the checks depend on.
-type trial struct {
+// An experiment finds out which repairs in a change the checks depend on.
+type experiment struct {
 	*run
 	from, to string
 	files    []diff.File
 	// before and after are how the checks end in those two states.
 	before, after []CheckRun
-	shares        map[*Item]portion
+	attributions  map[*Item]attribution
 }
 
 // prove rejects a round that breaks a check, and otherwise returns its proofs.
@@ -48,13 +48,13 @@ func (a *attempt) prove(ctx context.Context) (proofs map[*Item]string, err error
 			return nil, &rejection{reason: fmt.Sprintf("it broke the check `%s`%s", each.Command, each.ending()), detail: each.Output}
 		}
 	}
-	return trial{run: a.run, from: a.Tree, to: a.tree, files: a.change.Files, before: a.baseline, after: a.runs, shares: a.shares}.proofs(ctx, a.items)
+	return experiment{run: a.run, from: a.Tree, to: a.tree, files: a.change.Files, before: a.baseline, after: a.runs, attributions: a.attributions}.proofs(ctx, a.items)
 }
 
 // proofs says, for each finding whose repair a check depends on, which check that is.
-func (t trial) proofs(ctx context.Context, items []*Item) (proofs map[*Item]string, err error) {
+func (t experiment) proofs(ctx context.Context, items []*Item) (proofs map[*Item]string, err error) {
 	proofs = map[*Item]string{}
-	if t.cured() < 0 && !slices.ContainsFunc(t.files, addsTest) {
+	if t.firstNowPassing() < 0 && !slices.ContainsFunc(t.files, addsTest) {
 		return proofs, nil
 	}
 	for _, item := range items {
@@ -65,8 +65,8 @@ func (t trial) proofs(ctx context.Context, items []*Item) (proofs map[*Item]stri
 	return proofs, nil
 }
 
-// cured returns the first check that failed and now passes, or -1.
-func (t trial) cured() int {
+// firstNowPassing returns the first check that failed and now passes, or -1.
+func (t experiment) firstNowPassing() int {
 	for i, each := range t.after {
 		if each.Passed && !t.before[i].Passed {
 			return i
@@ -85,10 +85,10 @@ func inlineTests(file diff.File) []diff.Hunk {
 
 // repairOf returns the pieces to take out. A new file stays, since any test of
 // it would fail without it, whatever became of the finding.
-func (t trial) repairOf(item *Item) map[string][]diff.Hunk {
+func (t experiment) repairOf(item *Item) map[string][]diff.Hunk {
 	repair := map[string][]diff.Hunk{}
 	for _, file := range t.files {
-		pieces := slices.DeleteFunc(slices.Clone(t.shares[item].own[file.Path]), func(piece diff.Hunk) bool {
+		pieces := slices.DeleteFunc(slices.Clone(t.attributions[item].own[file.Path]), func(piece diff.Hunk) bool {
 			return filekind.AddsInlineTest(file.Path, textOf(piece, diff.Add))
 		})
 		if file.Change == pr.Modified && !file.Decoded && len(pieces) > 0 {
@@ -100,12 +100,12 @@ func (t trial) repairOf(item *Item) map[string][]diff.Hunk {
 
 // proof takes one finding's repair back out, leaves the tests in, and looks for
 // a check that then fails.
-func (t trial) proof(ctx context.Context, item *Item) (string, error) {
+func (t experiment) proof(ctx context.Context, item *Item) (string, error) {
 	const proved = "`%s` fails without the repair, and passes with it"
 	repair := t.repairOf(item)
 	if len(repair) == 0 {
 		// A file that was missing is proved by the tests that were already there.
-		if at := t.cured(); at >= 0 && len(t.shares) == 1 && len(t.shares[item].own) > 0 && !slices.ContainsFunc(t.files, addsTest) {
+		if at := t.firstNowPassing(); at >= 0 && len(t.attributions) == 1 && len(t.attributions[item].own) > 0 && !slices.ContainsFunc(t.files, addsTest) {
 			return fmt.Sprintf(proved, t.Checks[at]), nil
 		}
 		return "", nil
@@ -129,15 +129,15 @@ func (t trial) proof(ctx context.Context, item *Item) (string, error) {
 }
 
 // leavesCode reports whether more than tests and documents differ once a repair is taken out.
-func (t trial) leavesCode(repair map[string][]diff.Hunk) bool {
-	return len(t.shares) > 1 || slices.ContainsFunc(t.files, func(file diff.File) bool {
+func (t experiment) leavesCode(repair map[string][]diff.Hunk) bool {
+	return len(t.attributions) > 1 || slices.ContainsFunc(t.files, func(file diff.File) bool {
 		return !filekind.IsTest(file.Path) && !filekind.IsDoc(file.Path) && len(repair[file.Path])+len(inlineTests(file)) < max(len(piecesOf(file)), 1)
 	})
 }
 
-// control runs the old tests on the code without one repair. Part of a change
-// may not even build, and what fails then is not failed by a new test.
-func (t trial) control(ctx context.Context, repair map[string][]diff.Hunk) ([]CheckRun, error) {
+// control runs the old tests on the code without one repair. If they fail too, the rest of the
+// change may not even build, and a failing new test proves nothing.
+func (t experiment) control(ctx context.Context, repair map[string][]diff.Hunk) ([]CheckRun, error) {
 	return t.check(ctx, t.to, func() error {
 		for _, file := range t.files {
 			var err error
@@ -158,8 +158,8 @@ func (t trial) control(ctx context.Context, repair map[string][]diff.Hunk) ([]Ch
 	})
 }
 
-// undo takes pieces back out of the workshop's files.
-func (t trial) undo(ctx context.Context, pieces map[string][]diff.Hunk) error {
+// undo takes pieces back out of the workspace's files.
+func (t experiment) undo(ctx context.Context, pieces map[string][]diff.Hunk) error {
 	for path, each := range pieces {
 		original, originalErr := t.Workspace.Read(ctx, t.from, path)
 		repaired, repairedErr := t.Workspace.Read(ctx, t.to, path)
@@ -173,10 +173,10 @@ func (t trial) undo(ctx context.Context, pieces map[string][]diff.Hunk) error {
 	return nil
 }
 
-// revisit judges again the repairs that were made while a check still failed,
+// regradeWaiting judges again the repairs that were made while a check still failed,
 // once a later round has put that check right.
-func (r *run) revisit(ctx context.Context) error {
-	waiting := those(r.Findings, func(item *Item) bool { return item.waiting != nil })
+func (r *run) regradeWaiting(ctx context.Context) error {
+	waiting := filter(r.Findings, func(item *Item) bool { return item.waiting != nil })
 	if len(waiting) == 0 || slices.ContainsFunc(r.baseline, func(each CheckRun) bool { return !each.Passed }) {
 		return nil
 	}
@@ -184,11 +184,11 @@ func (r *run) revisit(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	frozen := those(r.Findings, func(item *Item) bool { return !item.Introduced && item.Repaired() })
+	frozen := filter(r.Findings, func(item *Item) bool { return !item.Introduced && item.Repaired() })
 	for _, item := range frozen {
 		item.Finding = item.stated // The change starts where the finding was.
 	}
-	whole := trial{run: r, from: r.Start, to: r.Tree, files: change.Files, before: r.first, after: r.baseline, shares: share(change.Files, frozen)}
+	whole := experiment{run: r, from: r.Start, to: r.Tree, files: change.Files, before: r.first, after: r.baseline, attributions: attribute(change.Files, frozen)}
 	proofs, err := whole.proofs(ctx, waiting)
 	for _, item := range waiting {
 		item.Outcome, item.Note = grade(proofs[item], r.baseline, *item.waiting)

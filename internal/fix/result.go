@@ -59,8 +59,8 @@ type Item struct {
 	stated finding.Finding
 	// waiting is the second review of a repair that was made while a check still failed.
 	waiting *Assessment
-	// barred marks one that no round may try.
-	barred bool
+	// excluded marks one that no round may try.
+	excluded bool
 }
 
 const notRepaired = "no repair was made"
@@ -72,7 +72,7 @@ func NewItem(found finding.Finding) *Item {
 
 // Exclude leaves a finding open without an attempt, and says why.
 func (i *Item) Exclude(why string) *Item {
-	i.barred, i.Note = true, why
+	i.excluded, i.Note = true, why
 	return i
 }
 

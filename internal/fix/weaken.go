@@ -14,13 +14,13 @@ import (
 	"pullgate/internal/rules/testcode"
 )
 
-// switchesOff matches what a review lets pass and a repair has no reason to add: skips with a condition, and their kin.
-var switchesOff = sync.OnceValue(func() *regexp.Regexp {
+// skipPattern matches conditional skips and similar markers. A review allows them, but a repair may not add them.
+var skipPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\b(?:t|tb|it|test|describe|suite|this|pytest|mark|unittest)\.(?:skip\w*|todo|xfail|expectedFailure|failing)\b` +
 		`|\b(?:skip|todo)\s*:\s*(?:true|['"])|//go:build .*\bignore\b`)
 })
 
-var leavesEarly = sync.OnceValue(func() *regexp.Regexp {
+var earlyExit = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)^\s*(?:return|return 0|exit|exit 0|\w+\.exit\(0?\));?\s*$`)
 })
 
@@ -35,13 +35,13 @@ func weakens(file diff.File, before, after string, named bool) string {
 		return ""
 	}
 	count := func(text string) int {
-		return len(testcode.Skips(file.Path, text)) + len(switchesOff().FindAllStringIndex(text, -1))
+		return len(testcode.Skips(file.Path, text)) + len(skipPattern().FindAllStringIndex(text, -1))
 	}
 	had, has := assertionsIn(before), assertionsIn(after)
 	switch {
 	case isTest && (file.Change == pr.Deleted || !filekind.IsTest(file.Path)):
 		return "it deleted the test " + old
-	case count(after) > count(before), isTest && cutsShort(file, after):
+	case count(after) > count(before), isTest && addsEarlyExit(file, after):
 		return "it skipped a test in " + file.Path
 	case len(has) < len(had), !named && !containsAll(has, had):
 		return "it took assertions out of " + file.Path
@@ -51,8 +51,8 @@ func weakens(file diff.File, before, after string, named bool) string {
 	return ""
 }
 
-// cutsShort reports whether a return or an exit was put in front of code that was there, or at the end of a script, whose status it hides.
-func cutsShort(file diff.File, after string) bool {
+// addsEarlyExit reports whether a return or an exit was put in front of code that was there, or at the end of a script, whose status it hides.
+func addsEarlyExit(file diff.File, after string) bool {
 	lines := strings.Split(after, "\n")
 	for _, piece := range piecesOf(file) {
 		added := textOf(piece, diff.Add)
@@ -62,7 +62,7 @@ func cutsShort(file diff.File, after string) bool {
 		if next >= 0 {
 			margin = codetext.Indent(rest[next])
 		}
-		if file.Change != pr.Added && slices.ContainsFunc(added, func(line string) bool { return leavesEarly().MatchString(line) && codetext.Indent(line) <= margin }) {
+		if file.Change != pr.Added && slices.ContainsFunc(added, func(line string) bool { return earlyExit().MatchString(line) && codetext.Indent(line) <= margin }) {
 			return true
 		}
 	}

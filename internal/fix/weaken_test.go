@@ -64,7 +64,7 @@ func TestWeakens(t *testing.T) {
 
 func TestOffLimits(t *testing.T) {
 	for _, file := range []string{"", "../a", "/etc/a", "a/.GIT/config", ".gitmodules", ".Pullgate.yml", ".github/CODEOWNERS", ".github/workflows/a.yml", ".gitlab-ci.yml", ".eagerworks/pr-review.json"} {
-		if offLimits(file) == "" {
+		if protected(file) == "" {
 			t.Errorf("%q may be changed", file)
 		}
 	}

@@ -11,9 +11,9 @@ import (
 	"pullgate/internal/review/inspect"
 )
 
-// hear checks an agent's answer. Nothing verifies it, so a serious claim that
-// cannot be grounded may be true and misquoted, and is a gap.
-func (r *run) hear(ctx context.Context, answer finding.Answer) inspect.Outcome {
+// checkAnswer grounds an agent's answer. No verifier sees it, so a blocking claim whose
+// quotation is not found may be true but misquoted. Such a claim makes the review incomplete.
+func (r *run) checkAnswer(ctx context.Context, answer finding.Answer) inspect.Outcome {
 	outcome := inspect.Outcome{Suggestions: answer.Suggestions, Translations: answer.Translations}
 	for _, claim := range answer.Findings {
 		found, err := r.ground(ctx, claim)
@@ -27,7 +27,7 @@ func (r *run) hear(ctx context.Context, answer finding.Answer) inspect.Outcome {
 		}
 	}
 	if problem := r.mismatch(answer); problem != "" {
-		// Its findings stand on their quotations. What it says is fine cannot be checked.
+		// Its findings are kept, since their quotations were checked. No file counts as read.
 		outcome.Unread = r.allUnread("the answer is not known to cover it")
 		outcome.Gaps = append(outcome.Gaps, problem)
 		return outcome

@@ -18,9 +18,9 @@ const criteriaSource = "criteria"
 // notAssessed is the evidence of a criterion that nobody looked at.
 const notAssessed = "It was not assessed."
 
-// weighCriteria gives every criterion a status. It returns a finding for each
+// assessCriteria gives every criterion a status. It returns a finding for each
 // that has no test, and the ids that such findings would have for those that do.
-func (r *run) weighCriteria(ctx context.Context, answers []finding.Criterion) (untested []finding.Finding, tested []string) {
+func (r *run) assessCriteria(ctx context.Context, answers []finding.Criterion) (untested []finding.Finding, tested []string) {
 	for _, criterion := range r.change.Criteria {
 		at := slices.IndexFunc(answers, func(answer finding.Criterion) bool { return strings.EqualFold(answer.ID, criterion.ID) })
 		if at < 0 {
@@ -44,20 +44,20 @@ func (r *run) weighCriteria(ctx context.Context, answers []finding.Criterion) (u
 	return untested, tested
 }
 
-// lacksVerdicts reports whether the criteria need the whole change read again:
-// one of them is new, or has no verdict and a model to give one, or all that
-// happened is that a file left the change.
-func (r *run) lacksVerdicts() bool {
+// criteriaNeedFullRead reports whether every file must be read again to assess the criteria.
+// That is so if a criterion is new, if one is unassessed and a model is available, or if the
+// only difference since the last review is that a file left the change.
+func (r *run) criteriaNeedFullRead() bool {
 	shrunk := len(r.pending) == 0 && len(r.selected) != len(r.Prior.Reviewed)
 	return slices.ContainsFunc(r.change.Criteria, func(criterion diff.Criterion) bool {
-		earlier, known := r.earlierVerdict(criterion)
+		earlier, known := r.earlierAssessment(criterion)
 		return !known || shrunk || !earlier.Assessed() && r.Model != nil && !r.ModelOff
 	})
 }
 
-// withdrawn returns the ids of the findings about criteria that their issue has
-// since reworded or dropped, which no test could put right.
-func (r *run) withdrawn() (ids []string) {
+// obsoleteCriteriaFindings returns the ids of the "no test" findings whose criterion was since
+// reworded or removed from its issue.
+func (r *run) obsoleteCriteriaFindings() (ids []string) {
 	for _, earlier := range r.Prior.Criteria {
 		sameIssue := func(now diff.Criterion) bool { return now.Issue.Number == earlier.Issue.Number }
 		sameText := func(now diff.Criterion) bool { return now.Text == earlier.Text }
@@ -68,17 +68,17 @@ func (r *run) withdrawn() (ids []string) {
 	return ids
 }
 
-// unanswered lets the last verdict stand if the change is the one that it was about.
-// A failure stands in any case, as an open finding does.
+// unanswered gives the status of a criterion that the model skipped. It keeps its last status
+// if the change is the same, and a failure stays a failure. Otherwise it is unclear.
 func (r *run) unanswered(criterion diff.Criterion) Verification {
 	unchanged := len(r.pending) == 0 && len(r.unchanged) > 0
-	if earlier, ok := r.earlierVerdict(criterion); ok && (unchanged || earlier.Status == Fail && !r.result.Empty) {
+	if earlier, ok := r.earlierAssessment(criterion); ok && (unchanged || earlier.Status == Fail && !r.result.Empty) {
 		return Verification{criterion, earlier.Status, earlier.Evidence}
 	}
 	return Verification{criterion, Unclear, notAssessed}
 }
 
-func (r *run) earlierVerdict(criterion diff.Criterion) (Verification, bool) {
+func (r *run) earlierAssessment(criterion diff.Criterion) (Verification, bool) {
 	for _, earlier := range r.Prior.Criteria {
 		if earlier.IsOf(criterion) {
 			return earlier, true
@@ -87,7 +87,8 @@ func (r *run) earlierVerdict(criterion diff.Criterion) (Verification, bool) {
 	return Verification{}, false
 }
 
-// untested is on the code that implements a criterion if that grounds, and else on no line.
+// untested returns the finding that a criterion has no test. It points at the code that
+// implements the criterion if the answer quotes that code, and has no location otherwise.
 func (r *run) untested(ctx context.Context, criterion diff.Criterion, answer finding.Criterion) finding.Finding {
 	claim := finding.Claim{
 		Path: answer.Path, Quote: answer.Quote, Severity: finding.High, Lens: finding.Tests,
@@ -103,7 +104,8 @@ func (r *run) untested(ctx context.Context, criterion diff.Criterion, answer fin
 	return found
 }
 
-// untestedID comes from the criterion, so that it holds wherever the finding is anchored.
+// untestedID derives the finding's id from the criterion, so the id is the same wherever the
+// finding points.
 func untestedID(criterion diff.Criterion) string {
 	sum := sha256.Sum256([]byte(criterion.Text))
 	return hex.EncodeToString(sum[:6])

@@ -8,8 +8,9 @@ import (
 	"pullgate/internal/finding"
 )
 
-// suggest keeps the first suggestions that the policy allows, and no reason that nobody gave.
-func (r *run) suggest(suggestions []finding.Suggestion) {
+// addSuggestions keeps as many documentation suggestions as the policy allows. A rationale
+// that is not a quotation is replaced by "not stated".
+func (r *run) addSuggestions(suggestions []finding.Suggestion) {
 	config := r.Policy.Review.Documentation
 	for _, each := range suggestions {
 		kept := r.result.Documentation

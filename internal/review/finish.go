@@ -8,7 +8,7 @@ import (
 	"pullgate/internal/review/inspect"
 )
 
-// translate keeps the translations that were asked for, and discloses where there are none.
+// translate keeps the translations of the report's phrases, and adds a note if any is missing.
 func (r *run) translate(given map[string]string) {
 	const longest = 300
 	language := r.Policy.Review.Language
@@ -29,7 +29,7 @@ func (r *run) translate(given map[string]string) {
 	}
 }
 
-// finish draws the conclusion, and keeps the promises that a [Result] makes of its lists and its text.
+// finish decides whether the review is complete, makes every list non-nil, and masks secrets.
 func (r *run) finish() *Result {
 	result := r.result
 	var reasons []string
@@ -42,13 +42,13 @@ func (r *run) finish() *Result {
 	}
 	result.Complete = len(result.Gaps) == 0
 	result.Gaps, result.Notes, result.Dropped = distinct(result.Gaps), distinct(result.Notes), distinct(result.Dropped)
-	result.Findings, result.Fixed = listed(result.Findings), listed(result.Fixed)
-	result.Criteria, result.Documentation = listed(result.Criteria), listed(result.Documentation)
+	result.Findings, result.Fixed = nonNil(result.Findings), nonNil(result.Fixed)
+	result.Criteria, result.Documentation = nonNil(result.Criteria), nonNil(result.Documentation)
 	r.maskResult()
 	return result
 }
 
-// maskResult covers every text that a model, an agent or a failure may have written.
+// maskResult masks secrets in every text that came from a model, an agent or an error.
 func (r *run) maskResult() {
 	result := r.result
 	for _, findings := range [][]finding.Finding{result.Findings, result.Fixed} {
@@ -92,5 +92,5 @@ func distinct[Item comparable](items []Item) []Item {
 	return kept
 }
 
-// listed is never nil, so that its JSON is a list.
-func listed[Item any](items []Item) []Item { return append([]Item{}, items...) }
+// nonNil copies a list into a non-nil one, which JSON encodes as [].
+func nonNil[Item any](items []Item) []Item { return append([]Item{}, items...) }

@@ -11,7 +11,7 @@ import (
 	"pullgate/internal/review/inspect"
 )
 
-// A claim that is dropped for one of these reasons was not wanted, and so leaves no gap.
+// A claim that is dropped for one of these reasons is out of scope, so the review stays complete.
 var (
 	errIgnoredPath = errors.New("its path is ignored")
 	errLensOff     = errors.New("the documentation lens is off")
@@ -29,11 +29,11 @@ const Unjudged = "No model judged the code: only the checks that need none were 
 
 var errNoModel = errors.New("no model is configured")
 
-// judge gets the judgement of the pending files from whoever is there to give it.
+// judge has the pending files judged by the agent's answer or by the model.
 func (r *run) judge(ctx context.Context) (inspect.Outcome, error) {
 	switch {
 	case r.Answer != nil:
-		return r.hear(ctx, *r.Answer), nil
+		return r.checkAnswer(ctx, *r.Answer), nil
 	case len(r.pending) == 0:
 		return inspect.Outcome{}, nil
 	case r.ModelOff:
@@ -52,7 +52,7 @@ func (r *run) judge(ctx context.Context) (inspect.Outcome, error) {
 	return inspect.Outcome{}, err
 }
 
-// task writes the brief, and adds what a judge needs to know of earlier reviews.
+// task builds the brief, and adds the findings and criteria of earlier reviews.
 func (r *run) task(ctx context.Context) (inspect.Task, error) {
 	written, err := brief.Build(ctx, r.change, r.pending, r.Policy)
 	r.result.Notes = append(r.result.Notes, written.Notes...)
@@ -62,7 +62,7 @@ func (r *run) task(ctx context.Context) (inspect.Task, error) {
 		Phrases: r.Phrases, Ground: r.ground, Progress: r.Progress,
 	}
 	for _, criterion := range r.change.Criteria {
-		if earlier, ok := r.earlierVerdict(criterion); ok && len(r.pending) < len(r.selected) {
+		if earlier, ok := r.earlierAssessment(criterion); ok && len(r.pending) < len(r.selected) {
 			task.EarlierCriteria = append(task.EarlierCriteria, finding.Criterion{ID: criterion.ID, Status: string(earlier.Status), Evidence: r.mask(earlier.Evidence)})
 		}
 	}
@@ -101,8 +101,8 @@ func (r *run) allUnread(reason string) []brief.Omission {
 	return unread
 }
 
-// account records which files were judged, and what was left undone.
-func (r *run) account(judged inspect.Outcome) {
+// recordCoverage records which files were judged, and what was left undone.
+func (r *run) recordCoverage(judged inspect.Outcome) {
 	result := r.result
 	result.Dropped = append(result.Dropped, judged.Dropped...)
 	result.Gaps = append(result.Gaps, judged.Gaps...)

@@ -38,8 +38,8 @@ type Bundle struct {
 
 // Prepare returns a change's brief, with the bundle of the given number, or with all for 0.
 func Prepare(ctx context.Context, change diff.Change, options Options, bundle int) (*Prepared, error) {
-	r := begin(change, options)
-	r.recall(ctx)
+	r := newRun(change, options)
+	r.relocatePrior(ctx)
 	task, err := r.task(ctx)
 	if err != nil {
 		return nil, err

@@ -12,9 +12,9 @@ import (
 // Dismissed is the reason for dropping a finding whose thread a maintainer resolved.
 const Dismissed = "a maintainer dismissed it"
 
-// recall finds the earlier findings' code in this change. An open one whose
+// relocatePrior finds the earlier findings' code in this change. An open one whose
 // code is known to be gone is fixed; one whose code cannot be read stays.
-func (r *run) recall(ctx context.Context) {
+func (r *run) relocatePrior(ctx context.Context) {
 	for _, earlier := range r.Prior.Open {
 		moved, gone := r.relocate(ctx, earlier)
 		switch {
@@ -49,8 +49,9 @@ func (r *run) isUnread(path string) bool {
 	return slices.ContainsFunc(r.result.Unread, func(file Omission) bool { return file.Path == path })
 }
 
-// reopenUnread takes back the fixes that nobody looked at: code can be reworded
-// and keep its defect. The analysers do look, whatever becomes of the model.
+// reopenUnread reopens a model's finding whose code is gone if its file was not read this
+// time. The code may only have been reworded. The analysers always run, so their findings stay
+// fixed.
 func (r *run) reopenUnread() {
 	var fixed []finding.Finding
 	for _, earlier := range r.result.Fixed {
@@ -75,8 +76,9 @@ func (r *run) mayBeFixed() []finding.Finding {
 	})
 }
 
-// sayOnce joins what was found now with what was said before.
-func (r *run) sayOnce(found []finding.Finding, fixed []string) {
+// mergeWithPrior fills the result's findings. A repeat of an open finding keeps the earlier
+// one, and a repeat of a dismissed finding is dropped.
+func (r *run) mergeWithPrior(found []finding.Finding, fixed []string) {
 	result := r.result
 	var fresh []finding.Finding
 	confirmed := map[string]bool{}
@@ -90,7 +92,7 @@ func (r *run) sayOnce(found []finding.Finding, fixed []string) {
 		} else if slices.ContainsFunc(r.dismissed, same) {
 			result.Dropped = append(result.Dropped, each.Drop(Dismissed))
 		} else {
-			fresh = append(fresh, r.adopt(each))
+			fresh = append(fresh, r.linkToExisting(each))
 		}
 	}
 	for _, earlier := range r.open {
@@ -104,7 +106,8 @@ func (r *run) sayOnce(found []finding.Finding, fixed []string) {
 	finding.Sort(result.Findings)
 }
 
-// isRepeat compares by id alone where two criteria may share their code and most of their words.
+// isRepeat reports whether two findings are one defect. Findings about criteria are compared
+// by id alone, as two criteria may share their code and most of their words.
 func isRepeat(earlier, found finding.Finding) bool {
 	if earlier.Source == criteriaSource || found.Source == criteriaSource {
 		return earlier.ID == found.ID
@@ -112,8 +115,8 @@ func isRepeat(earlier, found finding.Finding) bool {
 	return finding.Same(earlier, found)
 }
 
-// adopt links a new finding to the thread that already discusses it, if there is one.
-func (r *run) adopt(found finding.Finding) finding.Finding {
+// linkToExisting links a new finding to the thread that already discusses it, if there is one.
+func (r *run) linkToExisting(found finding.Finding) finding.Finding {
 	// A criterion's finding outlives the code on which it was anchored.
 	if at := slices.IndexFunc(r.result.Fixed, func(gone finding.Finding) bool { return gone.ID == found.ID }); at >= 0 {
 		found.Earlier, found.URL = true, r.result.Fixed[at].URL
@@ -132,7 +135,7 @@ func (r *run) adopt(found finding.Finding) finding.Finding {
 		}
 	}
 	for _, other := range r.Prior.Others {
-		if overlap(found, other) && (echoes(found.Claim, other.Claim) || echoes(found.Claim, other.Failure)) {
+		if overlap(found, other) && (similarWording(found.Claim, other.Claim) || similarWording(found.Claim, other.Failure)) {
 			found.Earlier, found.URL = true, other.URL
 			break
 		}
@@ -146,8 +149,8 @@ func overlap(a, b finding.Finding) bool {
 	return a.Path == b.Path && a.Removed == b.Removed && a.Line <= b.LastLine()+slack && b.Line <= a.LastLine()+slack
 }
 
-// echoes reports whether two texts share at least two words, and half of those of the shorter.
-func echoes(claim, comment string) bool {
+// similarWording reports whether two texts share at least two words, and half of those of the shorter.
+func similarWording(claim, comment string) bool {
 	ours, theirs, shared := stems(claim), stems(comment), 0
 	for stem := range ours {
 		if theirs[stem] {

@@ -62,10 +62,12 @@ type Verification struct {
 	Evidence string          `json:"evidence"`
 }
 
-// Assessed reports whether anyone looked, even if they could not tell.
+// Assessed reports whether a model or an agent looked at the criterion, even if the status is
+// unclear.
 func (v Verification) Assessed() bool { return v.Evidence != notAssessed }
 
-// IsOf goes by a criterion's words, since an edit of the issue renumbers its criteria.
+// IsOf reports whether this is about a criterion. It compares the text, because editing an
+// issue renumbers its criteria.
 func (v Verification) IsOf(criterion diff.Criterion) bool {
 	return v.Text == criterion.Text && v.Issue.Number == criterion.Issue.Number
 }
@@ -94,7 +96,8 @@ type Usage struct {
 	Estimated bool `json:"estimated,omitempty"`
 }
 
-// Disabled returns the result of a review that was switched off, for a reason that its files share.
+// Disabled returns the result of a review that was switched off. Each file is skipped for the
+// given reason.
 func Disabled(head string, paths []string, reason string) *Result {
 	r := run{mask: func(text string) string { return text }}
 	r.result = &Result{Schema: Schema, Head: head, Skipped: []Omission{}, Unread: []Omission{}, Usage: Usage{Model: "none"}, Empty: true}

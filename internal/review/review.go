@@ -49,8 +49,8 @@ type Options struct {
 // Run reviews a change. When the context's deadline passes it returns what it
 // has, as an incomplete result; when the context is cancelled, an error.
 func Run(ctx context.Context, change diff.Change, options Options) (*Result, error) {
-	r := begin(change, options)
-	r.recall(ctx)
+	r := newRun(change, options)
+	r.relocatePrior(ctx)
 	analysed := r.analyse(ctx)
 	judged, err := r.judge(ctx)
 	if errors.Is(ctx.Err(), context.Canceled) {
@@ -59,16 +59,16 @@ func Run(ctx context.Context, change diff.Change, options Options) (*Result, err
 	if err != nil {
 		return nil, err
 	}
-	r.account(judged)
+	r.recordCoverage(judged)
 	r.reopenUnread()
-	untested, nowTested := r.weighCriteria(ctx, judged.Criteria)
-	r.sayOnce(append(finding.Merge(slices.Concat(analysed, judged.Findings)), untested...), slices.Concat(judged.Fixed, nowTested, r.withdrawn()))
-	r.suggest(judged.Suggestions)
+	untested, nowTested := r.assessCriteria(ctx, judged.Criteria)
+	r.mergeWithPrior(append(finding.Merge(slices.Concat(analysed, judged.Findings)), untested...), slices.Concat(judged.Fixed, nowTested, r.obsoleteCriteriaFindings()))
+	r.addSuggestions(judged.Suggestions)
 	r.translate(judged.Translations)
 	return r.finish(), nil
 }
 
-// A run is one review in the making. Its change has no secrets left in it.
+// A run is a review in progress. Its change has its secrets masked.
 type run struct {
 	Options
 	change  diff.Change
@@ -86,8 +86,8 @@ type run struct {
 	result          *Result
 }
 
-// begin masks the change and decides which of its files need judging.
-func begin(change diff.Change, options Options) *run {
+// newRun masks the change and decides which of its files need judging.
+func newRun(change diff.Change, options Options) *run {
 	r := &run{Options: options, skipped: map[string]bool{}, unchanged: map[string]string{}}
 	r.change, r.mask, r.secrets = analyze.Mask(change)
 	r.locator = finding.NewLocator(r.change)
@@ -111,7 +111,7 @@ func begin(change diff.Change, options Options) *run {
 			r.pending = append(r.pending, file)
 		}
 	}
-	if r.lacksVerdicts() {
+	if r.criteriaNeedFullRead() {
 		r.pending, r.unchanged = r.selected, map[string]string{}
 	}
 	r.result.Reviewed = maps.Clone(r.unchanged)

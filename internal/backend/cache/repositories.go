@@ -34,10 +34,10 @@ func LockRepository(ctx context.Context, address string) (dir string, release fu
 		return "", nil, err
 	}
 	_, place, _ := strings.Cut(strings.ToLower(address), "://")
-	return hold(ctx, filepath.Join(root, "repositories", url.QueryEscape(place)), maxRepositoriesBytes)
+	return lockFolder(ctx, filepath.Join(root, "repositories", url.QueryEscape(place)), maxRepositoriesBytes)
 }
 
-func hold(ctx context.Context, folder string, limit int64) (dir string, release func() error, err error) {
+func lockFolder(ctx context.Context, folder string, limit int64) (dir string, release func() error, err error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return "", nil, err
 	}
@@ -51,16 +51,16 @@ func hold(ctx context.Context, folder string, limit int64) (dir string, release 
 	return filepath.Join(folder, gitName), lock.Close, nil
 }
 
-// A footprint is what a repository's folder holds beside its lock.
-type footprint struct {
+// A folderUsage is what a repository's folder holds beside its lock.
+type folderUsage struct {
 	folder string
 	bytes  int64
 	files  int
 	used   time.Time
 }
 
-func measure(folder string) footprint {
-	found := footprint{folder: folder}
+func measure(folder string) folderUsage {
+	found := folderUsage{folder: folder}
 	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
 		var file fs.FileInfo
 		if err == nil {
@@ -86,13 +86,13 @@ func prune(wanted string, limit int64) {
 		discard(wanted)
 	}
 	entries, _ := os.ReadDir(filepath.Dir(wanted))
-	var others []footprint
+	var others []folderUsage
 	for _, entry := range entries {
 		if folder := filepath.Join(filepath.Dir(wanted), entry.Name()); entry.IsDir() && folder != wanted {
 			others = append(others, measure(folder))
 		}
 	}
-	slices.SortFunc(others, func(x, y footprint) int { return y.used.Compare(x.used) })
+	slices.SortFunc(others, func(x, y folderUsage) int { return y.used.Compare(x.used) })
 	kept := own.bytes
 	for _, other := range others {
 		if other.files > 0 && (kept+other.bytes > limit || time.Since(other.used) > maxRepositoryAge) {

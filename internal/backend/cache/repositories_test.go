@@ -13,7 +13,7 @@ import (
 // fetchInto holds a repository, and gives it a pack of 100 bytes.
 func fetchInto(t *testing.T, folder string, limit int64) (pack string, release func() error) {
 	t.Helper()
-	dir, release, err := hold(t.Context(), folder, limit)
+	dir, release, err := lockFolder(t.Context(), folder, limit)
 	if err != nil {
 		t.Error(err)
 		return "", func() error { return nil }

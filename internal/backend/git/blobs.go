@@ -25,16 +25,16 @@ type blobReader struct {
 }
 
 // blob returns a blob's content. With [diff.ErrTooLarge] it returns the start.
-func (s *Repo) blob(ctx context.Context, id string) (string, error) {
-	reader := &s.blobs
+func (r *Repo) blob(ctx context.Context, id string) (string, error) {
+	reader := &r.blobs
 	reader.mutex.Lock()
 	defer reader.mutex.Unlock()
 	if err := context.Cause(ctx); err != nil {
 		return "", err
 	}
 	if reader.process == nil {
-		// The process outlives this call, and ends when the store is closed.
-		if err := reader.start(command(context.WithoutCancel(ctx), s.dir, s.env(), "cat-file", "--batch")); err != nil {
+		// The process outlives this call, and ends when the repository is closed.
+		if err := reader.start(command(context.WithoutCancel(ctx), r.dir, r.env(), "cat-file", "--batch")); err != nil {
 			return "", err
 		}
 	}
@@ -78,7 +78,7 @@ func (b *blobReader) read(id string) (string, error) {
 	}
 	var tooLarge error
 	if size > diff.MaxFileSize {
-		size, tooLarge = sniffed, diff.ErrTooLarge
+		size, tooLarge = binaryCheckSize, diff.ErrTooLarge
 	}
 	content := make([]byte, size+1) // A line feed follows.
 	if _, err := io.ReadFull(b.replies, content); err != nil {
@@ -103,7 +103,7 @@ func (b *blobReader) close() {
 }
 
 // write stores a blob and returns its id.
-func (s *Repo) write(ctx context.Context, content string) (string, error) {
-	id, err := s.gitWithInput(ctx, content, "hash-object", "-w", "--no-filters", "--stdin")
+func (r *Repo) write(ctx context.Context, content string) (string, error) {
+	id, err := r.gitWithInput(ctx, content, "hash-object", "-w", "--no-filters", "--stdin")
 	return strings.TrimSpace(id), err
 }

@@ -169,8 +169,8 @@ func (c *Checkout) Base(ctx context.Context, name, head string) (string, error) 
 }
 
 // Messages returns the messages of the latest commits that head has and base lacks, oldest first.
-func (s *Repo) Messages(ctx context.Context, base, head string) (string, error) {
+func (r *Repo) Messages(ctx context.Context, base, head string) (string, error) {
 	const most = 30
-	out, err := s.git(ctx, "rev-list", "--reverse", "--no-merges", fmt.Sprint("--max-count=", most), "--no-commit-header", "--format=%B", "--end-of-options", base+".."+head)
+	out, err := r.git(ctx, "rev-list", "--reverse", "--no-merges", fmt.Sprint("--max-count=", most), "--no-commit-header", "--format=%B", "--end-of-options", base+".."+head)
 	return strings.TrimSpace(out), err
 }

@@ -12,13 +12,13 @@ import (
 	"pullgate/internal/textfile"
 )
 
-// sniffed is how far git looks for the NUL that makes a file binary.
-const sniffed = 8000
+// binaryCheckSize is how far git looks for the NUL that makes a file binary.
+const binaryCheckSize = 8000
 
 // Change returns the change from one commit or tree to another. Text that git
 // takes for binary is compared as text, or else marked unread.
-func (s *Repo) Change(ctx context.Context, from string, to *Tree) ([]diff.File, error) {
-	patch, err := s.Diff(ctx, from, to.id)
+func (r *Repo) Change(ctx context.Context, from string, to *Tree) ([]diff.File, error) {
+	patch, err := r.Diff(ctx, from, to.id)
 	if err != nil {
 		return nil, err
 	}
@@ -32,18 +32,18 @@ func (s *Repo) Change(ctx context.Context, from string, to *Tree) ([]diff.File, 
 			continue
 		}
 		if before == nil {
-			if before, err = s.Tree(ctx, from); err != nil {
+			if before, err = r.Tree(ctx, from); err != nil {
 				return nil, err
 			}
 		}
-		if err := s.compareAsText(ctx, &files[i], before, to); err != nil {
+		if err := r.compareAsText(ctx, &files[i], before, to); err != nil {
 			return nil, err
 		}
 	}
 	return files, nil
 }
 
-func (s *Repo) compareAsText(ctx context.Context, file *diff.File, before, after *Tree) error {
+func (r *Repo) compareAsText(ctx context.Context, file *diff.File, before, after *Tree) error {
 	content, err := after.raw(ctx, file.Path)
 	newText, isText := asText(content)
 	switch {
@@ -61,12 +61,12 @@ func (s *Repo) compareAsText(ctx context.Context, file *diff.File, before, after
 	if err != nil || !wasText {
 		oldText = ""
 	}
-	oldBlob, oldErr := s.write(ctx, oldText)
-	newBlob, newErr := s.write(ctx, newText)
+	oldBlob, oldErr := r.write(ctx, oldText)
+	newBlob, newErr := r.write(ctx, newText)
 	if err := cmp.Or(oldErr, newErr); err != nil {
 		return err
 	}
-	patch, err := s.git(ctx, "diff", "--text", oldBlob, newBlob)
+	patch, err := r.git(ctx, "diff", "--text", oldBlob, newBlob)
 	if at := strings.Index(patch, "\n@@ "); err == nil && at >= 0 {
 		file.Hunks, err = diff.ParseHunks(patch[at+1:])
 	}
@@ -76,7 +76,7 @@ func (s *Repo) compareAsText(ctx context.Context, file *diff.File, before, after
 
 // asText decodes UTF-16, and makes visible the NULs of what is otherwise text.
 func asText(content string) (text string, isText bool) {
-	if !strings.Contains(content[:min(len(content), sniffed)], "\x00") {
+	if !strings.Contains(content[:min(len(content), binaryCheckSize)], "\x00") {
 		return content, true
 	}
 	isControl := func(char rune) bool { return char != 0 && char < ' ' && !strings.ContainsRune("\t\n\f\r\x1b", char) }

@@ -20,8 +20,8 @@ func (c *Checkout) Commit(ctx context.Context, name string) (string, error) {
 }
 
 // MergeBase returns the commit at which head forked from base.
-func (s *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
-	out, err := s.git(ctx, "merge-base", "--end-of-options", base, head)
+func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error) {
+	out, err := r.git(ctx, "merge-base", "--end-of-options", base, head)
 	if err != nil {
 		return "", fmt.Errorf("the two commits share no history here; a shallow clone needs `git fetch --unshallow` (%w)", err)
 	}
@@ -29,13 +29,13 @@ func (s *Repo) MergeBase(ctx context.Context, base, head string) (string, error)
 }
 
 // Diff returns the patch from one commit or tree to another.
-func (s *Repo) Diff(ctx context.Context, from, to string) (string, error) {
-	return s.git(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--end-of-options", from, to)
+func (r *Repo) Diff(ctx context.Context, from, to string) (string, error) {
+	return r.git(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--end-of-options", from, to)
 }
 
 // Paths lists the files of a commit or tree.
-func (s *Repo) Paths(ctx context.Context, tree string) ([]string, error) {
-	out, err := s.git(ctx, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", tree)
+func (r *Repo) Paths(ctx context.Context, tree string) ([]string, error) {
+	out, err := r.git(ctx, "ls-tree", "-r", "-z", "--name-only", "--end-of-options", tree)
 	return records(out), err
 }
 

@@ -21,25 +21,25 @@ func UserAuthor(ctx context.Context, dir string) (Author, bool) {
 }
 
 // TreeOf returns the tree of a commit, or a tree itself.
-func (s *Repo) TreeOf(ctx context.Context, id string) (string, error) {
-	out, err := s.git(ctx, "rev-parse", "--verify", "--end-of-options", id+"^{tree}")
+func (r *Repo) TreeOf(ctx context.Context, id string) (string, error) {
+	out, err := r.git(ctx, "rev-parse", "--verify", "--end-of-options", id+"^{tree}")
 	return strings.TrimSpace(out), err
 }
 
 // Commit commits a tree on a parent, which may be "".
-func (s *Repo) Commit(ctx context.Context, tree, parent, message string, by Author) (string, error) {
+func (r *Repo) Commit(ctx context.Context, tree, parent, message string, by Author) (string, error) {
 	args := []string{"commit-tree", tree}
 	if parent != "" {
 		args = append(args, "-p", parent)
 	}
-	env := append(s.env(), "GIT_AUTHOR_NAME="+by.Name, "GIT_AUTHOR_EMAIL="+by.Email, "GIT_COMMITTER_NAME="+by.Name, "GIT_COMMITTER_EMAIL="+by.Email)
-	out, err := run(ctx, s.dir, env, message, args...)
+	env := append(r.env(), "GIT_AUTHOR_NAME="+by.Name, "GIT_AUTHOR_EMAIL="+by.Email, "GIT_COMMITTER_NAME="+by.Name, "GIT_COMMITTER_EMAIL="+by.Email)
+	out, err := run(ctx, r.dir, env, message, args...)
 	return strings.TrimSpace(out), err
 }
 
 // Patch returns the change between two trees in a form that `git apply` takes, binary files too.
-func (s *Repo) Patch(ctx context.Context, from, to string) (string, error) {
-	return s.git(ctx, "diff-tree", "-r", "--binary", "--end-of-options", from, to)
+func (r *Repo) Patch(ctx context.Context, from, to string) (string, error) {
+	return r.git(ctx, "diff-tree", "-r", "--binary", "--end-of-options", from, to)
 }
 
 var (
@@ -51,17 +51,17 @@ var (
 
 // Push moves a branch from a commit to its child, without force. The user's git
 // in a folder says how the server is reached.
-func (s *Repo) Push(ctx context.Context, userDir string, to Source, branch, from, commit string) error {
+func (r *Repo) Push(ctx context.Context, userDir string, to Source, branch, from, commit string) error {
 	address, err := run(ctx, userDir, os.Environ(), "", "ls-remote", "--get-url", "--end-of-options", to.URL)
 	if err != nil {
 		return err
 	}
 	address, ref := strings.TrimSpace(address), "refs/heads/"+branch
-	env := append(to.env(ctx, userDir), "GIT_DIR="+s.dir)
+	env := append(to.env(ctx, userDir), "GIT_DIR="+r.dir)
 	git := func(args ...string) (string, error) {
 		limited, cancel := context.WithTimeout(ctx, fetchTime)
 		defer cancel()
-		return run(limited, s.dir, env, "", args...)
+		return run(limited, r.dir, env, "", args...)
 	}
 	at := func() (string, error) {
 		out, err := git("ls-remote", "--end-of-options", address, ref)
@@ -75,7 +75,7 @@ func (s *Repo) Push(ctx context.Context, userDir string, to Source, branch, from
 	// A plain push would also revive a deleted branch, or undo one that was wound back.
 	switch now, err := at(); {
 	case err != nil:
-		return denial(err)
+		return classifyPushError(err)
 	case now != from:
 		return ErrMoved
 	}
@@ -88,10 +88,10 @@ func (s *Repo) Push(ctx context.Context, userDir string, to Source, branch, from
 	case readErr == nil && now != from:
 		return ErrMoved
 	}
-	return denial(err)
+	return classifyPushError(err)
 }
 
-func denial(err error) error {
+func classifyPushError(err error) error {
 	for _, sign := range []string{"403", "denied", "not found", "remote rejected", "authentication failed", "could not read username"} {
 		if strings.Contains(strings.ToLower(err.Error()), sign) {
 			return fmt.Errorf("%w: %w", ErrPushDenied, err)

@@ -9,7 +9,7 @@ import (
 	"testing"
 )
 
-// A workshop is a repository whose branches main and topic conflict in one file.
+// A workspace is a repository whose branches main and topic conflict in one file.
 type workshop struct {
 	*Checkout
 	t           *testing.T
@@ -60,23 +60,23 @@ func (w *workshop) commit(text string) string {
 	return w.do("rev-parse", "HEAD")
 }
 
-func (w *workshop) store() *Repo {
-	store, err := w.TempRepo(w.t.Context())
+func (w *workshop) repo() *Repo {
+	repo, err := w.TempRepo(w.t.Context())
 	if err != nil {
 		w.t.Fatal(err)
 	}
 	w.t.Cleanup(func() {
-		if err := store.Close(); err != nil {
+		if err := repo.Close(); err != nil {
 			w.t.Error(err)
 		}
 	})
-	return store
+	return repo
 }
 
 func (w *workshop) wantConflict() {
 	w.t.Helper()
 	before := w.do("count-objects")
-	if files, err := w.store().Conflicts(w.t.Context(), w.main, w.topic); err != nil || !slices.Equal(files, []string{contested}) {
+	if files, err := w.repo().Conflicts(w.t.Context(), w.main, w.topic); err != nil || !slices.Equal(files, []string{contested}) {
 		w.t.Errorf("conflicts in %q: %v", files, err)
 	}
 	if after := w.do("count-objects"); after != before {
@@ -104,12 +104,12 @@ func TestAMergeThatCannotBeMadeIsNotCalledClean(t *testing.T) {
 	w, shallow := newWorkshop(t), t.TempDir()
 	w.do("clone", "--depth=1", "--no-single-branch", "file://"+filepath.ToSlash(w.dir), shallow)
 	w.open(shallow)
-	store, absent := w.store(), strings.Repeat("a", 40)
+	repo, absent := w.repo(), strings.Repeat("a", 40)
 	for _, base := range []string{w.main, absent, "--help", "main"} {
-		if files, err := store.Conflicts(t.Context(), base, w.topic); err == nil {
+		if files, err := repo.Conflicts(t.Context(), base, w.topic); err == nil {
 			t.Errorf("%s: no error, and conflicts in %q", base, files)
 		}
-		if has := store.Has(t.Context(), base); has != (base == w.main) {
+		if has := repo.Has(t.Context(), base); has != (base == w.main) {
 			t.Errorf("Has(%s) = %t", base, has)
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// An LogEntry is a commit in a branch's history.
+// A LogEntry is a commit in a branch's history.
 type LogEntry struct{ Author, Message string }
 
 // History returns the latest commits that were made or merged on a line of

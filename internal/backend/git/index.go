@@ -18,18 +18,18 @@ import (
 // index, whose record of each file's size and time saves reading the unchanged ones.
 
 // Staged writes the checkout's index as a tree, and returns its id.
-func (s *Repo) Staged(ctx context.Context, from *Checkout) (string, error) {
-	if err := s.copyIndex(ctx, from); err != nil {
+func (r *Repo) Staged(ctx context.Context, from *Checkout) (string, error) {
+	if err := r.copyIndex(ctx, from); err != nil {
 		return "", err
 	}
-	return s.writeTree(ctx)
+	return r.writeTree(ctx)
 }
 
 // Worktree writes the checkout's files as a tree, with those that are neither
 // tracked nor ignored. It withholds the changed files that the user's git would
 // pass through a filter: they may be the plain text of encrypted ones.
-func (s *Repo) Worktree(ctx context.Context, from *Checkout) (id string, withheld []string, err error) {
-	work, err := s.attach(ctx, from)
+func (r *Repo) Worktree(ctx context.Context, from *Checkout) (id string, withheld []string, err error) {
+	work, err := r.attach(ctx, from)
 	if err != nil {
 		return "", nil, err
 	}
@@ -61,29 +61,29 @@ func (s *Repo) Worktree(ctx context.Context, from *Checkout) (id string, withhel
 	if err := work.add(ctx, plain); err != nil {
 		return "", nil, err
 	}
-	id, err = s.writeTree(ctx)
+	id, err = r.writeTree(ctx)
 	return id, slices.Compact(withheld), err
 }
 
-func (s *Repo) writeTree(ctx context.Context) (string, error) {
-	id, err := s.git(ctx, "write-tree", "--missing-ok")
+func (r *Repo) writeTree(ctx context.Context) (string, error) {
+	id, err := r.git(ctx, "write-tree", "--missing-ok")
 	if err != nil && strings.Contains(err.Error(), "unmerged") {
 		return "", errors.New("the index has unmerged files: resolve the conflicts first")
 	}
 	return strings.TrimSpace(id), err
 }
 
-func (s *Repo) copyIndex(ctx context.Context, from *Checkout) error {
+func (r *Repo) copyIndex(ctx context.Context, from *Checkout) error {
 	// In a hook, git names a temporary index through the environment.
 	out, err := from.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index", "--git-dir")
 	if err != nil {
 		return err
 	}
 	index, gitDir, _ := strings.Cut(out, "\n")
-	err = copyFile(index, filepath.Join(s.dir, "index"))
+	err = copyFile(index, filepath.Join(r.dir, "index"))
 	parts, _ := fs.Glob(os.DirFS(gitDir), "sharedindex.*")
 	for _, part := range parts {
-		err = errors.Join(err, copyFile(filepath.Join(gitDir, part), filepath.Join(s.dir, part)))
+		err = errors.Join(err, copyFile(filepath.Join(gitDir, part), filepath.Join(r.dir, part)))
 	}
 	return err
 }
@@ -103,16 +103,16 @@ func copyFile(from, to string) error {
 	return cmp.Or(os.WriteFile(to, data, 0o600), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }
 
-// A workTree is the user's files, seen from a store.
+// A workTree is the user's files, seen from a repository.
 type workTree struct {
-	store    *Repo
+	repo     *Repo
 	top      string
 	env      []string
 	settings map[string]string
 }
 
 // attach carries over only the settings that say how files were checked out and which are ignored.
-func (s *Repo) attach(ctx context.Context, from *Checkout) (*workTree, error) {
+func (r *Repo) attach(ctx context.Context, from *Checkout) (*workTree, error) {
 	top, err := from.Top(ctx)
 	if err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func (s *Repo) attach(ctx context.Context, from *Checkout) (*workTree, error) {
 	if err != nil {
 		return nil, err
 	}
-	work := &workTree{store: s, top: top, settings: parseSettings(listing)}
+	work := &workTree{repo: r, top: top, settings: parseSettings(listing)}
 	home := filepath.Join(cmp.Or(os.Getenv("XDG_CONFIG_HOME"), "~/.config"), "git")
 	carried := map[string]string{
 		"core.untrackedcache": "false", "core.safecrlf": "false",
@@ -132,10 +132,10 @@ func (s *Repo) attach(ctx context.Context, from *Checkout) (*workTree, error) {
 			carried["core."+key] = value
 		}
 	}
-	work.env = append(configured(s.env(), carried), "GIT_WORK_TREE="+top)
+	work.env = append(configured(r.env(), carried), "GIT_WORK_TREE="+top)
 	own, _ := os.ReadFile(filepath.Join(from.gitDir, "info", "attributes"))
-	return work, errors.Join(s.copyIndex(ctx, from), s.writeAttributes(string(own)),
-		copyFile(filepath.Join(from.gitDir, "info", "exclude"), filepath.Join(s.dir, "info", "exclude")))
+	return work, errors.Join(r.copyIndex(ctx, from), r.writeAttributes(string(own)),
+		copyFile(filepath.Join(from.gitDir, "info", "exclude"), filepath.Join(r.dir, "info", "exclude")))
 }
 
 func (w *workTree) git(ctx context.Context, input string, args ...string) (string, error) {
@@ -190,7 +190,7 @@ func (w *workTree) addPointer(ctx context.Context, path string) error {
 	if size == 0 || string(start) == version {
 		return w.add(ctx, []string{path})
 	}
-	blob, err := w.store.write(ctx, fmt.Sprintf("%soid sha256:%x\nsize %d\n", version, sum.Sum(nil), size))
+	blob, err := w.repo.write(ctx, fmt.Sprintf("%soid sha256:%x\nsize %d\n", version, sum.Sum(nil), size))
 	if err != nil {
 		return err
 	}

@@ -17,9 +17,9 @@ var ErrNotPlain = errors.New("not a plain file")
 
 // A Scratch is a temporary clone in which code may be changed and run. It has a
 // .git for the tools that expect one, but pullgate never uses that: its own git
-// runs from the store, so nothing planted there takes effect.
+// runs from the repository, so nothing planted there takes effect.
 type Scratch struct {
-	store *Repo
+	repo *Repo
 	// parent is the commit that the clone's history continues; "" if there is none.
 	parent string
 	temp   string
@@ -30,13 +30,13 @@ type Scratch struct {
 }
 
 // Scratch makes an empty scratch clone. The caller closes it.
-func (s *Repo) Scratch(parent string) (*Scratch, error) {
+func (r *Repo) Scratch(parent string) (*Scratch, error) {
 	// Files must come out and go back in byte for byte.
-	if err := s.writeAttributes("* -text -ident -filter !eol !working-tree-encoding"); err != nil {
+	if err := r.writeAttributes("* -text -ident -filter !eol !working-tree-encoding"); err != nil {
 		return nil, err
 	}
 	temp, err := os.MkdirTemp("", "pullgate-fix-")
-	return &Scratch{store: s, parent: parent, temp: temp}, err
+	return &Scratch{repo: r, parent: parent, temp: temp}, err
 }
 
 // Dir returns the clone's folder.
@@ -60,7 +60,7 @@ func (s *Scratch) Close() error {
 func (s *Scratch) index() string { return filepath.Join(s.temp, "index") }
 
 func (s *Scratch) git(ctx context.Context, args ...string) (string, error) {
-	return run(ctx, s.Dir(), append(s.store.env(), "GIT_WORK_TREE="+s.Dir(), "GIT_INDEX_FILE="+s.index()), "", args...)
+	return run(ctx, s.Dir(), append(s.repo.env(), "GIT_WORK_TREE="+s.Dir(), "GIT_INDEX_FILE="+s.index()), "", args...)
 }
 
 // Reset makes the clone's files those of a tree. Ignored files stay, so that
@@ -88,7 +88,7 @@ func (s *Scratch) listIgnored(ctx context.Context) ([]string, error) {
 }
 
 func (s *Scratch) makeRepository(ctx context.Context, tree string) error {
-	commit, err := s.store.Commit(ctx, tree, s.parent, "The code to repair", Author{Name: "pullgate", Email: "pullgate@localhost"})
+	commit, err := s.repo.Commit(ctx, tree, s.parent, "The code to repair", Author{Name: "pullgate", Email: "pullgate@localhost"})
 	if err != nil {
 		return err
 	}
@@ -103,8 +103,8 @@ func (s *Scratch) makeRepository(ctx context.Context, tree string) error {
 	if err = errors.Join(err, configErr); err != nil {
 		return err
 	}
-	files := map[string][]byte{"HEAD": []byte(commit + "\n"), "index": index, "config": config, "objects/info/alternates": []byte(filepath.Join(s.store.dir, "objects") + "\n")}
-	if shallow, err := os.ReadFile(filepath.Join(s.store.dir, "shallow")); err == nil {
+	files := map[string][]byte{"HEAD": []byte(commit + "\n"), "index": index, "config": config, "objects/info/alternates": []byte(filepath.Join(s.repo.dir, "objects") + "\n")}
+	if shallow, err := os.ReadFile(filepath.Join(s.repo.dir, "shallow")); err == nil {
 		files["shallow"] = shallow
 	}
 	for name, content := range files {
@@ -113,7 +113,7 @@ func (s *Scratch) makeRepository(ctx context.Context, tree string) error {
 	return err
 }
 
-// readSettings returns all of .git but what using git changes in the ordinary way.
+// readSettings returns the files in .git, except those that ordinary git commands change.
 func (s *Scratch) readSettings() map[string]string {
 	settings, root := map[string]string{}, os.DirFS(filepath.Join(s.Dir(), ".git"))
 	_ = fs.WalkDir(root, ".", func(path string, entry fs.DirEntry, err error) error { // An error shows as a difference.
@@ -147,7 +147,7 @@ func (s *Scratch) Record(ctx context.Context) (string, error) {
 	out, err := s.git(ctx, "write-tree")
 	tree := strings.TrimSpace(out)
 	if err == nil {
-		out, err = s.store.git(ctx, "diff-tree", "-r", "-z", "--no-renames", s.tree, tree)
+		out, err = s.repo.git(ctx, "diff-tree", "-r", "-z", "--no-renames", s.tree, tree)
 	}
 	for pair := range slices.Chunk(records(out), 2) {
 		// Each entry starts with the old and the new mode.

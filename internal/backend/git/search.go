@@ -105,9 +105,9 @@ func (t *Tree) grep(ctx context.Context, needles []string, visit func(diff.Match
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	process := command(running, t.store.dir, t.store.env(), "grep", "-I", "-n", "-z", flavour, "-f", "-", t.id, "--")
-	var complaint strings.Builder
-	process.Stdin, process.Stderr = strings.NewReader(expression+"\n"), &complaint
+	process := command(running, t.repo.dir, t.repo.env(), "grep", "-I", "-n", "-z", flavour, "-f", "-", t.id, "--")
+	var stderr strings.Builder
+	process.Stdin, process.Stderr = strings.NewReader(expression+"\n"), &stderr
 	output, err := process.StdoutPipe()
 	if err != nil {
 		return err
@@ -125,9 +125,9 @@ func (t *Tree) grep(ctx context.Context, needles []string, visit func(diff.Match
 		return context.Cause(ctx)
 	case status == 128 && !seen && flavour == "--perl-regexp":
 		return errNoPCRE
-	case complaint.Len() > 0 || status != 0 && status != 1:
+	case stderr.Len() > 0 || status != 0 && status != 1:
 		// git goes on past a blob that it lacks, and may still exit as if it had read all.
-		first, _, _ := strings.Cut(complaint.String(), "\n")
+		first, _, _ := strings.Cut(stderr.String(), "\n")
 		return fmt.Errorf("%w (git grep: %s)", diff.ErrPartialTree, cmp.Or(first, fmt.Sprint(err)))
 	}
 	return nil

@@ -9,23 +9,23 @@ import (
 )
 
 // A Tree is the regular files of a commit or tree: no links and no submodules.
-// It is a [diff.Tree], and lasts until its store is closed.
+// It is a [diff.Tree], and lasts until its repository is closed.
 type Tree struct {
-	store *Repo
+	repo  *Repo
 	id    string
 	paths []string
 	blobs map[string]string
-	// links holds the blobs of symbolic links, which only [Store.ReadFilesAndLinks] shows.
+	// links holds the blobs of symbolic links, which only [Repo.ReadFilesAndLinks] shows.
 	links map[string]string
 }
 
 // Tree lists a commit or tree.
-func (s *Repo) Tree(ctx context.Context, id string) (*Tree, error) {
-	listing, err := s.git(ctx, "ls-tree", "-r", "-z", "--end-of-options", id)
+func (r *Repo) Tree(ctx context.Context, id string) (*Tree, error) {
+	listing, err := r.git(ctx, "ls-tree", "-r", "-z", "--end-of-options", id)
 	if err != nil {
 		return nil, err
 	}
-	tree := &Tree{store: s, id: id, blobs: map[string]string{}, links: map[string]string{}}
+	tree := &Tree{repo: r, id: id, blobs: map[string]string{}, links: map[string]string{}}
 	for _, entry := range records(listing) {
 		about, path, _ := strings.Cut(entry, "\t")
 		// A crafted tree can hold a name such as "..".
@@ -40,15 +40,15 @@ func (s *Repo) Tree(ctx context.Context, id string) (*Tree, error) {
 }
 
 // EmptyTree returns the id of the tree with no files.
-func (s *Repo) EmptyTree(ctx context.Context) (string, error) {
-	id, err := s.git(ctx, "mktree")
+func (r *Repo) EmptyTree(ctx context.Context) (string, error) {
+	id, err := r.git(ctx, "mktree")
 	return strings.TrimSpace(id), err
 }
 
 // Paths implements [diff.Tree].
 func (t *Tree) Paths(context.Context) ([]string, error) { return slices.Clone(t.paths), nil }
 
-// Read implements [diff.Tree]. Text that git takes for binary is decoded, as in [Store.Change].
+// Read implements [diff.Tree]. Text that git takes for binary is decoded, as in [Repo.Change].
 func (t *Tree) Read(ctx context.Context, path string) (string, error) {
 	content, err := t.raw(ctx, path)
 	if err != nil {
@@ -61,7 +61,7 @@ func (t *Tree) Read(ctx context.Context, path string) (string, error) {
 func (t *Tree) raw(ctx context.Context, path string) (content string, err error) {
 	if blob, ok := t.blobs[path]; !ok {
 		err = fs.ErrNotExist
-	} else if content, err = t.store.blob(ctx, blob); err == nil {
+	} else if content, err = t.repo.blob(ctx, blob); err == nil {
 		return content, nil
 	}
 	return content, &fs.PathError{Op: "read", Path: path, Err: err}
@@ -69,18 +69,18 @@ func (t *Tree) raw(ctx context.Context, path string) (content string, err error)
 
 // ReadFiles returns those of the paths that are regular files in a commit or
 // tree. A file that the tree names but a partial clone lacks is an error, not absent.
-func (s *Repo) ReadFiles(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
-	tree, err := s.Tree(ctx, id)
+func (r *Repo) ReadFiles(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
+	tree, err := r.Tree(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	return tree.readAll(ctx, paths)
 }
 
-// ReadFilesAndLinks is [Store.ReadFiles] as GitHub answers it: a symbolic link
+// ReadFilesAndLinks is [Repo.ReadFiles] as GitHub answers it: a symbolic link
 // is not absent, but holds the name of its target.
-func (s *Repo) ReadFilesAndLinks(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
-	tree, err := s.Tree(ctx, id)
+func (r *Repo) ReadFilesAndLinks(ctx context.Context, id string, paths []string) (map[string][]byte, error) {
+	tree, err := r.Tree(ctx, id)
 	if err != nil {
 		return nil, err
 	}

@@ -21,17 +21,17 @@ func treeOf(t testing.TB, files diff.MemoryTree) *Tree {
 			t.Fatal(err)
 		}
 	}
-	store, err := (&Checkout{objects: t.TempDir(), format: "sha1"}).TempRepo(t.Context())
+	repo, err := (&Checkout{objects: t.TempDir(), format: "sha1"}).TempRepo(t.Context())
 	must(err)
-	t.Cleanup(func() { must(store.Close()) })
+	t.Cleanup(func() { must(repo.Close()) })
 	var stream strings.Builder
 	stream.WriteString("commit refs/heads/main\ncommitter Maya <maya@example.com> 0 +0000\ndata 0\nM 120000 inline link\ndata 5\ntotal\n")
 	for path, text := range files {
 		fmt.Fprintf(&stream, "M 100644 inline %q\ndata %d\n%s\n", path, len(text), text)
 	}
-	_, err = store.gitWithInput(t.Context(), stream.String(), "fast-import")
+	_, err = repo.gitWithInput(t.Context(), stream.String(), "fast-import")
 	must(err)
-	tree, err := store.Tree(t.Context(), "main")
+	tree, err := repo.Tree(t.Context(), "main")
 	must(err)
 	return tree
 }
@@ -59,11 +59,11 @@ func TestATreeSearchesAsOneInMemoryDoes(t *testing.T) {
 func TestABlobThatIsLackingIsNotAbsent(t *testing.T) {
 	tree := treeOf(t, diff.MemoryTree{"a.go": "total\n", "b.go": "total()\n"})
 	blob := tree.blobs["a.go"]
-	if err := os.Remove(filepath.Join(tree.store.dir, "objects", blob[:2], blob[2:])); err != nil {
+	if err := os.Remove(filepath.Join(tree.repo.dir, "objects", blob[:2], blob[2:])); err != nil {
 		t.Fatal(err)
 	}
 	_, readErr := tree.Read(t.Context(), "a.go")
-	_, filesErr := tree.store.ReadFiles(t.Context(), tree.id, []string{"a.go"})
+	_, filesErr := tree.repo.ReadFiles(t.Context(), tree.id, []string{"a.go"})
 	_, searchErr := tree.Search(t.Context(), diff.Query{Words: []string{"total"}})
 	for _, err := range []error{readErr, filesErr, searchErr} {
 		if !errors.Is(err, diff.ErrPartialTree) {

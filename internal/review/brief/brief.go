@@ -54,7 +54,7 @@ type Bundle struct {
 func Build(ctx context.Context, change diff.Change, files []diff.File, config *policy.Policy) (Brief, error) {
 	builder := &builder{change: change, config: config, shown: map[string]*view{}, quoted: map[string]bool{}}
 	brief, err := builder.build(ctx, files)
-	// A failed read of context is forgiven, unless the reason is that time is up.
+	// Context that cannot be read is left out, unless the cause is the deadline.
 	if err == nil {
 		err = ctx.Err()
 	}
@@ -79,14 +79,14 @@ func (b *builder) build(ctx context.Context, files []diff.File) (Brief, error) {
 	groups := group(files)
 	views := b.views(ctx, slices.Concat(groups...))
 	paths, err := b.change.Head.Paths(ctx)
-	if err = b.forgivePartial(err); err != nil {
+	if err = b.allowPartial(err); err != nil {
 		return Brief{}, err
 	}
 	rules, err := b.conventions(ctx, files)
 	if err != nil {
 		return Brief{}, err
 	}
-	related, err := b.survey(ctx, views, paths)
+	related, err := b.references(ctx, views, paths)
 	if err != nil {
 		return Brief{}, err
 	}
@@ -127,7 +127,7 @@ func (b *builder) views(ctx context.Context, files []diff.File) []*view {
 	return views
 }
 
-func (b *builder) forgivePartial(err error) error {
+func (b *builder) allowPartial(err error) error {
 	if errors.Is(err, diff.ErrPartialTree) {
 		b.partial = true
 		return nil

@@ -21,20 +21,20 @@ func group(files []diff.File) [][]diff.File {
 		return cmp.Or(ranks[b.Path]-ranks[a.Path], strings.Compare(a.Path, b.Path))
 	})
 	var groups [][]diff.File
-	homes := map[string]int{}
+	groupOf := map[string]int{}
 	for _, file := range files {
 		// Tests may lie in a tree of their own, so they also join a namesake in another folder.
-		anywhere := subject(file.Path)
-		beside := path.Dir(file.Path) + "/" + anywhere
-		home, found := homes[beside]
+		name := baseName(file.Path)
+		nameInFolder := path.Dir(file.Path) + "/" + name
+		index, found := groupOf[nameInFolder]
 		if !found && filekind.IsTest(file.Path) {
-			home, found = homes[anywhere]
+			index, found = groupOf[name]
 		}
 		if !found {
-			home, groups = len(groups), append(groups, nil)
-			homes[beside], homes[anywhere] = home, home
+			index, groups = len(groups), append(groups, nil)
+			groupOf[nameInFolder], groupOf[name] = index, index
 		}
-		groups[home] = append(groups[home], file)
+		groups[index] = append(groups[index], file)
 	}
 	return groups
 }
@@ -55,8 +55,8 @@ func rank(file string) int {
 	return other
 }
 
-// subject is what a file's name has in common with those of its tests and its header.
-func subject(file string) string {
+// baseName returns the part of a file's name that it shares with its tests and its header.
+func baseName(file string) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(path.Base(file), "."), ".")
 	if filekind.IsTest(file) {
 		name = strings.TrimPrefix(name, "test_")
@@ -64,11 +64,11 @@ func subject(file string) string {
 			name = strings.TrimSuffix(name, suffix)
 		}
 	}
-	return name + family(file)
+	return name + language(file)
 }
 
-// family is an extension that stands for all those whose code can call each other.
-func family(file string) string {
+// language returns one extension for all the extensions whose code can call each other.
+func language(file string) string {
 	switch extension := strings.ToLower(path.Ext(file)); extension {
 	case ".js", ".jsx", ".mjs", ".cjs", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".astro":
 		return ".ts"

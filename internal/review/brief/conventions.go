@@ -24,7 +24,7 @@ type conventions map[string]string
 func (b *builder) conventions(ctx context.Context, files []diff.File) (conventions, error) {
 	known, err := b.change.Base.Paths(ctx)
 	listed := err == nil
-	if err = b.forgivePartial(err); err != nil {
+	if err = b.allowPartial(err); err != nil {
 		return nil, err
 	}
 	paths := make([]string, len(files))
@@ -40,7 +40,7 @@ func (b *builder) conventions(ctx context.Context, files []diff.File) (conventio
 				continue
 			}
 			text, err := b.change.Base.Read(ctx, file)
-			if err = b.forgivePartial(err); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err = b.allowPartial(err); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return nil, fmt.Errorf("reading %s: %w", file, err)
 			}
 			if text == "" || text == previous {

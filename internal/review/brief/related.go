@@ -24,7 +24,7 @@ const (
 )
 
 // related returns the callers, docs and tests of a bundle's files, in at most about size bytes.
-func (b *builder) related(ctx context.Context, s *survey, paths []string, size int) string {
+func (b *builder) related(ctx context.Context, s *references, paths []string, size int) string {
 	var callers, docs [][]diff.Match
 	for _, file := range paths {
 		for _, word := range s.words[file] {
@@ -33,8 +33,8 @@ func (b *builder) related(ctx context.Context, s *survey, paths []string, size i
 		// The other parts of a split file do not repeat its context.
 		delete(s.words, file)
 	}
-	text := section("Docs that name what changed", docLines(inTurn(docs), size/5))
-	text += section("Uses of what changed", b.callSites(ctx, inTurn(callers), size/2))
+	text := section("Docs that name what changed", docLines(roundRobin(docs), size/5))
+	text += section("Uses of what changed", b.callSites(ctx, roundRobin(callers), size/2))
 	text += section("Existing tests, which the change leaves as they are", b.tests(ctx, s, paths, size-len(text)))
 	return text
 }
@@ -47,12 +47,12 @@ func section(title, body string) string {
 }
 
 // callers picks the lines most likely to use a name of a file: the nearest, from several files.
-func (s *survey) callers(file, name string) []diff.Match {
-	local := len(s.code[name]) > commonName || family(file) == ".go" && !unicode.IsUpper(rune(name[0]))
+func (s *references) callers(file, name string) []diff.Match {
+	local := len(s.code[name]) > commonName || language(file) == ".go" && !unicode.IsUpper(rune(name[0]))
 	uses := slices.DeleteFunc(slices.Clone(s.code[name]), func(use diff.Match) bool {
-		return family(use.Path) != family(file) || local && path.Dir(use.Path) != path.Dir(file) || !isUse(use.Text, name)
+		return language(use.Path) != language(file) || local && path.Dir(use.Path) != path.Dir(file) || !isUse(use.Text, name)
 	})
-	slices.SortStableFunc(uses, func(a, b diff.Match) int { return nearness(file, b.Path) - nearness(file, a.Path) })
+	slices.SortStableFunc(uses, func(a, b diff.Match) int { return proximity(file, b.Path) - proximity(file, a.Path) })
 	var first, further []diff.Match
 	for i, use := range uses {
 		if i == 0 || uses[i-1].Path != use.Path {
@@ -71,8 +71,9 @@ func isUse(line, name string) bool {
 		!slices.Contains([]string{"import", "from", "use", "using", "#include"}, first)
 }
 
-// nearness is greater for a file that shares more folders with another, and least for a test.
-func nearness(file, other string) int {
+// proximity is greater the more folders two files share, and least when the other file is a
+// test.
+func proximity(file, other string) int {
 	shared := 0
 	for i := 0; i < min(len(file), len(other)) && file[i] == other[i]; i++ {
 		if file[i] == '/' {
@@ -86,7 +87,7 @@ func nearness(file, other string) int {
 }
 
 // mentions picks the lines of docs that mean a name as code, and not as a word of their prose.
-func (s *survey) mentions(word string) []diff.Match {
+func (s *references) mentions(word string) []diff.Match {
 	distinctive := strings.ContainsAny(word, "_./") || strings.ContainsFunc(word[1:], unicode.IsUpper)
 	lines := slices.DeleteFunc(slices.Clone(s.docs[word]), func(line diff.Match) bool {
 		return !distinctive && !strings.Contains(line.Text, "`"+word+"`") && !strings.Contains(line.Text, word+"(")
@@ -94,8 +95,8 @@ func (s *survey) mentions(word string) []diff.Match {
 	return lines[:min(len(lines), mostDocs)]
 }
 
-// inTurn takes the first of every list, then the second, so that a short budget reaches them all.
-func inTurn(lists [][]diff.Match) []diff.Match {
+// roundRobin takes the first of every list, then the second, so that a short budget reaches them all.
+func roundRobin(lists [][]diff.Match) []diff.Match {
 	var matches []diff.Match
 	seen := map[diff.Match]bool{}
 	for turn := range max(mostCallers, mostDocs) {
@@ -153,14 +154,14 @@ func (b *builder) callSites(ctx context.Context, uses []diff.Match, size int) st
 }
 
 // tests shows the nearest test of each file: whole if it is short, and else the names of its cases.
-func (b *builder) tests(ctx context.Context, s *survey, paths []string, size int) string {
+func (b *builder) tests(ctx context.Context, s *references, paths []string, size int) string {
 	var text strings.Builder
 	for _, file := range paths {
-		candidates := s.tests[subject(file)]
+		candidates := s.tests[baseName(file)]
 		if len(candidates) == 0 || !filekind.IsSource(file) || text.Len() >= size {
 			continue
 		}
-		test := slices.MaxFunc(candidates, func(a, b string) int { return kinship(file, a) - kinship(file, b) })
+		test := slices.MaxFunc(candidates, func(a, b string) int { return folderSimilarity(file, a) - folderSimilarity(file, b) })
 		if b.quoted[test] {
 			continue
 		}
@@ -179,8 +180,8 @@ func (b *builder) tests(ctx context.Context, s *survey, paths []string, size int
 	return text.String()
 }
 
-// kinship counts the folder names that a test's path shares with a file's, wherever they stand.
-func kinship(file, test string) int {
+// folderSimilarity counts the folder names that a test's path shares with a file's, wherever they stand.
+func folderSimilarity(file, test string) int {
 	folders, count := strings.Split(path.Dir(file), "/"), 0
 	for folder := range strings.SplitSeq(path.Dir(test), "/") {
 		if slices.Contains(folders, folder) {

@@ -22,8 +22,8 @@ type Omission struct {
 	Path, Reason string
 }
 
-// Select decides which files are reviewed. It goes by names and settings, and never by what
-// a file says about itself, which is the author's to choose. Docs lifts the non-code globs.
+// Select decides which files are reviewed. It uses names and settings only, because the author
+// controls a file's content. With docs set, the non-code globs do not apply.
 func Select(files []diff.File, config *policy.Policy, docs bool) Selection {
 	var selection Selection
 	var rescued []string
@@ -64,8 +64,9 @@ func Ignored(path string, config *policy.Policy, docs bool) bool {
 	return ignored
 }
 
-// exclusion returns what speaks for leaving a path out, if anything, and whether that prevails.
-func exclusion(path string, config *policy.Policy, docs bool) (reason string, prevails bool) {
+// exclusion returns the reason to skip a path, if there is one, and whether it is skipped.
+// Protected paths are reviewed despite a reason.
+func exclusion(path string, config *policy.Policy, docs bool) (reason string, skipped bool) {
 	kind := filekind.Of(path, config.Files)
 	switch ignore, nonCode := matching(config.Review.IgnorePaths, path), matching(config.Review.NonCode, path); {
 	case kind == filekind.Lock || kind == filekind.Vendored:
@@ -92,8 +93,9 @@ func matching(globs []string, path string) string {
 	return ""
 }
 
-// mustBeText spots the files in which one NUL byte would otherwise hide a change that runs.
+// mustBeText reports whether a file holds code that runs. One NUL byte must not hide such a
+// file as binary.
 func mustBeText(path string) bool {
 	risk := filekind.RiskOf(path)
-	return filekind.IsSource(path) || risk == filekind.Workflow || risk == filekind.Migration && family(path) == ".sql"
+	return filekind.IsSource(path) || risk == filekind.Workflow || risk == filekind.Migration && language(path) == ".sql"
 }

@@ -66,7 +66,7 @@ func (b *builder) documents(paths []string) (docs, records []string) {
 	configured := path.Clean("/" + b.config.Review.Documentation.DecisionRecordsPath)[1:]
 	for _, file := range paths {
 		switch {
-		case !isLivingDoc(file) || b.ignored(file):
+		case !isCurrentDoc(file) || b.ignored(file):
 		case strings.HasPrefix(file, configured+"/") || configured == "" && isRecordsFolder(path.Base(path.Dir(file))):
 			records = append(records, file)
 		default:

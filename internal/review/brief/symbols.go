@@ -51,8 +51,8 @@ func isComment(line string) bool {
 	return line == "*" || slices.ContainsFunc([]string{"//", "/*", "* ", "*/", "# ", "-- "}, func(mark string) bool { return strings.HasPrefix(line, mark) })
 }
 
-// isTelling reports whether a search for a name could find more uses than namesakes.
-func isTelling(name string) bool {
+// isDistinctive reports whether a name is rare enough to be worth a search.
+func isDistinctive(name string) bool {
 	return len(name) > 2 && !strings.HasPrefix(name, "__") && !slices.Contains([]string{
 		"main", "init", "new", "get", "set", "run", "constructor", "render", "default", "string", "tostring", "error", "equals", "hashcode",
 	}, strings.ToLower(name))
@@ -84,7 +84,7 @@ func (v *view) symbols() []string {
 			names = append(names, declared(hunk.Section))
 		}
 	}
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !isTelling(name) })
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !isDistinctive(name) })
 }
 
 // A block is a line and those that are indented under it.

@@ -21,8 +21,8 @@ const (
 
 // A question starts a conversation of its own.
 type question struct {
-	pass string
-	form form
+	pass       string
+	promptData promptData
 	// code is what the question is about. Without it the model gets neither the brief nor tools.
 	code      string
 	maxTokens int
@@ -40,9 +40,9 @@ func ask[Answer any](ctx context.Context, in *inspector, q question, parse func(
 		answer, err := parse(response.Message.Text)
 		return err == nil && whole(answer)
 	}
-	talk := conversation{model: in.Model, request: request, tools: toolbox{tree: in.Change.Head}}
+	chat := conversation{model: in.Model, request: request, tools: toolbox{tree: in.Change.Head}}
 	for repaired := false; ; repaired = true {
-		reply, err := talk.reply(ctx)
+		reply, err := chat.reply(ctx)
 		if err != nil {
 			return none, err
 		}
@@ -54,7 +54,7 @@ func ask[Answer any](ctx context.Context, in *inspector, q question, parse func(
 		if repaired {
 			return none, fmt.Errorf("the model's answer could not be used, even on a second try: %w", err)
 		}
-		if err := talk.objectTo(reply.Message, err); err != nil {
+		if err := chat.requestRepair(reply.Message, err); err != nil {
 			return none, err
 		}
 	}
@@ -63,13 +63,13 @@ func ask[Answer any](ctx context.Context, in *inspector, q question, parse func(
 // request puts what requests share first: the brief, then the bundle, and the task last.
 func (in *inspector) request(q question) (llm.Request, error) {
 	system, systemErr := fill("system", nil)
-	task, taskErr := fill(q.pass, q.form)
+	task, taskErr := fill(q.pass, q.promptData)
 	answerSchema, schemaErr := schema(q.pass)
 	request := llm.Request{Messages: []llm.Message{{Role: llm.User, Text: task}}, Schema: answerSchema, MaxTokens: q.maxTokens, Effort: llm.Low}
 	if q.code != "" {
 		request.Effort = llm.Medium
 		request.System = []llm.Block{{Text: system + "\n\n" + in.Brief.Shared, Cache: true}, {Text: q.code, Cache: true}}
-		if q.form.Tools {
+		if q.promptData.Tools {
 			request.Tools = tools()
 		}
 	}
@@ -121,12 +121,12 @@ func (c *conversation) serve(ctx context.Context, calls llm.Message) (err error)
 	return err
 }
 
-func (c *conversation) objectTo(answer llm.Message, problem error) error {
+func (c *conversation) requestRepair(answer llm.Message, problem error) error {
 	if strings.TrimSpace(answer.Text) == "" || len(answer.ToolCalls) > 0 {
 		// Providers refuse a turn that is empty, or whose calls have no results.
 		answer = llm.Message{Role: llm.Assistant, Text: "(no answer)"}
 	}
-	objection, err := fill("repair", problem.Error())
-	c.request.Messages = append(c.request.Messages, answer, llm.Message{Role: llm.User, Text: objection})
+	correction, err := fill("repair", problem.Error())
+	c.request.Messages = append(c.request.Messages, answer, llm.Message{Role: llm.User, Text: correction})
 	return err
 }

@@ -21,8 +21,8 @@ func (in *inspector) judgeCriteria(ctx context.Context) Outcome {
 	if len(in.Change.Criteria) == 0 {
 		return Outcome{}
 	}
-	in.say("Checking the acceptance criteria (%s)", render.Number(len(in.Change.Criteria)))
-	q := question{pass: "criteria", form: in.form(), code: in.overview(nil), maxTokens: criteriaTokens}
+	in.report("Checking the acceptance criteria (%s)", render.Number(len(in.Change.Criteria)))
+	q := question{pass: "criteria", promptData: in.promptData(), code: in.overview(nil), maxTokens: criteriaTokens}
 	criteria, err := ask(ctx, in, q, func(text string) ([]finding.Criterion, error) {
 		criteria, err := llm.DecodeList[finding.Criterion](text, "criteria")
 		if err == nil {
@@ -44,7 +44,7 @@ func (in *inspector) judgeCriteria(ctx context.Context) Outcome {
 	return Outcome{Criteria: criteria}
 }
 
-// overview joins as many bundles as fit: those that hold some findings' files if there are such, and else any.
+// overview joins as many bundles as fit. It prefers those that hold the findings' files.
 func (in *inspector) overview(about []finding.Finding) string {
 	bundles := slices.DeleteFunc(slices.Clone(in.Brief.Bundles), func(bundle brief.Bundle) bool {
 		return !slices.ContainsFunc(about, func(each finding.Finding) bool { return slices.Contains(bundle.Paths, each.Path) })

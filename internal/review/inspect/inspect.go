@@ -114,12 +114,12 @@ func Run(ctx context.Context, task Task) Outcome {
 // review finds, grounds and verifies the defects of one bundle.
 func (in *inspector) review(ctx context.Context, index int) Outcome {
 	bundle := in.Brief.Bundles[index]
-	in.say("Reading bundle %d of %d (%s)", index+1, len(in.Brief.Bundles), render.Count(len(bundle.Paths), "file"))
-	f := in.form()
+	in.report("Reading bundle %d of %d (%s)", index+1, len(in.Brief.Bundles), render.Count(len(bundle.Paths), "file"))
+	f := in.promptData()
 	f.Raised = list(slices.DeleteFunc(slices.Concat(in.Open, in.Dismissed), func(each finding.Finding) bool {
 		return !slices.Contains(bundle.Paths, each.Path)
 	}))
-	q := question{pass: "find", form: f, code: bundle.Text, maxTokens: findTokens}
+	q := question{pass: "find", promptData: f, code: bundle.Text, maxTokens: findTokens}
 	answer, err := ask(ctx, in, q, finding.ParseAnswer, func(answer finding.Answer) bool {
 		return !slices.ContainsFunc(bundle.Paths, func(path string) bool { return leftUnread(answer, path) })
 	})
@@ -151,7 +151,7 @@ func leftUnread(answer finding.Answer, path string) bool {
 	return answer.Read != nil && !slices.Contains(*answer.Read, path)
 }
 
-func (in *inspector) say(format string, values ...any) {
+func (in *inspector) report(format string, values ...any) {
 	if in.Progress == nil {
 		return
 	}

@@ -24,8 +24,8 @@ var prompts = sync.OnceValue(func() *template.Template { return template.Must(te
 // mostListed bounds the earlier findings that a prompt lists.
 const mostListed = 100
 
-// A form holds all that a prompt can mention. Other people's text is already fenced.
-type form struct {
+// A promptData holds all that a prompt can mention. Other people's text is already fenced.
+type promptData struct {
 	Config policy.Review
 	// Language is empty for English.
 	Language              string
@@ -39,9 +39,9 @@ type form struct {
 	Open, Dismissed, Verdicts string
 }
 
-func (t Task) form() form {
+func (t Task) promptData() promptData {
 	documentation := t.Config.Documentation
-	f := form{
+	f := promptData{
 		Config: t.Config, Phrases: t.Phrases, Turns: mostToolTurns,
 		Suggests:    documentation.Enabled && documentation.MaxSuggestions > 0,
 		HasCriteria: len(t.Change.Criteria) > 0,
@@ -51,8 +51,8 @@ func (t Task) form() form {
 		f.Language = t.Config.Language
 	}
 	var verdicts strings.Builder
-	for _, verdict := range t.EarlierCriteria {
-		fmt.Fprintf(&verdicts, "%s: %s. %s\n", verdict.ID, verdict.Status, verdict.Evidence)
+	for _, verification := range t.EarlierCriteria {
+		fmt.Fprintf(&verdicts, "%s: %s. %s\n", verification.ID, verification.Status, verification.Evidence)
 	}
 	if verdicts.Len() > 0 {
 		f.Verdicts = brief.Fence("earlier verdicts", verdicts.String())
@@ -62,7 +62,7 @@ func (t Task) form() form {
 
 // Instructions tells a coding agent how to do, by itself, what [Run] has a model do.
 func Instructions(task Task, diffID string) (string, error) {
-	f := task.form()
+	f := task.promptData()
 	f.Head, f.DiffID, f.Bundles = task.Change.Commit, diffID, len(task.Brief.Bundles)
 	f.Open, f.Dismissed = list(task.Open), list(task.Dismissed)
 	return fill("agent", f)

@@ -13,11 +13,11 @@ func (in *inspector) translate(ctx context.Context) Outcome {
 	if IsEnglish(in.Config.Language) || len(in.Phrases) == 0 {
 		return Outcome{}
 	}
-	phrases, err := ask(ctx, in, question{pass: "translate", form: in.form(), maxTokens: translateTokens}, func(text string) ([]translation, error) {
+	phrases, err := ask(ctx, in, question{pass: "translate", promptData: in.promptData(), maxTokens: translateTokens}, func(text string) ([]translation, error) {
 		return llm.DecodeList[translation](text, "phrases")
 	}, func([]translation) bool { return true })
 	if err != nil {
-		in.say("The headings were not translated: %s", explain(err))
+		in.report("The headings were not translated: %s", explain(err))
 	}
 	translations := map[string]string{}
 	for _, phrase := range phrases {

@@ -21,19 +21,20 @@ const (
 	excerptReach = 12
 )
 
-// A ruling is the verifier's word on a finding. With any other, the finding is not verified.
-type ruling string
+// A decision is what the verifier says of a finding. Any other value means that it is not
+// verified.
+type decision string
 
 const (
-	upheld    ruling = "upheld"
-	refuted   ruling = "refuted"
-	unsettled ruling = "unsettled"
-	duplicate ruling = "duplicate"
+	upheld    decision = "upheld"
+	refuted   decision = "refuted"
+	unsettled decision = "unsettled"
+	duplicate decision = "duplicate"
 )
 
-type verdict struct {
+type verification struct {
 	ID, Reason string
-	Verdict    ruling
+	Verdict    decision
 	Severity   finding.Severity
 }
 
@@ -42,26 +43,26 @@ func (in *inspector) verify(ctx context.Context, code string, findings []finding
 	var outcome Outcome
 	finding.Sort(findings)
 	for batch := range slices.Chunk(findings, batchSize) {
-		in.say("Verifying %s", render.Count(len(batch), "finding"))
-		verdicts, err := in.challenge(ctx, code, batch)
+		in.report("Verifying %s", render.Count(len(batch), "finding"))
+		verdicts, err := in.askVerifier(ctx, code, batch)
 		err = cmp.Or(err, errors.New("the verifier gave no verdict"))
 		kept := len(outcome.Findings)
 		for i, each := range batch {
-			verdict := verdicts[i]
+			verification := verdicts[i]
 			switch {
-			case verdict.Verdict == refuted:
-				outcome.Dropped = append(outcome.Dropped, each.Drop("refuted: "+verdict.Reason))
+			case verification.Verdict == refuted:
+				outcome.Dropped = append(outcome.Dropped, each.Drop("refuted: "+verification.Reason))
 				continue
-			case verdict.Verdict == duplicate && len(outcome.Findings) > kept:
-				outcome.Dropped = append(outcome.Dropped, each.Drop("a duplicate: "+verdict.Reason))
+			case verification.Verdict == duplicate && len(outcome.Findings) > kept:
+				outcome.Dropped = append(outcome.Dropped, each.Drop("a duplicate: "+verification.Reason))
 				continue
-			case verdict.Verdict == unsettled:
-				each.Unsettled = strings.TrimSpace("Only running it can tell. " + verdict.Reason)
-			case verdict.Verdict != upheld:
+			case verification.Verdict == unsettled:
+				each.Unsettled = strings.TrimSpace("Only running it can tell. " + verification.Reason)
+			case verification.Verdict != upheld:
 				each.Unsettled = fmt.Sprintf("It was not verified, as %s.", explain(err))
 				outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("A finding in %s was not verified: %s.", each.Path, explain(err)))
 			}
-			each.Severity = lower(each.Severity, verdict.Severity)
+			each.Severity = lower(each.Severity, verification.Severity)
 			outcome.Findings = append(outcome.Findings, each)
 		}
 	}
@@ -72,8 +73,8 @@ func (in *inspector) verify(ctx context.Context, code string, findings []finding
 func (in *inspector) recheck(ctx context.Context) Outcome {
 	var outcome Outcome
 	for batch := range slices.Chunk(in.Recheck, batchSize) {
-		in.say("Checking %s", render.Count(len(batch), "earlier finding"))
-		verdicts, err := in.challenge(ctx, in.overview(batch), batch)
+		in.report("Checking %s", render.Count(len(batch), "earlier finding"))
+		verdicts, err := in.askVerifier(ctx, in.overview(batch), batch)
 		if err != nil {
 			outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("Earlier findings were not checked again: %s.", explain(err)))
 		}
@@ -86,14 +87,14 @@ func (in *inspector) recheck(ctx context.Context) Outcome {
 	return outcome
 }
 
-// challenge returns a verdict for each finding, which is zero where there is none.
-func (in *inspector) challenge(ctx context.Context, code string, findings []finding.Finding) ([]verdict, error) {
-	f := in.form()
+// askVerifier returns a verdict for each finding, which is zero where there is none.
+func (in *inspector) askVerifier(ctx context.Context, code string, findings []finding.Finding) ([]verification, error) {
+	f := in.promptData()
 	for i, each := range findings {
-		f.Findings += in.present(ctx, label(i), each)
+		f.Findings += in.describe(ctx, label(i), each)
 	}
-	given, err := ask(ctx, in, question{pass: "verify", form: f, code: code, maxTokens: verifyTokens}, func(text string) ([]verdict, error) {
-		verdicts, err := llm.DecodeList[verdict](text, "verdicts")
+	given, err := ask(ctx, in, question{pass: "verify", promptData: f, code: code, maxTokens: verifyTokens}, func(text string) ([]verification, error) {
+		verdicts, err := llm.DecodeList[verification](text, "verdicts")
 		if err == nil {
 			return verdicts, nil
 		}
@@ -102,45 +103,45 @@ func (in *inspector) challenge(ctx context.Context, code string, findings []find
 			return in.restated(ctx, answer.Findings, findings), nil
 		}
 		return nil, err
-	}, func(given []verdict) bool {
-		return !slices.ContainsFunc(inOrder(given, len(findings)), func(each verdict) bool {
-			return !slices.Contains([]ruling{upheld, refuted, unsettled, duplicate}, each.Verdict)
+	}, func(given []verification) bool {
+		return !slices.ContainsFunc(inOrder(given, len(findings)), func(each verification) bool {
+			return !slices.Contains([]decision{upheld, refuted, unsettled, duplicate}, each.Verdict)
 		})
 	})
 	return inOrder(given, len(findings)), err
 }
 
 // inOrder puts each verdict in the place that its label names.
-func inOrder(given []verdict, count int) []verdict {
-	verdicts := make([]verdict, count)
+func inOrder(given []verification, count int) []verification {
+	verdicts := make([]verification, count)
 	for i := range verdicts {
-		if at := slices.IndexFunc(given, func(each verdict) bool { return strings.EqualFold(each.ID, label(i)) }); at >= 0 {
+		if at := slices.IndexFunc(given, func(each verification) bool { return strings.EqualFold(each.ID, label(i)) }); at >= 0 {
 			verdicts[i] = given[at]
-			verdicts[i].Verdict = ruling(strings.ToLower(string(given[at].Verdict)))
+			verdicts[i].Verdict = decision(strings.ToLower(string(given[at].Verdict)))
 		}
 	}
 	return verdicts
 }
 
-// label is a name that a model copies more surely than an id.
+// label returns a short name for a finding. Models copy it more reliably than an id.
 func label(index int) string { return fmt.Sprintf("F%d", index+1) }
 
-func (in *inspector) restated(ctx context.Context, claims []finding.Claim, findings []finding.Finding) []verdict {
-	var verdicts []verdict
+func (in *inspector) restated(ctx context.Context, claims []finding.Claim, findings []finding.Finding) []verification {
+	var verdicts []verification
 	for _, claim := range claims {
 		again, err := in.Ground(ctx, claim)
 		for i, each := range findings {
 			if err == nil && finding.Same(each, again) {
-				verdicts = append(verdicts, verdict{ID: label(i), Verdict: upheld})
+				verdicts = append(verdicts, verification{ID: label(i), Verdict: upheld})
 			}
 		}
 	}
 	return verdicts
 }
 
-// present writes a finding with the code around it, which the bundle may lack.
+// describe writes a finding with the code around it, which the bundle may lack.
 // It leaves out the fix, since a plausible one makes a false claim persuasive.
-func (in *inspector) present(ctx context.Context, name string, f finding.Finding) string {
+func (in *inspector) describe(ctx context.Context, name string, f finding.Finding) string {
 	text := fmt.Sprintf("at: %s\nseverity: %s\nlens: %s\nclaim: %s\nfailure: %s\nquote:\n%s\n",
 		render.Place(f.Path, f.Line), f.Severity, f.Lens, f.Claim, f.Failure, f.Quote)
 	if f.Removed {
@@ -154,7 +155,8 @@ func (in *inspector) present(ctx context.Context, name string, f finding.Finding
 	return "### " + name + "\n" + brief.Fence("finding", text) + "\n"
 }
 
-// lower returns the verifier's severity if that is the milder. Nobody checks the verifier, so it raises none.
+// lower returns the milder of two severities. The verifier may not raise one, because nothing
+// checks its answer.
 func lower(found, verified finding.Severity) finding.Severity {
 	if verified == finding.Minor || verified == finding.High && found == finding.Critical {
 		return verified

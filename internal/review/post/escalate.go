@@ -9,8 +9,8 @@ import (
 	"pullgate/internal/rules/owners"
 )
 
-// askForPerson requests a review from the likeliest person or team, unless one is already asked for.
-func (d *docket) askForPerson() []plan.Step {
+// requestHumanReview requests a review from the likeliest person or team, unless one is already asked for.
+func (d *input) requestHumanReview() []plan.Step {
 	requests, _ := d.pull.Requests.Get()
 	if slices.ContainsFunc(requests, func(request pr.Request) bool { return !request.Reviewer.Bot }) {
 		return nil
@@ -31,7 +31,7 @@ func (d *docket) askForPerson() []plan.Step {
 }
 
 // candidates lists the owners of the files with findings, those who have reviewed, and whoever is running this.
-func (d *docket) candidates() []string {
+func (d *input) candidates() []string {
 	var paths, names []string
 	for _, each := range d.result.Findings {
 		paths = append(paths, each.Path)

@@ -23,7 +23,7 @@ type metadata struct {
 // metadata returns the last conclusion's.
 func (r *rig) metadata() (data metadata) {
 	r.t.Helper()
-	parts := strings.Split(r.said(), "AI_REVIEW_METADATA")
+	parts := strings.Split(r.posted(), "AI_REVIEW_METADATA")
 	if err := json.Unmarshal([]byte(parts[len(parts)-2]), &data); err != nil {
 		r.t.Fatal(err)
 	}
@@ -78,7 +78,7 @@ func TestTheDecisionTree(t *testing.T) {
 			data := r.metadata()
 			want(t, "outcome", []string{data.Event + " " + data.Decision + " " + strings.Join(r.pull().Labels, ",")}, test.outcome)
 			want(t, "reviews", r.states(), map[string]string{"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}[data.Event])
-			mentions(t, r.said(), test.withhold)
+			mentions(t, r.posted(), test.withhold)
 		})
 	}
 }
@@ -105,7 +105,7 @@ func TestOnesOwnPullRequestGetsACommentWithTheSameVerdict(t *testing.T) {
 
 	want(t, "reviews", r.states(), "COMMENTED")
 	want(t, "labels", r.pull().Labels, "ai:review-failed")
-	mentions(t, r.said(), "**[Critical]** Claim Z12Z", "ask another reviewer")
+	mentions(t, r.posted(), "**[Critical]** Claim Z12Z", "ask another reviewer")
 	wanted := metadata{Decision: "rejected", Model: "test-model", Repo: "acme/shop", Timestamp: "2026-03-02T12:00:00Z", PR: 1, Event: "COMMENT"}
 	wanted.Findings.Critical = 1
 	want(t, "metadata", []metadata{r.metadata()}, wanted)
@@ -157,8 +157,8 @@ func TestACrashAfterAnyStepLosesAndRepeatsNothing(t *testing.T) {
 
 			want(t, "reviews", r.states(), "CHANGES_REQUESTED")
 			want(t, "event, label", append([]string{r.metadata().Event}, r.pull().Labels...), "REQUEST_CHANGES", "ai:review-failed")
-			times(t, r.said(), "Y12Y", 1)
-			times(t, r.said(), "## Review Conclusion", 1)
+			times(t, r.posted(), "Y12Y", 1)
+			times(t, r.posted(), "## Review Conclusion", 1)
 			want(t, "records", []int{len(r.issue().Comments)}, 1)
 		}
 	}
@@ -199,7 +199,7 @@ func TestAnEscalationKeepsTheBlockAndAsksTheOwners(t *testing.T) {
 
 	want(t, "reviews", r.states(), "CHANGES_REQUESTED", "COMMENTED")
 	want(t, "requested", r.pull().Requested, "acme/checkout")
-	mentions(t, r.said(), "**Escalation**", "- [ ] **src/cart.ts:12**")
+	mentions(t, r.posted(), "**Escalation**", "- [ ] **src/cart.ts:12**")
 }
 
 func TestAnEmptyReviewPostsNothingAndKeepsNoLabel(t *testing.T) {

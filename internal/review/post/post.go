@@ -4,10 +4,9 @@
 // [Plan] then says only what is new. Both are pure functions of a snapshot, and
 // all that they remember is in the markers that package ledger reads.
 //
-// A plan goes from what matters most to what depends on it: the review, the
-// threads that it resolves, the block or approval that it lifts, the accounts
-// of it, and last the labels. Each part looks for itself whether it is still to
-// be done, so a plan made after a crash holds the rest.
+// A plan's order is: the review, the threads to resolve, the dismissals, the
+// status comments, and the labels. Each part checks whether it is already
+// done, so a plan made after a crash holds only what is left.
 package post
 
 import (
@@ -37,16 +36,16 @@ type Options struct {
 	Full bool
 }
 
-// A docket is a result with all that bears on posting it.
-type docket struct {
+// An input is a result, with the pull request and the settings that its plan depends on.
+type input struct {
 	history
 	result  *review.Result
 	config  policy.Review
 	options Options
-	sorted  sorting
+	changes changes
 }
 
-func newDocket(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) (*docket, error) {
+func newInput(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) (*input, error) {
 	if result.Head != "" && result.Head != pull.Head.SHA {
 		return nil, fmt.Errorf("the review is of %s, but the pull request is at %s", pr.Short(result.Head), pr.Short(pull.Head.SHA))
 	}
@@ -54,51 +53,52 @@ func newDocket(result *review.Result, pull *pr.Snapshot, config *policy.Policy, 
 	if err != nil {
 		return nil, err
 	}
-	return &docket{history: past, result: result, config: config.Review, options: options, sorted: past.sort(result)}, nil
+	return &input{history: past, result: result, config: config.Review, options: options, changes: past.compare(result)}, nil
 }
 
 // Plan returns the writes that post a result. It fails if it cannot tell what has been said.
 func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) (plan.Plan, error) {
-	d, err := newDocket(result, pull, config, options)
+	d, err := newInput(result, pull, config, options)
 	if err != nil {
 		return plan.For(pull), err
 	}
-	verdict := d.judge()
+	conclusion := d.conclude()
 	if result.Empty {
-		return plan.For(pull, append(d.tidy(), d.labels(verdict)...)...), nil
+		return plan.For(pull, append(d.resolveWithoutReport(), d.labels(conclusion)...)...), nil
 	}
-	if d.approvesOnHearsay(verdict) {
-		verdict = verdict.withheld("some files were not read again, and an approval does not rest on an earlier review")
+	if d.approvesUnreadFiles(conclusion) {
+		conclusion = conclusion.withoutApproval("some files were not read again, and an approval does not rest on an earlier review")
 	}
-	if d.addsNothing(verdict) {
-		if result.Complete && !d.fails(verdict) {
+	if d.addsNothing(conclusion) {
+		if result.Complete && !d.fails(conclusion) {
 			return plan.For(pull), nil // The analysers alone do not undo a model's label.
 		}
-		return plan.For(pull, d.labels(verdict)...), nil
+		return plan.For(pull, d.labels(conclusion)...), nil
 	}
-	accounts, err := d.accounts(verdict)
+	statusComments, err := d.statusComments(conclusion)
 	if err != nil {
 		return plan.For(pull), err
 	}
 	return plan.For(pull, slices.Concat(
-		d.report(verdict), d.resolutions(), d.dismissals(), d.withdrawals(verdict), accounts, d.issueLabels(verdict), d.labels(verdict),
+		d.report(conclusion), d.resolutions(), d.dismissChangeRequests(), d.dismissApprovals(conclusion), statusComments, d.issueLabels(conclusion), d.labels(conclusion),
 	)...), nil
 }
 
-// NeedsFullReview reports whether all that keeps a result from approving is that it
-// may have built on an earlier review. The caller should then review again, with
-// no Reviewed in the prior, and plan that result with Afresh set.
+// NeedsFullReview reports whether a result would approve, had it not reused an earlier review.
+// The caller should then review every file again, and plan that result with [Options.Full]
+// set.
 func NeedsFullReview(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) bool {
-	d, err := newDocket(result, pull, config, options)
-	return err == nil && !result.Empty && d.approvesOnHearsay(d.judge())
+	d, err := newInput(result, pull, config, options)
+	return err == nil && !result.Empty && d.approvesUnreadFiles(d.conclude())
 }
 
-// approvesOnHearsay reports whether a verdict would send an approval that rests on a marker.
-func (d *docket) approvesOnHearsay(v verdict) bool {
-	if d.options.Full || d.sendable(v) != plan.Approve || !d.sendsEvent(v) {
+// approvesUnreadFiles reports whether the plan would approve although some files were judged
+// only by an earlier review.
+func (d *input) approvesUnreadFiles(v conclusion) bool {
+	if d.options.Full || d.allowedEvent(v) != plan.Approve || !d.sendsEvent(v) {
 		return false
 	}
-	reviewed, _ := d.groundwork()
+	reviewed, _ := d.reusable()
 	for _, file := range d.result.Change.Files {
 		if digest, ok := reviewed[file.Path]; ok && digest == cmp.Or(d.result.Reviewed[file.Path], file.Digest()) {
 			return true
@@ -107,25 +107,26 @@ func (d *docket) approvesOnHearsay(v verdict) bool {
 	return false
 }
 
-// isNews reports whether the last report no longer says it all.
-func (d *docket) isNews(v verdict) bool {
-	return d.past.Last().Outcome != v.outcome() || d.sorted.changed
+// hasUpdate reports whether the review has anything to add to the last report.
+func (d *input) hasUpdate(v conclusion) bool {
+	return d.past.Last().Outcome != v.outcome() || d.changes.changed
 }
 
-// addsNothing reports whether this run saw less of a head than the last report did, and nothing else.
-func (d *docket) addsNothing(v verdict) bool {
+// addsNothing reports whether the last report covers the same head and base more thoroughly
+// than this run did, and this run found nothing new.
+func (d *input) addsNothing(v conclusion) bool {
 	last, result := d.past.Last(), d.result
 	weaker := last.Complete && (!result.Complete || last.Judged && !result.Judged)
-	doubts := slices.ContainsFunc(result.Dropped, isBlockingClaim) || v.escalated || v.objection != "" || len(v.failed) > 0
-	return last.Head == v.head && last.Base == v.base && weaker && !doubts && !d.sorted.changed
+	hasObjection := slices.ContainsFunc(result.Dropped, isBlockingClaim) || v.escalated || v.objection != "" || len(v.failed) > 0
+	return last.Head == v.head && last.Base == v.base && weaker && !hasObjection && !d.changes.changed
 }
 
 // resolutions resolves the threads of fixed findings. One that an earlier report
 // found fixed is tried again only on the same head, as a person may reopen it.
-func (d *docket) resolutions() []plan.Step {
+func (d *input) resolutions() []plan.Step {
 	var steps []plan.Step
 	for _, entry := range d.past.Entries {
-		due := d.sorted.fixedNow[entry.Ref()] || entry.Fixed && d.past.Last().Head == d.pull.Head.SHA
+		due := d.changes.fixedNow[entry.Ref()] || entry.Fixed && d.past.Last().Head == d.pull.Head.SHA
 		if thread := entry.Thread; due && thread != nil && !thread.Resolved {
 			steps = append(steps, plan.Resolve{Thread: thread.ID, Path: thread.Path, Line: thread.Line})
 		}
@@ -133,20 +134,20 @@ func (d *docket) resolutions() []plan.Step {
 	return steps
 }
 
-// tidy is for an empty review, which posts nothing, and so notes what is
-// fixed in the last report's marker. Without that note, a thread that a person's
-// token resolved would pass for one that the person dismissed.
-func (d *docket) tidy() []plan.Step {
+// resolveWithoutReport resolves fixed threads after an empty review, which posts no report. It
+// first records them as fixed in the last report's marker. Otherwise a thread resolved with a
+// person's token would later look dismissed by that person.
+func (d *input) resolveWithoutReport() []plan.Step {
 	last := d.past.Last()
 	switch {
-	case len(d.sorted.fixedNow) == 0:
+	case len(d.changes.fixedNow) == 0:
 		return d.resolutions()
 	case !d.voice.Is(last.Comment.Author) && d.viewer.Bot:
 		return d.resolutions()
 	case !d.voice.Is(last.Comment.Author):
 		return nil
 	}
-	last.Fixed = ledger.PackWithin(d.sorted.fixed, fixedRoom)
+	last.Fixed = ledger.PackWithin(d.changes.fixed, fixedRoom)
 	body := plan.Sign(plan.Visible(last.Comment.Body), last.Marker(ledger.ReportKey))
 	note := plan.Step(plan.Edit{On: d.pull.Ref(), ID: last.Comment.ID, Body: body})
 	if last.InReview {

@@ -33,7 +33,7 @@ func TestOnlyAFindingOutsideTheDiffMovesToTheBody(t *testing.T) {
 	want(t, "anchors", r.anchors(), "0-12")
 	want(t, "commit", []string{r.pull().Reviews[0].Commit}, r.pull().HeadOID)
 	mentions(t, r.pull().Reviews[0].Body, "Z12Z. _(commented inline)_", "Y50Y", "Y13Y")
-	times(t, r.said(), "Y12Y", 1)
+	times(t, r.posted(), "Y12Y", 1)
 	mentions(t, r.notes.String(), "#pullrequestreview-")
 	want(t, "open", lines(r.recall().Open), 12, 50, 13)
 }
@@ -46,8 +46,8 @@ func TestARangeThatLeavesItsHunkIsNarrowedAndLosesItsReplacement(t *testing.T) {
 	r.post(found(inside, across))
 
 	want(t, "anchors", r.anchors(), "20-21", "0-11")
-	mentions(t, r.said(), "```suggestion\nfits\n```")
-	times(t, r.said(), "```suggestion", 1)
+	mentions(t, r.posted(), "```suggestion\nfits\n```")
+	times(t, r.posted(), "```suggestion", 1)
 }
 
 // As in github.com/alibaba/open-code-review/issues/158.
@@ -65,7 +65,7 @@ func TestManyFindingsAreOneWriteThatWaitsOutARateLimit(t *testing.T) {
 
 	want(t, "steps, threads, the first one's line", []int{len(steps), len(r.pull().Threads), r.pull().Threads[0].Line}, 1, 15, 30)
 	for i := range many {
-		times(t, r.said(), fmt.Sprintf("Y%dY", 100+i), 1)
+		times(t, r.posted(), fmt.Sprintf("Y%dY", 100+i), 1)
 	}
 }
 
@@ -114,7 +114,7 @@ func TestARefusedReviewArrivesInAPlainerForm(t *testing.T) {
 			r.post(found(defect(12, finding.High)))
 
 			want(t, "reviews", r.states(), test.states...)
-			mentions(t, r.said(), test.note, "Y12Y")
+			mentions(t, r.posted(), test.note, "Y12Y")
 			want(t, "open", lines(r.recall().Open), 12)
 			if test.states == nil {
 				want(t, "event", []string{r.metadata().Event}, "COMMENT")
@@ -128,8 +128,8 @@ func TestNothingIsPostedIfTheHeadMovedBehindARefusal(t *testing.T) {
 	steps := r.plan(found(defect(12, finding.High))).Steps
 	r.push()
 	r.refuse(`"comments"`, "Line could not be resolved")
-	if err := r.client.Apply(t.Context(), steps[0]); !errors.Is(err, github.ErrHeadMoved) || r.said() != "" {
-		t.Errorf("got %v, and posted %q", err, r.said())
+	if err := r.client.Apply(t.Context(), steps[0]); !errors.Is(err, github.ErrHeadMoved) || r.posted() != "" {
+		t.Errorf("got %v, and posted %q", err, r.posted())
 	}
 }
 
@@ -146,7 +146,7 @@ func TestEarlierFindingsAreLinkedAndNotRepeated(t *testing.T) {
 
 	want(t, "anchors", r.anchors(), "0-12", "0-13")
 	for _, phrase := range []string{"Y12Y", "Z50Z", "Cents as integers"} {
-		times(t, r.said(), phrase, 1)
+		times(t, r.posted(), phrase, 1)
 	}
 	mentions(t, r.pull().Reviews[1].Body, "3 high", "[already raised]("+r.recall().Open[0].URL+")", theirs.URL)
 }
@@ -159,7 +159,7 @@ func TestAFindingThatTurnsOutWorseIsRememberedSo(t *testing.T) {
 	r.post(found(r.recall().Open...))
 
 	want(t, "severity", []finding.Severity{r.recall().Open[0].Severity}, finding.Critical)
-	times(t, r.said(), "Y12Y", 1)
+	times(t, r.posted(), "Y12Y", 1)
 }
 
 func TestAFixedDefectThatReturnsIsRaisedAgain(t *testing.T) {
@@ -186,7 +186,7 @@ func TestAFixedDefectThatReturnsIsRaisedAgain(t *testing.T) {
 			want(t, "resolved", r.resolved(), true, false)
 			want(t, "open", lines(r.recall().Open), 12, 50)
 			want(t, "reviews", []int{len(r.states())}, test.reviews)
-			times(t, r.said(), "Y50Y", 2)
+			times(t, r.posted(), "Y50Y", 2)
 		})
 	}
 }
@@ -290,8 +290,8 @@ func TestASummaryIsOneCommentKeptUpToDate(t *testing.T) {
 	r.post(found(stays, defect(14, finding.Minor)), fixed(goes))
 
 	want(t, "comments, reviews", []int{len(r.pull().Comments), len(r.states())}, 1, 0)
-	mentions(t, r.said(), "Y12Y", "Y14Y")
-	times(t, r.said(), "Y13Y", 0)
+	mentions(t, r.posted(), "Y12Y", "Y14Y")
+	times(t, r.posted(), "Y13Y", 0)
 	want(t, "open", lines(r.recall().Open), 12, 14)
 	times(t, r.notes.String(), "#issuecomment-", 2)
 }
@@ -323,11 +323,11 @@ func TestAHugeReviewFitsAndLosesNoFinding(t *testing.T) {
 	for _, yaml := range []string{governance, summary} {
 		r := newRig(t, fake.TokenWrite, yaml)
 		r.post(huge)
-		said, prior := r.said(), r.recall()
+		posted, prior := r.posted(), r.recall()
 		for i := range 200 {
-			times(t, said, fmt.Sprintf("Y%dY", 100+i), 1)
+			times(t, posted, fmt.Sprintf("Y%dY", 100+i), 1)
 		}
-		times(t, said, "Cut short", 0)
+		times(t, posted, "Cut short", 0)
 		if len(prior.Open) != 200 || len(prior.Reviewed) < 100 {
 			t.Errorf("recalled %d findings and %d files", len(prior.Open), len(prior.Reviewed))
 		}
@@ -346,9 +346,9 @@ func TestFindingsThatACrashKeptBackArePostedNextTime(t *testing.T) {
 		t.Error("a file with unposted findings would not be read again")
 	}
 	r.post(huge)
-	said := r.said()
+	posted := r.posted()
 	for i := range 200 {
-		times(t, said, fmt.Sprintf("Y%dY", 100+i), 1)
+		times(t, posted, fmt.Sprintf("Y%dY", 100+i), 1)
 	}
 }
 

@@ -57,16 +57,16 @@ func resolvedByHand(entry ledger.Entry) bool {
 }
 
 // canWrite is false for an unknown role, so that the finding stays open.
-func (h history) canWrite(account pr.Actor) bool {
-	role, err := h.pull.Permissions[account.String()].Get()
-	if err != nil && h.voice.Is(account) {
+func (h history) canWrite(summaryData pr.Actor) bool {
+	role, err := h.pull.Permissions[summaryData.String()].Get()
+	if err != nil && h.voice.Is(summaryData) {
 		role, err = h.pull.Permission.Get()
 	}
 	return err == nil && role.CanWrite()
 }
 
-// said returns a finding that is on the pull request and not fixed.
-func (h history) said(id string) (ledger.Entry, bool) {
+// posted returns a finding that is on the pull request and not fixed.
+func (h history) posted(id string) (ledger.Entry, bool) {
 	if entry, ok := h.open[id]; ok {
 		return entry, true
 	}
@@ -77,14 +77,14 @@ func (h history) said(id string) (ledger.Entry, bool) {
 // RolesNeeded lists the accounts whose role [ReadPrior] and [Plan] need in the
 // snapshot's Permissions: those who resolved one of our threads.
 func RolesNeeded(pull *pr.Snapshot, config *policy.Policy) []pr.Actor {
-	h, _ := historyOf(pull, config) // Recall reports the error.
-	var accounts []pr.Actor
+	h, _ := historyOf(pull, config) // ReadPrior reports the error.
+	var statusComments []pr.Actor
 	for _, entry := range h.past.Entries {
-		if resolvedByHand(entry) && entry.Thread.ResolvedBy.Login != "" && !slices.Contains(accounts, entry.Thread.ResolvedBy) {
-			accounts = append(accounts, entry.Thread.ResolvedBy)
+		if resolvedByHand(entry) && entry.Thread.ResolvedBy.Login != "" && !slices.Contains(statusComments, entry.Thread.ResolvedBy) {
+			statusComments = append(statusComments, entry.Thread.ResolvedBy)
 		}
 	}
-	return accounts
+	return statusComments
 }
 
 // ReadPrior returns what earlier reviews left on a pull request.
@@ -101,14 +101,14 @@ func ReadPrior(pull *pr.Snapshot, config *policy.Policy) (review.Prior, error) {
 			prior.Dismissed = append(prior.Dismissed, entry.Finding)
 		}
 	}
-	prior.Reviewed, prior.Criteria = h.groundwork()
+	prior.Reviewed, prior.Criteria = h.reusable()
 	return prior, nil
 }
 
-// groundwork returns what the last complete review spares the next. A file is
-// left out unless every finding that it had is still on record, so one whose
-// comment was never posted, or was deleted or edited, is found again.
-func (h history) groundwork() (reviewed map[string]string, criteria []review.Verification) {
+// reusable returns the files and criteria that the next review may take from the last complete
+// one. It omits a file if any of its findings is missing from the pull request, so that a lost
+// or deleted comment is posted again.
+func (h history) reusable() (reviewed map[string]string, criteria []review.Verification) {
 	for _, report := range slices.Backward(h.past.Reports) {
 		if !report.Complete || !report.Judged {
 			continue
@@ -119,7 +119,7 @@ func (h history) groundwork() (reviewed map[string]string, criteria []review.Ver
 		}
 		reviewed = map[string]string{}
 		for _, file := range report.Files.Unpack() {
-			if !slices.ContainsFunc(file.Findings, h.forgot) {
+			if !slices.ContainsFunc(file.Findings, h.isMissing) {
 				reviewed[file.Path] = file.Digest
 			}
 		}
@@ -128,9 +128,9 @@ func (h history) groundwork() (reviewed map[string]string, criteria []review.Ver
 	return nil, nil
 }
 
-func (h history) forgot(id string) bool {
-	_, said := h.said(id)
-	return !said
+func (h history) isMissing(id string) bool {
+	_, posted := h.posted(id)
+	return !posted
 }
 
 // others returns other bots' open comments on the code.

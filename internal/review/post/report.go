@@ -29,7 +29,7 @@ const (
 	mentionedRoom    = 2000
 )
 
-// A draft is a report before it has a form.
+// A draft is a report whose Markdown is not written yet.
 type draft struct {
 	writer report.Writer
 	record ledger.Record
@@ -40,46 +40,46 @@ type draft struct {
 }
 
 // report returns the steps that say what is new.
-func (d *docket) report(v verdict) []plan.Step {
+func (d *input) report(v conclusion) []plan.Step {
 	var steps []plan.Step
 	switch {
 	case d.config.CommentStyle == policy.Summary:
-		if d.isNews(v) {
+		if d.hasUpdate(v) {
 			steps = d.summary(v)
 		}
 		if d.sendsEvent(v) {
 			steps = append(steps, d.eventReview(v))
 		}
-	case d.isNews(v):
+	case d.hasUpdate(v):
 		steps = append(steps, d.review(v))
 	}
 	return steps
 }
 
 // sendsEvent reports whether the plan has a review in it.
-func (d *docket) sendsEvent(v verdict) bool {
+func (d *input) sendsEvent(v conclusion) bool {
 	if d.config.CommentStyle != policy.Summary {
-		return d.isNews(v)
+		return d.hasUpdate(v)
 	}
-	return d.sendable(v) != plan.CommentOnly && d.past.LastEvent().Outcome != v.outcome()
+	return d.allowedEvent(v) != plan.CommentOnly && d.past.LastEvent().Outcome != v.outcome()
 }
 
-func (d *docket) draft(v verdict) draft {
+func (d *input) draft(v conclusion) draft {
 	whole := d.config.CommentStyle == policy.Summary // It replaces the text that showed the earlier ones.
 	result := *d.result
 	result.Findings = slices.Clone(result.Findings)
-	made := draft{record: d.record(v), places: map[string]report.Placement{}, own: d.sorted.fresh, notes: d.notes(v)}
+	made := draft{record: d.record(v), places: map[string]report.Placement{}, own: d.changes.unposted, notes: d.notes(v)}
 	if whole {
 		made.own = nil
 	} else {
-		result.Documentation = d.sorted.suggestions
+		result.Documentation = d.changes.suggestions
 	}
 	for i := range result.Findings {
 		each := &result.Findings[i]
-		switch entry, said := d.said(each.ID); {
-		case said && (entry.Thread != nil || !whole):
+		switch entry, posted := d.posted(each.ID); {
+		case posted && (entry.Thread != nil || !whole):
 			made.places[each.ID], each.URL = report.Before, entry.Finding.URL
-		case !said && each.Earlier:
+		case !posted && each.Earlier:
 			made.places[each.ID] = report.Elsewhere
 		case whole:
 			each.Earlier = false
@@ -90,12 +90,12 @@ func (d *docket) draft(v verdict) draft {
 	return made
 }
 
-func (d *docket) notes(v verdict) []string {
+func (d *input) notes(v conclusion) []string {
 	var notes []string
-	if d.sendable(v) != v.event {
+	if d.allowedEvent(v) != v.event {
 		notes = append(notes, report.NoteOwnPull)
 	}
-	for _, why := range []string{v.objection, v.reservation} {
+	for _, why := range []string{v.objection, v.notApproved} {
 		if why != "" {
 			notes = append(notes, "Not approved: "+strings.TrimSuffix(why, ".")+".")
 		}
@@ -104,11 +104,11 @@ func (d *docket) notes(v verdict) []string {
 }
 
 // record returns what the next review has to know of this one.
-func (d *docket) record(v verdict) ledger.Record {
+func (d *input) record(v conclusion) ledger.Record {
 	record := ledger.Record{
 		Serial: d.past.Last().Serial + 1, Head: v.head, Base: v.base, Complete: v.complete, Judged: v.judged, Outcome: v.outcome(),
-		Fixed: ledger.PackWithin(d.sorted.fixed, fixedRoom), Mentioned: ledger.PackWithin(d.sorted.mentioned, mentionedRoom),
-		Regraded: ledger.PackWithin(d.sorted.regraded, regradedRoom),
+		Fixed: ledger.PackWithin(d.changes.fixed, fixedRoom), Mentioned: ledger.PackWithin(d.changes.mentioned, mentionedRoom),
+		Regraded: ledger.PackWithin(d.changes.regraded, regradedRoom),
 	}
 	if !v.complete || !v.judged {
 		return record
@@ -137,10 +137,10 @@ func (d *docket) record(v verdict) ledger.Record {
 }
 
 // review returns one review, with every plainer form of it that could be needed.
-func (d *docket) review(v verdict) plan.Review {
-	plainly := d.draft(v)
-	anchored, comments := d.anchored(plainly)
-	events := slices.Compact([]plan.Event{d.sendable(v), plan.CommentOnly})
+func (d *input) review(v conclusion) plan.Review {
+	unanchored := d.draft(v)
+	anchored, comments := d.anchored(unanchored)
+	events := slices.Compact([]plan.Event{d.allowedEvent(v), plan.CommentOnly})
 	var forms []plan.Form
 	addForms := func(made draft, comments []plan.Inline, notes ...string) {
 		for _, event := range events {
@@ -154,14 +154,14 @@ func (d *docket) review(v verdict) plan.Review {
 	}
 	addForms(anchored, comments)
 	if len(comments) > 0 {
-		addForms(plainly, nil, report.NoteInlineRefused)
+		addForms(unanchored, nil, report.NoteInlineRefused)
 	}
-	forms = append(forms, plainly.form("", report.NoteReviewRefused))
+	forms = append(forms, unanchored.form("", report.NoteReviewRefused))
 	return plan.Review{On: d.pull.Ref(), Commit: v.head, Form: forms[0], Fallbacks: forms[1:]}
 }
 
 // anchored moves the most severe findings that lie in the diff to comments on their lines.
-func (d *docket) anchored(made draft) (draft, []plan.Inline) {
+func (d *input) anchored(made draft) (draft, []plan.Inline) {
 	files := make(map[string]diff.File, len(d.result.Change.Files))
 	for _, file := range d.result.Change.Files {
 		files[file.Path] = file
@@ -219,7 +219,7 @@ func (made draft) pages(notes []string) []page {
 }
 
 // summary keeps one comment up to date, and as many continuations as it has ever needed.
-func (d *docket) summary(v verdict) []plan.Step {
+func (d *input) summary(v conclusion) []plan.Step {
 	made := d.draft(v)
 	pages := made.pages(nil)
 	comments, _ := d.pull.Comments.Get()
@@ -247,7 +247,7 @@ func (d *docket) summary(v verdict) []plan.Step {
 }
 
 // eventReview carries the event that a summary, being a comment, cannot.
-func (d *docket) eventReview(v verdict) plan.Review {
+func (d *input) eventReview(v conclusion) plan.Review {
 	writer := report.NewWriter(d.result, d.config)
 	form := func(event plan.Event, notes ...string) plan.Form {
 		record := ledger.Record{Serial: d.past.Last().Serial + 1, Head: v.head, Event: event, Outcome: v.outcome()}

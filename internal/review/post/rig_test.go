@@ -91,8 +91,8 @@ func (r *rig) read() *pr.Snapshot {
 	pull := must(outcome.Pull, outcome.Err)
 	pull.Issues = pr.Partial(r.client.Issues(ctx, []pr.IssueRef{{Repo: repo, Number: 2}}))
 	pull.Permissions = map[string]pr.Fact[pr.Permission]{}
-	for _, account := range post.RolesNeeded(pull, r.config) {
-		pull.Permissions[account.String()] = r.client.PermissionOf(ctx, repo, account)
+	for _, summaryData := range post.RolesNeeded(pull, r.config) {
+		pull.Permissions[summaryData.String()] = r.client.PermissionOf(ctx, repo, summaryData)
 	}
 	return pull
 }
@@ -188,8 +188,8 @@ func (r *rig) resolved() []bool {
 	return each(r.pull().Threads, func(thread fake.Thread) bool { return thread.Resolved })
 }
 
-// said returns every body on the pull request.
-func (r *rig) said() string {
+// posted returns every body on the pull request.
+func (r *rig) posted() string {
 	pull := r.pull()
 	return strings.Join(slices.Concat(
 		each(pull.Reviews, func(review fake.Review) string { return review.Body }),

@@ -40,8 +40,8 @@ func unread(result *review.Result) []string {
 	return lines
 }
 
-// droppedBeside returns the dropped claims that the first so many gaps do not show.
-func droppedBeside(result *review.Result, gaps int) []finding.Dropped {
+// droppedNotInGaps returns the dropped claims that the first so many gaps do not show.
+func droppedNotInGaps(result *review.Result, gaps int) []finding.Dropped {
 	return slices.DeleteFunc(slices.Clone(result.Dropped), func(each finding.Dropped) bool {
 		return inGaps(result, gaps, each.Path+" could not be grounded ("+each.Reason+"): "+each.Claim)
 	})
@@ -51,7 +51,7 @@ func inGaps(result *review.Result, first int, text string) bool {
 	return slices.ContainsFunc(result.Gaps[:min(len(result.Gaps), first)], func(gap string) bool { return strings.Contains(gap, text) })
 }
 
-// notes leaves out the one that the verdict says.
+// notes returns the result's notes, except one that repeats the verdict's advice.
 func notes(result *review.Result) []string {
 	advised := advice(result)
 	return slices.DeleteFunc(slices.Clone(result.Notes), func(note string) bool { return note == advised })

@@ -62,7 +62,7 @@ func (w Writer) Opening(notes []string) string {
 
 // Continuation returns a comment with findings that the report has no room for.
 func (w Writer) Continuation(findings []finding.Finding) string {
-	parts := []string{"## " + w.say("PR Review") + " (" + w.say("continued") + ")"}
+	parts := []string{"## " + w.translate("PR Review") + " (" + w.translate("continued") + ")"}
 	for _, severity := range severities() {
 		if section := w.findings(findings, severity, nil); section != "" {
 			parts = append(parts, "### "+w.name(severity), section)
@@ -88,40 +88,41 @@ func (w Writer) report(places map[string]Placement, notes []string) string {
 	return paragraphs(append(parts, w.dropped(), w.criteria(), w.suggestions(), w.fixed(), w.disclosures())...)
 }
 
-// opening holds all that must survive a cut.
+// opening returns the heading, the verdict and the warnings. They come first, so truncation
+// keeps them.
 func (w Writer) opening(notes []string) string {
-	parts := []string{"## " + w.say("PR Review"), "**" + w.say("Verdict") + ":** " + w.verdict()}
+	parts := []string{"## " + w.translate("PR Review"), "**" + w.translate("Verdict") + ":** " + w.verdict()}
 	if !w.result.Complete {
-		warning := append([]string{"> [!WARNING]\n> " + w.say(adviceIncomplete)}, w.capped(mapped(w.result.Gaps, line), maxListed)...)
+		warning := append([]string{"> [!WARNING]\n> " + w.translate(adviceIncomplete)}, w.capped(mapped(w.result.Gaps, line), maxListed)...)
 		parts = append(parts, strings.Join(warning, "\n> - "))
 	}
 	for _, note := range notes {
-		parts = append(parts, "_"+w.say(note)+"_")
+		parts = append(parts, "_"+w.translate(note)+"_")
 	}
 	return paragraphs(parts...)
 }
 
 func (w Writer) verdict() string {
 	result := w.result
-	counts, joint := "0 "+w.say("findings"), ". "
+	counts, joint := "0 "+w.translate("findings"), ". "
 	if len(result.Findings) > 0 {
 		joint = " — "
 		counts = strings.Join(mapped(severities(), func(severity finding.Severity) string {
-			return fmt.Sprintf("%d %s", len(graded(result.Findings, severity)), strings.ToLower(w.name(severity)))
+			return fmt.Sprintf("%d %s", len(withSeverity(result.Findings, severity)), strings.ToLower(w.name(severity)))
 		}), ", ")
 	}
 	if !result.Complete {
-		counts = "⚠️ **" + w.say("INCOMPLETE") + "** · " + counts
+		counts = "⚠️ **" + w.translate("INCOMPLETE") + "** · " + counts
 	}
 	if advised := advice(result); advised != "" {
-		counts += joint + w.say(advised)
+		counts += joint + w.translate(advised)
 	}
 	return counts
 }
 
 func (w Writer) dropped() string {
 	var items []string
-	for _, each := range droppedBeside(w.result, maxListed) {
+	for _, each := range droppedNotInGaps(w.result, maxListed) {
 		if each.Severity.Blocking() && each.Reason != review.Dismissed {
 			items = append(items, fmt.Sprintf("**%s** — %s (%s: %s)", line(each.Path), line(each.Claim), w.name(each.Severity), line(each.Reason)))
 		}
@@ -143,8 +144,8 @@ func (w Writer) criteria() string {
 	rows := mapped(w.result.Criteria, func(each review.Verification) []render.Cell {
 		return []render.Cell{cell(each.ID + " (" + each.Issue.String() + ")"), cell(each.Text), cell(StatusName(each.Status)), cell(each.Evidence)}
 	})
-	table := render.MarkdownTable([]string{"#", w.say("Criterion"), w.say("Status"), w.say("Evidence")}, rows)
-	return paragraphs("### "+w.say("Acceptance criteria"), strings.TrimSpace(table))
+	table := render.MarkdownTable([]string{"#", w.translate("Criterion"), w.translate("Status"), w.translate("Evidence")}, rows)
+	return paragraphs("### "+w.translate("Acceptance criteria"), strings.TrimSpace(table))
 }
 
 // StatusName returns what a table calls a criterion's status.
@@ -166,19 +167,19 @@ func (w Writer) suggestions() string {
 		return "- **" + line(each.Subject) + "** — " + prose(each.Why) +
 			w.labelled("\n  - ", "Where", each.Where) + w.labelled("\n  - ", "Rationale found", each.Rationale)
 	})
-	return paragraphs("### "+w.say("Documentation"), "_"+w.say("These suggestions do not block a merge.")+"_", strings.Join(items, "\n"))
+	return paragraphs("### "+w.translate("Documentation"), "_"+w.translate("These suggestions do not block a merge.")+"_", strings.Join(items, "\n"))
 }
 
 func (w Writer) disclosures() string {
 	omitted := func(phrase string, lines []string) []string {
-		return w.capped(mapped(lines, func(text string) string { return w.say(phrase) + ": " + prose(text) }), maxRows)
+		return w.capped(mapped(lines, func(text string) string { return w.translate(phrase) + ": " + prose(text) }), maxRows)
 	}
 	lines := slices.Concat(omitted("Not read", unread(w.result)), omitted("Skipped", byReason(w.result.Skipped)), w.capped(mapped(notes(w.result), prose), maxRows))
 	return paragraphs(mapped(lines, func(text string) string { return "_" + text + "_" })...)
 }
 
 func (w Writer) attribution() string {
-	by := []string{w.say("Reviewed by") + " pullgate", pr.Short(w.result.Head)}
+	by := []string{w.translate("Reviewed by") + " pullgate", pr.Short(w.result.Head)}
 	if w.result.Usage.Model != "none" {
 		by = append(by, line(w.result.Usage.Model))
 	}
@@ -189,7 +190,7 @@ func (w Writer) list(heading string, items []string) string {
 	if len(items) == 0 {
 		return ""
 	}
-	return paragraphs("### "+w.say(heading), "- "+strings.Join(w.capped(items, maxRows), "\n- "))
+	return paragraphs("### "+w.translate(heading), "- "+strings.Join(w.capped(items, maxRows), "\n- "))
 }
 
 func (w Writer) capped(items []string, most int) []string {
@@ -199,11 +200,13 @@ func (w Writer) capped(items []string, most int) []string {
 	return append(items[:most:most], w.more(len(items)-most))
 }
 
-func (w Writer) more(count int) string { return "… " + render.Number(count) + " " + w.say("more") }
+func (w Writer) more(count int) string {
+	return "… " + render.Number(count) + " " + w.translate("more")
+}
 
-func (w Writer) say(phrase string) string { return line(words(w.result).say(phrase)) }
+func (w Writer) translate(phrase string) string { return line(words(w.result).translate(phrase)) }
 
-func (w Writer) aside(phrase string) string { return "_(" + w.say(phrase) + ")_" }
+func (w Writer) aside(phrase string) string { return "_(" + w.translate(phrase) + ")_" }
 
 func (w Writer) name(severity finding.Severity) string {
 	return line(severityName(severity, w.config.Severities))
@@ -212,7 +215,8 @@ func (w Writer) name(severity finding.Severity) string {
 func prose(text string) string { return within(text, maxProseBytes) }
 func line(text string) string  { return within(text, maxLineBytes) }
 
-// within disarms text, which can make it several times as long, and keeps it to a number of bytes.
+// within escapes text and limits the result to a number of bytes. Escaping can make text
+// several times as long.
 func within(text string, bytes int) string {
 	for room := bytes; ; room = room * 3 / 4 {
 		if safe := render.Prose(render.Shorten(text, room)); len(safe) <= bytes {

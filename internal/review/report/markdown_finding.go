@@ -48,7 +48,7 @@ func (w Writer) Item(each finding.Finding) string {
 func (w Writer) findings(all []finding.Finding, severity finding.Severity, places map[string]Placement) string {
 	var items []string
 	room, left := maxPointerBytes, map[Placement]int{}
-	for _, each := range graded(all, severity) {
+	for _, each := range withSeverity(all, severity) {
 		switch place := places[each.ID]; {
 		case place == Here:
 			items = append(items, w.Item(each))
@@ -86,7 +86,7 @@ func (w Writer) place(each finding.Finding) string {
 }
 
 func (w Writer) raised(each finding.Finding) string {
-	return "_(" + render.Link(render.Shorten(words(w.result).say("already raised"), maxLineBytes), each.URL) + ")_"
+	return "_(" + render.Link(render.Shorten(words(w.result).translate("already raised"), maxLineBytes), each.URL) + ")_"
 }
 
 func (w Writer) details(lead string, each finding.Finding) string {
@@ -97,11 +97,11 @@ func (w Writer) labelled(lead, phrase, text string) string {
 	if text == "" {
 		return ""
 	}
-	return lead + "**" + w.say(phrase) + ":** " + prose(text)
+	return lead + "**" + w.translate(phrase) + ":** " + prose(text)
 }
 
-// graded returns the findings of a severity. An unknown one counts as high, so that none goes unlisted.
-func graded(all []finding.Finding, severity finding.Severity) []finding.Finding {
+// withSeverity returns the findings of a severity. An unknown one counts as high, so that none goes unlisted.
+func withSeverity(all []finding.Finding, severity finding.Severity) []finding.Finding {
 	return slices.DeleteFunc(slices.Clone(all), func(each finding.Finding) bool {
 		known := slices.Contains(severities(), each.Severity)
 		return each.Severity != severity && (known || severity != finding.High)

@@ -69,9 +69,9 @@ type wording struct {
 
 func words(result *review.Result) wording { return wording{result.Translations} }
 
-// say returns one of [Phrases] in the report's language. A model wrote the
-// translation, so it has to be disarmed like any other text.
-func (w wording) say(phrase string) string {
+// translate returns one of [Phrases] in the report's language. A model wrote the
+// translation, so it has to be escaped like any other text.
+func (w wording) translate(phrase string) string {
 	if translated := w.translations[phrase]; translated != "" {
 		return translated
 	}

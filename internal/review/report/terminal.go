@@ -17,8 +17,8 @@ const (
 	maxListed    = 8
 )
 
-// A screen is a terminal report in the making.
-type screen struct {
+// A terminalReport is a terminal report in the making.
+type terminalReport struct {
 	strings.Builder
 	term   render.Terminal
 	words  wording
@@ -27,8 +27,8 @@ type screen struct {
 
 // Text returns the report for a terminal: each finding with its code.
 func Text(result *review.Result, config policy.Review, term render.Terminal) string {
-	page := &screen{term: term, words: words(result), config: config}
-	title := page.say("PR Review")
+	page := &terminalReport{term: term, words: words(result), config: config}
+	title := page.translate("PR Review")
 	if result.Head != "" {
 		title += " · " + pr.Short(result.Head)
 	}
@@ -43,26 +43,28 @@ func Text(result *review.Result, config policy.Review, term render.Terminal) str
 	return page.String()
 }
 
-func (s *screen) say(phrase string) string { return render.Line(s.words.say(phrase)) }
-
-func (s *screen) heading(phrase string) {
-	s.WriteString("\n" + s.term.Paint(render.Bold, s.say(phrase)) + "\n")
+func (s *terminalReport) translate(phrase string) string {
+	return render.Line(s.words.translate(phrase))
 }
 
-func (s *screen) labelled(indent, phrase, text string) {
+func (s *terminalReport) heading(phrase string) {
+	s.WriteString("\n" + s.term.Paint(render.Bold, s.translate(phrase)) + "\n")
+}
+
+func (s *terminalReport) labelled(indent, phrase, text string) {
 	if text != "" {
-		s.WriteString(s.term.Hang(indent, s.term.Paint(render.Faint, s.say(phrase)+":")+" "+render.Line(text)))
+		s.WriteString(s.term.Hang(indent, s.term.Paint(render.Faint, s.translate(phrase)+":")+" "+render.Line(text)))
 	}
 }
 
-func (s *screen) finding(each finding.Finding) {
+func (s *terminalReport) finding(each finding.Finding) {
 	style := render.Caution
 	if each.Severity.Blocking() {
 		style = render.Bad
 	}
 	about := []string{string(each.Lens), each.ID}
 	if each.Removed {
-		about = append(about, s.say("removed line"))
+		about = append(about, s.translate("removed line"))
 	}
 	name := s.term.Paint(render.Bold, s.term.Paint(style, render.Line(severityName(each.Severity, s.config.Severities))))
 	s.WriteString("\n" + s.term.Hang(name+" ", render.Line(Location(each))+" "+s.term.Paint(render.Faint, "("+render.Line(strings.Join(about, ", "))+")")))
@@ -72,11 +74,11 @@ func (s *screen) finding(each finding.Finding) {
 	s.labelled("  ", "Fix", each.Fix)
 	s.labelled("  ", "Unconfirmed", each.Unsettled)
 	if each.Earlier {
-		s.WriteString("  " + s.term.Paint(render.Faint, strings.TrimSpace(s.say("already raised")+" "+render.WebURL(each.URL))) + "\n")
+		s.WriteString("  " + s.term.Paint(render.Faint, strings.TrimSpace(s.translate("already raised")+" "+render.WebURL(each.URL))) + "\n")
 	}
 }
 
-func (s *screen) code(each finding.Finding) {
+func (s *terminalReport) code(each finding.Finding) {
 	if each.Quote == "" {
 		return
 	}
@@ -90,7 +92,7 @@ func (s *screen) code(each finding.Finding) {
 	}
 }
 
-func (s *screen) criteria(all []review.Verification) {
+func (s *terminalReport) criteria(all []review.Verification) {
 	if len(all) > 0 {
 		s.heading("Acceptance criteria")
 	}
@@ -107,12 +109,12 @@ func (s *screen) criteria(all []review.Verification) {
 	}
 }
 
-func (s *screen) suggestions(all []finding.Suggestion) {
+func (s *terminalReport) suggestions(all []finding.Suggestion) {
 	if len(all) == 0 {
 		return
 	}
 	s.heading("Documentation")
-	s.WriteString(s.term.Hang("  ", s.term.Paint(render.Faint, s.say("These suggestions do not block a merge."))))
+	s.WriteString(s.term.Hang("  ", s.term.Paint(render.Faint, s.translate("These suggestions do not block a merge."))))
 	for _, each := range all {
 		s.WriteString(s.term.Hang("  · ", render.Line(each.Subject+" — "+each.Why)))
 		s.labelled("    ", "Where", each.Where)
@@ -120,12 +122,12 @@ func (s *screen) suggestions(all []finding.Suggestion) {
 	}
 }
 
-func (s *screen) disclosures(result *review.Result) {
+func (s *terminalReport) disclosures(result *review.Result) {
 	var fixed, dropped []string
 	for _, each := range result.Fixed {
 		fixed = append(fixed, Location(each)+": "+each.Claim)
 	}
-	for _, each := range droppedBeside(result, len(result.Gaps)) {
+	for _, each := range droppedNotInGaps(result, len(result.Gaps)) {
 		dropped = append(dropped, fmt.Sprintf("%s: %s (%s)", each.Path, each.Claim, each.Reason))
 	}
 	s.list("Fixed", fixed)
@@ -141,7 +143,7 @@ func (s *screen) disclosures(result *review.Result) {
 	}
 }
 
-func (s *screen) list(phrase string, lines []string) {
+func (s *terminalReport) list(phrase string, lines []string) {
 	if len(lines) > 0 {
 		s.heading(phrase)
 	}
@@ -150,17 +152,17 @@ func (s *screen) list(phrase string, lines []string) {
 	}
 }
 
-func (s *screen) verdict(result *review.Result) {
+func (s *terminalReport) verdict(result *review.Result) {
 	var counts []string
 	for _, severity := range severities() {
 		counts = append(counts, fmt.Sprintf("%d %s", result.Count(severity), strings.ToLower(severityName(severity, s.config.Severities))))
 	}
 	text, style := render.Line(strings.Join(counts, ", ")), render.Good
 	if len(result.Findings) == 0 {
-		text = "0 " + s.say("findings")
+		text = "0 " + s.translate("findings")
 	}
 	if !result.Complete {
-		text, style = s.say("INCOMPLETE")+" · "+text, render.Caution
+		text, style = s.translate("INCOMPLETE")+" · "+text, render.Caution
 	}
 	advised := advice(result)
 	switch advised {
@@ -169,9 +171,9 @@ func (s *screen) verdict(result *review.Result) {
 	case adviceCriteria, adviceUnjudged, adviceEmpty, adviceSkipped:
 		style = render.Caution
 	}
-	s.WriteString("\n" + s.term.Paint(render.Bold, s.term.Paint(style, s.say("Verdict")+": "+text)) + "\n")
+	s.WriteString("\n" + s.term.Paint(render.Bold, s.term.Paint(style, s.translate("Verdict")+": "+text)) + "\n")
 	if advised != "" {
-		s.WriteString(s.term.Hang("  ", s.say(advised)))
+		s.WriteString(s.term.Hang("  ", s.translate(advised)))
 	}
 	for _, gap := range result.Gaps {
 		s.WriteString(s.term.Hang("  "+s.term.Paint(render.Caution, "⚠")+" ", render.Line(gap)))

@@ -131,7 +131,8 @@ func threadEntries(threads []pr.Thread, voice plan.Voice) []Entry {
 			continue
 		}
 		entry := entryOf(findings[0], thread.Opening())
-		// A person whose token we use also resolves threads by hand, so there only the report can tell.
+		// A thread that our own bot resolved is fixed. With a person's token only the report can
+		// tell, because that person also resolves threads by hand.
 		entry.Thread, entry.Fixed = &thread, thread.Resolved && thread.ResolvedBy.Bot && voice.Trusts(thread.ResolvedBy)
 		entries = append(entries, entry)
 	}

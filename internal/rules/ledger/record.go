@@ -39,7 +39,7 @@ type Record struct {
 	Judged   bool   `json:"judged,omitempty"`
 	// Event is the one that was sent, which is not always the one that was decided on.
 	Event plan.Event `json:"event,omitempty"`
-	// Outcome stands for all that the report concluded, apart from its findings.
+	// Outcome is a digest of what the report concluded, apart from its findings.
 	Outcome string `json:"outcome,omitempty"`
 	// Findings are those that the text above the marker shows in full.
 	Findings Packed[[]finding.Finding] `json:"findings,omitempty"`
@@ -86,7 +86,7 @@ func MarkerSize(each finding.Finding) int {
 	return base64.RawStdEncoding.EncodedLen(len(encoded) + 1)
 }
 
-// storable bounds a finding's size. What is left of its quotation is still in the file.
+// storable shortens a finding for a marker. A shortened quotation still matches the file.
 func storable(each finding.Finding) finding.Finding {
 	const longest = 2000
 	for _, text := range []*string{&each.Claim, &each.Failure, &each.Fix, &each.Unsettled} {

@@ -9,10 +9,10 @@ import (
 	"pullgate/internal/rules/ledger"
 )
 
-// A sorting is a result divided into what has been said and what has not.
-type sorting struct {
-	// fresh are the findings that nobody has raised, the most severe first.
-	fresh []finding.Finding
+// changes compares a result with what is already posted.
+type changes struct {
+	// unposted are the findings that nobody has raised, the most severe first.
+	unposted []finding.Finding
 	// suggestions are those that no report has made.
 	suggestions []finding.Suggestion
 	// fixedNow and fixed hold the refs of the entries that this review, and any review, found fixed.
@@ -26,8 +26,8 @@ type sorting struct {
 	changed bool
 }
 
-func (h history) sort(result *review.Result) sorting {
-	s := sorting{fixedNow: map[string]bool{}}
+func (h history) compare(result *review.Result) changes {
+	s := changes{fixedNow: map[string]bool{}}
 	earlier := h.past.Last().Mentioned.Unpack()
 	known := setOf(earlier, func(id string) string { return id })
 	mention := func(id string) (isNew bool) {
@@ -37,17 +37,17 @@ func (h history) sort(result *review.Result) sorting {
 		return isNew
 	}
 	for _, each := range result.Findings {
-		switch entry, said := h.said(each.ID); {
-		case said && rank(each.Severity) < rank(entry.Finding.Severity):
+		switch entry, posted := h.posted(each.ID); {
+		case posted && rank(each.Severity) < rank(entry.Finding.Severity):
 			s.regraded = append(s.regraded, ledger.Grade{Ref: entry.Ref(), Severity: each.Severity})
-		case said:
+		case posted:
 		case each.Earlier:
 			mention(each.ID)
 		default:
-			s.fresh = append(s.fresh, each)
+			s.unposted = append(s.unposted, each)
 		}
 	}
-	slices.SortStableFunc(s.fresh, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
+	slices.SortStableFunc(s.unposted, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
 	for _, each := range result.Documentation {
 		// A suggestion's own id only numbers it.
 		if mention(plan.Digest(each.Subject, each.Where)) {
@@ -55,7 +55,7 @@ func (h history) sort(result *review.Result) sorting {
 		}
 	}
 	s.noteFixed(h, result)
-	s.changed = len(s.fresh)+len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0 || h.assessesMore(result)
+	s.changed = len(s.unposted)+len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0 || h.assessesMore(result)
 	superseded := setOf(s.regraded, func(grade ledger.Grade) string { return grade.Ref })
 	for _, grade := range h.past.Last().Regraded.Unpack() {
 		if !superseded[grade.Ref] && !s.fixedNow[grade.Ref] {
@@ -68,7 +68,7 @@ func (h history) sort(result *review.Result) sorting {
 
 // assessesMore reports whether a result has a verdict on a criterion that the last complete review had none on.
 func (h history) assessesMore(result *review.Result) bool {
-	reviewed, before := h.groundwork()
+	reviewed, before := h.reusable()
 	if len(reviewed) == 0 || !result.Complete || !result.Judged {
 		return false // Either that review's criteria are not on record, or these would not be.
 	}
@@ -77,8 +77,8 @@ func (h history) assessesMore(result *review.Result) bool {
 	})
 }
 
-func (s *sorting) noteFixed(h history, result *review.Result) {
-	gone, returned := setOf(result.Fixed, idOf), setOf(s.fresh, idOf)
+func (s *changes) noteFixed(h history, result *review.Result) {
+	gone, returned := setOf(result.Fixed, idOf), setOf(s.unposted, idOf)
 	var before []string
 	for _, entry := range slices.Backward(h.past.Entries) {
 		_, open := h.open[entry.Finding.ID]

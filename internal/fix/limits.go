@@ -23,8 +23,8 @@ type Limits struct {
 	RecordsFolder string
 }
 
-// offLimits says why no repair may change a file, whatever else allows it; "" if one may.
-func offLimits(file string) string {
+// protected says why no repair may change a file, whatever else allows it; "" if one may.
+func protected(file string) string {
 	same := func(other string) bool { return strings.EqualFold(file, other) }
 	parts := strings.Split(strings.ToLower(file), "/")
 	switch {
@@ -42,11 +42,11 @@ func offLimits(file string) string {
 	return ""
 }
 
-// confine rejects a round that strays from its findings or weakens a test.
-func (a *attempt) confine(ctx context.Context) error {
+// checkLimits rejects a round that strays from its findings or weakens a test.
+func (a *attempt) checkLimits(ctx context.Context) error {
 	for _, file := range a.change.Files {
 		for _, name := range slices.Compact([]string{file.Path, cmp.Or(file.OldPath, file.Path)}) {
-			if why := offLimits(name); why != "" {
+			if why := protected(name); why != "" {
 				return reject("%s", why)
 			}
 			if !a.named(name) && !a.isRecord(file) && !a.testsNamed(ctx, name) {

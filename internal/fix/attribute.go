@@ -15,35 +15,35 @@ import (
 // reach is how many lines from a finding a change may be, and still be taken for its repair.
 const reach = 5
 
-// A portion is one finding's part of a change.
-type portion struct {
+// An attribution is the part of a change that belongs to one finding.
+type attribution struct {
 	// changed says that some of the change may be its repair.
 	changed bool
 	// own holds, by path, the pieces that can be no other finding's. Only they can prove it.
 	own map[string][]diff.Hunk
 }
 
-// share says which part of a change is whose repair, so that one finding's test
-// is not taken for another's proof. A piece goes to the nearest finding within
-// reach. The rest, such as imports and helpers, serves those repairs if there
-// are any, and is no sign that another finding was touched.
-func share(files []diff.File, items []*Item) map[*Item]portion {
-	shares := map[*Item]portion{}
+// attribute assigns each piece of a change to the finding that it repairs, so that one
+// finding's test is not taken as proof of another. A piece goes to the nearest finding within
+// reach. Other pieces, such as imports and helpers, do not count as a change to any further
+// finding.
+func attribute(files []diff.File, items []*Item) map[*Item]attribution {
+	attributions := map[*Item]attribution{}
 	give := func(owners []*Item, path string, pieces []diff.Hunk) {
 		for _, item := range owners {
-			part := shares[item]
+			part := attributions[item]
 			if !part.changed {
-				part = portion{changed: true, own: map[string][]diff.Hunk{}}
+				part = attribution{changed: true, own: map[string][]diff.Hunk{}}
 			}
 			if len(owners) == 1 && len(pieces) > 0 {
 				part.own[path] = pieces
 			}
-			shares[item] = part
+			attributions[item] = part
 		}
 	}
 	var unnamed, remote []diff.File
 	for _, file := range files {
-		naming := those(items, func(item *Item) bool { return names(item, file) })
+		naming := filter(items, func(item *Item) bool { return names(item, file) })
 		near := byNearness(piecesOf(file), naming)
 		switch {
 		case len(naming) == 0:
@@ -59,19 +59,19 @@ func share(files []diff.File, items []*Item) map[*Item]portion {
 		}
 	}
 	// A change far from its file's findings may be there for another file's.
-	ambiguous := len(shares)+len(remote) > 1
+	ambiguous := len(attributions)+len(remote) > 1
 	for _, file := range remote {
-		if naming := those(items, func(item *Item) bool { return names(item, file) }); ambiguous {
+		if naming := filter(items, func(item *Item) bool { return names(item, file) }); ambiguous {
 			give(naming, file.Path, nil)
 		} else {
 			give(naming, file.Path, piecesOf(file))
 		}
 	}
-	served := len(shares) > 0
+	served := len(attributions) > 0
 	for _, file := range unnamed {
 		switch {
 		case filekind.IsTest(file.Path):
-			give(those(items, func(item *Item) bool {
+			give(filter(items, func(item *Item) bool {
 				return item.Finding.Lens == finding.Tests && (len(items) == 1 || namedFor(file.Path, item.Finding.Path))
 			}), file.Path, nil)
 		case filekind.IsDoc(file.Path):
@@ -79,14 +79,14 @@ func share(files []diff.File, items []*Item) map[*Item]portion {
 			give(items, file.Path, piecesOf(file))
 		}
 	}
-	return shares
+	return attributions
 }
 
 func names(item *Item, file diff.File) bool {
 	return item.Finding.Path == file.Path || item.Finding.Path == cmp.Or(file.OldPath, file.Path)
 }
 
-func those(items []*Item, keep func(*Item) bool) []*Item {
+func filter(items []*Item, keep func(*Item) bool) []*Item {
 	return slices.DeleteFunc(slices.Clone(items), func(item *Item) bool { return !keep(item) })
 }
 
@@ -118,7 +118,7 @@ func nearest(piece diff.Hunk, items []*Item) []*Item {
 	for _, item := range items {
 		least = min(least, distance(piece, item.Finding))
 	}
-	return those(items, func(item *Item) bool { return distance(piece, item.Finding) == least })
+	return filter(items, func(item *Item) bool { return distance(piece, item.Finding) == least })
 }
 
 // distance is how many lines lie between a piece and a finding.

@@ -125,13 +125,13 @@ func TestShare(t *testing.T) {
 			items = append(items, NewItem(finding.Finding{Path: place[:4], Line: int(place[5] - '0')}))
 		}
 		var got []string
-		shares := share(test.files, items)
+		attributions := attribute(test.files, items)
 		for _, item := range items {
 			count := 0
-			for _, pieces := range shares[item].own {
+			for _, pieces := range attributions[item].own {
 				count += len(pieces)
 			}
-			got = append(got, map[bool]string{true: fmt.Sprint(count), false: "-"}[shares[item].changed])
+			got = append(got, map[bool]string{true: fmt.Sprint(count), false: "-"}[attributions[item].changed])
 		}
 		if strings.Join(got, " ") != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)

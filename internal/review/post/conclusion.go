@@ -14,8 +14,8 @@ import (
 	"pullgate/internal/rules/ledger"
 )
 
-// A verdict is what a review concludes, apart from its findings.
-type verdict struct {
+// A conclusion is what a review decides, apart from its findings.
+type conclusion struct {
 	head, base       string
 	complete, judged bool
 	// event is the one decided on, which GitHub may not take.
@@ -25,25 +25,26 @@ type verdict struct {
 	// objection is the caller's reason not to approve.
 	objection string
 	escalated bool
-	// reservation says why a review with no findings does not approve.
-	reservation string
-	// red says that CI has failed, and green that all of it has passed.
-	red, green bool
+	// notApproved says why a review with no findings does not approve.
+	notApproved string
+	// ciFailed says that CI has failed, and green that all of it has passed.
+	ciFailed, ciPassed bool
 }
 
-// outcome is the same for two verdicts of which only one needs posting.
-func (v verdict) outcome() string {
+// outcome returns a digest of the conclusion. A conclusion with the same digest as the last is
+// not posted again.
+func (v conclusion) outcome() string {
 	return plan.Digest(append([]string{v.head, v.base, string(v.event), v.objection, fmt.Sprint(v.complete, v.judged, v.escalated)}, v.failed...)...)
 }
 
-func (v verdict) withheld(why string) verdict {
-	v.event, v.reservation = plan.CommentOnly, why
+func (v conclusion) withoutApproval(why string) conclusion {
+	v.event, v.notApproved = plan.CommentOnly, why
 	return v
 }
 
-func (d *docket) judge() verdict {
+func (d *input) conclude() conclusion {
 	result := d.result
-	v := verdict{
+	v := conclusion{
 		head: d.pull.Head.SHA, base: d.pull.Base.Name, complete: result.Complete, judged: result.Judged,
 		event: plan.CommentOnly, objection: d.options.WithholdApproval, escalated: d.options.Escalate,
 	}
@@ -56,19 +57,19 @@ func (d *docket) judge() verdict {
 		v.objection = cmp.Or(v.objection, "a skipped file seems to add a secret")
 	}
 	checks := ci.Classify(d.pull, d.policy.Ready.CI)
-	doubt := doubtOf(checks)
-	v.red, v.green = len(ci.With(checks.Results, ci.Failed)) > 0, doubt == ""
+	problem := ciProblem(checks)
+	v.ciFailed, v.ciPassed = len(ci.With(checks.Results, ci.Failed)) > 0, problem == ""
 	switch {
 	case !d.config.Decide, v.escalated:
 	case slices.ContainsFunc(result.Findings, demandsChange):
 		v.event = plan.RequestChanges
 	case len(result.Findings) > 0, !d.passes(v), v.objection != "":
-	case doubt != "":
-		return v.withheld(doubt)
+	case problem != "":
+		return v.withoutApproval(problem)
 	case len(checks.Results) == 0:
-		return v.withheld("no CI has reported on this commit")
+		return v.withoutApproval("no CI has reported on this commit")
 	case slices.ContainsFunc(result.Criteria, func(each review.Verification) bool { return !each.Assessed() }):
-		return v.withheld("an acceptance criterion was not assessed")
+		return v.withoutApproval("an acceptance criterion was not assessed")
 	default:
 		v.event = plan.Approve
 	}
@@ -82,8 +83,8 @@ func demandsChange(each finding.Finding) bool {
 	return each.Severity == finding.Critical || each.Severity.Blocking() && !slices.Contains(lesser, each.Lens)
 }
 
-// doubtOf says why CI is not known to have finished and passed, or "".
-func doubtOf(checks ci.Summary) string {
+// ciProblem says why CI is not known to have finished and passed, or "".
+func ciProblem(checks ci.Summary) string {
 	const named = 3
 	failed := ci.With(checks.Results, ci.Failed, ci.Flaky)
 	pending := slices.DeleteFunc(slices.Clone(checks.Results), func(result ci.Result) bool { return !result.Outcome.Pending() })
@@ -99,24 +100,24 @@ func doubtOf(checks ci.Summary) string {
 }
 
 // fails reports whether the review found something that has to change.
-func (d *docket) fails(v verdict) bool { return d.result.Blocking() || len(v.failed) > 0 }
+func (d *input) fails(v conclusion) bool { return d.result.Blocking() || len(v.failed) > 0 }
 
 // passes reports whether the review looked at everything, and nothing has to change.
-func (d *docket) passes(v verdict) bool { return v.complete && v.judged && !d.fails(v) }
+func (d *input) passes(v conclusion) bool { return v.complete && v.judged && !d.fails(v) }
 
-func (d *docket) ownPull() bool { return d.voice.Is(d.pull.Author) }
+func (d *input) ownPull() bool { return d.voice.Is(d.pull.Author) }
 
-// sendable returns the event to send: GitHub takes only comments on one's own pull request.
-func (d *docket) sendable(v verdict) plan.Event {
+// allowedEvent returns the event to send: GitHub takes only comments on one's own pull request.
+func (d *input) allowedEvent(v conclusion) plan.Event {
 	if d.ownPull() {
 		return plan.CommentOnly
 	}
 	return v.event
 }
 
-// dismissals lifts our own requests for changes once a whole review has no ground for them.
-// They stand through any later comment, and an approval may be refused.
-func (d *docket) dismissals() []plan.Step {
+// dismissChangeRequests dismisses our own requests for changes once a complete review finds no
+// reason for them. A later comment would not lift them, and an approval may be refused.
+func (d *input) dismissChangeRequests() []plan.Step {
 	if !d.result.Complete || !d.result.Judged || slices.ContainsFunc(d.result.Findings, demandsChange) {
 		return nil
 	}
@@ -133,16 +134,16 @@ func (d *docket) dismissals() []plan.Step {
 	return steps
 }
 
-// withdrawals dismisses our own approval once a review no longer bears it out.
-// It would stand through any later comment, also for commits that it never saw.
-func (d *docket) withdrawals(v verdict) []plan.Step {
+// dismissApprovals dismisses our own approval once a review no longer approves. A later
+// comment would leave it in force, even for new commits.
+func (d *input) dismissApprovals(v conclusion) []plan.Step {
 	if d.approves(v) {
 		return nil
 	}
 	reviews, _ := d.pull.Reviews.Get()
 	var steps []plan.Step
 	// A request for changes that is about to be sent takes the place of that account's approval.
-	superseded := map[string]bool{d.viewer.String(): d.sendable(v) == plan.RequestChanges}
+	superseded := map[string]bool{d.viewer.String(): d.allowedEvent(v) == plan.RequestChanges}
 	for _, each := range slices.Backward(reviews) {
 		_, ours := d.voice.Marker(each.Comment, ledger.Job)
 		author := each.Author.String()
@@ -155,7 +156,7 @@ func (d *docket) withdrawals(v verdict) []plan.Step {
 }
 
 // labels replaces the label of the last outcome. A review that neither passes nor fails leaves none.
-func (d *docket) labels(v verdict) []plan.Step {
+func (d *input) labels(v conclusion) []plan.Step {
 	names := d.config.Labels
 	var wanted string
 	switch {
@@ -168,13 +169,13 @@ func (d *docket) labels(v verdict) []plan.Step {
 }
 
 // issueLabels shows on the linked issues how far repairs have got.
-func (d *docket) issueLabels(v verdict) []plan.Step {
+func (d *input) issueLabels(v conclusion) []plan.Step {
 	if d.options.Round == 0 {
 		return nil
 	}
 	names := d.config.Labels
 	wanted := names.Fixing
-	if d.passes(v) && v.green && v.objection == "" && !v.escalated {
+	if d.passes(v) && v.ciPassed && v.objection == "" && !v.escalated {
 		wanted = names.Fixed
 	}
 	var steps []plan.Step
@@ -200,7 +201,7 @@ func relabel(on pr.IssueRef, labels pr.Fact[pr.Labels], wanted string, colors ma
 	return plan.Relabel(on, have, []string{wanted}, others, colors)
 }
 
-func (d *docket) ownIssues() []pr.Issue {
+func (d *input) ownIssues() []pr.Issue {
 	issues, _ := d.pull.Issues.Get()
 	return slices.DeleteFunc(slices.Clone(issues), func(issue pr.Issue) bool { return issue.Absent || !issue.Repo.Is(d.pull.Repo) })
 }

@@ -21,8 +21,8 @@ const (
 	mostMatches     = 10_000
 )
 
-// A survey is what the rest of the repository has to do with the changed files.
-type survey struct {
+// references holds the uses, docs and tests of the changed files in the rest of the repository.
+type references struct {
 	// words holds, by changed path, the names that were searched for.
 	words map[string][]string
 	// code and docs hold the lines that name a word and that no view shows.
@@ -31,12 +31,12 @@ type survey struct {
 	tests map[string][]string
 }
 
-// survey searches the tree once, for all files.
-func (b *builder) survey(ctx context.Context, views []*view, paths []string) (*survey, error) {
-	s := &survey{words: map[string][]string{}, code: map[string][]diff.Match{}, docs: map[string][]diff.Match{}, tests: map[string][]string{}}
+// references searches the tree once, for all files.
+func (b *builder) references(ctx context.Context, views []*view, paths []string) (*references, error) {
+	s := &references{words: map[string][]string{}, code: map[string][]diff.Match{}, docs: map[string][]diff.Match{}, tests: map[string][]string{}}
 	for _, each := range paths {
 		if filekind.IsTest(each) && b.shown[each] == nil && !b.ignored(each) {
-			s.tests[subject(each)] = append(s.tests[subject(each)], each)
+			s.tests[baseName(each)] = append(s.tests[baseName(each)], each)
 		}
 	}
 	wanted, families := s.chooseWords(views)
@@ -47,16 +47,16 @@ func (b *builder) survey(ctx context.Context, views []*view, paths []string) (*s
 	matches, err := b.change.Head.Search(ctx, diff.Query{
 		Words: slices.Sorted(maps.Keys(wanted)),
 		In: func(file string) bool {
-			return (families[family(file)] || docs && isLivingDoc(file)) && !b.ignored(file)
+			return (families[language(file)] || docs && isCurrentDoc(file)) && !b.ignored(file)
 		},
 		Limit: mostMatches,
 	})
 	s.file(matches, wanted, b.shown)
-	return s, b.forgivePartial(err)
+	return s, b.allowPartial(err)
 }
 
 // chooseWords picks the names to search for, from the riskiest files first.
-func (s *survey) chooseWords(views []*view) (wanted, families map[string]bool) {
+func (s *references) chooseWords(views []*view) (wanted, families map[string]bool) {
 	wanted, families = map[string]bool{}, map[string]bool{}
 	for _, view := range views {
 		file := view.file
@@ -66,7 +66,7 @@ func (s *survey) chooseWords(views []*view) (wanted, families map[string]bool) {
 		var words []string
 		// Whatever uses a new file is itself part of the change.
 		if filekind.IsSource(file.Path) && file.Change != pr.Added {
-			words, families[family(file.Path)] = view.symbols(), true
+			words, families[language(file.Path)] = view.symbols(), true
 		}
 		words = firstDistinct(append([]string{file.Path, file.OldPath}, words...), mostWordsOfFile)
 		s.words[file.Path] = words
@@ -78,7 +78,7 @@ func (s *survey) chooseWords(views []*view) (wanted, families map[string]bool) {
 }
 
 // file sorts matches by the words in them.
-func (s *survey) file(matches []diff.Match, wanted map[string]bool, shown map[string]*view) {
+func (s *references) file(matches []diff.Match, wanted map[string]bool, shown map[string]*view) {
 	visible := map[string]map[int]bool{}
 	for _, match := range matches {
 		if view := shown[match.Path]; view != nil && visible[match.Path] == nil {
@@ -108,8 +108,9 @@ func pathsIn(line string) []string {
 	return words
 }
 
-// isLivingDoc leaves out the documents that record the past, which no change makes false.
-func isLivingDoc(file string) bool {
+// isCurrentDoc reports whether a file documents the present. Changelogs and the like describe
+// the past, so no change makes them false.
+func isCurrentDoc(file string) bool {
 	lower := strings.ToLower(file)
 	return filekind.IsDoc(file) && !filekind.IsTest(file) && !slices.ContainsFunc(
 		[]string{"changelog", "changes", "history", "release", "news", "license", "notice"},

@@ -30,9 +30,10 @@ const (
 	maxItemBytes = 200
 )
 
-// An account is a review as its conclusion, its record and its escalation tell
-// it. Other tools read these, so they are in English. Its texts are safe Markdown.
-type account struct {
+// summaryData fills the templates of the conclusion, the issue record and the escalation.
+// Other tools read those comments, so they are always in English. Its texts are escaped
+// Markdown.
+type summaryData struct {
 	Number, Again, Round                int
 	Link, Reviewer, Model, Commit, Date string
 	Approved                            bool
@@ -50,55 +51,57 @@ type tally struct {
 
 type criterion struct{ ID, Text, Status string }
 
-// told is the data in an account's marker.
-type told struct {
+// summaryMarker is the data in an account's marker.
+type summaryMarker struct {
 	Serial  int    `json:"serial"`
 	Outcome string `json:"outcome"`
 }
 
-// accounts returns the comments about the review that have not been made for this head and outcome.
-func (d *docket) accounts(v verdict) ([]plan.Step, error) {
+// statusComments plans the conclusion, the escalation and the issue records. It omits those
+// already posted for this head and outcome.
+func (d *input) statusComments(v conclusion) ([]plan.Step, error) {
 	var steps []plan.Step
 	var failure error
-	tell := func(on pr.IssueRef, comments []pr.Comment, key, message string) []plan.Step {
-		step, err := d.tell(v, on, comments, key, message)
+	commentOnce := func(on pr.IssueRef, comments []pr.Comment, key, message string) []plan.Step {
+		step, err := d.commentOnce(v, on, comments, key, message)
 		failure = cmp.Or(failure, err)
 		return step
 	}
 	comments, _ := d.pull.Comments.Get()
 	if d.config.Conclusion {
-		steps = tell(d.pull.Ref(), comments, conclusionKey, "conclusion.md")
+		steps = commentOnce(d.pull.Ref(), comments, conclusionKey, "conclusion.md")
 	}
 	if v.escalated {
 		// The request goes first: once the comment is there, nobody is asked again.
-		if escalation := tell(d.pull.Ref(), comments, escalationKey, "escalation.md"); len(escalation) > 0 {
-			steps = slices.Concat(steps, d.askForPerson(), escalation)
+		if escalation := commentOnce(d.pull.Ref(), comments, escalationKey, "escalation.md"); len(escalation) > 0 {
+			steps = slices.Concat(steps, d.requestHumanReview(), escalation)
 		}
 	}
 	for _, issue := range d.ownIssues() {
 		if comments, err := issue.Comments.Get(); err == nil && d.config.IssueRecord {
-			steps = append(steps, tell(issue.IssueRef, comments, recordKey+d.pull.Ref().String(), "record.md")...)
+			steps = append(steps, commentOnce(issue.IssueRef, comments, recordKey+d.pull.Ref().String(), "record.md")...)
 		}
 	}
 	return steps, failure
 }
 
-// tell returns the comment with a key, unless the last such one told the same.
-func (d *docket) tell(v verdict, on pr.IssueRef, comments []pr.Comment, key, message string) ([]plan.Step, error) {
-	var last told
+// commentOnce plans the comment with a key, unless the last comment with that key had the same
+// outcome.
+func (d *input) commentOnce(v conclusion, on pr.IssueRef, comments []pr.Comment, key, message string) ([]plan.Step, error) {
+	var last summaryMarker
 	for _, comment := range comments {
 		if marker, ok := d.voice.Marker(comment, ledger.Job); ok && marker.Key == key {
 			marker.Recall(&last)
 		}
 	}
 	counts := d.counts()
-	next := told{Serial: last.Serial + 1, Outcome: plan.Digest(v.outcome(), fmt.Sprint(counts, d.approves(v)))}
+	next := summaryMarker{Serial: last.Serial + 1, Outcome: plan.Digest(v.outcome(), fmt.Sprint(counts, d.approves(v)))}
 	if last.Outcome == next.Outcome {
 		return nil, nil
 	}
 	text, err := messages.ReadFile("messages/" + message)
 	body := func(event plan.Event) string {
-		data := d.account(v, event, on)
+		data := d.summaryData(v, event, on)
 		data.Again = max(d.options.Round, last.Serial)
 		words, fillErr := render.Fill(message, string(text), data)
 		err = cmp.Or(err, fillErr)
@@ -114,10 +117,10 @@ func (d *docket) tell(v verdict, on pr.IssueRef, comments []pr.Comment, key, mes
 }
 
 // event returns the event that the plan sends or, if it is already there, the one that GitHub took.
-func (d *docket) event(v verdict) plan.Event {
+func (d *input) event(v conclusion) plan.Event {
 	switch {
-	case d.sendsEvent(v), d.sendable(v) == plan.CommentOnly:
-		return d.sendable(v)
+	case d.sendsEvent(v), d.allowedEvent(v) == plan.CommentOnly:
+		return d.allowedEvent(v)
 	case d.config.CommentStyle == policy.Summary:
 		return cmp.Or(d.past.LastEvent().Event, plan.CommentOnly)
 	}
@@ -125,24 +128,24 @@ func (d *docket) event(v verdict) plan.Event {
 }
 
 // approves is the conclusion's decision. It follows what was found, not the event.
-func (d *docket) approves(v verdict) bool {
-	return d.passes(v) && !v.red && v.objection == "" && !v.escalated
+func (d *input) approves(v conclusion) bool {
+	return d.passes(v) && !v.ciFailed && v.objection == "" && !v.escalated
 }
 
 // counts returns the numbers of findings by rank.
-func (d *docket) counts() (counts [3]int) {
+func (d *input) counts() (counts [3]int) {
 	for _, each := range d.result.Findings {
 		counts[rank(each.Severity)]++
 	}
 	return counts
 }
 
-func (d *docket) account(v verdict, event plan.Event, on pr.IssueRef) account {
-	data := account{
+func (d *input) summaryData(v conclusion, event plan.Event, on pr.IssueRef) summaryData {
+	data := summaryData{
 		Number: d.pull.Number, Round: d.options.Round, Link: render.Link(fmt.Sprintf("PR #%d", d.pull.Number), d.pull.URL),
 		Reviewer: render.Markdown(d.viewer.String()), Model: item(cmp.Or(d.result.Usage.Model, "none")),
 		Commit: pr.Short(v.head), Date: d.options.Now.Format(time.DateOnly), Approved: d.approves(v), Event: event,
-		Resolved: checklist(d.result.Fixed), Unresolved: checklist(d.result.Findings), Notes: d.accountNotes(v, event), Metadata: d.metadata(v, event),
+		Resolved: checklist(d.result.Fixed), Unresolved: checklist(d.result.Findings), Notes: d.summaryNotes(v, event), Metadata: d.metadata(v, event),
 	}
 	names := d.config.Severities
 	for place, name := range []string{names.Critical, names.High, names.Minor} {
@@ -163,7 +166,7 @@ func (d *docket) account(v verdict, event plan.Event, on pr.IssueRef) account {
 	return data
 }
 
-func (d *docket) accountNotes(v verdict, event plan.Event) []string {
+func (d *input) summaryNotes(v conclusion, event plan.Event) []string {
 	var notes []string
 	add := func(applies bool, note string) {
 		if applies {
@@ -173,11 +176,11 @@ func (d *docket) accountNotes(v verdict, event plan.Event) []string {
 	add(!v.complete, "The review is INCOMPLETE: "+strings.Join(d.result.Gaps, "; "))
 	add(v.complete && !v.judged, "No model judged the code.")
 	add(len(v.failed) > 0, "Acceptance criteria not met: "+strings.Join(v.failed, ", ")+".")
-	add(v.red && v.reservation == "", "CI has failed.")
+	add(v.ciFailed && v.notApproved == "", "CI has failed.")
 	for _, note := range d.notes(v) {
 		add(true, note)
 	}
-	add(event != d.sendable(v), report.NoteEventRefused)
+	add(event != d.allowedEvent(v), report.NoteEventRefused)
 	if d.config.IssueRecord {
 		_, err := d.pull.Issues.Get()
 		for _, issue := range d.ownIssues() {
@@ -191,7 +194,7 @@ func (d *docket) accountNotes(v verdict, event plan.Event) []string {
 }
 
 // metadata is for other tools. JSON escapes ">", so nothing in it can end its comment.
-func (d *docket) metadata(v verdict, event plan.Event) string {
+func (d *input) metadata(v conclusion, event plan.Event) string {
 	decision, counts := "rejected", d.counts()
 	if d.approves(v) {
 		decision = "approved"
