@@ -14,21 +14,21 @@ type Budget struct {
 	Tokens int
 }
 
-// usefulOutput is the least room in which a model can think and still answer.
-const usefulOutput = 2000
+// minOutputTokens is the smallest reply in which a model can think and still answer.
+const minOutputTokens = 2000
 
-// A charge is an amount of both things that a budget bounds.
-type charge struct {
+// An amount is measured in both dollars and tokens.
+type amount struct {
 	usd    float64
 	tokens int
 }
 
-func (c charge) plus(other charge) charge {
-	return charge{usd: c.usd + other.usd, tokens: c.tokens + other.tokens}
+func (c amount) plus(other amount) amount {
+	return amount{usd: c.usd + other.usd, tokens: c.tokens + other.tokens}
 }
 
-func (b Budget) worstCase(input, output int) charge {
-	worst := charge{tokens: input + output}
+func (b Budget) worstCase(input, output int) amount {
+	worst := amount{tokens: input + output}
 	if b.Price != nil {
 		worst.usd = b.Price.worstCost(input, output)
 	}
@@ -42,21 +42,22 @@ func (b Budget) cost(usage Usage) float64 {
 	return b.Price.Cost(usage)
 }
 
-func (b Budget) overTokens(total charge) bool { return b.Tokens > 0 && total.tokens > b.Tokens }
+func (b Budget) overTokens(total amount) bool { return b.Tokens > 0 && total.tokens > b.Tokens }
 
-func (b Budget) covers(total charge) bool {
+func (b Budget) covers(total amount) bool {
 	return !b.overTokens(total) && (b.Price == nil || total.usd <= b.USD)
 }
 
-// room returns how much of the wanted output a call can have on top of taken.
-func (b Budget) room(taken charge, input, wanted int) int {
+// affordableOutput returns how many of the wanted output tokens fit the budget, beyond what is already
+// taken.
+func (b Budget) affordableOutput(taken amount, input, wanted int) int {
 	return sort.Search(wanted, func(output int) bool {
 		return !b.covers(taken.plus(b.worstCase(input, output+1)))
 	})
 }
 
-// refusal explains why a call that needs so much cannot be made.
-func (b Budget) refusal(spent, need charge) error {
+// exceededError says how much of the budget is left, and how much the call needs.
+func (b Budget) exceededError(spent, need amount) error {
 	if b.overTokens(spent.plus(need)) {
 		return fmt.Errorf("%w: %d of %d tokens are left, and the next call may take %d",
 			ErrBudget, max(0, b.Tokens-spent.tokens), b.Tokens, need.tokens)

@@ -88,8 +88,8 @@ type Message struct {
 	Text        string       `json:",omitempty"`
 	ToolCalls   []ToolCall   `json:",omitempty"`
 	ToolResults []ToolResult `json:",omitempty"`
-	// Opaque is the provider's own form of the turn, with the signed thinking
-	// that it wants back unchanged.
+	// Opaque is the turn as the provider sent it. It holds signed reasoning, which must be sent back
+	// unchanged.
 	Opaque json.RawMessage `json:",omitempty"`
 }
 
@@ -100,7 +100,7 @@ type Tool struct {
 	Schema      json.RawMessage // of its input, an object
 }
 
-// A ToolCall is the model's wish to have a tool called.
+// A ToolCall is the model's request to run a tool.
 type ToolCall struct {
 	ID    string
 	Name  string

@@ -14,10 +14,10 @@ type Cache interface {
 	Put(request Request, response Response)
 }
 
-// Spent is what a Meter's calls have taken so far.
+// Spent is the usage and cost of a Meter's calls so far.
 type Spent struct {
 	Usage
-	// Calls went to the model. Hits were answered from the cache, for nothing.
+	// Calls counts requests sent to the model. Hits counts free answers from the cache.
 	Calls, Hits int
 	// CostUSD is nil for a model without a price.
 	CostUSD *float64
@@ -77,7 +77,7 @@ func (m *Meter) Spent() Spent {
 // [ErrBudget] if the call cannot be paid for, or is cut off for that reason.
 func (m *Meter) Complete(ctx context.Context, request Request) (Response, error) {
 	request.MaxTokens = cmp.Or(request.MaxTokens, DefaultMaxTokens)
-	if response, found := m.recall(request); found {
+	if response, found := m.fromCache(request); found {
 		return response, nil
 	}
 	held, err := m.reserve(ctx, estimateInput(request), request.MaxTokens)
@@ -93,25 +93,25 @@ func (m *Meter) Complete(ctx context.Context, request Request) (Response, error)
 		return Response{}, err
 	case response.Stop == Truncated && held.output < request.MaxTokens:
 		return response, fmt.Errorf("%w: the reply was cut off at the %d tokens that were left", ErrBudget, held.output)
-	case m.cache != nil && worthKeeping(request, response):
+	case m.cache != nil && cacheable(request, response):
 		m.cache.Put(request, response)
 	}
 	return response, nil
 }
 
-func worthKeeping(request Request, response Response) bool {
+func cacheable(request Request, response Response) bool {
 	if response.Stop == Done {
 		return request.Accept == nil || request.Accept(response)
 	}
 	return response.Stop == ToolUse
 }
 
-func (m *Meter) recall(request Request) (Response, bool) {
+func (m *Meter) fromCache(request Request) (Response, bool) {
 	if m.cache == nil {
 		return Response{}, false
 	}
 	response, found := m.cache.Get(request)
-	if !found || !worthKeeping(request, response) {
+	if !found || !cacheable(request, response) {
 		return Response{}, false
 	}
 	m.mutex.Lock()
@@ -142,14 +142,14 @@ func (m *Meter) tryReserve(input, output int) (*reservation, <-chan struct{}, er
 	if m.fatal != nil {
 		return nil, nil, m.fatal
 	}
-	taken := charge{usd: m.usd, tokens: m.spent.Total()}
-	if least := m.budget.worstCase(input, min(output, usefulOutput)); !m.budget.covers(taken.plus(least)) {
-		return nil, nil, m.budget.refusal(taken, least)
+	taken := amount{usd: m.usd, tokens: m.spent.Total()}
+	if least := m.budget.worstCase(input, min(output, minOutputTokens)); !m.budget.covers(taken.plus(least)) {
+		return nil, nil, m.budget.exceededError(taken, least)
 	}
 	for other := range m.inFlight {
 		taken = taken.plus(m.budget.worstCase(other.input, other.output))
 	}
-	held := &reservation{input: input, output: m.budget.room(taken, input, output)}
+	held := &reservation{input: input, output: m.budget.affordableOutput(taken, input, output)}
 	if held.output < output && len(m.inFlight) > 0 {
 		return nil, m.settled, nil
 	}
@@ -166,9 +166,9 @@ func (m *Meter) settle(held *reservation, response Response, err error) {
 		m.spent.Usage = m.spent.plus(response.Usage)
 		m.usd += m.budget.cost(response.Usage)
 	case err == nil:
-		m.assume(held.input, min(held.output, estimateMessage(response.Message)))
+		m.countEstimate(held.input, min(held.output, estimateMessage(response.Message)))
 	case !errors.Is(err, ErrNotBilled):
-		m.assume(held.input, held.output)
+		m.countEstimate(held.input, held.output)
 	}
 	if errors.Is(err, ErrKeyRejected) || errors.Is(err, ErrSpendLimit) {
 		m.fatal = err
@@ -179,8 +179,8 @@ func (m *Meter) settle(held *reservation, response Response, err error) {
 	m.settled = make(chan struct{})
 }
 
-// assume counts a call whose usage nobody reported.
-func (m *Meter) assume(input, output int) {
+// countEstimate counts a call whose usage the provider did not report.
+func (m *Meter) countEstimate(input, output int) {
 	m.spent.Usage = m.spent.plus(Usage{Input: input, Output: output})
 	m.usd += m.budget.worstCase(input, output).usd
 	m.spent.Estimated = true

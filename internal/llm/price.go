@@ -26,7 +26,7 @@ func (p Price) Cost(usage Usage) float64 {
 	return cost / 1e6
 }
 
-// worstCost is Cost if all the input is of the dearest kind.
+// worstCost is Cost with all input at the highest input price.
 func (p Price) worstCost(input, output int) float64 {
 	p.Input = max(p.Input, p.CacheWrite, p.CacheRead)
 	return p.Cost(Usage{Input: input, Output: output})
@@ -39,7 +39,7 @@ const (
 	partOverhead    = 30
 )
 
-// estimateInput returns a count that a request's real one should stay under.
+// estimateInput returns an upper estimate of a request's input tokens.
 func estimateInput(request Request) int {
 	// The schema may go both into the prompt and beside it.
 	tokens := requestOverhead + 2*estimate(request.Schema)
@@ -66,8 +66,8 @@ func estimateMessage(message Message) int {
 	return max(tokens, estimate(message.Opaque))
 }
 
-// estimate errs high. Only lower-case words and spaces reliably merge into
-// longer tokens, so a flat rate would miss badly on hashes and minified code.
+// estimate returns an upper estimate of a text's tokens. Only lower-case words and spaces reliably
+// merge into longer tokens, so a flat rate would be far too low for hashes and minified code.
 func estimate[Text ~string | ~[]byte](text Text) int {
 	thirds := 0
 	for i := range len(text) {

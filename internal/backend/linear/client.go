@@ -5,7 +5,8 @@
 // get a UUID derived from the caller's key, so that even two machines racing
 // each other make only one.
 //
-// A ticketID is always a [pr.Ticket.ID]: an identifier does not outlast a move.
+// A ticketID is always a [pr.Ticket.ID], because an identifier such as ENG-7 changes when the ticket
+// moves.
 package linear
 
 import (

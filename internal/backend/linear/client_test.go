@@ -196,7 +196,7 @@ func TestRateLimitLastsAsItsHeadersSay(t *testing.T) {
 		headers string
 		want    time.Duration
 	}{
-		{"", blindWait},
+		{"", defaultRateLimitWait},
 		{"Retry-After=7", 7 * time.Second},
 		{"X-RateLimit-Requests-Reset=1", resetMargin},
 		{"X-RateLimit-Requests-Reset=4000000 X-RateLimit-Complexity-Reset=1005000", 5*time.Second + resetMargin},

@@ -15,41 +15,41 @@ var (
 	ErrUnauthorized = errors.New("the key for Linear was rejected: check " + keyVariable)
 )
 
-// A failure is a request that went wrong in any other way.
-type failure struct {
+// A requestError is any other failure of a request.
+type requestError struct {
 	message string
-	// transient failures may pass, and leave open whether a write took effect.
+	// transient means that a later attempt may succeed, and that a write may have taken effect.
 	transient bool
 }
 
-func (f *failure) Error() string { return f.message }
+func (f *requestError) Error() string { return f.message }
 
 func isTransient(err error) bool {
-	failed, ok := errors.AsType[*failure](err)
+	failed, ok := errors.AsType[*requestError](err)
 	return ok && failed.transient
 }
 
-// A problem is one entry in a reply's errors.
-type problem struct {
+// A graphError is one entry in a reply's errors.
+type graphError struct {
 	Message    string
 	Extensions struct{ Code, Type, UserPresentableMessage string }
 }
 
-type problems []problem
+type graphErrors []graphError
 
-// include reports whether a problem has one of these codes or types.
-func (p problems) include(kinds ...string) bool {
-	return slices.ContainsFunc(p, func(one problem) bool {
+// include reports whether any error has one of these codes or types.
+func (p graphErrors) include(kinds ...string) bool {
+	return slices.ContainsFunc(p, func(one graphError) bool {
 		return slices.Contains(kinds, one.Extensions.Code) || slices.Contains(kinds, one.Extensions.Type)
 	})
 }
 
-// missTicket goes by the wording, since the code is that of any bad input.
-func (p problems) missTicket() bool {
+// isMissingTicket checks the message, because Linear uses one code for all bad input.
+func (p graphErrors) isMissingTicket() bool {
 	return len(p) == 1 && slices.Contains([]string{"Entity not found", "Entity not found: Issue"}, strings.Split(p[0].Message, " - ")[0])
 }
 
-func (p problems) String() string {
+func (p graphErrors) String() string {
 	messages := make([]string, len(p))
 	for i, one := range p {
 		messages[i] = cmp.Or(one.Message, one.Extensions.Code, "an error without a message")
@@ -60,27 +60,27 @@ func (p problems) String() string {
 	return strings.Join(slices.Compact(messages), "; ")
 }
 
-// explain returns the error that a reply stands for, or nil.
-func (c *Client) explain(answer *reply) error {
+// replyError returns the error that a reply reports, or nil.
+func (c *Client) replyError(answer *reply) error {
 	transient := answer.status >= http.StatusInternalServerError || answer.status == http.StatusRequestTimeout ||
 		answer.Errors.include("INTERNAL_SERVER_ERROR", "internal error", "lock timeout")
 	switch {
 	case answer.status == http.StatusUnauthorized || answer.Errors.include("AUTHENTICATION_ERROR", "authentication error"):
 		return ErrUnauthorized
-	case answer.Errors.missTicket():
+	case answer.Errors.isMissingTicket():
 		return ErrNotFound
 	case len(answer.Errors) > 0:
-		return &failure{message: "Linear answered: " + c.key.redact(answer.Errors.String()), transient: transient}
+		return &requestError{message: "Linear answered: " + c.key.redact(answer.Errors.String()), transient: transient}
 	case answer.status == http.StatusNotFound || answer.status/100 == 3:
-		return &failure{message: "Linear answered " + answer.statusLine() + ": check " + urlVariable}
+		return &requestError{message: "Linear answered " + answer.statusLine() + ": check " + urlVariable}
 	case answer.status != http.StatusOK:
-		return &failure{message: "Linear answered " + answer.statusLine(), transient: transient}
+		return &requestError{message: "Linear answered " + answer.statusLine(), transient: transient}
 	case answer.Data == nil:
-		return incomplete("data")
+		return missingPart("data")
 	}
 	return nil
 }
 
-func incomplete(part string) error {
-	return &failure{message: "Linear's reply lacks its " + part, transient: true}
+func missingPart(part string) error {
+	return &requestError{message: "Linear's reply lacks its " + part, transient: true}
 }

@@ -16,8 +16,8 @@ type page[Node any] struct {
 	}
 }
 
-// readAll returns a whole list, of which the first page may be in hand. The
-// query takes $after and calls its list "page", at the top or under "issue".
+// readAll returns every page of a list. If first is set, it is used as the first page. The query takes
+// $after and calls its list "page", at the top or under "issue".
 func readAll[Node any](ctx context.Context, c *Client, operation string, variables object, first *page[Node]) ([]Node, error) {
 	var nodes []Node
 	seen := map[string]bool{"": true}
@@ -35,7 +35,7 @@ func readAll[Node any](ctx context.Context, c *Client, operation string, variabl
 			current = cmp.Or(data.Page, data.Issue.Page)
 		}
 		if current == nil || current.Nodes == nil || current.PageInfo == nil {
-			return nil, incomplete("list")
+			return nil, missingPart("list")
 		}
 		nodes = append(nodes, current.Nodes...)
 		if !current.PageInfo.HasNextPage {

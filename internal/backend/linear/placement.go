@@ -14,7 +14,8 @@ type Placement struct {
 	// State is one of that team's, or empty to leave the choice to Linear.
 	// "Canceled" also finds the team's state of that type under another name.
 	State string
-	// Labels are added. Each is the team's or the workspace's, and no group.
+	// Labels are added to the ticket. Each must belong to the team or the workspace, and must not be a
+	// group.
 	Labels []string
 }
 
@@ -38,29 +39,29 @@ type label struct {
 	Team    team // zero for the workspace's
 }
 
-// A place is a [Placement] in Linear's IDs.
-type place struct {
+// A placementIDs is a [Placement] in Linear's IDs.
+type placementIDs struct {
 	teamID, stateID string
 	labelIDs        []string
 }
 
 // resolve looks up a placement for a ticket that is now in the given team.
-func (c *Client) resolve(ctx context.Context, to Placement, owner team) (place, error) {
+func (c *Client) resolve(ctx context.Context, to Placement, owner team) (placementIDs, error) {
 	if to.Team != "" {
 		teams, err := c.teams.get(ctx, c, "Teams")
 		if err != nil {
-			return place{}, err
+			return placementIDs{}, err
 		}
-		if owner, err = pick(teams, to.Team, "team", "the workspace"); err != nil {
-			return place{}, err
+		if owner, err = findByName(teams, to.Team, "team", "the workspace"); err != nil {
+			return placementIDs{}, err
 		}
 	}
 	stateID, err := c.stateID(ctx, owner, to.State)
 	if err != nil {
-		return place{}, err
+		return placementIDs{}, err
 	}
 	labelIDs, err := c.labelIDs(ctx, owner, to.Labels)
-	return place{teamID: owner.ID, stateID: stateID, labelIDs: labelIDs}, err
+	return placementIDs{teamID: owner.ID, stateID: stateID, labelIDs: labelIDs}, err
 }
 
 func (c *Client) stateID(ctx context.Context, owner team, name string) (string, error) {
@@ -71,11 +72,11 @@ func (c *Client) stateID(ctx context.Context, owner team, name string) (string, 
 	if err != nil {
 		return "", err
 	}
-	states := where(all, func(one state) bool { return one.Team.ID == owner.ID })
-	found, err := pick(states, name, "state", "team "+owner.Name)
+	states := filter(all, func(one state) bool { return one.Team.ID == owner.ID })
+	found, err := findByName(states, name, "state", "team "+owner.Name)
 	if err != nil && strings.EqualFold(name, "Canceled") {
 		// Older teams give Duplicate this type too, but it means something else.
-		canceled := where(states, func(one state) bool { return one.Type == "canceled" && !strings.EqualFold(one.Name, "Duplicate") })
+		canceled := filter(states, func(one state) bool { return one.Type == "canceled" && !strings.EqualFold(one.Name, "Duplicate") })
 		if len(canceled) > 0 {
 			return canceled[0].ID, nil
 		}
@@ -92,12 +93,12 @@ func (c *Client) labelIDs(ctx context.Context, owner team, wanted []string) ([]s
 		return nil, err
 	}
 	usable := func(teamID string) []label {
-		return where(all, func(one label) bool { return one.Team.ID == teamID && !one.IsGroup })
+		return filter(all, func(one label) bool { return one.Team.ID == teamID && !one.IsGroup })
 	}
 	labels := append(usable(owner.ID), usable("")...)
 	var ids []string
 	for _, name := range wanted {
-		found, err := pick(labels, name, "label", "team "+owner.Name)
+		found, err := findByName(labels, name, "label", "team "+owner.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -108,8 +109,8 @@ func (c *Client) labelIDs(ctx context.Context, owner team, wanted []string) ([]s
 	return ids, nil
 }
 
-// pick returns the first choice with this name, or an error that lists them all.
-func pick[Choice named](choices []Choice, name, kind, owner string) (none Choice, err error) {
+// findByName returns the first choice with this name, or an error that lists them all.
+func findByName[Choice named](choices []Choice, name, kind, owner string) (none Choice, err error) {
 	for _, choice := range choices {
 		if strings.EqualFold(choice.name(), name) {
 			return choice, nil
@@ -130,6 +131,6 @@ func names[Item named](items []Item) []string {
 	return all
 }
 
-func where[Item any](items []Item, keep func(Item) bool) []Item {
+func filter[Item any](items []Item, keep func(Item) bool) []Item {
 	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !keep(item) })
 }

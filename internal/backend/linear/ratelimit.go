@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// blindWait is for a limit that names no time.
-	blindWait = 10 * time.Second
+	// defaultRateLimitWait applies when Linear does not say how long a limit lasts.
+	defaultRateLimitWait = 10 * time.Second
 	// resetMargin allows for a clock that is a little ahead of Linear's.
 	resetMargin = time.Second
 )
@@ -41,5 +41,5 @@ func (r *reply) rateLimit(now time.Time) (time.Duration, bool) {
 	case len(all) > 0:
 		return slices.Min(all), true
 	}
-	return blindWait, true
+	return defaultRateLimitWait, true
 }

@@ -51,7 +51,7 @@ func (c *Client) Mentioning(ctx context.Context, urls []string) ([]pr.Ticket, er
 			if seen[found.ID] || !slices.ContainsFunc(some, found.mentions) {
 				continue
 			}
-			if err := c.complete(ctx, &found); err != nil {
+			if err := c.readRemainingPages(ctx, &found); err != nil {
 				return nil, fmt.Errorf("reading ticket %s: %w", found.Identifier, err)
 			}
 			seen[found.ID] = true
@@ -75,13 +75,13 @@ func (c *Client) issue(ctx context.Context, id string) (*issue, error) {
 		return nil, err
 	}
 	if data.Issue == nil {
-		return nil, incomplete("ticket")
+		return nil, missingPart("ticket")
 	}
-	return data.Issue, c.complete(ctx, data.Issue)
+	return data.Issue, c.readRemainingPages(ctx, data.Issue)
 }
 
-// complete adds the labels and attachments beyond the first page.
-func (c *Client) complete(ctx context.Context, found *issue) (err error) {
+// readRemainingPages adds the labels and attachments beyond the first page.
+func (c *Client) readRemainingPages(ctx context.Context, found *issue) (err error) {
 	variables := object{"id": found.ID}
 	if found.Labels.Nodes, err = readAll(ctx, c, "TicketLabels", variables, &found.Labels); err != nil {
 		return err
@@ -100,7 +100,7 @@ func (i *issue) mentions(url string) bool {
 	return false
 }
 
-// continuesURL leaves out other scripts, which need no space after a URL.
+// continuesURL accepts only ASCII, because some languages put no space after a URL.
 func continuesURL(next rune) bool {
 	return next <= unicode.MaxASCII && (unicode.IsDigit(next) || unicode.IsLetter(next))
 }

@@ -28,7 +28,7 @@ type reply struct {
 	header http.Header
 
 	Data   *json.RawMessage
-	Errors problems
+	Errors graphErrors
 }
 
 func (r *reply) statusLine() string {
@@ -49,7 +49,7 @@ func (c *Client) newTransport() *retry.Transport {
 	return &retry.Transport{
 		Service: "Linear", Log: c.log, Sleep: c.sleep, MaxReply: maxReplyBytes,
 		Repeat: func(attempt retry.Attempt) bool {
-			return attempt.Repeatable() || attempt.IsSafe() && attempt.Err == nil && isTransient(c.explain(parseReply(attempt.Response, attempt.Body)))
+			return attempt.Repeatable() || attempt.IsSafe() && attempt.Err == nil && isTransient(c.replyError(parseReply(attempt.Response, attempt.Body)))
 		},
 		RateLimit: func(attempt retry.Attempt) (time.Duration, bool) {
 			return parseReply(attempt.Response, attempt.Body).rateLimit(time.Now())
@@ -77,7 +77,7 @@ func (c *Client) write(ctx context.Context, operation string, pending func() (ob
 	}
 	send := func() error { return c.mutate(ctx, operation, variables) }
 	err = retry.Write{Send: send, Lost: isTransient, TookEffect: isDone, Sleep: c.sleep}.Do(ctx)
-	if refusal, ok := errors.AsType[*failure](err); ok && !refusal.transient {
+	if refusal, ok := errors.AsType[*requestError](err); ok && !refusal.transient {
 		// Linear also refuses a write that another machine has just made.
 		if done, _ := isDone(); done {
 			return nil
@@ -92,7 +92,7 @@ func (c *Client) mutate(ctx context.Context, operation string, variables object)
 		return err
 	}
 	if !data.Result.Success {
-		return &failure{message: "Linear answered that the change did not succeed"}
+		return &requestError{message: "Linear answered that the change did not succeed"}
 	}
 	return nil
 }
@@ -108,11 +108,11 @@ func (c *Client) send(ctx context.Context, operation string, variables object, d
 	if err != nil {
 		return c.unreachable(ctx, err)
 	}
-	if err := c.explain(answer); err != nil {
+	if err := c.replyError(answer); err != nil {
 		return err
 	}
 	if err := json.Unmarshal(*answer.Data, data); err != nil {
-		return &failure{message: "cannot read Linear's reply: " + err.Error(), transient: true}
+		return &requestError{message: "cannot read Linear's reply: " + err.Error(), transient: true}
 	}
 	return nil
 }
@@ -154,5 +154,5 @@ func (c *Client) unreachable(ctx context.Context, err error) error {
 	if _, limited := errors.AsType[*retry.RateLimitError](err); limited || ctx.Err() != nil {
 		return err
 	}
-	return &failure{message: c.key.redact(fmt.Sprintf("cannot reach Linear at %s: %v", c.endpoint.Host, err)), transient: true}
+	return &requestError{message: c.key.redact(fmt.Sprintf("cannot reach Linear at %s: %v", c.endpoint.Host, err)), transient: true}
 }

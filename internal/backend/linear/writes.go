@@ -10,7 +10,7 @@ import (
 	"pullgate/internal/pr"
 )
 
-// Link attaches a URL to a ticket. One that is there already keeps its title.
+// Link attaches a URL to a ticket. An existing attachment keeps its title.
 func (c *Client) Link(ctx context.Context, ticketID, url, title string) error {
 	return c.write(ctx, "Link", func() (object, error) {
 		found, err := c.issue(ctx, ticketID)
@@ -21,7 +21,7 @@ func (c *Client) Link(ctx context.Context, ticketID, url, title string) error {
 	})
 }
 
-// Comment comments on a ticket, once for each key, whoever else is trying to.
+// Comment adds one comment for each key, even if several machines call it at once.
 func (c *Client) Comment(ctx context.Context, ticketID, key, body string) error {
 	return c.write(ctx, "Comment", func() (object, error) {
 		if done, err := c.Commented(ctx, ticketID, key); err != nil || done {
@@ -37,8 +37,8 @@ func (c *Client) Commented(ctx context.Context, ticketID, key string) (bool, err
 	return len(comments) > 0, err
 }
 
-// Move puts a ticket in its place with one write, or none if it is there.
-// A name that Linear does not know fails it before anything is written.
+// Move sets a ticket's team, state and labels in one write, or none if they are already set. An
+// unknown name is an error, and nothing is written.
 func (c *Client) Move(ctx context.Context, ticketID string, to Placement) error {
 	return c.write(ctx, "Move", func() (object, error) {
 		found, err := c.issue(ctx, ticketID)
@@ -49,14 +49,14 @@ func (c *Client) Move(ctx context.Context, ticketID string, to Placement) error 
 		if err != nil {
 			return nil, err
 		}
-		if input := found.changesToward(target); len(input) > 0 {
+		if input := found.changesFor(target); len(input) > 0 {
 			return object{"id": found.ID, "input": input}, nil
 		}
 		return nil, nil
 	})
 }
 
-func (i *issue) changesToward(target place) object {
+func (i *issue) changesFor(target placementIDs) object {
 	input := object{}
 	if target.teamID != i.Team.ID {
 		input["teamId"] = target.teamID
@@ -64,7 +64,7 @@ func (i *issue) changesToward(target place) object {
 	if target.stateID != "" && target.stateID != i.State.ID {
 		input["stateId"] = target.stateID
 	}
-	missing := where(target.labelIDs, func(id string) bool {
+	missing := filter(target.labelIDs, func(id string) bool {
 		return !slices.ContainsFunc(i.Labels.Nodes, func(has label) bool { return has.ID == id })
 	})
 	if len(missing) > 0 {
@@ -110,13 +110,13 @@ func (c *Client) Create(ctx context.Context, key string, ticket Draft) (pr.Ticke
 
 // IDFor returns the UUID of the ticket that [Client.Create] makes for a key.
 // All workspaces share Linear's UUIDs, so a key should be as unique as a URL.
-func IDFor(key string) string { return derive("ticket", key) }
+func IDFor(key string) string { return deriveUUID("ticket", key) }
 
-func commentID(ticketID, key string) string { return derive("comment", ticketID, key) }
+func commentID(ticketID, key string) string { return deriveUUID("comment", ticketID, key) }
 
-// derive hashes its parts into the shape of a version 4 UUID, the only kind
-// that Linear accepts. Changing it would repeat every earlier comment and ticket.
-func derive(parts ...string) string {
+// deriveUUID hashes its parts into a version 4 UUID, the only kind that Linear accepts. If the hash
+// changed, every earlier comment and ticket would be created again.
+func deriveUUID(parts ...string) string {
 	hash := sha256.New()
 	fmt.Fprint(hash, "pullgate")
 	for _, part := range parts {

@@ -18,7 +18,7 @@ import (
 
 const (
 	anthropicKey = "ANTHROPIC_API_KEY"
-	// systemBreakpoints is the four that a request may have, less one for the conversation.
+	// A request may have four cache breakpoints. One is kept for the conversation.
 	systemBreakpoints = 3
 )
 
@@ -29,13 +29,13 @@ type messagesAPI struct {
 	noEffort atomic.Bool // older models refuse the setting
 }
 
-func openAnthropic(id string, options Options) (choice, error) {
+func openAnthropic(id string, options Options) (selection, error) {
 	server, err := newEndpoint(anthropicKey, "ANTHROPIC_BASE_URL", "https://api.anthropic.com", options)
 	if err != nil {
-		return choice{}, err
+		return selection{}, err
 	}
 	if server.key == "" {
-		return choice{}, fmt.Errorf("%w: set %s", ErrNoKey, anthropicKey)
+		return selection{}, fmt.Errorf("%w: set %s", ErrNoKey, anthropicKey)
 	}
 	// Unlike a whole client, a service reads no profile, token file or variable.
 	service := anthropic.NewMessageService(
@@ -44,11 +44,11 @@ func openAnthropic(id string, options Options) (choice, error) {
 		option.WithHTTPClient(server),
 		option.WithMaxRetries(0),
 		option.WithoutOpenTelemetry(),
-		// The caller's context is the real limit. Without one of its own the
-		// SDK refuses a large max_tokens.
+		// The caller's context sets the real limit. The SDK needs a time-out of its own, or it refuses a large
+		// max_tokens.
 		option.WithRequestTimeout(time.Hour),
 	)
-	return choice{Model: &messagesAPI{id: id, service: service}, price: listPrice(id), identity: "anthropic " + server.url + " " + id}, nil
+	return selection{Model: &messagesAPI{id: id, service: service}, price: listPrice(id), identity: "anthropic " + server.url + " " + id}, nil
 }
 
 func (m *messagesAPI) Name() string    { return m.id }
@@ -60,7 +60,7 @@ func (m *messagesAPI) Complete(ctx context.Context, request llm.Request) (llm.Re
 	}
 	reply, err := m.service.New(ctx, anthropicRequest(m.id, request))
 	switch {
-	case request.Effort != "" && objectsTo(err, "effort"):
+	case request.Effort != "" && isRejection(err, "effort"):
 		m.noEffort.Store(true)
 		return m.Complete(ctx, request)
 	case err != nil:
@@ -68,7 +68,7 @@ func (m *messagesAPI) Complete(ctx context.Context, request llm.Request) (llm.Re
 	case reply == nil:
 		return llm.Response{}, errEmpty
 	}
-	return finish(anthropicResponse(reply))
+	return normalize(anthropicResponse(reply))
 }
 
 // anthropicRequest passes schemas on as they are written: a Go map would sort
@@ -92,7 +92,7 @@ func anthropicRequest(id string, request llm.Request) anthropic.MessageNewParams
 		}})
 	}
 	if len(request.Tools) > 0 {
-		// After a tool call, all of this is sent again.
+		// Cache the conversation, since it is sent again after each tool call.
 		params.CacheControl = anthropic.NewCacheControlEphemeralParam()
 	}
 	for _, message := range request.Messages {
@@ -126,10 +126,10 @@ func anthropicMessage(message llm.Message) anthropic.MessageParam {
 	}
 	var blocks []anthropic.ContentBlockParamUnion
 	for _, result := range message.ToolResults {
-		blocks = append(blocks, anthropic.NewToolResultBlock(result.ID, orNothing(result.Text), result.Failed))
+		blocks = append(blocks, anthropic.NewToolResultBlock(result.ID, orPlaceholder(result.Text), result.Failed))
 	}
 	if strings.TrimSpace(message.Text) != "" || len(blocks)+len(message.ToolCalls) == 0 {
-		blocks = append(blocks, anthropic.NewTextBlock(orNothing(message.Text)))
+		blocks = append(blocks, anthropic.NewTextBlock(orPlaceholder(message.Text)))
 	}
 	for _, call := range message.ToolCalls {
 		blocks = append(blocks, anthropic.NewToolUseBlock(call.ID, call.Input, call.Name))

@@ -15,11 +15,11 @@ import (
 	"pullgate/internal/render"
 )
 
-// The ready-made agents get no shell, file or web tool: what they read is a
-// stranger's text, and what they write may be posted.
+// The built-in agent commands get no shell, file or web tool, because they read untrusted text and
+// their output may be posted.
 const (
-	claudeLine = `claude --print --output-format text --tools "" --strict-mcp-config --setting-sources user --no-session-persistence`
-	codexLine  = `codex exec --sandbox read-only --skip-git-repo-check --ephemeral --ignore-user-config --color never` +
+	claudeCommand = `claude --print --output-format text --tools "" --strict-mcp-config --setting-sources user --no-session-persistence`
+	codexCommand  = `codex exec --sandbox read-only --skip-git-repo-check --ephemeral --ignore-user-config --color never` +
 		` -c features.shell_tool=false -c web_search=disabled -`
 )
 
@@ -31,11 +31,11 @@ type command struct {
 
 // openAgent never runs in the checkout, where an agent would load the settings
 // and hooks of the branch under review.
-func openAgent(program, line string) (choice, error) {
+func openAgent(program, line string) (selection, error) {
 	if _, err := exec.LookPath(program); err != nil {
-		return choice{}, fmt.Errorf("the model %s needs the program of that name: %w", program, err)
+		return selection{}, fmt.Errorf("the model %s needs the program of that name: %w", program, err)
 	}
-	return choice{Model: &command{name: program, line: line}, identity: "command:" + line}, nil
+	return selection{Model: &command{name: program, line: line}, identity: "command:" + line}, nil
 }
 
 func (c *command) Name() string    { return c.name }
@@ -52,7 +52,7 @@ func (c *command) Complete(ctx context.Context, request llm.Request) (llm.Respon
 	}
 	output, err := shell.Run(ctx, shell.Command{Line: c.line, Dir: dir, Stdin: taskText(request), Env: shell.WithoutTokens(os.Environ())})
 	if exit, failed := errors.AsType[*shell.ExitError](err); failed {
-		err = fmt.Errorf("the model's command failed (%w): %s", exit, lastWords(output))
+		err = fmt.Errorf("the model's command failed (%w): %s", exit, errorOutput(output))
 		if exit.NotFound() {
 			err = notBilled{err}
 		}
@@ -64,12 +64,12 @@ func (c *command) Complete(ctx context.Context, request llm.Request) (llm.Respon
 	if output.Cut {
 		response.Stop = llm.Truncated
 	}
-	return finish(response)
+	return normalize(response)
 }
 
-// lastWords is the end of what a failed command said, without any secret that
-// it had from the environment. Some agents report their errors on stdout.
-func lastWords(output shell.Output) string {
+// errorOutput returns the end of a failed command's output, with the environment's secrets masked.
+// Some agents print their errors on stdout.
+func errorOutput(output shell.Output) string {
 	words := strings.TrimSpace(output.Stderr)
 	if words == "" {
 		words = strings.TrimSpace(output.Stdout)

@@ -20,9 +20,8 @@ const (
 	maxReply    = 16 << 20
 )
 
-// An endpoint is the HTTP client of both SDKs. It tries again only where the
-// server has said that it did no work: a request whose reply was lost may have
-// been billed, and the budget has reserved for one.
+// An endpoint is the HTTP client of both SDKs. It repeats a request only when the server says that it
+// did no work. A request whose reply was lost may have been billed, and the budget covers only one.
 type endpoint struct {
 	url, host        string
 	key, keyVariable string
@@ -30,7 +29,7 @@ type endpoint struct {
 }
 
 func newEndpoint(keyVariable, urlVariable, defaultURL string, options Options) (*endpoint, error) {
-	address := strings.TrimRight(setting(urlVariable), "/")
+	address := strings.TrimRight(env(urlVariable), "/")
 	if address == "" {
 		address = defaultURL
 	}
@@ -38,12 +37,12 @@ func newEndpoint(keyVariable, urlVariable, defaultURL string, options Options) (
 	if err != nil || parsed.Host == "" || (parsed.Scheme != "https" && parsed.Scheme != "http") {
 		return nil, fmt.Errorf("%s must be an http or https URL", urlVariable)
 	}
-	server := &endpoint{url: address, host: parsed.Host, key: setting(keyVariable), keyVariable: keyVariable}
+	server := &endpoint{url: address, host: parsed.Host, key: env(keyVariable), keyVariable: keyVariable}
 	server.transport = &retry.Transport{
 		Service: parsed.Host, Log: options.Log,
 		Attempts: maxAttempts, FirstWait: time.Second, MaxWait: maxWait, Timeout: -1, MaxReply: maxReply,
 		Repeat: func(attempt retry.Attempt) bool {
-			return attempt.Err == nil && attempt.Response.StatusCode != http.StatusOK && server.refusal(attempt.Response, attempt.Body).passing()
+			return attempt.Err == nil && attempt.Response.StatusCode != http.StatusOK && server.statusError(attempt.Response, attempt.Body).retryable()
 		},
 		Sleep: func(ctx context.Context, wait time.Duration) error {
 			if err := retry.SleepFunc(options.Sleep).Wait(ctx, wait); err != nil {
@@ -69,8 +68,8 @@ func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
 	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body) // The transport has already read it.
-	refused := e.refusal(response, body)
-	if wait, told := retry.After(response); told && refused.passing() {
+	refused := e.statusError(response, body)
+	if wait, told := retry.After(response); told && refused.retryable() {
 		return nil, fmt.Errorf("%w; there is no time to wait %s for it", refused, wait.Round(time.Second))
 	}
 	return nil, refused

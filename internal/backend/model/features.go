@@ -20,21 +20,21 @@ const (
 
 func (f features) has(feature features) bool { return f&feature != 0 }
 
-// refusedFeature returns the part of a request that err objects to, if any.
-// Servers agree on no codes, so their words decide. One that cannot combine a
-// format with tools loses the format, as the prompt has the schema too.
-func refusedFeature(sent openai.ChatCompletionRequest, err error) features {
+// rejectedFeature returns the feature that err rejects, if any. Servers share no error codes, so the
+// message decides. If a server cannot combine a response format with tools, the format is dropped,
+// since the prompt also has the schema.
+func rejectedFeature(sent openai.ChatCompletionRequest, err error) features {
 	format := sent.ResponseFormat
 	switch {
 	case errors.Is(err, openai.ErrReasoningToolsRequireResponses):
 		return toolCalls
-	case sent.MaxCompletionTokens > 0 && objectsTo(err, "max_completion_tokens"):
+	case sent.MaxCompletionTokens > 0 && isRejection(err, "max_completion_tokens"):
 		return completionLimit
-	case sent.ReasoningEffort != "" && objectsTo(err, "reasoning", "think"):
+	case sent.ReasoningEffort != "" && isRejection(err, "reasoning", "think"):
 		return reasoningEffort
-	case format != nil && objectsTo(err, "response_format", "response format", "schema", "json_object", "json mode", "grammar"):
+	case format != nil && isRejection(err, "response_format", "response format", "schema", "json_object", "json mode", "grammar"):
 		return formatFeature(format)
-	case len(sent.Tools) > 0 && objectsTo(err, "tool", "function"):
+	case len(sent.Tools) > 0 && isRejection(err, "tool", "function"):
 		return toolCalls
 	}
 	return 0

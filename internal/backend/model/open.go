@@ -24,7 +24,7 @@ import (
 const (
 	// DefaultBudgetUSD is the usual value of [Options.BudgetUSD].
 	DefaultBudgetUSD = 1.00
-	// DefaultTokenCap bounds a model whose cost cannot.
+	// DefaultTokenCap limits the tokens of a model that has no price.
 	DefaultTokenCap = 1_000_000
 )
 
@@ -57,11 +57,11 @@ type Options struct {
 	Sleep func(context.Context, time.Duration) error
 }
 
-// A choice is a model before it has a budget.
-type choice struct {
+// A selection is the model that a name stands for, without its budget and cache.
+type selection struct {
 	llm.Model
 	price *llm.Price
-	// identity tells it from any model that might answer differently.
+	// identity separates its cached answers from those of any other model.
 	identity string
 }
 
@@ -76,7 +76,7 @@ func Open(spec string, options Options) (*llm.Meter, error) {
 		return nil, errors.New("a model's budget must be zero or more")
 	}
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	chosen, err := choose(spec, options)
+	chosen, err := selectModel(spec, options)
 	if err != nil {
 		return nil, err
 	}
@@ -87,11 +87,11 @@ func Open(spec string, options Options) (*llm.Meter, error) {
 	return llm.NewMeter(chosen.Model, budget, openCache(chosen, options)), nil
 }
 
-func choose(spec string, options Options) (choice, error) {
+func selectModel(spec string, options Options) (selection, error) {
 	switch spec {
 	case "":
-		if setting(anthropicKey) == "" {
-			return choice{}, ErrNoModel
+		if env(anthropicKey) == "" {
+			return selection{}, ErrNoModel
 		}
 		return openAnthropic(sonnet, options)
 	case "sonnet":
@@ -101,9 +101,9 @@ func choose(spec string, options Options) (choice, error) {
 	case "opus":
 		return openAnthropic(opus, options)
 	case "claude":
-		return openAgent(spec, claudeLine)
+		return openAgent(spec, claudeCommand)
 	case "codex":
-		return openAgent(spec, codexLine)
+		return openAgent(spec, codexCommand)
 	}
 	kind, rest, _ := strings.Cut(spec, ":")
 	if rest = strings.TrimSpace(rest); rest != "" {
@@ -113,14 +113,15 @@ func choose(spec string, options Options) (choice, error) {
 		case "openai":
 			return openOpenAI(rest, options)
 		case "command":
-			// The line may hold a key, and a model's name gets posted.
-			return choice{Model: &command{name: kind, line: rest, dir: options.Dir}, identity: spec}, nil
+			// The name is "command" and not the command line, which may hold a key. Names appear in posted
+			// reports.
+			return selection{Model: &command{name: kind, line: rest, dir: options.Dir}, identity: spec}, nil
 		}
 	}
-	return choice{}, fmt.Errorf("%q is not a model: use sonnet, haiku, opus, anthropic:ID, openai:ID, claude, codex, command:CMD or none", kind)
+	return selection{}, fmt.Errorf("%q is not a model: use sonnet, haiku, opus, anthropic:ID, openai:ID, claude, codex, command:CMD or none", kind)
 }
 
-func openCache(chosen choice, options Options) llm.Cache {
+func openCache(chosen selection, options Options) llm.Cache {
 	if options.NoCache {
 		return nil
 	}
@@ -132,15 +133,15 @@ func openCache(chosen choice, options Options) llm.Cache {
 	return answers
 }
 
-func setting(variable string) string { return strings.TrimSpace(os.Getenv(variable)) }
+func env(variable string) string { return strings.TrimSpace(os.Getenv(variable)) }
 
-// finish makes a reply's parts agree, whichever model it came from.
-func finish(response llm.Response) (llm.Response, error) {
+// normalize makes a reply's stop reason agree with its content, for every kind of model.
+func normalize(response llm.Response) (llm.Response, error) {
 	message := &response.Message
 	message.Role = llm.Assistant
 	switch {
 	case response.Stop != llm.Done && response.Stop != llm.ToolUse:
-		// A tool call in it may be only half there.
+		// A tool call in a reply that ended early may be incomplete.
 		message.ToolCalls, message.Opaque = nil, nil
 	case len(message.ToolCalls) > 0:
 		response.Stop = llm.ToolUse
@@ -152,8 +153,8 @@ func finish(response llm.Response) (llm.Response, error) {
 	return response, nil
 }
 
-// orNothing stands in for empty text, which providers refuse.
-func orNothing(text string) string {
+// orPlaceholder replaces empty text, which providers refuse.
+func orPlaceholder(text string) string {
 	if strings.TrimSpace(text) == "" {
 		return "(nothing)"
 	}

@@ -21,62 +21,62 @@ const (
 
 // chatAPI is a model on any server that speaks OpenAI's chat completions.
 type chatAPI struct {
-	id     string
-	client *openai.Client
-	log    *slog.Logger
-	lacks  atomic.Uint32 // the features that the server has been found to lack
+	id          string
+	client      *openai.Client
+	log         *slog.Logger
+	unsupported atomic.Uint32 // the features that the server has been found to lack
 }
 
-func openOpenAI(id string, options Options) (choice, error) {
+func openOpenAI(id string, options Options) (selection, error) {
 	server, err := newEndpoint(openAIKey, openAIURL, "https://api.openai.com/v1", options)
 	if err != nil {
-		return choice{}, err
+		return selection{}, err
 	}
-	if server.key == "" && setting(openAIURL) == "" {
-		return choice{}, fmt.Errorf("%w: set %s, or %s for a server of your own", ErrNoKey, openAIKey, openAIURL)
+	if server.key == "" && env(openAIURL) == "" {
+		return selection{}, fmt.Errorf("%w: set %s, or %s for a server of your own", ErrNoKey, openAIKey, openAIURL)
 	}
 	config := openai.DefaultConfig(server.key)
 	config.BaseURL, config.HTTPClient = server.url, server
 	chat := &chatAPI{id: id, client: openai.NewClientWithConfig(config), log: options.Log}
-	return choice{Model: chat, identity: "openai " + server.url + " " + id}, nil
+	return selection{Model: chat, identity: "openai " + server.url + " " + id}, nil
 }
 
 func (c *chatAPI) Name() string    { return c.id }
-func (c *chatAPI) UsesTools() bool { return !features(c.lacks.Load()).has(toolCalls) }
+func (c *chatAPI) UsesTools() bool { return !features(c.unsupported.Load()).has(toolCalls) }
 
-// Complete asks for everything, and then for less of what the server objects
-// to. Only a success proves that the objection was understood, and is remembered.
+// Complete first uses every feature, and drops those that the server rejects. A dropped feature is
+// remembered only once a request succeeds without it.
 func (c *chatAPI) Complete(ctx context.Context, request llm.Request) (llm.Response, error) {
-	lacks := features(c.lacks.Load())
+	unsupported := features(c.unsupported.Load())
 	for {
-		sent := chatRequest(c.id, request, lacks)
+		sent := chatRequest(c.id, request, unsupported)
 		reply, err := c.client.CreateChatCompletion(ctx, sent)
 		if err == nil {
-			if known := features(c.lacks.Or(uint32(lacks))); lacks.has(toolCalls) && !known.has(toolCalls) {
+			if known := features(c.unsupported.Or(uint32(unsupported))); unsupported.has(toolCalls) && !known.has(toolCalls) {
 				c.log.Info(c.id + " cannot call tools here, so it reads only its brief.")
 			}
-			return finish(chatResponse(reply, len(request.Messages)))
+			return normalize(chatResponse(reply, len(request.Messages)))
 		}
-		refused := refusedFeature(sent, err) &^ lacks
+		refused := rejectedFeature(sent, err) &^ unsupported
 		if refused == 0 {
 			return llm.Response{}, err
 		}
 		c.log.Debug("asking the model for less", "because", err)
-		lacks |= refused
+		unsupported |= refused
 	}
 }
 
-func chatRequest(id string, request llm.Request, lacks features) openai.ChatCompletionRequest {
-	chat := openai.ChatCompletionRequest{Model: id, ResponseFormat: chatFormat(request.Schema, lacks)}
-	if lacks.has(completionLimit) {
+func chatRequest(id string, request llm.Request, unsupported features) openai.ChatCompletionRequest {
+	chat := openai.ChatCompletionRequest{Model: id, ResponseFormat: chatFormat(request.Schema, unsupported)}
+	if unsupported.has(completionLimit) {
 		chat.MaxTokens = request.MaxTokens //nolint:staticcheck // Older servers know only this name.
 	} else {
 		chat.MaxCompletionTokens = request.MaxTokens
 	}
-	if !lacks.has(reasoningEffort) {
+	if !unsupported.has(reasoningEffort) {
 		chat.ReasoningEffort = string(request.Effort)
 	}
-	if !lacks.has(toolCalls) {
+	if !unsupported.has(toolCalls) {
 		for _, tool := range request.Tools {
 			chat.Tools = append(chat.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{
 				Name: tool.Name, Description: tool.Description, Parameters: tool.Schema,
@@ -93,23 +93,23 @@ func chatRequest(id string, request llm.Request, lacks features) openai.ChatComp
 	return chat
 }
 
-func chatFormat(schema json.RawMessage, lacks features) *openai.ChatCompletionResponseFormat {
+func chatFormat(schema json.RawMessage, unsupported features) *openai.ChatCompletionResponseFormat {
 	switch {
-	case schema == nil || lacks.has(jsonMode):
+	case schema == nil || unsupported.has(jsonMode):
 		return nil
-	case lacks.has(jsonSchema):
+	case unsupported.has(jsonSchema):
 		return &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
 	}
 	return &openai.ChatCompletionResponseFormat{
 		Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "answer", Schema: schema, Strict: !lacks.has(strictSchema)},
+		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "answer", Schema: schema, Strict: !unsupported.has(strictSchema)},
 	}
 }
 
 func chatMessages(message llm.Message) []openai.ChatCompletionMessage {
 	var messages []openai.ChatCompletionMessage
 	for _, result := range message.ToolResults {
-		text := orNothing(result.Text)
+		text := orPlaceholder(result.Text)
 		if result.Failed {
 			text = "Error: " + text
 		}
@@ -126,7 +126,7 @@ func chatMessages(message llm.Message) []openai.ChatCompletionMessage {
 		})
 	}
 	if len(turn.ToolCalls) == 0 {
-		turn.Content = orNothing(turn.Content)
+		turn.Content = orPlaceholder(turn.Content)
 	}
 	_ = json.Unmarshal(message.Opaque, &turn.ReasoningContent) // most turns have none
 	return append(messages, turn)
@@ -153,8 +153,8 @@ func chatResponse(reply openai.ChatCompletionResponse, turn int) llm.Response {
 	return response
 }
 
-// chatUsage counts as output whatever the total leaves unexplained, since some
-// servers report reasoning only there.
+// chatUsage counts all tokens beyond the prompt as output, since some servers report reasoning tokens
+// only in the total.
 func chatUsage(reported openai.Usage) llm.Usage {
 	usage := llm.Usage{Output: max(reported.CompletionTokens, reported.TotalTokens-reported.PromptTokens)}
 	if details := reported.PromptTokensDetails; details != nil {
@@ -182,7 +182,8 @@ func chatStop(reply openai.ChatCompletionChoice) llm.Stop {
 	}
 }
 
-// toolInput turns broken arguments into none, so that the tool says what it needs.
+// toolInput replaces invalid arguments with {}, so that the tool's error tells the model what it
+// needs.
 func toolInput(arguments string) json.RawMessage {
 	if !json.Valid([]byte(arguments)) {
 		arguments = "{}"

@@ -16,11 +16,12 @@ const (
 	haiku  = "claude-haiku-5-5"
 )
 
-// cacheWriteFactor is what writing to the five-minute prompt cache costs, against plain input.
+// cacheWriteFactor is the price of writing to the five-minute prompt cache, as a multiple of the input
+// price.
 const cacheWriteFactor = 1.25
 
-// listPrice returns nil for a model that it does not know. Where the price of a
-// cache read is not certain it is the usual tenth of input, which errs high.
+// listPrice returns nil for an unknown model. Where the price of a cache read is not published, it
+// assumes a tenth of the input price, which may be too high.
 func listPrice(id string) *llm.Price {
 	switch id {
 	case sonnet, "claude-sonnet-5-5":

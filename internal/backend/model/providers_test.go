@@ -281,25 +281,25 @@ func TestAnUnknownModelIsNamed(t *testing.T) {
 
 // As in github.com/The-PR-Agent/pr-agent/issues/1623.
 func TestASmallServerIsConstrainedAsFarAsItAllows(t *testing.T) {
-	for lacks, want := range map[string]string{
+	for unsupported, want := range map[string]string{
 		"max_completion_tokens": `"max_tokens":32000`,
 		"reasoning_effort":      `"json_schema"`,
 		"json_schema":           `"json_object"`,
 		"tools":                 `"json_schema"`,
 		"tools json_object json_schema reasoning_effort max_completion_tokens": "JSON Schema",
 	} {
-		server := serve(t, fake.World{Keyless: true, Lacks: strings.Fields(lacks), Answer: fake.Script(fake.Reply{Text: "<think>{hm}</think>\n{}"})})
+		server := serve(t, fake.World{Keyless: true, Lacks: strings.Fields(unsupported), Answer: fake.Script(fake.Reply{Text: "<think>{hm}</think>\n{}"})})
 		t.Setenv(openAIKey, "")
 		model, request := open(t, local), fullQuestion()
 		if response, err := model.Complete(t.Context(), request); err != nil || response.Message.Text != "{}" {
-			t.Fatalf("%s: got %+v, %v", lacks, response, err)
+			t.Fatalf("%s: got %+v, %v", unsupported, response, err)
 		}
 		learning := len(server.Calls())
 		request.Messages[0].Text = "And this."
 		_, _ = model.Complete(t.Context(), request)
 		later := server.Calls()[learning:]
-		if len(later) != 1 || !strings.Contains(later[0].Body, want) || later[0].Header.Get("Authorization") != "" || model.UsesTools() == strings.Contains(lacks, "tools") {
-			t.Errorf("%s: then sent %+v", lacks, later)
+		if len(later) != 1 || !strings.Contains(later[0].Body, want) || later[0].Header.Get("Authorization") != "" || model.UsesTools() == strings.Contains(unsupported, "tools") {
+			t.Errorf("%s: then sent %+v", unsupported, later)
 		}
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// settle fills in the defaults, and reports what cannot be.
-func (w *World) settle() error {
+// fillDefaults fills in the defaults, and returns an error if the world is inconsistent.
+func (w *World) fillDefaults() error {
 	if w.Teams == nil {
 		w.Teams = []*Team{
 			{Name: "Community", Key: "GHC"}, {Name: "Engineering", Key: "ENG"}, {Name: "NODES", Key: "NODE"},
@@ -20,17 +20,17 @@ func (w *World) settle() error {
 		w.Labels = []string{"bug", "feature", "enhancement", "GitHub", "Community PR", "community-pr"}
 	}
 	for _, team := range w.Teams {
-		team.settle()
+		team.fillDefaults()
 	}
 	for _, ticket := range w.Tickets {
-		if err := w.settleTicket(ticket); err != nil {
+		if err := w.fillTicketDefaults(ticket); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *Team) settle() {
+func (t *Team) fillDefaults() {
 	t.Key = cmp.Or(t.Key, strings.ToUpper(strings.ReplaceAll(t.Name, " ", "")))
 	if len(t.States) == 0 {
 		t.States = []State{
@@ -43,7 +43,7 @@ func (t *Team) settle() {
 	}
 }
 
-func (w *World) settleTicket(ticket *Ticket) error {
+func (w *World) fillTicketDefaults(ticket *Ticket) error {
 	team := w.teamFor(ticket)
 	ticket.Team = team.Name
 	if ticket.Identifier == "" {
@@ -75,7 +75,7 @@ func (w *World) teamFor(ticket *Ticket) *Team {
 	}
 	if team == nil {
 		team = &Team{Name: cmp.Or(ticket.Team, key, "Team"), Key: key}
-		team.settle()
+		team.fillDefaults()
 		w.Teams = append(w.Teams, team)
 	}
 	return team

@@ -106,7 +106,7 @@ func (w *World) place(ticket *Ticket, input args, labelIDs []string) error {
 			return notFound("IssueLabel")
 		case added.group:
 			return refusal("A label group cannot be applied to an issue")
-		case !added.serves(team):
+		case !added.availableTo(team):
 			return refusal("LabelIds for incorrect team")
 		case !slices.Contains(ticket.Labels, added.name):
 			ticket.Labels = append(ticket.Labels, added.name)

@@ -33,7 +33,7 @@ func (w *World) query() object {
 				comments = append(comments, ticket.Comments...)
 			}
 			return page(given, slices.DeleteFunc(comments, func(comment Comment) bool {
-				return !passes(comment.node(), given.Input("filter"))
+				return !matchesFilter(comment.node(), given.Input("filter"))
 			}), Comment.node)
 		},
 		"teams":          func(given args) any { return page(given, w.Teams, (*Team).node) },
@@ -50,17 +50,17 @@ func (w *World) visible(given args) []*Ticket {
 
 func (w *World) search(given args) []*Ticket {
 	return slices.DeleteFunc(w.visible(given), func(ticket *Ticket) bool {
-		return !passes(object{"description": ticket.Description}, given.Input("filter"))
+		return !matchesFilter(object{"description": ticket.Description}, given.Input("filter"))
 	})
 }
 
-// passes applies a filter to an object's text fields.
-func passes(fields object, filter args) bool {
+// matchesFilter applies a filter to an object's text fields.
+func matchesFilter(fields object, filter args) bool {
 	for name := range filter {
 		parts, _ := filter[name].([]any)
 		holds := func(part any) bool {
 			inner, _ := part.(map[string]any)
-			return passes(fields, inner)
+			return matchesFilter(fields, inner)
 		}
 		var passed bool
 		switch name {

@@ -96,7 +96,7 @@ func (s *Server) Update(change func(*World)) {
 	s.state.Lock()
 	defer s.state.Unlock()
 	change(s.world)
-	if err := s.world.settle(); err != nil {
+	if err := s.world.fillDefaults(); err != nil {
 		s.t.Errorf("fake Linear: %v", err)
 	}
 }

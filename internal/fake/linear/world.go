@@ -98,7 +98,7 @@ func (l label) id() string {
 	return uuid("label", l.team.Key, l.name)
 }
 
-func (l label) serves(team *Team) bool { return l.team == nil || l.team == team }
+func (l label) availableTo(team *Team) bool { return l.team == nil || l.team == team }
 
 // labels lists the teams' labels before the workspace's.
 func (w *World) labels() (all []label) {
@@ -118,7 +118,7 @@ func (w *World) labels() (all []label) {
 
 // label returns what a name means on a team's ticket, or the zero label.
 func (w *World) label(team *Team, name string) label {
-	return find(w.labels(), func(one label) bool { return one.name == name && one.serves(team) })
+	return find(w.labels(), func(one label) bool { return one.name == name && one.availableTo(team) })
 }
 
 // nextIdentifier never reuses one that a ticket has left behind.

@@ -126,7 +126,7 @@ type Server struct {
 	calls []Call
 }
 
-// A protocol is one provider's side of the wire.
+// A protocol is one provider's request and reply format.
 type protocol interface {
 	// read fills in a call from its Header and Body.
 	read(call *Call) *Fault
@@ -180,7 +180,7 @@ func (s *Server) handler(wire protocol) http.HandlerFunc {
 		serial := len(s.calls)
 		s.mutex.Unlock()
 		if reply.Fault == nil {
-			reply = s.world.Answer(call).filledIn(call, serial)
+			reply = s.world.Answer(call).withDefaults(call, serial)
 		}
 
 		writer.Header().Set("Content-Type", "application/json")
@@ -199,7 +199,7 @@ func (s *Server) handler(wire protocol) http.HandlerFunc {
 	}
 }
 
-func (r Reply) filledIn(call Call, serial int) Reply {
+func (r Reply) withDefaults(call Call, serial int) Reply {
 	r.ToolCalls = slices.Clone(r.ToolCalls)
 	for i := range r.ToolCalls {
 		r.ToolCalls[i].ID = fmt.Sprintf("tool_%d_%d", serial, i)

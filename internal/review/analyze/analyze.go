@@ -32,7 +32,7 @@ func Run(ctx context.Context, masked diff.Change, reviewed []diff.File, config p
 	return finding.Merge(found), err
 }
 
-// linesAfter returns the whole new file, or what its hunks show where that is not to be had.
+// linesAfter returns the whole new file. If that cannot be read, it returns the lines in the hunks.
 func linesAfter(ctx context.Context, change diff.Change, file diff.File) []diff.Line {
 	if change.Head != nil {
 		if text, err := change.Head.Read(ctx, file.Path); err == nil {

@@ -15,7 +15,7 @@ import (
 func conflictMarkers(ctx context.Context, change diff.Change, reviewed []diff.File) []finding.Finding {
 	var found []finding.Finding
 	for _, file := range reviewed {
-		if !slices.ContainsFunc(file.Added(), func(line diff.Line) bool { return markerOf(line.Text) != 0 }) || quotesConflicts(file.Path) {
+		if !slices.ContainsFunc(file.Added(), func(line diff.Line) bool { return markerOf(line.Text) != 0 }) || isConflictFixture(file.Path) {
 			continue
 		}
 		lines := linesAfter(ctx, change, file)
@@ -72,8 +72,8 @@ func markerOf(line string) byte {
 	return 0
 }
 
-// quotesConflicts spots the files whose business is to hold a conflict.
-func quotesConflicts(file string) bool {
+// isConflictFixture reports whether a file is meant to contain conflict markers.
+func isConflictFixture(file string) bool {
 	return slices.Contains([]string{".diff", ".patch", ".rej"}, path.Ext(file)) ||
 		filekind.IsTest(file) && strings.Contains(strings.ToLower(file), "conflict")
 }

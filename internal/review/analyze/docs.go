@@ -42,7 +42,7 @@ func staleDocs(ctx context.Context, change diff.Change, reviewed []diff.File, co
 	var found []finding.Finding
 	byDoc := map[string][]diff.Match{}
 	for _, match := range matches {
-		if filekind.IsDoc(match.Path) && describesToday(match.Path, config) {
+		if filekind.IsDoc(match.Path) && isCurrentDoc(match.Path, config) {
 			byDoc[match.Path] = append(byDoc[match.Path], match)
 		}
 	}
@@ -64,14 +64,14 @@ func staleLines(ctx context.Context, change diff.Change, matches []diff.Match, g
 	reported := map[string]bool{}
 	for _, match := range matches {
 		name, claim := gone.mentionedIn(match)
-		if name == "" || reported[name] || tellsOfRemoval(match.Text) {
+		if name == "" || reported[name] || mentionsRemoval(match.Text) {
 			continue
 		}
 		if page == nil {
 			lines = linesAfter(ctx, change, file)
 			page = finding.NewFileLines(file.Path, lines)
 		}
-		// A line that this change wrote knows of the removal.
+		// A line added by this change was written with the removal in mind.
 		index, ok := slices.BinarySearchFunc(lines, match.Line, func(line diff.Line, number int) int { return line.New - number })
 		if !ok || lines[index].Op == diff.Add {
 			continue
@@ -86,8 +86,8 @@ func staleLines(ctx context.Context, change diff.Change, matches []diff.Match, g
 	return found
 }
 
-// describesToday leaves out the documents that record the past, or another project.
-func describesToday(doc string, config policy.Review) bool {
+// isCurrentDoc is false for documents about the past or about another project.
+func isCurrentDoc(doc string, config policy.Review) bool {
 	records := strings.Trim(path.Clean(config.Documentation.DecisionRecordsPath), "/")
 	if strings.HasPrefix(doc, records+"/") || filekind.Of(doc, policy.Files{}).Mechanical() ||
 		strings.Contains(doc, "testdata/") || strings.Contains(doc, "fixtures") {
@@ -101,7 +101,7 @@ func describesToday(doc string, config policy.Review) bool {
 	}) && !containsAny(strings.ToLower(doc), "release-notes", "release_notes", "migration-guide", "migration_guide")
 }
 
-func tellsOfRemoval(line string) bool {
+func mentionsRemoval(line string) bool {
 	return containsAny(strings.ToLower(line), "was removed", "been removed", "removed in", "no longer", "formerly", "renamed", "replaced by")
 }
 

@@ -42,7 +42,7 @@ func privateKeys(text string) []secret {
 	for line := range strings.Lines(text) {
 		if body := strings.TrimSuffix(strings.Trim(line, " \t\r\n,;"+quotes), `\n`); isKeyWidth(len(body)) && isEncoded(body) {
 			start := offset + strings.Index(line, body)
-			found = append(found, secret{start: start, end: start + len(body), rule: privateKeyRule, quiet: true})
+			found = append(found, secret{start: start, end: start + len(body), rule: privateKeyRule, maskOnly: true})
 		}
 		offset += len(line)
 	}
@@ -69,7 +69,7 @@ func keyLines(text string, from, to int) []secret {
 		case len(found) == 0 && start-from > longestHeader, len(found) > 0 && (start-reached > longestGap || ended && !isFull):
 			return found
 		case isFull || len(found) > 0:
-			found = append(found, secret{start: start, end: end, rule: privateKeyRule, quiet: len(found) > 0})
+			found = append(found, secret{start: start, end: end, rule: privateKeyRule, maskOnly: len(found) > 0})
 			reached, ended = end, end-start < fullRun
 		}
 	}

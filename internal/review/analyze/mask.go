@@ -22,18 +22,18 @@ func Mask(change diff.Change) (masked diff.Change, mask func(string) string, sec
 	for i := range masked.Files {
 		leaks[i] = maskHunks(&masked.Files[i], values)
 	}
-	hide := newMasker(values)
+	masking := newMasker(values)
 	for i, file := range masked.Files {
-		hide.repeats(file)
+		masking.maskKnownValues(file)
 		secrets = append(secrets, report(file, leaks[i])...)
 	}
-	mask = func(text string) string { return hide.text("", text) }
+	mask = func(text string) string { return masking.text("", text) }
 	masked.Title, masked.Description = mask(change.Title), mask(change.Description)
 	masked.Criteria = slices.Clone(change.Criteria)
 	for i, criterion := range masked.Criteria {
 		masked.Criteria[i].Text = mask(criterion.Text)
 	}
-	masked.Head, masked.Base = hide.tree(change.Head), hide.tree(change.Base)
+	masked.Head, masked.Base = masking.tree(change.Head), masking.tree(change.Base)
 	return masked, mask, finding.Merge(secrets)
 }
 
@@ -61,7 +61,7 @@ func maskHunks(file *diff.File, values map[string]bool) []leak {
 					values[value] = true
 				}
 			}
-			overwrite(masked, other, side, strings.Split(blot(text, found), "\n"))
+			overwrite(masked, other, side, strings.Split(redact(text, found), "\n"))
 			leaks = append(leaks, leaksIn(file.Path, text, side, found)...)
 		}
 		file.Hunks[i].Lines = masked
@@ -83,8 +83,8 @@ func overwrite(lines []diff.Line, other diff.Op, side []diff.Line, texts []strin
 	}
 }
 
-// blot puts the mask in place of secrets, once on each line that they touch.
-func blot(text string, secrets []secret) string {
+// redact replaces secrets with the mask, once on each line that they touch.
+func redact(text string, secrets []secret) string {
 	if len(secrets) == 0 {
 		return text
 	}
@@ -118,11 +118,12 @@ func (m masker) text(file, text string) string {
 	if text == "" {
 		return ""
 	}
-	return m.known.Replace(blot(text, scan(file, text)))
+	return m.known.Replace(redact(text, scan(file, text)))
 }
 
-// repeats masks the known values in hunks that have been scanned, and their headings.
-func (m masker) repeats(file diff.File) {
+// maskKnownValues masks further occurrences of the known secrets in scanned hunks, and in their
+// headings.
+func (m masker) maskKnownValues(file diff.File) {
 	for i, hunk := range file.Hunks {
 		file.Hunks[i].Section = m.text(file.Path, hunk.Section)
 		for j, line := range hunk.Lines {
@@ -140,16 +141,15 @@ func (m masker) tree(tree diff.Tree) diff.Tree {
 
 type maskedTree struct {
 	diff.Tree
-	hide masker
+	masking masker
 }
 
 func (t maskedTree) Read(ctx context.Context, path string) (string, error) {
 	text, err := t.Tree.Read(ctx, path)
-	return t.hide.text(path, text), err
+	return t.masking.text(path, text), err
 }
 
-// Search leaves out the lines that matched only by their secret, which could
-// otherwise be spelt out by guesses.
+// Search omits lines that match only inside a secret. Otherwise repeated searches could reveal it.
 func (t maskedTree) Search(ctx context.Context, query diff.Query) ([]diff.Match, error) {
 	matches, err := t.Tree.Search(ctx, query)
 	pattern, invalid := query.Regexp()
@@ -159,7 +159,7 @@ func (t maskedTree) Search(ctx context.Context, query diff.Query) ([]diff.Match,
 	var kept []diff.Match
 	files := map[string][]string{}
 	for _, match := range matches {
-		text := t.hide.text(match.Path, match.Text)
+		text := t.masking.text(match.Path, match.Text)
 		if text == match.Text && needsContext(match) {
 			text = t.lineOf(ctx, match, files)
 		}
@@ -170,15 +170,15 @@ func (t maskedTree) Search(ctx context.Context, query diff.Query) ([]diff.Match,
 	return kept, err
 }
 
-// needsContext spots a line that may be a secret by the lines around it: a
-// value that stands alone, as a key's last line does, or an entry of a manifest.
+// needsContext reports whether only the surrounding lines can show that a line is a secret, as with a
+// key's last line or a value in a Kubernetes manifest.
 func needsContext(match diff.Match) bool {
 	value := match.Text
 	if isYAML(match.Path) {
 		value = value[strings.IndexByte(value, ':')+1:]
 	}
 	value = strings.TrimSuffix(strings.Trim(value, " \t\r,;+"+quotes), `\n`)
-	return hasOpaqueWord(value) && !strings.ContainsAny(value, " (.")
+	return hasTokenLikeWord(value) && !strings.ContainsAny(value, " (.")
 }
 
 // lineOf takes a match's line from its masked file. One that cannot be checked is masked whole.

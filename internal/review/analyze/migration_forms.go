@@ -13,11 +13,11 @@ const (
 	quotes  = "\"'`"
 	sqlName = `(?:\w+|\\?"\w+\\?"|` + "\\\\?`\\w+\\\\?`" + `|\[\w+\])`
 	table   = `(?P<table>(?:` + sqlName + `\.)*` + sqlName + `)`
-	// sql is where a statement can start, which keeps out a message that mentions one.
+	// sql matches where a statement can start, so that a message which mentions one does not count.
 	sql = `(?im)(?:^|[;>` + quotes + `]|\bsql:)[ \t]*`
-	// sqlEnd is where one ends: at a semicolon, or with a string to which nothing is joined.
+	// sqlEnd matches where it ends: at a semicolon, or at the end of a string that is not concatenated.
 	sqlEnd = `\s*(?:$\s*(?:(?-i:SQL|GO)\b|\z)|;|\z|</|[` + quotes + `]+(?:[ \t]*[;,]|\s*\)|\s*\z|[ \t\r]*\n\s*\w))`
-	// argument is a call's first, as a string or a symbol.
+	// argument matches a call's first argument, as a string or a symbol.
 	argument = `[ (]\s*(?:\w+[:=]\s*|table\()?[:` + quotes + `](?P<table>[\w.]+)`
 	// xmlTable is a Liquibase element's table.
 	xmlTable = `\b[^>]*?tableName="(?P<table>\w+)"`
@@ -28,11 +28,11 @@ var statementForms = sync.OnceValue(func() []statementForm {
 		return statementForm{does, regexp.MustCompile(pattern)}
 	}
 	return []statementForm{
-		form(names, `(?i)\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?`+table),
-		form(names, `\b(?:Schema::table|batch_alter_table|change_table|alterTable|alter table|schema\.table)`+argument),
+		form(selectsTable, `(?i)\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?`+table),
+		form(selectsTable, `\b(?:Schema::table|batch_alter_table|change_table|alterTable|alter table|schema\.table)`+argument),
 		form(creates, `(?i)\bcreate\s+(?:(?:global|local|temp|temporary|unlogged|virtual)\s+)*table\s+(?:if\s+not\s+exists\s+)?`+table),
 		form(creates, `\b(?:create_table|[cC]reateTable|Schema::create|CreateModel|new Table\(\{\s*name:|create table)`+argument+`|<createTable`+xmlTable),
-		form(takesName, `(?i)\brename\s+(?:table\s+\S+\s+)?to\s+`+table),
+		form(renamesTo, `(?i)\brename\s+(?:table\s+\S+\s+)?to\s+`+table),
 
 		form(dropsTable, sql+`(?P<at>drop)\s+table\s+(?:if\s+exists\s+)?`+table+`(?:\s+(?:cascade|restrict|purge))?(?:\s*[,;<`+quotes+`]|\s*$)`),
 		form(dropsTable, `\b(?:drop_table|[dD]ropTable(?:IfExists)?|Schema::drop(?:IfExists)?|DeleteModel|drop(?:_if_exists)?[ (]table)`+argument+`|<dropTable`+xmlTable),
@@ -57,7 +57,7 @@ var (
 		return regexp.MustCompile(`(?i)^\s*(?:--|#)[-\s]*(?:\+goose\s+|\+migrate\s+|migrate:|//\s*@|!)?` +
 			`(?:(up|ups|changeset \S.*)|down|downs|undo|rollback)(?:\s+migration|\s+transaction:\w+|\s+notransaction)?[-:\s]*$`)
 	})
-	// rollback opens a function, a block or an argument that runs on the way down.
+	// rollback matches the start of a function, block or argument that runs only on rollback.
 	rollback = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:\b(?:def|function|func|fn|void|const|async|exports)[ .]+(?:self\.|\([^)]*\) )?|^[\s<-]*|\bdir(?:ection)?\.)` +
 			`(?:[dD]own(?:grade\w*|[A-Z_\d]\w*)?|safeDown|[rR]ollback\w*|[rR]everse\w*|backwards?\w*|revert\w*|undo\w*)\b(?:[ \t\r]*$|\s*[({:=>]|\s+do\b)|` +
@@ -99,8 +99,8 @@ func forwardPart(file, text string) string {
 	return string(forward)
 }
 
-// A downSection follows a migration line by line. Its methods return the
-// offset from which a line belongs to the way down, or -1.
+// A downSection tracks the rollback part of a migration, line by line. Its methods return the offset
+// where that part starts in a line, or -1.
 type downSection struct {
 	inComments, inBlock bool
 	indent              int

@@ -14,7 +14,7 @@ import (
 	"pullgate/internal/rules/filekind"
 )
 
-// destructiveMigrations reports the added statements that lose data on the way up.
+// destructiveMigrations reports added statements that lose data when the migration is applied.
 func destructiveMigrations(ctx context.Context, change diff.Change, reviewed []diff.File) []finding.Finding {
 	files := slices.DeleteFunc(slices.Clone(change.Files), func(file diff.File) bool {
 		return filekind.RiskOf(file.Path) != filekind.Migration || filekind.IsTest(file.Path) || isRollbackFile(file.Path) || len(file.Added()) == 0
@@ -25,12 +25,12 @@ func destructiveMigrations(ctx context.Context, change diff.Change, reviewed []d
 	for _, file := range reviewed {
 		isReviewed[file.Path] = true
 	}
-	var steps []step
+	var statements []statement
 	for _, file := range files {
-		steps = append(steps, stepsOf(file.Path, linesAfter(ctx, change, file))...)
+		statements = append(statements, statementsOf(file.Path, linesAfter(ctx, change, file))...)
 	}
 	var found []finding.Finding
-	for _, each := range losses(steps) {
+	for _, each := range destructive(statements) {
 		if isReviewed[each.path] {
 			found = append(found, each.page.Place(each.index, each.describe()))
 		}
@@ -42,21 +42,21 @@ func destructiveMigrations(ctx context.Context, change diff.Change, reviewed []d
 type action int
 
 const (
-	// names only says which table the next statements are about.
-	names action = iota
+	// selectsTable only says which table the next statements change.
+	selectsTable action = iota
 	creates
-	// takesName renames another table to this one.
-	takesName
+	// renamesTo renames another table to this one.
+	renamesTo
 	dropsTable
 	dropsColumn
 	empties
 )
 
-// A step is an added statement of a migration.
-type step struct {
+// A statement is an added statement of a migration.
+type statement struct {
 	action action
 	table  string
-	// guarded says that it allows for a table that does not exist.
+	// guarded means that it has IF EXISTS.
 	guarded bool
 	offset  int
 	path    string
@@ -64,48 +64,48 @@ type step struct {
 	index   int
 }
 
-func stepsOf(file string, lines []diff.Line) []step {
+func statementsOf(file string, lines []diff.Line) []statement {
 	text := forwardPart(file, joined(lines))
-	var steps []step
+	var statements []statement
 	for _, form := range statementForms() {
 		for _, match := range form.pattern.FindAllStringSubmatchIndex(text, -1) {
-			if each, ok := form.step(text, match); ok {
-				steps = append(steps, each)
+			if each, ok := form.parse(text, match); ok {
+				statements = append(statements, each)
 			}
 		}
 	}
-	slices.SortStableFunc(steps, func(a, b step) int { return a.offset - b.offset })
+	slices.SortStableFunc(statements, func(a, b statement) int { return a.offset - b.offset })
 	page, starts, current := finding.NewFileLines(file, lines), startsOf(text), ""
-	for i := range steps {
-		each := &steps[i]
+	for i := range statements {
+		each := &statements[i]
 		current = cmp.Or(each.table, current)
 		if each.action == dropsColumn {
 			each.table = current
 		}
 		each.path, each.page, each.index = file, page, starts.indexAt(each.offset)
 	}
-	return slices.DeleteFunc(steps, func(each step) bool { return lines[each.index].Op != diff.Add })
+	return slices.DeleteFunc(statements, func(each statement) bool { return lines[each.index].Op != diff.Add })
 }
 
-// losses keeps the steps that destroy data which was there before the change.
-func losses(steps []step) []step {
+// destructive returns the statements that destroy data which existed before the change.
+func destructive(statements []statement) []statement {
 	createdLater, replacedLater := map[string]int{}, map[string]int{}
-	for i, each := range steps {
+	for i, each := range statements {
 		switch each.action {
 		case creates:
 			createdLater[each.table] = i
-		case takesName:
+		case renamesTo:
 			replacedLater[each.table] = i
 		}
 	}
-	var lost []step
+	var lost []statement
 	created := map[string]bool{}
-	for i, each := range steps {
+	for i, each := range statements {
 		switch {
 		case each.action == creates:
 			created[each.table] = true
 		case each.action < dropsTable, each.table != "" && created[each.table]:
-		// DROP IF EXISTS makes way for a new table, and a copy that takes the name is how SQLite alters one.
+		// DROP IF EXISTS often precedes CREATE. SQLite alters a table by dropping it and renaming a copy.
 		case each.action == dropsTable && (each.guarded && createdLater[each.table] > i || replacedLater[each.table] > i):
 		case len(lost) == 0 || lost[len(lost)-1].path != each.path || lost[len(lost)-1].index != each.index:
 			lost = append(lost, each)
@@ -114,7 +114,7 @@ func losses(steps []step) []step {
 	return lost
 }
 
-func (s step) describe() finding.Finding {
+func (s statement) describe() finding.Finding {
 	table := "a table"
 	if s.table != "" {
 		table = fmt.Sprintf("the table `%s`", s.table)
@@ -135,14 +135,14 @@ type statementForm struct {
 	pattern *regexp.Regexp
 }
 
-func (f statementForm) step(text string, match []int) (step, bool) {
-	found := step{action: f.action, offset: match[0]}
+func (f statementForm) parse(text string, match []int) (statement, bool) {
+	found := statement{action: f.action, offset: match[0]}
 	for group, name := range f.pattern.SubexpNames() {
 		start, end := match[2*group], match[2*group+1]
 		switch {
 		case start < 0:
 		case name == "not":
-			return step{}, false
+			return statement{}, false
 		case name == "at":
 			found.offset = start
 		case name == "table":

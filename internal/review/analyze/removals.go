@@ -24,8 +24,8 @@ type removal struct {
 	from string
 	// files holds the paths that are gone, each with where it went, if anywhere.
 	files map[string]string
-	// survives says that some code, or some other file, still has the name.
-	survives bool
+	// stillExists means that other code or another file still has the name.
+	stillExists bool
 }
 
 func removals(all, reviewed []diff.File) removed {
@@ -108,7 +108,7 @@ func isNamePart(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode
 
 func (r removed) noteFile(file string) {
 	if each := r[path.Base(file)]; each != nil && each.files != nil {
-		each.survives = true
+		each.stillExists = true
 		delete(each.files, file)
 	}
 }
@@ -119,7 +119,7 @@ func (r removed) noteUse(match diff.Match) {
 	}
 	for _, word := range codeWords(match.Text) {
 		if each := r[word]; each != nil && each.files == nil {
-			each.survives = true
+			each.stillExists = true
 		}
 	}
 }
@@ -141,7 +141,7 @@ func (r removed) mentionedIn(match diff.Match) (name, claim string) {
 		for _, word := range strings.FieldsFunc(span, func(r rune) bool { return !isNamePart(r) }) {
 			each := r[word]
 			// A name that is also a plain word has to be written as code, and on its own.
-			if each != nil && each.files == nil && !each.survives && (isCoined(word) || i%2 == 1 && (span == word || strings.HasPrefix(span, word+"("))) {
+			if each != nil && each.files == nil && !each.stillExists && (looksLikeIdentifier(word) || i%2 == 1 && (span == word || strings.HasPrefix(span, word+"("))) {
 				return word, fmt.Sprintf("The document still names `%s`, which this change removes from `%s`.", word, each.from)
 			}
 		}
@@ -157,15 +157,15 @@ func (r removed) file(word, doc string) (old, now string) {
 	}
 	// A bare name could be any file that has it, or, without a dot, a plain word.
 	isBare := !strings.Contains(word, "/")
-	if isBare && (each.survives && !filekind.IsDoc(word) || !strings.Contains(word, ".")) {
+	if isBare && (each.stillExists && !filekind.IsDoc(word) || !strings.Contains(word, ".")) {
 		return "", ""
 	}
 	candidates := []string{path.Join(path.Dir(doc), word)}
-	if !isBare || !each.survives {
+	if !isBare || !each.stillExists {
 		candidates = append(candidates, strings.TrimPrefix(path.Clean(word), "/"))
 	}
 	for old := range each.files {
-		if len(each.files) == 1 && !each.survives && strings.HasSuffix(old, "/"+word) {
+		if len(each.files) == 1 && !each.stillExists && strings.HasSuffix(old, "/"+word) {
 			candidates = append(candidates, old)
 		}
 	}
@@ -175,7 +175,8 @@ func (r removed) file(word, doc string) (old, now string) {
 	return "", ""
 }
 
-// isCoined reports whether a name is no word of prose: parseConfig, load_all.
-func isCoined(name string) bool {
+// looksLikeIdentifier reports whether a name cannot be an ordinary word, such as parseConfig or
+// load_all.
+func looksLikeIdentifier(name string) bool {
 	return strings.Contains(name, "_") || strings.ContainsFunc(name[1:], unicode.IsUpper) && strings.ContainsFunc(name, unicode.IsLower)
 }

@@ -31,9 +31,10 @@ type rule struct {
 	id      string
 	entropy float64
 	group   int
-	// shaped says that the value itself shows whose it is, as ghp_ does. Other rules go by the words around it.
-	shaped   bool
-	compiled func() compiledRule
+	// selfIdentifying means that the value names its provider, as the prefix ghp_ does. Other rules depend
+	// on the words around the value.
+	selfIdentifying bool
+	compiled        func() compiledRule
 }
 
 type compiledRule struct {
@@ -77,7 +78,7 @@ var secretRules = sync.OnceValue(func() ruleSet {
 			continue
 		}
 		built := &rule{id: each.ID, entropy: each.Entropy, group: each.SecretGroup}
-		built.shaped = !strings.Contains(each.Regex, `[\w.-]{0,50}?`) && each.Path == "" && !strings.HasPrefix(each.ID, "curl-") && !strings.HasPrefix(each.ID, "jwt")
+		built.selfIdentifying = !strings.Contains(each.Regex, `[\w.-]{0,50}?`) && each.Path == "" && !strings.HasPrefix(each.ID, "curl-") && !strings.HasPrefix(each.ID, "jwt")
 		built.compiled = sync.OnceValue(func() compiledRule {
 			compiled := compiledRule{pattern: regexp.MustCompile(each.Regex), path: regexp.MustCompile(each.Path)}
 			for _, list := range each.Allowlists {
@@ -123,8 +124,8 @@ func (s allowlistSource) compile() allowlist {
 	return allowlist{&list}
 }
 
-// clears reports whether a match is no secret at all.
-func (a allowlist) clears(value, match string) bool {
+// allowsValue reports whether the allowlist says that a value is not a secret.
+func (a allowlist) allowsValue(value, match string) bool {
 	if a.MatchCondition == config.AllowlistMatchAnd || a.RegexTarget == "line" {
 		return false
 	}
@@ -137,9 +138,9 @@ func (a allowlist) clears(value, match string) bool {
 	return a.RegexAllowed(value)
 }
 
-// excuses reports whether the place speaks against a report. Anyone can write
-// such a line, so the value is still masked.
-func (a allowlist) excuses(file, line string) bool {
+// allowsPlace reports whether the allowlist exempts a file or line from reports. Anyone can write such
+// a line, so the value is still masked.
+func (a allowlist) allowsPlace(file, line string) bool {
 	byLine := a.RegexTarget == "line" && a.RegexAllowed(line)
 	if a.MatchCondition == config.AllowlistMatchAnd {
 		return byLine && a.PathAllowed(file)

@@ -10,11 +10,11 @@ import (
 
 // A secret is a stretch of a text that must not be shown.
 type secret struct {
-	start, end int
-	rule       string
-	shaped     bool
-	// quiet says that it is masked, and not worth a finding.
-	quiet bool
+	start, end      int
+	rule            string
+	selfIdentifying bool
+	// maskOnly means that it is masked but not reported.
+	maskOnly bool
 }
 
 // scan finds the secrets in a file's text, or in a piece of it, in order. They may overlap.
@@ -34,22 +34,24 @@ func scan(file, text string) []secret {
 		}
 		for _, each := range secretRules().triggered(line) {
 			if each.id != kubernetesRule {
-				found = append(found, each.find(file, text, start, lineEnd(i+each.reach(line)))...)
+				found = append(found, each.find(file, text, start, lineEnd(i+each.extraLines(line)))...)
 			} else if !wholeTextScanned && isYAML(file) {
 				found, wholeTextScanned = append(found, each.find(file, text, 0, len(text))...), true
 			}
 		}
 	}
 	// Of several rules that match one value, the most specific comes first.
-	rank := func(each secret) int { return slices.Index([]bool{each.shaped, each.rule != genericRule, true}, true) }
+	rank := func(each secret) int {
+		return slices.Index([]bool{each.selfIdentifying, each.rule != genericRule, true}, true)
+	}
 	slices.SortStableFunc(found, func(a, b secret) int { return cmp.Or(a.start-b.start, rank(a)-rank(b)) })
 	return found
 }
 
 func isYAML(file string) bool { return path.Ext(file) == ".yml" || path.Ext(file) == ".yaml" }
 
-// reach is how many lines after its keyword's a rule needs to see.
-func (r *rule) reach(line string) int {
+// extraLines is how many lines after the keyword's line the rule must also see.
+func (r *rule) extraLines(line string) int {
 	if strings.HasPrefix(r.id, "curl-") {
 		return 5
 	}
@@ -63,7 +65,7 @@ func (r *rule) reach(line string) int {
 func (r *rule) find(file, text string, from, to int) []secret {
 	window := text[from:to]
 	// The generic rule is slow, and its keywords are on every other line of some programs.
-	if r.id == genericRule && !hasOpaqueWord(window) {
+	if r.id == genericRule && !hasTokenLikeWord(window) {
 		return nil
 	}
 	compiled := r.compiled()
@@ -74,14 +76,14 @@ func (r *rule) find(file, text string, from, to int) []secret {
 	if len(matches) == 0 {
 		return nil
 	}
-	excused := slices.ContainsFunc(compiled.allowlists, func(list allowlist) bool { return list.excuses(file, window) })
+	excused := slices.ContainsFunc(compiled.allowlists, func(list allowlist) bool { return list.allowsPlace(file, window) })
 	var found []secret
 	for _, match := range matches {
 		start, end := r.valueOf(match)
 		value := window[start:end]
-		clears := func(list allowlist) bool { return list.clears(value, window[match[0]:match[1]]) }
+		clears := func(list allowlist) bool { return list.allowsValue(value, window[match[0]:match[1]]) }
 		cleared := entropy(value) <= r.entropy || slices.ContainsFunc(compiled.allowlists, clears) || clears(secretRules().global())
-		if cleared && (!r.shaped || !looksFake(value)) {
+		if cleared && (!r.selfIdentifying || !looksFake(value)) {
 			continue
 		}
 		switch r.id {
@@ -90,7 +92,7 @@ func (r *rule) find(file, text string, from, to int) []secret {
 		case "jwt-base64": // its groups only name the header
 			start, end = match[0], match[1]
 		}
-		found = append(found, secret{from + start, from + end, r.id, r.shaped, cleared || excused || insideBlob(window[:start])})
+		found = append(found, secret{from + start, from + end, r.id, r.selfIdentifying, cleared || excused || insideBlob(window[:start])})
 	}
 	return found
 }
@@ -98,16 +100,17 @@ func (r *rule) find(file, text string, from, to int) []secret {
 // valueOf returns the place of the group that holds the secret, or else of the match.
 func (r *rule) valueOf(match []int) (start, end int) {
 	for group := max(r.group, 1); 2*group < len(match); group++ {
-		// A short group is a piece of the pattern, and not what it is after.
-		if start, end = match[2*group], match[2*group+1]; start < end && (!r.shaped || 2*(end-start) >= match[1]-match[0] || r.group > 0) {
+		// A short group is only a part of the pattern, not the secret.
+		if start, end = match[2*group], match[2*group+1]; start < end && (!r.selfIdentifying || 2*(end-start) >= match[1]-match[0] || r.group > 0) {
 			return start, end
 		}
 	}
 	return match[0], match[1]
 }
 
-// hasOpaqueWord looks for what any generic secret has: ten characters of a token, not all of them a name's.
-func hasOpaqueWord(text string) bool {
+// hasTokenLikeWord reports whether a text has ten token characters in a row that are not all letters.
+// Every generic secret does.
+func hasTokenLikeWord(text string) bool {
 	const shortest = 10
 	length, opaque := 0, false
 	for i := range len(text) {
@@ -130,7 +133,7 @@ func isBase64(char byte) bool {
 	return 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z' || '0' <= char && char <= '9' || char == '+' || char == '/' || char == '='
 }
 
-// insideBlob reports whether a text ends in encoded data, in which any short prefix turns up by chance.
+// insideBlob reports whether a text ends in encoded data, where any short prefix can appear by chance.
 func insideBlob(before string) bool {
 	const length = 60
 	return len(before) >= length && !strings.HasSuffix(before, "=") && isEncoded(before[len(before)-length:])

@@ -17,13 +17,13 @@ type leak struct {
 	rule string
 }
 
-// leaksIn picks the secrets of a text, which is some lines joined, that deserve a finding: one a line at most.
+// leaksIn returns the secrets that deserve a finding, at most one a line. text is the lines joined.
 func leaksIn(file, text string, lines []diff.Line, found []secret) []leak {
 	var leaks []leak
 	starts := startsOf(text)
 	for _, each := range found {
 		index := starts.indexAt(each.start)
-		if each.quiet || lines[index].Op != diff.Add || isHarmless(file, text[each.start:each.end], each) {
+		if each.maskOnly || lines[index].Op != diff.Add || isHarmless(file, text[each.start:each.end], each) {
 			continue
 		}
 		// A key starts at its BEGIN line.
@@ -46,7 +46,7 @@ func isHarmless(file, value string, found secret) bool {
 		}) ||
 		strings.HasSuffix(file, ".example") || strings.HasSuffix(file, ".template") || strings.HasPrefix(file, "example/") || strings.Contains(file, ".example.")
 	switch {
-	case found.shaped:
+	case found.selfIdentifying:
 		return (isExample || filekind.IsDoc(file)) && looksFake(value)
 	case found.rule == privateKeyRule:
 		return isExample

@@ -21,7 +21,7 @@ func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File)
 		lines := linesAfter(ctx, change, file)
 		page := finding.NewFileLines(file.Path, lines)
 		for _, skip := range testcode.Skips(file.Path, joined(lines)) {
-			if line := lines[skip.Line-1]; line.Op == diff.Add && !earlier.explain(file.Path, line) {
+			if line := lines[skip.Line-1]; line.Op == diff.Add && !earlier.consume(file.Path, line) {
 				found = append(found, page.Place(skip.Line-1, describeSkip(skip)))
 			}
 		}
@@ -44,11 +44,11 @@ func describeSkip(skip testcode.Skip) finding.Finding {
 	return found
 }
 
-// earlierSkips counts the skips that a change removes. Each accounts for one that it adds.
+// earlierSkips counts the skips that a change removes. Each cancels one added skip.
 type earlierSkips struct {
-	// edited is by the new line: lines that replace each other share a count.
+	// edited counts removed skips by the added lines that replace them. Lines of one block share a count.
 	edited map[position]*int
-	// moved is by text.
+	// moved counts removed skips by their text.
 	moved map[string]int
 }
 
@@ -64,13 +64,13 @@ func earlierSkipsOf(files []diff.File) earlierSkips {
 			continue
 		}
 		for _, hunk := range file.Hunks {
-			earlier.note(file.Path, hunk)
+			earlier.add(file.Path, hunk)
 		}
 	}
 	return earlier
 }
 
-func (e earlierSkips) note(path string, hunk diff.Hunk) {
+func (e earlierSkips) add(path string, hunk diff.Hunk) {
 	before := diff.File{Hunks: []diff.Hunk{hunk}}.Without(diff.Add)
 	skips := map[int]bool{}
 	for _, skip := range testcode.Skips(path, joined(before)) {
@@ -85,7 +85,7 @@ func (e earlierSkips) note(path string, hunk diff.Hunk) {
 			e.edited[position{path, line.New}] = count
 		case skips[line.Old]:
 			*count++
-			// An annotation that leaves its test behind goes on to skip another.
+			// An annotation that moves without its test now skips another test, so that is no move.
 			alone := (i == 0 || hunk.Lines[i-1].Op != diff.Remove) && (i+1 == len(hunk.Lines) || hunk.Lines[i+1].Op != diff.Remove)
 			if !alone || strings.ContainsAny(line.Text, "{,") {
 				e.moved[strings.TrimSpace(line.Text)]++
@@ -94,8 +94,9 @@ func (e earlierSkips) note(path string, hunk diff.Hunk) {
 	}
 }
 
-// explain reports whether an added skip was there before, and uses that one up.
-func (e earlierSkips) explain(path string, line diff.Line) bool {
+// consume reports whether an added skip only moves or edits a removed one. Each removed skip matches
+// at most once.
+func (e earlierSkips) consume(path string, line diff.Line) bool {
 	text, count := strings.TrimSpace(line.Text), e.edited[position{path, line.New}]
 	edited := count != nil && *count > 0
 	if edited {

@@ -12,23 +12,23 @@ import (
 	"pullgate/internal/render"
 )
 
-// maxQuoted bounds how much of a server's or a command's words an error repeats.
+// maxQuoted limits how much of a server's or a command's output an error quotes.
 const maxQuoted = 400
 
-// A refusal is a server's answer with an error status.
-type refusal struct {
+// A statusError is a reply with an error status.
+type statusError struct {
 	host, keyVariable string
 	status            int
 	message           string
 	body              string // in lower case, for matching
 }
 
-func (e *endpoint) refusal(response *http.Response, body []byte) *refusal {
+func (e *endpoint) statusError(response *http.Response, body []byte) *statusError {
 	message := serverMessage(body)
 	if e.key != "" {
 		message = strings.ReplaceAll(message, e.key, "***")
 	}
-	return &refusal{
+	return &statusError{
 		host: e.host, keyVariable: e.keyVariable,
 		status:  response.StatusCode,
 		message: render.Clip(render.Line(message), maxQuoted), body: strings.ToLower(string(body)),
@@ -43,7 +43,7 @@ func serverMessage(body []byte) string {
 	return string(body)
 }
 
-func (r *refusal) Error() string {
+func (r *statusError) Error() string {
 	switch {
 	case r.status == http.StatusUnauthorized:
 		// Its message is left out, as it may quote a part of the key.
@@ -54,42 +54,42 @@ func (r *refusal) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("%s answered %d: %s", r.host, r.status, r.message), ": ")
 }
 
-func (r *refusal) Is(target error) bool {
+func (r *statusError) Is(target error) bool {
 	switch target {
 	case llm.ErrKeyRejected:
 		return r.status == http.StatusUnauthorized
 	case llm.ErrSpendLimit:
 		return r.spendLimit()
 	case llm.ErrNotBilled:
-		return !r.gatewayGaveUp()
+		return !r.isGatewayTimeout()
 	}
 	return false
 }
 
-func (r *refusal) spendLimit() bool {
+func (r *statusError) spendLimit() bool {
 	return r.status == http.StatusPaymentRequired ||
 		r.mentions("spend_limit_reached", "insufficient_quota", "credit balance is too low", "specified api usage limits", "specified workspace api usage limits")
 }
 
-// gatewayGaveUp reports a time-out on the way, behind which the model may have
-// worked on. 524 is Cloudflare's.
-func (r *refusal) gatewayGaveUp() bool {
+// isGatewayTimeout reports whether a proxy stopped waiting. The model may still have done the work.
+// Cloudflare uses 524 for this.
+func (r *statusError) isGatewayTimeout() bool {
 	return r.status == http.StatusGatewayTimeout || r.status == 524
 }
 
-// passing reports whether the same request may succeed later. 529 is "overloaded".
-func (r *refusal) passing() bool {
+// retryable reports whether the same request may succeed later. 529 is "overloaded".
+func (r *statusError) retryable() bool {
 	return !r.spendLimit() && slices.Contains([]int{408, 409, 429, 500, 502, 503, 529}, r.status)
 }
 
-func (r *refusal) mentions(phrases ...string) bool {
+func (r *statusError) mentions(phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(r.body, phrase) })
 }
 
-// objectsTo reports whether err is a server's complaint about a part of the
-// request. Small servers use any of these statuses for what they lack.
-func objectsTo(err error, phrases ...string) bool {
-	refused, ok := errors.AsType[*refusal](err)
+// isRejection reports whether the server rejected a part of the request that one of the phrases names.
+// Small servers use any of these statuses for a feature that they lack.
+func isRejection(err error, phrases ...string) bool {
+	refused, ok := errors.AsType[*statusError](err)
 	return ok && slices.Contains([]int{400, 404, 422, 500, 501}, refused.status) && refused.mentions(phrases...)
 }
 
