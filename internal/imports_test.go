@@ -33,9 +33,9 @@ func floorOf(pkg string) floor {
 		return rules
 	case "ready", "check", "triage", "review", "fix", "setup":
 		return judges
-	case "backend":
+	case "backend", "forge":
 		return backend
-	case "job":
+	case "job", "dispatch":
 		return job
 	case "frontend":
 		return frontend
@@ -67,8 +67,10 @@ func forbidden(pkg, imported string) string {
 		return "the jobs do not import each other"
 	case from == backend && to != backend && to != plainTypes:
 		return "the backend imports only plain types"
-	case from == frontend && to == backend:
+	case from == frontend && top(inner) == "backend":
 		return "a front end reaches the outside through job"
+	case strings.HasPrefix(inner, "forge/") && inner != "forge/forges" && top(pkg) != "forge":
+		return "only the table of forges names an adapter"
 	case pkg == "pr":
 		return "pr stands on nothing"
 	}
@@ -105,11 +107,12 @@ func TestImportsKeepToTheirFloors(t *testing.T) {
 
 func TestFloorsRefuseWhatTheyShould(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"ready", "pullgate/internal/backend/github"},
+		{"ready", "pullgate/internal/forge/github"},
 		{"ready", "pullgate/internal/check"},
 		{"ready", "net/http"},
-		{"backend/github", "pullgate/internal/rules/ci"},
+		{"forge/github", "pullgate/internal/rules/ci"},
 		{"frontend/cli", "pullgate/internal/backend/git"},
+		{"job", "pullgate/internal/forge/github"},
 		{"job", "pullgate/internal/fake/github"},
 		{"pr", "pullgate/internal/policy"},
 	} {

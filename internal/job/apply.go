@@ -9,10 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"pullgate/internal/backend/github"
 	"pullgate/internal/backend/linear"
+	"pullgate/internal/forge"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
+	"pullgate/internal/render"
 )
 
 var (
@@ -59,7 +60,7 @@ func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
 		}
 		if comment, ok := step.(plan.Comment); err == nil && (!ok || !slices.Contains(overtaken, comment)) {
 			err = r.applyStep(ctx, todo.Pull.Repo, step)
-			if github.Denied(err) && !slices.ContainsFunc(todo.Steps[:i], onGitHub) {
+			if forge.Denied(err) && !slices.ContainsFunc(todo.Steps[:i], onGitHub) {
 				return readOnly(todo.Steps[:i], err)
 			}
 		}
@@ -122,12 +123,12 @@ func hasStep[Kind plan.Step](todo plan.Plan) bool {
 }
 
 // confirmUnchanged returns the pull request as it is now, if the plan still fits it.
-func (r *Runner) confirmUnchanged(ctx context.Context, todo plan.Plan) (now plan.Plan, err error) {
+func (r *Runner) confirmUnchanged(ctx context.Context, todo plan.Plan) (now forge.Basics, err error) {
 	client, err := r.client(todo.Pull.Repo.Host)
 	if err != nil {
 		return now, err
 	}
-	switch now, err = client.Current(ctx, todo.Pull); {
+	switch now, err = client.ReadBasics(ctx, todo.Pull); {
 	case err != nil:
 		return now, fmt.Errorf("the head cannot be read again: %w", err)
 	case now.Head != todo.Head:
@@ -162,7 +163,7 @@ func (r *Runner) prepare(ctx context.Context, todo plan.Plan) (overtaken []plan.
 		if !ok {
 			continue
 		}
-		bodies, err := client.CommentBodies(ctx, comment.On)
+		bodies, err := commentBodies(ctx, client, comment.On)
 		if err != nil {
 			return nil, fmt.Errorf("the new comments cannot be read: %w", err)
 		}
@@ -177,16 +178,19 @@ func (r *Runner) prepare(ctx context.Context, todo plan.Plan) (overtaken []plan.
 }
 
 // confirmUnreviewed stops a plan whose review another run has posted first, if need be as a comment.
-func confirmUnreviewed(ctx context.Context, client *github.Client, todo plan.Plan, commented bool) error {
+func confirmUnreviewed(ctx context.Context, client forge.Forge, todo plan.Plan, commented bool) error {
 	for _, step := range todo.Steps {
 		review, ok := step.(plan.Review)
 		if !ok {
 			continue
 		}
-		rivalled, err := client.HasRival(ctx, review, todo.Reviews)
+		posted, err := client.Reviews(ctx, review.On)
+		rivalled := slices.ContainsFunc(posted, func(other pr.Review) bool {
+			return !slices.Contains(todo.Reviews, other.ID) && other.Commit == review.Commit && review.Rivals(other.Body)
+		})
 		if err == nil && !rivalled && commented {
 			var bodies []string
-			bodies, err = client.CommentBodies(ctx, review.On)
+			bodies, err = commentBodies(ctx, client, review.On)
 			rivalled = slices.ContainsFunc(bodies[min(todo.Comments, len(bodies)):], review.Rivals)
 		}
 		if err != nil {
@@ -208,10 +212,39 @@ func (r *Runner) applyStep(ctx context.Context, repo pr.Repo, step plan.Step) er
 	if err != nil {
 		return err
 	}
-	if err = client.Apply(ctx, step); errors.Is(err, github.ErrHeadMoved) {
+	sent := step
+	if verdict, ok := step.(plan.Verdict); ok {
+		reviews, err := client.Reviews(ctx, verdict.Pull)
+		if err != nil {
+			return err
+		}
+		sent = verdict.Given(reviews)
+	}
+	receipt, err := client.Apply(ctx, sent)
+	switch {
+	case errors.Is(err, forge.ErrHeadMoved):
 		return fmt.Errorf("%w: %w", ErrStale, err)
+	case receipt.Skipped != "":
+		r.settings.Log.InfoContext(ctx, render.Line(fmt.Sprintf("cannot %s, so a person has to: %s", step, receipt.Skipped)))
+	case receipt.URL != "" && announces(sent):
+		r.settings.Log.InfoContext(ctx, render.Line("posted "+receipt.URL))
 	}
 	return err
+}
+
+func announces(step plan.Step) bool {
+	comment, _ := step.(plan.Comment)
+	edit, _ := step.(plan.Edit)
+	_, review := step.(plan.Review)
+	return comment.Announce || edit.Announce || review
+}
+
+func commentBodies(ctx context.Context, client forge.Forge, on pr.IssueRef) (bodies []string, err error) {
+	comments, err := client.Comments(ctx, on)
+	for _, comment := range comments {
+		bodies = append(bodies, strings.TrimSpace(comment.Body))
+	}
+	return bodies, err
 }
 
 func (r *Runner) applyTicketStep(ctx context.Context, step plan.Step) error {

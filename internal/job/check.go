@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"pullgate/internal/backend/github"
 	"pullgate/internal/check"
+	"pullgate/internal/forge"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
@@ -27,14 +27,14 @@ type CheckOptions struct {
 }
 
 // requirementSections are what check needs beyond what ready does.
-func requirementSections() []github.Section {
-	return []github.Section{github.Labels, github.Templates, github.Closes}
+func requirementSections() []forge.Part {
+	return []forge.Part{forge.Labels, forge.Templates, forge.Closes}
 }
 
-func checkSections() []github.Section {
+func checkSections() []forge.Part {
 	return append(requirementSections(),
-		github.Viewer, github.Draft, github.Files, github.Mergeability, github.Rulesets, github.Protection,
-		github.Checks, github.Suites, github.Decision, github.Reviews, github.Requests, github.Comments)
+		forge.Viewer, forge.Draft, forge.Files, forge.Mergeability, forge.Rulesets, forge.Protection,
+		forge.Checks, forge.Suites, forge.Decision, forge.Reviews, forge.Requests, forge.Comments)
 }
 
 // Check holds one pull request to its project's requirements, and plans the
@@ -85,7 +85,7 @@ func (s subject) completeForCheck(ctx context.Context) {
 func (s subject) addRequirements(ctx context.Context) {
 	pull := s.pull
 	if pull.Closes.IsZero() {
-		more := s.client.Read(ctx, pull.Repo, []int{pull.Number}, github.Want{Sections: requirementSections()}).Pulls[0]
+		more := s.client.Read(ctx, pull.Repo, []int{pull.Number}, forge.Want{Parts: requirementSections()}).Pulls[0]
 		if more.Err != nil {
 			return // They stay unknown.
 		}

@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"pullgate/internal/backend/git"
-	"pullgate/internal/backend/github"
 	"pullgate/internal/backend/linear"
+	"pullgate/internal/forge"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/render"
@@ -67,7 +68,7 @@ func (r *Runner) Doctor(ctx context.Context, model ModelOptions) (*Diagnosis, er
 
 func (r *Runner) examineAccess(ctx context.Context, d *Diagnosis) (reachable bool) {
 	repo, repoErr := r.defaultRepo(ctx)
-	host := cmp.Or(repo.Host, github.DefaultHost())
+	host := cmp.Or(repo.Host, forges.DefaultHost())
 	if repoErr != nil {
 		d.add("repository", ready.Fail, repoErr.Error(), "Run this in a checkout of the repository, or give -R.")
 	}
@@ -121,7 +122,7 @@ func (r *Runner) examinePulls(ctx context.Context, d *Diagnosis) {
 	var outcomes []*outcome[*pr.Snapshot]
 	if len(selection.resolved) > 0 {
 		// Mergeability would be waited for, and takes no permission of its own.
-		sections := slices.DeleteFunc(readySections(), func(section github.Section) bool { return section == github.Mergeability })
+		sections := slices.DeleteFunc(readySections(), func(section forge.Part) bool { return section == forge.Mergeability })
 		outcomes, err = readEach(ctx, r, selection, sections, func(_ context.Context, read subject) (*pr.Snapshot, error) { return read.pull, nil })
 	}
 	var pulls []*pr.Snapshot

@@ -3,8 +3,8 @@ package job
 import (
 	"errors"
 
-	"pullgate/internal/backend/github"
 	"pullgate/internal/backend/linear"
+	"pullgate/internal/forge"
 )
 
 // sharedFailure returns the trouble with a token or a policy that stopped every
@@ -13,7 +13,7 @@ func sharedFailure[Value any](outcomes []*outcome[Value]) error {
 	var shared error
 	for _, each := range outcomes {
 		var cause error
-		if rejected, ok := errors.AsType[*github.AuthError](each.err); ok {
+		if rejected, ok := errors.AsType[*forge.AuthError](each.err); ok {
 			cause = rejected
 		} else if broken, ok := errors.AsType[policyError](each.err); ok {
 			cause = broken
@@ -28,7 +28,7 @@ func sharedFailure[Value any](outcomes []*outcome[Value]) error {
 
 // Unauthenticated reports whether an error is a missing or rejected token.
 func Unauthenticated(err error) bool {
-	_, ok := errors.AsType[*github.AuthError](err)
+	_, ok := errors.AsType[*forge.AuthError](err)
 	return ok || errors.Is(err, linear.ErrUnauthorized)
 }
 

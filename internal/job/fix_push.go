@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"pullgate/internal/backend/git"
-	"pullgate/internal/backend/github"
 	"pullgate/internal/diff"
 	"pullgate/internal/finding"
 	"pullgate/internal/fix"
+	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 	"pullgate/internal/review/post"
 	"pullgate/internal/rules/owners"
@@ -107,7 +107,7 @@ func (f *fixing) post(ctx context.Context, result *fix.Result) error {
 
 // awaitCI polls until the checks on the pushed commit have settled, or the time is up.
 func (f *fixing) awaitCI(ctx context.Context, commit string) (fix.CIResult, error) {
-	want := github.Want{Sections: []github.Section{github.Rulesets, github.Protection, github.Checks, github.Suites}}
+	want := forge.Want{Parts: []forge.Part{forge.Rulesets, forge.Protection, forge.Checks, forge.Suites}}
 	timeout := cmp.Or(f.options.CITimeout, DefaultCITimeout)
 	wait := fix.CIWait{Before: f.pull, Commit: commit, Policy: f.policy, Timeout: timeout}
 	// Time is counted in pauses, which is nearly all of it.

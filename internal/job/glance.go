@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 )
 
@@ -20,7 +20,7 @@ func (r *Runner) Glance(ctx context.Context, number int) (*pr.Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	read := client.Read(ctx, repo, []int{number}, github.Want{Sections: []github.Section{github.Draft}}).Pulls[0]
+	read := client.Read(ctx, repo, []int{number}, forge.Want{Parts: []forge.Part{forge.Draft}}).Pulls[0]
 	if read.Err != nil {
 		return nil, fmt.Errorf("cannot read %s#%d: %w", repo, number, read.Err)
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"pullgate/internal/backend/github"
 	"pullgate/internal/check"
+	"pullgate/internal/forge"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
@@ -48,7 +48,7 @@ func (r *Runner) loadPolicy(ctx context.Context, repo pr.Repo, read pr.Fact[map[
 }
 
 // readPolicy loads a repository's policy without a pull request.
-func (r *Runner) readPolicy(ctx context.Context, client *github.Client, repo pr.Repo) (governing, error) {
+func (r *Runner) readPolicy(ctx context.Context, client forge.Forge, repo pr.Repo) (governing, error) {
 	return r.loadPolicy(ctx, repo, pr.Partial(client.ReadFiles(ctx, repo, "HEAD", policy.Paths())))
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/gate"
@@ -22,7 +22,7 @@ type gateable interface{ Gate() gate.Result }
 type gating[Result gateable] struct {
 	runner   *Runner
 	name     string
-	sections []github.Section
+	sections []forge.Part
 	judge    func(context.Context, subject) (Result, error)
 	// stance gets the policy, or nil where that is unknown.
 	stance func(*policy.Policy) stance
@@ -135,7 +135,7 @@ func (g *gating[Result]) locate(ctx context.Context, pull pr.Selector) site {
 	if err != nil || pull.Number == 0 {
 		return site{}
 	}
-	now, err := client.Current(ctx, pr.IssueRef{Repo: pull.Repo, Number: pull.Number})
+	now, err := client.ReadBasics(ctx, pr.IssueRef{Repo: pull.Repo, Number: pull.Number})
 	if err != nil || now.State != pr.Open {
 		return site{}
 	}
@@ -192,7 +192,7 @@ func (g *gating[Result]) propose(ctx context.Context, head []ruling[Result], who
 }
 
 // withSharers adds the verdicts on the other open pull requests with the same head.
-func (g *gating[Result]) withSharers(ctx context.Context, client *github.Client, place site, verdicts []gate.Result) ([]gate.Result, error) {
+func (g *gating[Result]) withSharers(ctx context.Context, client forge.Forge, place site, verdicts []gate.Result) ([]gate.Result, error) {
 	numbers, err := client.PullsAt(ctx, place.repo, place.commit, place.branch)
 	if err != nil {
 		return verdicts, fmt.Errorf("cannot tell which pull requests share the commit %s: %w", pr.Short(place.commit), err)

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/gate"
@@ -26,7 +26,7 @@ type posting struct {
 }
 
 // propose returns the writes that report a verdict: none if it already stands.
-func (r *Runner) propose(ctx context.Context, client *github.Client, place site, name string, verdict gate.Result) (todo Publication) {
+func (r *Runner) propose(ctx context.Context, client forge.Forge, place site, name string, verdict gate.Result) (todo Publication) {
 	add := func(wanted posting) {
 		var needed bool
 		if wanted.step, needed = gate.Change(place.standing(ctx, client, wanted.step), wanted.step); needed {
@@ -51,13 +51,13 @@ func (r *Runner) propose(ctx context.Context, client *github.Client, place site,
 // standing returns our own result that a write would replace. Another account's
 // is not ours, since a branch rule may pin the source. Where it cannot be read
 // there is none: a verdict written twice is better than a stale one.
-func (s site) standing(ctx context.Context, client *github.Client, step plan.Status) plan.Status {
+func (s site) standing(ctx context.Context, client forge.Forge, step plan.Status) plan.Status {
 	var standing plan.Status
 	var by pr.Actor
 	statuses, err := s.reported.Get()
 	unsigned := slices.ContainsFunc(statuses, func(status pr.Check) bool { return status.Creator.Login == "" })
 	if err != nil || unsigned || step.App != "" {
-		standing, by, _ = client.Standing(ctx, step)
+		standing, by, _ = client.Published(ctx, step)
 	} else if at := slices.IndexFunc(statuses, func(status pr.Check) bool { return status.Name == step.Name }); at >= 0 {
 		standing, by = plan.Status{State: statuses[at].State, Description: statuses[at].Description}, statuses[at].Creator
 	}
@@ -75,15 +75,15 @@ func (r *Runner) post(ctx context.Context, todo posting) (plan.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = client.Apply(ctx, step); github.Denied(err) && step.App != "" {
+	if _, err = client.Apply(ctx, step); forge.Denied(err) && step.App != "" {
 		place := site{viewer: pr.Actor{Login: step.App, Bot: true}}
 		if step = todo.fallback; step.Says(place.standing(ctx, client, step)) {
 			return nil, nil
 		}
-		err = client.Apply(ctx, step)
+		_, err = client.Apply(ctx, step)
 	}
 	switch {
-	case github.Denied(err):
+	case forge.Denied(err):
 		return nil, fmt.Errorf("%w, so %s was not published (%w)", ErrReadOnly, step.Name, err)
 	case err != nil:
 		return nil, fmt.Errorf("cannot %s: %w", step, err)

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 )
@@ -23,7 +23,7 @@ const parallelBatches = 10
 type subject struct {
 	governing
 	pull   *pr.Snapshot
-	client *github.Client
+	client forge.Forge
 	// broken is why the repository's policy does not load. The policy is then the defaults.
 	broken error
 }
@@ -39,7 +39,7 @@ type outcome[Value any] struct {
 // work and is then dropped, so memory holds results and not snapshots.
 type sweep[Value any] struct {
 	runner   *Runner
-	sections []github.Section
+	sections []forge.Part
 	work     func(context.Context, subject) (Value, error)
 	// despiteBroken gives work the pull requests of a repository whose policy does not load.
 	despiteBroken bool
@@ -51,7 +51,7 @@ type sweep[Value any] struct {
 
 // readEach runs work on each selected pull request, and returns the outcomes in
 // the selection's order. With an error, the list of pull requests was cut short.
-func readEach[Value any](ctx context.Context, r *Runner, selection Selection, sections []github.Section, work func(context.Context, subject) (Value, error)) ([]*outcome[Value], error) {
+func readEach[Value any](ctx context.Context, r *Runner, selection Selection, sections []forge.Part, work func(context.Context, subject) (Value, error)) ([]*outcome[Value], error) {
 	return (&sweep[Value]{runner: r, sections: sections, work: work}).run(ctx, selection)
 }
 
@@ -77,7 +77,7 @@ func (s *sweep[Value]) run(ctx context.Context, selection Selection) ([]*outcome
 			}
 		}
 		for repo, pending := range byRepo {
-			for batch := range slices.Chunk(pending, github.BatchSize) {
+			for batch := range slices.Chunk(pending, forge.BatchSize) {
 				group.Go(func() error {
 					s.read(ctx, repo, batch)
 					return context.Cause(ctx)
@@ -92,7 +92,7 @@ func (s *sweep[Value]) run(ctx context.Context, selection Selection) ([]*outcome
 }
 
 // readOne runs work on a single pull request.
-func readOne[Value any](ctx context.Context, r *Runner, selection Selection, sections []github.Section, work func(context.Context, subject) (Value, error)) (Value, error) {
+func readOne[Value any](ctx context.Context, r *Runner, selection Selection, sections []forge.Part, work func(context.Context, subject) (Value, error)) (Value, error) {
 	outcomes, err := readEach(ctx, r, selection, sections, work)
 	if err != nil {
 		var none Value
@@ -114,7 +114,7 @@ func (s *sweep[Value]) read(ctx context.Context, repo pr.Repo, batch []*outcome[
 	for i, each := range batch {
 		numbers[i] = each.Number
 	}
-	want := github.Want{Sections: s.sections}
+	want := forge.Want{Parts: s.sections}
 	if !s.policies.has(repo) {
 		want.Files = policy.Paths()
 	}

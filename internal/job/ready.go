@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
@@ -22,11 +22,11 @@ type ReadyOptions struct {
 	Strict bool
 }
 
-func readySections() []github.Section {
-	return []github.Section{
-		github.Viewer, github.Permission, github.MergeOptions, github.HeadRepo, github.Draft, github.Updated, github.Files,
-		github.Mergeability, github.Queue, github.Behind, github.Rulesets, github.Protection, github.Checks, github.Suites,
-		github.Decision, github.Reviews, github.Requests, github.Threads, github.Comments,
+func readySections() []forge.Part {
+	return []forge.Part{
+		forge.Viewer, forge.Permission, forge.MergeOptions, forge.HeadRepo, forge.Draft, forge.Updated, forge.Files,
+		forge.Mergeability, forge.Queue, forge.Behind, forge.Rulesets, forge.Protection, forge.Checks, forge.Suites,
+		forge.Decision, forge.Reviews, forge.Requests, forge.Threads, forge.Comments,
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 	"pullgate/internal/triage"
 )
@@ -17,7 +17,7 @@ func (r *Runner) Replay(ctx context.Context, last int) (*triage.ReplayReport, er
 		return rehearsal, err
 	}
 	// Without the base's tip, a component counts as new if it was when it was merged.
-	sections := append(requirementSections(), github.Files)
+	sections := append(requirementSections(), forge.Files)
 	outcomes, err := readEach(ctx, r, selection, sections, func(ctx context.Context, read subject) (triage.ReplayedPull, error) {
 		facts := triage.Facts{Pull: read.pull}
 		if triage.ScreenEnabled(read.policy.Triage.Screen) {
@@ -43,7 +43,7 @@ func (r *Runner) recent(ctx context.Context, most int, states ...pr.State) (pr.R
 	if err != nil {
 		return repo, Selection{}, err
 	}
-	pulls, err := client.RecentPulls(ctx, repo, states, func(seen []github.RecentPull) bool { return len(seen) >= most })
+	pulls, err := client.RecentPulls(ctx, repo, states, func(seen []forge.PullSummary) bool { return len(seen) >= most })
 	if err != nil {
 		return repo, Selection{}, fmt.Errorf("cannot list the pull requests: %w", err)
 	}

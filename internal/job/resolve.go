@@ -12,7 +12,8 @@ import (
 	"github.com/cli/go-gh/v2/pkg/ssh"
 
 	"pullgate/internal/backend/git"
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
 )
@@ -30,7 +31,7 @@ func (r *Runner) resolve(ctx context.Context, selector pr.Selector) (pr.Selector
 			return selector, err
 		}
 	}
-	selector.Repo.Host = cmp.Or(selector.Repo.Host, github.DefaultHost())
+	selector.Repo.Host = cmp.Or(selector.Repo.Host, forges.DefaultHost())
 	switch {
 	case selector.Number > 0:
 	case selector.Branch == "":
@@ -45,7 +46,7 @@ func (r *Runner) resolve(ctx context.Context, selector pr.Selector) (pr.Selector
 func (r *Runner) defaultRepo(ctx context.Context) (pr.Repo, error) {
 	if r.settings.Repo != "" {
 		repo, err := pr.ParseRepo(r.settings.Repo)
-		repo.Host = cmp.Or(repo.Host, github.DefaultHost())
+		repo.Host = cmp.Or(repo.Host, forges.DefaultHost())
 		return repo, err
 	}
 	remotes, err := r.remotes(ctx)
@@ -97,11 +98,11 @@ func remoteRepo(address string) (pr.Repo, bool) {
 	if err != nil || repo.Host == "" || strings.HasPrefix(repo.Host, "-") {
 		return repo, false
 	}
-	if !github.KnownHost(repo.Host) && !strings.HasPrefix(address, "http") {
+	if !forges.Knows(repo.Host) && !strings.HasPrefix(address, "http") {
 		// The host may be an alias in the user's SSH configuration.
 		repo.Host = ssh.NewTranslator().Translate(&url.URL{Scheme: "ssh", Host: repo.Host}).Host
 	}
-	return repo, github.KnownHost(repo.Host)
+	return repo, forges.Knows(repo.Host)
 }
 
 // currentPull finds the pull request of the branch that is checked out.
@@ -160,7 +161,7 @@ func (r *Runner) branchPull(ctx context.Context, repo pr.Repo, branch string, ow
 		return 0, fmt.Errorf("cannot find the pull request of branch %s: %w", branch, err)
 	}
 	for _, open := range []bool{true, false} {
-		candidates := slices.DeleteFunc(slices.Clone(pulls), func(pull github.BranchPull) bool { return (pull.State == pr.Open) != open })
+		candidates := slices.DeleteFunc(slices.Clone(pulls), func(pull forge.BranchPull) bool { return (pull.State == pr.Open) != open })
 		matches := ownedFirst(candidates, owners)
 		if len(matches) == 0 && anyOwner {
 			matches = candidates
@@ -175,9 +176,9 @@ func (r *Runner) branchPull(ctx context.Context, repo pr.Repo, branch string, ow
 }
 
 // ownedFirst returns the pull requests of the first owner who has any.
-func ownedFirst(pulls []github.BranchPull, owners []string) []github.BranchPull {
+func ownedFirst(pulls []forge.BranchPull, owners []string) []forge.BranchPull {
 	for _, owner := range owners {
-		if owned := slices.DeleteFunc(slices.Clone(pulls), func(pull github.BranchPull) bool { return !strings.EqualFold(pull.Owner, owner) }); len(owned) > 0 {
+		if owned := slices.DeleteFunc(slices.Clone(pulls), func(pull forge.BranchPull) bool { return !strings.EqualFold(pull.Owner, owner) }); len(owned) > 0 {
 			return owned
 		}
 	}

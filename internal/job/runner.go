@@ -10,8 +10,9 @@ import (
 	"time"
 
 	"pullgate/internal/backend/git"
-	"pullgate/internal/backend/github"
 	"pullgate/internal/backend/linear"
+	"pullgate/internal/forge"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 )
@@ -45,12 +46,12 @@ type Settings struct {
 type Runner struct {
 	settings Settings
 	now      func() time.Time
-	sleep    github.SleepFunc
+	sleep    func(context.Context, time.Duration) error
 
 	checkout     memo[string, *git.Checkout]
 	knownRemotes memo[string, []remote]
 	tracker      memo[string, *linear.Client]
-	clients      memo[string, *github.Client]
+	clients      memo[string, forge.Forge]
 	ownJobs      memo[pr.Repo, []pr.Job]
 }
 
@@ -59,17 +60,22 @@ func NewRunner(settings Settings) *Runner {
 	if settings.Log == nil {
 		settings.Log = slog.New(slog.DiscardHandler)
 	}
-	return &Runner{settings: settings, now: time.Now, sleep: github.Sleep}
+	return &Runner{settings: settings, now: time.Now, sleep: sleep}
 }
 
-func (r *Runner) client(host string) (*github.Client, error) {
-	return r.clients.get(host, func() (*github.Client, error) {
-		endpoint, err := github.FindEndpoint(host)
-		if err != nil {
-			return nil, err
-		}
-		return github.NewClient(endpoint, github.Options{Log: r.settings.Log, UserAgent: "pullgate/" + r.settings.Version, Sleep: r.sleep})
+func (r *Runner) client(host string) (forge.Forge, error) {
+	return r.clients.get(host, func() (forge.Forge, error) {
+		return forges.For(host).Connect(host, forge.Options{Log: r.settings.Log, UserAgent: "pullgate/" + r.settings.Version, Sleep: r.sleep})
 	})
+}
+
+func sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(duration):
+		return nil
+	}
 }
 
 func (r *Runner) openCheckout(ctx context.Context) (*git.Checkout, error) {

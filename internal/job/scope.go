@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"pullgate/internal/backend/git"
-	"pullgate/internal/backend/github"
 	"pullgate/internal/diff"
+	"pullgate/internal/forge"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 )
@@ -33,7 +33,7 @@ type scoped struct {
 	policy *policy.Policy
 	// pull and client are nil for a local scope, which is never posted.
 	pull   *pr.Snapshot
-	client *github.Client
+	client forge.Forge
 	// repoKey tells this repository from others in a cache.
 	repoKey string
 

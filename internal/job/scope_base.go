@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"pullgate/internal/backend/git"
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 )
@@ -56,7 +56,7 @@ func (s *scoped) openPullOfBranch(ctx context.Context, branch string) (*subject,
 	if err == nil {
 		found, err = s.runner.readForReview(ctx, Selection{resolved: []pr.Selector{{Repo: repo, Number: number}}})
 	}
-	switch auth, refused := errors.AsType[*github.AuthError](err); {
+	switch auth, refused := errors.AsType[*forge.AuthError](err); {
 	case refused && auth.Missing:
 		s.tell(ctx, "not looking for a pull request: "+auth.Error())
 		return nil, nil

@@ -13,18 +13,18 @@ import (
 
 	"pullgate/internal/backend/cache"
 	"pullgate/internal/backend/git"
-	"pullgate/internal/backend/github"
 	"pullgate/internal/diff"
+	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/filekind"
 )
 
 // reviewSections are what it takes to post a review.
-func reviewSections() []github.Section {
-	return []github.Section{
-		github.Viewer, github.Permission, github.HeadRepo, github.Draft, github.Files, github.Behind,
-		github.Rulesets, github.Protection, github.Checks, github.Suites, github.Decision,
-		github.Reviews, github.Requests, github.Threads, github.Comments, github.Labels, github.Closes,
+func reviewSections() []forge.Part {
+	return []forge.Part{
+		forge.Viewer, forge.Permission, forge.HeadRepo, forge.Draft, forge.Files, forge.Behind,
+		forge.Rulesets, forge.Protection, forge.Checks, forge.Suites, forge.Decision,
+		forge.Reviews, forge.Requests, forge.Threads, forge.Comments, forge.Labels, forge.Closes,
 	}
 }
 
@@ -144,7 +144,7 @@ func (s *scoped) readThroughAPI(ctx context.Context) error {
 		return err
 	}
 	// The patches are of whatever is the head now.
-	now := s.client.Read(ctx, s.pull.Repo, []int{s.pull.Number}, github.Want{}).Pulls[0]
+	now := s.client.Read(ctx, s.pull.Repo, []int{s.pull.Number}, forge.Want{}).Pulls[0]
 	if now.Err != nil {
 		return now.Err
 	} else if now.Pull.Head.SHA != s.pull.Head.SHA {

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"slices"
-	"strings"
+	"regexp"
 
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/pr"
 )
 
@@ -96,33 +96,21 @@ func (r *Runner) namedTargets(ctx context.Context, names []string) (targetPage, 
 	return page, nil
 }
 
-// listed confines a search to open pull requests of the default repository,
-// unless it says otherwise itself.
-func (r *Runner) listed(ctx context.Context, selection Selection) (iter.Seq2[github.Page, error], error) {
-	says := func(prefixes ...string) bool {
-		return slices.ContainsFunc(strings.Fields(strings.ToLower(selection.Search)), func(term string) bool {
-			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(term, prefix) })
-		})
-	}
-	query := selection.Search
+// listed lists the open pull requests of the default repository, or those that a search finds.
+func (r *Runner) listed(ctx context.Context, selection Selection) (iter.Seq2[forge.Page, error], error) {
 	repo, err := r.defaultRepo(ctx)
-	switch scoped := says("repo:", "org:", "user:"); {
-	case scoped && err != nil:
-		repo = pr.Repo{Host: github.DefaultHost()}
-	case err != nil:
-		return nil, err
-	case !scoped:
-		query += " repo:" + repo.String()
+	if err != nil {
+		// A search may name its own repositories.
+		if !regexp.MustCompile(`(?i)(^|\s)(repo|org|user):`).MatchString(selection.Search) {
+			return nil, err
+		}
+		repo = pr.Repo{Host: forges.DefaultHost()}
 	}
 	client, err := r.client(repo.Host)
 	if err != nil {
 		return nil, err
-	}
-	if selection.Search == "" {
+	} else if selection.Search == "" {
 		return client.OpenPulls(ctx, repo), nil
 	}
-	if !says("is:open", "is:closed", "is:merged", "state:") {
-		query += " is:open"
-	}
-	return client.SearchPulls(ctx, query), nil
+	return client.SearchPulls(ctx, repo, selection.Search), nil
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"pullgate/internal/backend/cache"
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/render"
@@ -36,7 +36,7 @@ func (r *Runner) Remember(ctx context.Context, rows []ready.Row) {
 }
 
 // repoClient returns the default repository and its host's client.
-func (r *Runner) repoClient(ctx context.Context) (pr.Repo, *github.Client, error) {
+func (r *Runner) repoClient(ctx context.Context) (pr.Repo, forge.Forge, error) {
 	repo, err := r.defaultRepo(ctx)
 	if err != nil {
 		return repo, nil, err
@@ -52,7 +52,7 @@ func (r *Runner) Stats(ctx context.Context, since time.Time) (*ready.Trend, erro
 		return nil, err
 	}
 	// Merging updates a pull request, so none that was last updated earlier can count.
-	pulls, err := client.RecentPulls(ctx, repo, []pr.State{pr.Merged}, func(seen []github.RecentPull) bool { return seen[len(seen)-1].UpdatedAt.Before(since) })
+	pulls, err := client.RecentPulls(ctx, repo, []pr.State{pr.Merged}, func(seen []forge.PullSummary) bool { return seen[len(seen)-1].UpdatedAt.Before(since) })
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the merged pull requests: %w", err)
 	}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 
-	"pullgate/internal/backend/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 	"pullgate/internal/triage"
 )
@@ -18,8 +18,8 @@ type Triaged struct {
 	Err     error
 }
 
-func triageSections() []github.Section {
-	return append(requirementSections(), github.Viewer, github.Permission, github.Draft, github.Files, github.Labellings, github.Reviews, github.Threads, github.Comments)
+func triageSections() []forge.Part {
+	return append(requirementSections(), forge.Viewer, forge.Permission, forge.Draft, forge.Files, forge.Labellings, forge.Reviews, forge.Threads, forge.Comments)
 }
 
 // Triage judges the selected pull requests. It writes nothing: a result's plan

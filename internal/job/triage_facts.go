@@ -14,6 +14,7 @@ import (
 
 	"pullgate/internal/backend/linear"
 	"pullgate/internal/diff"
+	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 	"pullgate/internal/triage"
 	"pullgate/internal/triage/screen"
@@ -100,7 +101,7 @@ func (g *gatherer) neighbours(ctx context.Context) (related pr.Fact[[]pr.Ticket]
 	})
 	for i, issue := range issues {
 		reads.Go(func() error {
-			hits, err := g.client.SearchOpen(ctx, repo, fmt.Sprintf("in:body %d", issue.Number))
+			hits, err := g.client.OpenMentioning(ctx, repo, issue.Number)
 			found[2*i+1] = slices.DeleteFunc(hits, func(hit pr.Mention) bool { return !triage.RefersTo(hit.Body, issue) })
 			return err
 		})
@@ -138,7 +139,17 @@ func (g *gatherer) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Ment
 		}
 	}
 	slices.Sort(numbers)
-	return g.client.StillOpen(ctx, g.pull.Repo, slices.Compact(numbers))
+	var open []pr.Mention
+	for batch := range slices.Chunk(slices.Compact(numbers), forge.BatchSize) {
+		for _, read := range g.client.Read(ctx, g.pull.Repo, batch, forge.Want{}).Pulls {
+			if read.Err != nil && !errors.Is(read.Err, forge.ErrNoPull) {
+				return open, read.Err
+			} else if read.Err == nil && read.Pull.State == pr.Open {
+				open = append(open, pr.Mention{Number: read.Pull.Number, Title: read.Pull.Title})
+			}
+		}
+	}
+	return open, nil
 }
 
 // changes reads the patches, then whatever the screen needs to be sure of them.
@@ -148,7 +159,7 @@ func (g *gatherer) changes(ctx context.Context) (pr.Fact[[]diff.File], pr.Fact[s
 	var reads errgroup.Group
 	if config.LowValue && pull.Author.Login != "" && !pull.Author.Bot {
 		reads.Go(func() error {
-			others, err := g.client.SearchOpen(ctx, pull.Repo, "author:"+pull.Author.Login)
+			others, err := g.client.OpenBy(ctx, pull.Repo, pull.Author)
 			change.OpenByAuthor = count(others, func(other pr.Mention) bool { return other.Number != pull.Number && alike(other.Title, pull.Title) })
 			return err
 		})

@@ -61,6 +61,21 @@ type Verdict struct {
 	Otherwise string      `json:"otherwise"`
 }
 
+// Given returns the comment that matches how the review was really posted.
+func (s Verdict) Given(reviews []pr.Review) Comment {
+	var posted pr.ReviewState
+	for _, review := range reviews {
+		if _, marked := MarkerIn(review.Body); marked && review.Commit == s.Commit {
+			posted = review.State
+		}
+	}
+	states := map[Event]pr.ReviewState{Approve: pr.Approved, RequestChanges: pr.ChangesRequested}
+	if posted != states[s.Event] {
+		s.Body = s.Otherwise
+	}
+	return s.Comment
+}
+
 // EditReview replaces the body of one of our own reviews.
 type EditReview struct {
 	On   pr.IssueRef `json:"on"`

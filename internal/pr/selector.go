@@ -136,3 +136,12 @@ func isName(text string) bool {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 	return strings.Trim(text, ".") != "" && strings.Trim(text, allowed) == ""
 }
+
+// ParseNumber reads 123 or #123, and no name that could lead to another repository.
+func ParseNumber(text string) (int, error) {
+	number, err := strconv.ParseUint(strings.TrimPrefix(text, "#"), 10, 31)
+	if err != nil || number == 0 {
+		return 0, fmt.Errorf("%q is not a pull request's number", text)
+	}
+	return int(number), nil
+}

@@ -28,6 +28,8 @@ type Snapshot struct {
 	// HeadRepo is the "owner/name" that holds the head branch; empty once deleted.
 	HeadRepo string `json:"head_repo"`
 	Fork     bool   `json:"fork"`
+	// Dialect describes the forge that it was read from.
+	Dialect Dialect `json:"dialect,omitzero"`
 
 	// Viewer is the account whose token did the reading, and Permission its role.
 	Viewer     Fact[Actor]      `json:"viewer,omitzero"`

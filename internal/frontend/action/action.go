@@ -14,7 +14,9 @@ import (
 	"io"
 	"os"
 
-	"pullgate/internal/frontend/event"
+	"pullgate/internal/dispatch"
+	"pullgate/internal/forge"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/job"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
@@ -36,7 +38,7 @@ func Run(ctx context.Context, settings job.Settings, out io.Writer) (ready.Verdi
 
 // A step is one run of the Action.
 type step struct {
-	event  event.Event
+	event  forge.Event
 	inputs inputs
 	runner *job.Runner
 	report *report
@@ -49,46 +51,45 @@ func (s *step) run(ctx context.Context, settings job.Settings) (err error) {
 	if s.inputs, err = readInputs(os.Getenv, s.event.Inputs); err != nil {
 		return err
 	}
-	settings.Repo, settings.Hosted, settings.OwnRun = s.event.Repo.String(), true, job.OwnRunFromEnv()
-	s.runner = job.NewRunner(settings)
-
-	if why := idle(s.event); why != "" {
+	work := dispatch.For(s.event)
+	if why := idle(s.event, work); why != "" {
 		s.report.note("Nothing to do: " + why + ".")
 		return nil
 	}
+	if s.event.Repo.Name == "" {
+		if s.event.Repo, err = pr.ParseRepo(os.Getenv("GITHUB_REPOSITORY")); err != nil {
+			return fmt.Errorf("GITHUB_REPOSITORY: %w", err)
+		}
+	}
+	settings.Repo, settings.Hosted, settings.OwnRun = s.event.Repo.String(), true, job.OwnRunFromEnv()
+	s.runner = job.NewRunner(settings)
 	if s.event.Repo, err = s.runner.Repo(ctx); err != nil { // A payload names no host.
 		return err
 	}
-	if s.event.Queue {
+	if work.QueueCommit != "" {
 		s.passQueue(ctx)
 		return nil
 	}
-	todo, err := s.assign(ctx)
+	todo, err := s.assign(ctx, work)
 	if err != nil {
 		return err
 	}
 	return s.work(ctx, todo)
 }
 
-func readEvent() (event.Event, error) {
+func readEvent() (forge.Event, error) {
 	name, path := os.Getenv("GITHUB_EVENT_NAME"), os.Getenv("GITHUB_EVENT_PATH")
 	if name == "" || path == "" {
-		return event.Event{}, errors.New("GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not both set: outside a workflow, use `pullgate ready`")
+		return forge.Event{}, errors.New("GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not both set: outside a workflow, use `pullgate ready`")
 	}
 	payload, err := os.ReadFile(path)
 	if err != nil {
-		return event.Event{}, fmt.Errorf("GITHUB_EVENT_PATH: %w", err)
+		return forge.Event{}, fmt.Errorf("GITHUB_EVENT_PATH: %w", err)
 	}
-	happened, err := event.Parse(name, payload)
+	happened, err := forges.For(forges.DefaultHost()).ParseEvent(name, payload)
 	// Such a run is a check on the head, where doing nothing would replace a failure with a pass.
 	if happened.Kind == "" && len(happened.Pulls) > 0 {
-		happened.Kind = event.Pull
+		happened.Kind = forge.PullEvent
 	}
-	if err != nil || happened.Repo.Name != "" || idle(happened) != "" {
-		return happened, err
-	}
-	if happened.Repo, err = pr.ParseRepo(os.Getenv("GITHUB_REPOSITORY")); err != nil {
-		return happened, fmt.Errorf("GITHUB_REPOSITORY: %w", err)
-	}
-	return happened, nil
+	return happened, err
 }

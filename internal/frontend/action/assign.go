@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"pullgate/internal/frontend/event"
+	"pullgate/internal/dispatch"
+	"pullgate/internal/forge"
 	"pullgate/internal/job"
 	"pullgate/internal/pr"
 )
@@ -35,38 +36,37 @@ func selectPulls(numbers ...int) job.Selection {
 	return selection
 }
 
-// idle says why an event needs no request at all, or "".
-func idle(happened event.Event) string {
+// idle says why a workflow need make no request at all, or "". Unlike the server,
+// it keeps no list of pull requests to bring up to date, and each of its runs costs minutes.
+func idle(event forge.Event, work dispatch.Work) string {
 	switch {
-	case happened.Kind == "":
-		return fmt.Sprintf("this %s event is ignored, as %s", happened.Name, happened.Ignored)
-	case happened.Kind == event.Push, happened.Kind == event.Installation:
-		return fmt.Sprintf("the %s event names no pull request", happened.Name)
-	case happened.Own:
-		return "the event is pullgate's own result"
-	case happened.Closed:
+	case work.Ignored != "":
+		return work.Ignored
+	case work.Base != "", work.Discover:
+		return fmt.Sprintf("the %s event names no pull request", event.Name)
+	case event.Closed:
 		return "the pull request is merged or closed"
-	case happened.Kind == event.Comment && happened.Command.Job == "":
+	case event.Kind == forge.CommentEvent && work.Command.Job == "":
 		return "the comment is not a new command"
 	}
 	return ""
 }
 
-func (s *step) assign(ctx context.Context) (assignment, error) {
+func (s *step) assign(ctx context.Context, work dispatch.Work) (assignment, error) {
 	todo := assignment{jobs: s.inputs.jobs, pulls: s.event.Pulls}
 	switch {
-	case s.event.Kind == event.Comment:
-		return s.obey(ctx, s.event.Command)
-	case s.event.Kind == event.Dispatch && s.inputs.pull != 0:
+	case work.Command.Job != "":
+		return s.obey(ctx, work.Command)
+	case s.event.Kind == forge.ManualEvent && s.inputs.pull != 0:
 		todo.pulls, todo.requested = []int{s.inputs.pull}, true
-	case s.event.Kind == event.Dispatch && slices.Equal(todo.jobs, []string{jobReview}):
+	case s.event.Kind == forge.ManualEvent && slices.Equal(todo.jobs, []string{dispatch.Review}):
 		return assignment{}, errors.New("a review takes one pull request: give pr_number")
-	case s.event.Commit != "":
+	case work.Commit != "":
 		var err error
-		if todo.pulls, err = s.runner.PullsAt(ctx, s.event.Repo, s.event.Commit); err != nil {
+		if todo.pulls, err = s.runner.PullsAt(ctx, s.event.Repo, work.Commit); err != nil {
 			return assignment{}, err
 		} else if len(todo.pulls) == 0 {
-			s.report.note(fmt.Sprintf("Nothing to do: %s is the head of no open pull request.", pr.Short(s.event.Commit)))
+			s.report.note(fmt.Sprintf("Nothing to do: %s is the head of no open pull request.", pr.Short(work.Commit)))
 			return assignment{}, nil
 		}
 	}
@@ -75,7 +75,7 @@ func (s *step) assign(ctx context.Context) (assignment, error) {
 
 // obey looks the commenter's role up, since a payload's author_association says
 // nothing of what a member may do.
-func (s *step) obey(ctx context.Context, command event.Command) (assignment, error) {
+func (s *step) obey(ctx context.Context, command dispatch.Command) (assignment, error) {
 	switch role, err := s.runner.RoleOf(ctx, command.By); {
 	case err != nil:
 		return assignment{}, fmt.Errorf("cannot tell whether %s may give commands: %w", command.By, err)
@@ -86,23 +86,11 @@ func (s *step) obey(ctx context.Context, command event.Command) (assignment, err
 	return assignment{jobs: []string{command.Job}, pulls: s.event.Pulls, requested: true}, nil
 }
 
-// exempt says why a pull request is spared a job as it stands now, or "".
-// Only a closed one is spared what a person has asked for.
+// exempt says why a job should leave a pull request alone as it is now, or "".
 func (s *step) exempt(ctx context.Context, name string, todo assignment) (string, error) {
 	pull, err := s.runner.Glance(ctx, todo.pulls[0])
 	if err != nil {
 		return "", err
 	}
-	draft, err := pull.Draft.Get()
-	switch {
-	case pull.State != pr.Open:
-		return "it is merged or closed", nil
-	case todo.requested:
-		return "", nil
-	case draft:
-		return "it is a draft", nil
-	case name == jobReview && pull.Author.IsDependabot():
-		return "it is Dependabot's", nil
-	}
-	return "", err
+	return dispatch.Exempt(name, pull, todo.requested)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"pullgate/internal/dispatch"
 	"pullgate/internal/fake/github"
 	"pullgate/internal/fake/hostile"
 )
@@ -60,7 +61,7 @@ func TestNoFindingCrowdsOutAFailure(t *testing.T) {
 
 func TestAHugeReportKeepsToGitHubsLimits(t *testing.T) {
 	huge := strings.Repeat("é line\n", maxSummaryBytes/4)
-	r := report{named: []string{jobReady}, jobs: []*results{{job: jobReady, pages: []string{huge}, values: []any{huge}}}}
+	r := report{named: []string{dispatch.Ready}, jobs: []*results{{job: dispatch.Ready, pages: []string{huge}, values: []any{huge}}}}
 	if summary := r.summary(); len(summary) > maxSummaryBytes || !strings.HasPrefix(summary, cutNote) || !strings.HasSuffix(summary, "é line\n") {
 		t.Errorf("a summary of %d bytes", len(summary))
 	}

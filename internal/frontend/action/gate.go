@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"pullgate/internal/check"
+	"pullgate/internal/dispatch"
 	"pullgate/internal/job"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
@@ -36,7 +37,7 @@ func (s *step) ready(ctx context.Context, todo assignment) error {
 	if len(rows) == 0 {
 		s.report.note("No pull request is open.")
 	}
-	results := s.report.start(jobReady, selection.Several())
+	results := s.report.start(dispatch.Ready, selection.Several())
 	for i, row := range rows {
 		if s.settlePublishing(row.Err); row.Result != nil {
 			rows[i].Err = nil // A verdict stands, published or not.
@@ -85,7 +86,7 @@ func (s *step) check(ctx context.Context, todo assignment) error {
 		judge = s.runner.PublishCheck
 	}
 	numbers, listErr := s.runner.Numbers(ctx, todo.selection())
-	results := s.report.start(jobCheck, todo.selection().Several())
+	results := s.report.start(dispatch.Check, todo.selection().Several())
 	for _, number := range numbers {
 		result, err := judge(ctx, selectPulls(number), job.CheckOptions{})
 		switch {

@@ -9,21 +9,16 @@ import (
 	"strconv"
 	"strings"
 
-	"pullgate/internal/frontend/event"
+	"pullgate/internal/dispatch"
 	"pullgate/internal/job"
-)
-
-// The jobs that a step can run.
-const (
-	jobReady  = "ready"
-	jobCheck  = "check"
-	jobReview = "review"
-	jobTriage = "triage"
+	"pullgate/internal/pr"
 )
 
 // jobOrder is the order of work. Each job sees what those before it wrote, so
 // the verdict comes last.
-func jobOrder() []string { return []string{jobTriage, jobReview, jobCheck, jobReady} }
+func jobOrder() []string {
+	return []string{dispatch.Triage, dispatch.Review, dispatch.Check, dispatch.Ready}
+}
 
 // inputs are those of action.yml.
 type inputs struct {
@@ -54,7 +49,7 @@ func readInputs(getenv func(string) string, typed map[string]string) (inputs, er
 		}
 	}
 	var err error
-	in.jobs, err = parseJobs(cmp.Or(given("jobs"), jobReady))
+	in.jobs, err = parseJobs(cmp.Or(given("jobs"), dispatch.Ready))
 	blame("jobs", err)
 	in.publish, err = parseSwitch(cmp.Or(given("publish"), "true"))
 	blame("publish", err)
@@ -65,7 +60,7 @@ func readInputs(getenv func(string) string, typed map[string]string) (inputs, er
 	in.model.BudgetUSD, err = parseBudget(chosen("max-budget-usd"))
 	blame("max-budget-usd", err)
 	if text := chosen("pr-number"); text != "" {
-		in.pull, err = event.ParseNumber(text)
+		in.pull, err = pr.ParseNumber(text)
 		blame("pr-number", err)
 	}
 	in.model.Model, in.model.Price = cmp.Or(chosen("model"), getenv("PULLGATE_MODEL")), getenv("PULLGATE_PRICE")

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pullgate/internal/dispatch"
 	"pullgate/internal/finding"
 	"pullgate/internal/job"
 )
@@ -15,12 +16,12 @@ import (
 func (s *step) review(ctx context.Context, number int) error {
 	reviewed, err := s.runner.Review(ctx, job.ReviewOptions{Scope: job.Scope{Pull: strconv.Itoa(number)}, ModelOptions: s.inputs.model, Unattended: true})
 	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
-		s.report.add(s.report.start(jobReview, false), skipped.Reviewed)
+		s.report.add(s.report.start(dispatch.Review, false), skipped.Reviewed)
 		return nil
 	} else if err != nil {
 		return err
 	}
-	s.report.add(s.report.start(jobReview, false), reviewed)
+	s.report.add(s.report.start(dispatch.Review, false), reviewed)
 	s.report.raise(passing)
 	if reviewed.Blocking() {
 		s.report.raise(failing)

@@ -4,13 +4,14 @@ import (
 	"context"
 	"fmt"
 
+	"pullgate/internal/dispatch"
 	"pullgate/internal/job"
 	"pullgate/internal/triage"
 )
 
 func (s *step) triage(ctx context.Context, todo assignment) error {
 	queue, listErr := s.runner.Triage(ctx, todo.selection(), triage.Options{})
-	results := s.report.start(jobTriage, todo.selection().Several())
+	results := s.report.start(dispatch.Triage, todo.selection().Several())
 	for _, each := range queue {
 		err := s.triageOne(ctx, results, each)
 		if isFatal(ctx, err) {

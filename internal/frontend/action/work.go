@@ -5,7 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"pullgate/internal/frontend/event"
+	"pullgate/internal/dispatch"
+	"pullgate/internal/forge"
 	"pullgate/internal/job"
 	"pullgate/internal/plan"
 )
@@ -29,11 +30,11 @@ func isFatal(ctx context.Context, err error) bool {
 
 func (s *step) workOn(ctx context.Context, name string, todo assignment) error {
 	switch {
-	case name == jobReady:
+	case name == dispatch.Ready:
 		return s.ready(ctx, todo)
-	case name == jobCheck:
+	case name == dispatch.Check:
 		return s.check(ctx, todo)
-	case name == jobReview && !todo.requested && s.event.Kind != event.Pull:
+	case name == dispatch.Review && !todo.requested && s.event.Kind != forge.PullEvent:
 		s.report.note("No review: it runs on pull_request events, and on request.")
 		return nil
 	case len(todo.pulls) == 1:
@@ -44,7 +45,7 @@ func (s *step) workOn(ctx context.Context, name string, todo assignment) error {
 			return nil
 		}
 	}
-	if name == jobReview {
+	if name == dispatch.Review {
 		return s.review(ctx, todo.pulls[0])
 	}
 	return s.triage(ctx, todo)

@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"pullgate/internal/forge"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/frontend/server"
 	"pullgate/internal/job"
 	"pullgate/internal/policy"
@@ -100,7 +102,7 @@ func (o *serveOptions) config() (server.Config, error) {
 	return config, err
 }
 
-func reposToSweep(app *job.App, named []string) (repos []string, err error) {
+func reposToSweep(app forge.App, named []string) (repos []string, err error) {
 	switch fromEnv := os.Getenv("GH_REPO"); {
 	case app.Registered() && len(named) > 0:
 		return nil, errors.New("--repo is for a server with a token: an App serves the repositories that it is installed on")
@@ -133,10 +135,10 @@ func readDefaults(path string) (*policy.File, error) {
 	return file, err
 }
 
-func appFromEnv() (*job.App, error) {
+func appFromEnv() (forge.App, error) {
 	idText, keyFile := os.Getenv("PULLGATE_APP_ID"), os.Getenv("PULLGATE_APP_KEY_FILE")
 	if idText == "" && keyFile == "" {
-		return job.NewTokenApp()
+		return forges.TokenApp()
 	}
 	id, err := strconv.ParseInt(idText, 10, 64)
 	if err != nil || id <= 0 || keyFile == "" {
@@ -147,5 +149,5 @@ func appFromEnv() (*job.App, error) {
 		// The variable may hold the key itself, so its value is not repeated.
 		return nil, fmt.Errorf("cannot read the file that PULLGATE_APP_KEY_FILE names: %w", errors.Unwrap(err))
 	}
-	return job.NewApp(id, key)
+	return forges.RegisteredApp(id, key)
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"pullgate/internal/dispatch"
 	"pullgate/internal/frontend/server/dashboard"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
@@ -62,7 +63,8 @@ func (e *errand) judge(ctx context.Context) error {
 	formerHead := pull.Head
 	row.Err, pull.ReadAt, pull.Stale = err, started, err != nil || row.Result.Pending()
 	if seen := e.sighting.pull; seen != nil {
-		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, e.sighting.serves.Review && worthReviewing(seen)
+		exempt, unknown := dispatch.Exempt(dispatch.Review, seen, false)
+		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, e.sighting.serves.Review && exempt == "" && unknown == nil
 		pull.UpdatedAt, _ = seen.UpdatedAt.Get()
 		if row.Result != nil {
 			err = errors.Join(err, e.check(ctx), e.triage(ctx))

@@ -20,11 +20,6 @@ const LongestReview = queue.MaxRunTime / 2
 // budgetRecheck is when a review that found no budget looks again: others settle, and days end.
 const budgetRecheck = 15 * time.Minute
 
-func worthReviewing(pull *pr.Snapshot) bool {
-	draft, err := pull.Draft.Get()
-	return err == nil && !draft && !pull.Author.IsDependabot()
-}
-
 // arrangeReview goes by the head that was just read, and never by a delivery's,
 // which may be late. It cancels a running review of any other.
 func (e *errand) arrangeReview(ctx context.Context, pull store.Pull) error {

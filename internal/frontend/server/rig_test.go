@@ -17,6 +17,7 @@ import (
 
 	"pullgate/internal/fake/database"
 	"pullgate/internal/fake/github"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/job"
 	"pullgate/internal/policy"
 )
@@ -49,10 +50,10 @@ func newRig(t *testing.T, world github.World) *rig {
 	var err error
 	if len(world.App.Installations) > 0 {
 		r.setenv(r.github.Env("")...)
-		r.config.App, err = job.NewApp(github.OwnAppID, github.AppKey())
+		r.config.App, err = forges.RegisteredApp(github.OwnAppID, github.AppKey())
 	} else {
 		r.setenv(r.github.Env(github.TokenWrite)...)
-		r.config.App, err = job.NewTokenApp()
+		r.config.App, err = forges.TokenApp()
 	}
 	r.must(err)
 	return r

@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"pullgate/internal/forge"
 	"pullgate/internal/frontend/server/dashboard"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
@@ -30,7 +31,7 @@ import (
 type Config struct {
 	// Database is a SQLite file or a postgres:// URL.
 	Database      string
-	App           *job.App
+	App           forge.App
 	WebhookSecret string
 	// DashboardToken turns the page on.
 	DashboardToken string

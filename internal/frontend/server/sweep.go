@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"pullgate/internal/forge"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
 	"pullgate/internal/job"
@@ -119,10 +120,10 @@ func (e *errand) syncRepos(ctx context.Context) error {
 
 func (e *errand) installedRepos(ctx context.Context, installation int64) (names []string, err error) {
 	lister := &errand{server: e.server, spec: spec{place: place{Installation: installation}}, log: e.log}
-	if lister.account, err = e.App.Installation(installation); err != nil {
+	if lister.account, err = e.App.Session(installation); err != nil {
 		return nil, err
 	}
-	if lister.visit, err = lister.account.Visit(ctx, "", lister.settings()); err != nil {
+	if lister.visit, err = job.NewVisit(ctx, lister.App.Host(), lister.account, "", lister.settings()); err != nil {
 		return nil, err
 	}
 	err = lister.within(ctx, lists, 1, pageSize, func(int) error {
@@ -142,7 +143,7 @@ func (e *errand) sweep(ctx context.Context) error {
 		return err
 	}
 	open, err := e.list(ctx, len(known))
-	if errors.Is(err, job.ErrNoRepo) {
+	if errors.Is(err, forge.ErrNoRepo) {
 		e.log.WarnContext(ctx, "forgetting a repository", "reason", err.Error())
 		return e.store.DropRepo(ctx, e.Repo)
 	} else if err != nil {
@@ -177,8 +178,8 @@ func (e *errand) sweep(ctx context.Context) error {
 }
 
 // list returns the open pull requests by number. It does not start on a list that it expects to cut short.
-func (e *errand) list(ctx context.Context, expected int) (map[int]job.Glimpse, error) {
-	open, pages := map[int]job.Glimpse{}, expected/pageSize+1
+func (e *errand) list(ctx context.Context, expected int) (map[int]forge.PullSummary, error) {
+	open, pages := map[int]forge.PullSummary{}, expected/pageSize+1
 	return open, e.within(ctx, lists, pages, pages+pageSize, func(points int) error {
 		for glimpse, err := range e.visit.Glimpses(ctx) {
 			if err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"pullgate/internal/forge"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
 	"pullgate/internal/job"
@@ -82,7 +83,7 @@ type errand struct {
 	spec
 	// background says that no event asked for it, so it draws on the sweep's allowance.
 	background bool
-	account    job.Installation
+	account    forge.Session
 	visit      *job.Visit
 	sighting   sighting
 	log        *slog.Logger
@@ -140,13 +141,13 @@ func (e *errand) attempt(ctx context.Context) (err error) {
 	if !e.App.Registered() {
 		e.Installation = 0 // The database may have been an App's.
 	}
-	if e.account, err = e.App.Installation(e.Installation); err != nil {
+	if e.account, err = e.App.Session(e.Installation); err != nil {
 		return err
 	}
 	if time.Until(e.account.ResumesAt()) > e.beat {
 		return e.rateLimited()
 	}
-	if e.visit, err = e.account.Visit(ctx, e.Repo, e.settings()); err != nil {
+	if e.visit, err = job.NewVisit(ctx, e.App.Host(), e.account, e.Repo, e.settings()); err != nil {
 		return err
 	}
 	switch err = e.do(ctx); {

@@ -10,10 +10,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"strings"
 	"time"
 
-	"pullgate/internal/frontend/event"
+	"pullgate/internal/dispatch"
+	"pullgate/internal/forge"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/frontend/server/queue"
 )
 
@@ -30,28 +31,30 @@ const (
 
 type webhook struct {
 	*server
+	provider   forge.Provider
 	largeSlots chan struct{}
 }
 
 func newWebhook(s *server) *webhook {
-	return &webhook{server: s, largeSlots: make(chan struct{}, largeBodies)}
+	return &webhook{server: s, provider: forges.For(s.App.Host()), largeSlots: make(chan struct{}, largeBodies)}
 }
 
 func (h *webhook) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	started := time.Now()
 	ctx, cancel := context.WithTimeout(request.Context(), patience)
 	defer cancel()
-	status, message := h.receive(ctx, request)
+	delivery := h.provider.Delivery(request.Header)
+	status, message := h.receive(ctx, request, delivery)
 	h.metrics.delivered(status, time.Since(started))
 	log := h.Log.DebugContext
 	if status >= http.StatusBadRequest {
 		log = h.Log.WarnContext
 	}
-	log(ctx, "delivery", "id", fmt.Sprintf("%.40s", request.Header.Get("X-GitHub-Delivery")), "status", status, "answer", message)
+	log(ctx, "delivery", "id", fmt.Sprintf("%.40s", delivery.ID), "status", status, "answer", message)
 	http.Error(w, message, status) // It writes plain text, whatever the status.
 }
 
-func (h *webhook) receive(ctx context.Context, request *http.Request) (status int, message string) {
+func (h *webhook) receive(ctx context.Context, request *http.Request, delivery forge.Delivery) (status int, message string) {
 	body, release, err := h.read(ctx, request)
 	defer release()
 	switch {
@@ -61,17 +64,14 @@ func (h *webhook) receive(ctx context.Context, request *http.Request) (status in
 		return http.StatusServiceUnavailable, err.Error()
 	case err != nil:
 		return http.StatusBadRequest, "the body was cut short"
-	case !signed(body, h.WebhookSecret, request.Header.Get("X-Hub-Signature-256")):
+	case !signed(body, h.WebhookSecret, delivery.Signature):
 		return http.StatusUnauthorized, "the signature does not match: the webhook's secret must be PULLGATE_WEBHOOK_SECRET"
 	case bytes.HasPrefix(body, []byte("payload=")):
 		return http.StatusBadRequest, "the webhook's content type must be application/json"
 	}
-	happened, err := event.Parse(request.Header.Get("X-GitHub-Event"), body)
+	happened, err := h.provider.ParseEvent(delivery.Event, body)
 	if err != nil {
 		return http.StatusBadRequest, err.Error()
-	}
-	if happened.Kind == event.Installation {
-		h.App.Forget(happened.Installation)
 	}
 	tasks, ignored := h.tasksFor(happened)
 	if len(tasks) == 0 {
@@ -116,39 +116,37 @@ func (h *webhook) read(ctx context.Context, request *http.Request) (body []byte,
 
 // signed compares in constant time.
 func signed(body []byte, secret, signature string) bool {
-	digits, named := strings.CutPrefix(signature, "sha256=")
-	claimed, err := hex.DecodeString(digits)
+	claimed, err := hex.DecodeString(signature)
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write(body)
-	return named && err == nil && hmac.Equal(claimed, mac.Sum(nil))
+	return err == nil && hmac.Equal(claimed, mac.Sum(nil))
 }
 
-// tasksFor returns the work that an event calls for, or why there is none.
-func (s *server) tasksFor(happened event.Event) (tasks []queue.Task, ignored string) {
-	at := place{Repo: happened.Repo.String()}
+// tasksFor returns the tasks for the work that an event calls for, or why there are none.
+func (s *server) tasksFor(event forge.Event) (tasks []queue.Task, ignored string) {
+	at := place{Repo: event.Repo.String()}
 	if s.App.Registered() {
-		at.Installation = happened.Installation
+		at.Installation = event.Installation
 	}
-	settle := settleBeats * s.beat
+	work, settle := dispatch.For(event), settleBeats*s.beat
 	switch {
-	case happened.Kind == "":
-		return nil, happened.Ignored
-	case happened.Own:
-		return nil, "it reports pullgate's own result"
+	case work.Ignored != "":
+		return nil, work.Ignored
 	case s.App.Registered() && at.Installation == 0:
 		return nil, "it was not sent to the App"
-	case happened.Kind == event.Installation && s.App.Registered():
-		return []queue.Task{spec{Kind: discover}.after(settle)}, ""
-	case happened.Queue:
-		return []queue.Task{spec{Kind: passQueued, place: at, Ref: happened.Commit}.after(0)}, ""
-	case happened.Commit != "":
-		tasks = append(tasks, spec{Kind: findPulls, place: at, Ref: happened.Commit}.after(settle))
-	case happened.BaseBranch != "":
-		tasks = append(tasks, spec{Kind: baseMoved, place: at, Ref: happened.BaseBranch}.after(settle))
+	case work.Discover && s.App.Registered():
+		s.App.Forget(at.Installation)
+		tasks = append(tasks, spec{Kind: discover}.after(settle))
+	case work.QueueCommit != "":
+		tasks = append(tasks, spec{Kind: passQueued, place: at, Ref: work.QueueCommit}.after(0))
+	case work.Commit != "":
+		tasks = append(tasks, spec{Kind: findPulls, place: at, Ref: work.Commit}.after(settle))
+	case work.Base != "":
+		tasks = append(tasks, spec{Kind: baseMoved, place: at, Ref: work.Base}.after(settle))
 	}
-	for _, number := range happened.Pulls {
-		if command := happened.Command; command.Job == "review" {
-			tasks = append(tasks, spec{Kind: askReview, place: at, Number: number, Ref: command.By.String()}.after(0))
+	for _, number := range work.Pulls {
+		if work.Command.Job == dispatch.Review {
+			tasks = append(tasks, spec{Kind: askReview, place: at, Number: number, Ref: work.Command.By.String()}.after(0))
 		}
 		tasks = append(tasks, spec{Kind: judge, place: at, Number: number}.after(settle))
 	}

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"pullgate/internal/backend/github"
 	"pullgate/internal/diff"
 	fake "pullgate/internal/fake/github"
 	"pullgate/internal/finding"
+	"pullgate/internal/forge"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 	"pullgate/internal/review"
@@ -128,7 +128,7 @@ func TestNothingIsPostedIfTheHeadMovedBehindARefusal(t *testing.T) {
 	steps := r.plan(found(defect(12, finding.High))).Steps
 	r.push()
 	r.refuse(`"comments"`, "Line could not be resolved")
-	if err := r.client.Apply(t.Context(), steps[0]); !errors.Is(err, github.ErrHeadMoved) || r.posted() != "" {
+	if _, err := r.client.Apply(t.Context(), steps[0]); !errors.Is(err, forge.ErrHeadMoved) || r.posted() != "" {
 		t.Errorf("got %v, and posted %q", err, r.posted())
 	}
 }

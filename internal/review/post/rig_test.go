@@ -11,10 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"pullgate/internal/backend/github"
 	"pullgate/internal/diff"
 	fake "pullgate/internal/fake/github"
 	"pullgate/internal/finding"
+	"pullgate/internal/forge"
+	"pullgate/internal/forge/github"
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
@@ -61,7 +62,7 @@ func newRig(t *testing.T, token, yaml string, changes ...func(*fake.World)) *rig
 	address := must(url.Parse(r.server.URL + "/"))
 	r.client = must(github.NewClient(
 		github.Endpoint{Host: pr.DefaultHost, REST: address, GraphQL: address.JoinPath("graphql"), Token: token},
-		github.Options{Log: slog.New(slog.NewTextHandler(&r.notes, nil)), Sleep: func(context.Context, time.Duration) error { return nil }},
+		forge.Options{Log: slog.New(slog.NewTextHandler(&r.notes, nil)), Sleep: func(context.Context, time.Duration) error { return nil }},
 	))
 	return r
 }
@@ -84,9 +85,9 @@ func must[T any](value T, err error) T {
 
 func (r *rig) read() *pr.Snapshot {
 	ctx, repo := r.t.Context(), pr.Repo{Host: pr.DefaultHost, Owner: "acme", Name: "shop"}
-	outcome := r.client.Read(ctx, repo, []int{1}, github.Want{Sections: []github.Section{
-		github.Viewer, github.Files, github.Rulesets, github.Protection, github.Checks, github.Suites,
-		github.Reviews, github.Requests, github.Threads, github.Comments, github.Labels,
+	outcome := r.client.Read(ctx, repo, []int{1}, forge.Want{Parts: []forge.Part{
+		forge.Viewer, forge.Files, forge.Rulesets, forge.Protection, forge.Checks, forge.Suites,
+		forge.Reviews, forge.Requests, forge.Threads, forge.Comments, forge.Labels,
 	}}).Pulls[0]
 	pull := must(outcome.Pull, outcome.Err)
 	pull.Issues = pr.Partial(r.client.Issues(ctx, []pr.IssueRef{{Repo: repo, Number: 2}}))
@@ -143,7 +144,14 @@ func (r *rig) plan(edits ...edit) plan.Plan {
 func (r *rig) apply(steps ...plan.Step) {
 	r.t.Helper()
 	for _, step := range steps {
-		if err := r.client.Apply(r.t.Context(), step); err != nil {
+		if verdict, ok := step.(plan.Verdict); ok {
+			step = verdict.Given(must(r.client.Reviews(r.t.Context(), verdict.Pull)))
+		}
+		receipt, err := r.client.Apply(r.t.Context(), step)
+		if receipt.Skipped != "" {
+			fmt.Fprintf(&r.notes, "cannot %s, so a person has to: %s\n", step, receipt.Skipped)
+		}
+		if err != nil {
 			r.t.Fatalf("cannot %s: %v", step, err)
 		}
 	}

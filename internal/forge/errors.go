@@ -1,0 +1,69 @@
+package forge
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+)
+
+var (
+	// ErrNoRepo is a repository that has gone, or that the token cannot see.
+	ErrNoRepo = errors.New("there is no such repository, or the token cannot see it")
+	// ErrNoPull is a number that no pull request has.
+	ErrNoPull = errors.New("there is no such pull request")
+	// ErrHeadMoved is a write that was refused because its commit is no longer the head.
+	ErrHeadMoved = errors.New("its head moved")
+)
+
+// An AuthError means that there is no token, or that the forge rejects it.
+type AuthError struct {
+	Host string
+	// Source is where the token came from or, if Missing, the variable to set.
+	Source  string
+	Missing bool
+	// Login is the command with which a user logs in to this forge.
+	Login string
+}
+
+func (e *AuthError) Error() string {
+	if e.Missing {
+		return fmt.Sprintf("no token for %s: set %s, or run `%s`", e.Host, e.Source, e.Login)
+	}
+	return fmt.Sprintf("%s rejected the token from %s (bad credentials): renew it, or run `%s`", e.Host, e.Source, e.Login)
+}
+
+// A RateLimitError means that a rate limit lasts longer than is worth waiting.
+type RateLimitError struct {
+	Forge string
+	Until time.Time
+}
+
+func (e *RateLimitError) Error() string {
+	return e.Forge + "'s rate limit is spent: try again after " + e.Until.Format("15:04:05 MST")
+}
+
+// A StatusError is an HTTP reply that is not a success.
+type StatusError struct {
+	Forge   string
+	Status  int
+	Message string
+}
+
+func (e *StatusError) Error() string {
+	if e.Message == "" {
+		return fmt.Sprintf("%s answered %d %s", e.Forge, e.Status, http.StatusText(e.Status))
+	}
+	return fmt.Sprintf("%s answered %d: %s", e.Forge, e.Status, e.Message)
+}
+
+// HasStatus reports whether an error is a reply with one of the statuses.
+func HasStatus(err error, statuses ...int) bool {
+	refused, ok := errors.AsType[*StatusError](err)
+	return ok && slices.Contains(statuses, refused.Status)
+}
+
+// Denied reports whether a write failed because the token may not make it. A
+// forge answers 404 where it will not admit that something exists.
+func Denied(err error) bool { return HasStatus(err, http.StatusForbidden, http.StatusNotFound) }

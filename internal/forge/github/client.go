@@ -1,0 +1,67 @@
+// Package github reads pull requests from GitHub. GitHub's wire shapes end here.
+//
+// Reads are GraphQL, built from named sections so that a usual pull request
+// takes one request, and so that a field which the server or the token refuses
+// costs only its own section (see [Client.Read]). One transport under both
+// GraphQL and REST owns credentials, retries, rate limits and logging.
+package github
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"pullgate/internal/forge"
+
+	rest "github.com/google/go-github/v93/github"
+)
+
+// A Client talks to one host with one token. It remembers what the host has
+// refused, so it should last for one run. It is safe for concurrent use.
+type Client struct {
+	endpoint Endpoint
+	http     *http.Client
+	rest     *rest.Client
+	log      *slog.Logger
+	sleep    SleepFunc
+	refusals refusals
+	pace     *pace
+	meter    *meter
+}
+
+// A SleepFunc waits, or returns the context's error as soon as it ends.
+type SleepFunc func(context.Context, time.Duration) error
+
+// NewClient returns a client for the endpoint.
+func NewClient(endpoint Endpoint, options forge.Options) (*Client, error) {
+	return newClient(endpoint, newLink(maxRateLimitWait), options)
+}
+
+func newClient(endpoint Endpoint, shared *link, options forge.Options) (*Client, error) {
+	if options.Log == nil {
+		options.Log = slog.New(slog.DiscardHandler)
+	}
+	if options.Sleep == nil {
+		options.Sleep = Sleep
+	}
+	transport := newTransport(endpoint, shared, options)
+	httpClient := &http.Client{Transport: transport}
+	restURL := endpoint.REST.String()
+	restClient, err := rest.NewClient(rest.WithHTTPClient(httpClient), rest.WithURLs(&restURL, nil), rest.WithDisableRateLimitCheck())
+	if err != nil {
+		return nil, fmt.Errorf("cannot use %s as GitHub's API: %w", endpoint.REST.Redacted(), err)
+	}
+	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, log: options.Log, sleep: options.Sleep, pace: &shared.pace, meter: &transport.meter}, nil
+}
+
+// Sleep is the [SleepFunc] that really waits.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(duration):
+		return nil
+	}
+}

@@ -1,0 +1,123 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"pullgate/internal/pr"
+)
+
+// ReadFiles returns those of the paths that are files at a revision.
+func (c *Client) ReadFiles(ctx context.Context, repo pr.Repo, revision string, paths []string) (map[string][]byte, error) {
+	return c.lookUp(ctx, repo, revision, paths).contents(ctx, c, repo)
+}
+
+// Folders says for each path whether it is a folder at a revision.
+func (c *Client) Folders(ctx context.Context, repo pr.Repo, revision string, paths []string) (map[string]bool, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	files := c.lookUp(ctx, repo, revision, paths)
+	if files.blobs == nil {
+		return nil, cmp.Or(files.fault, errNoValue)
+	}
+	return files.folders, nil
+}
+
+func (c *Client) lookUp(ctx context.Context, repo pr.Repo, revision string, paths []string) *fileSet {
+	files := newFileSet(revision, paths)
+	reply := &reply{}
+	reply.problems, files.fault = c.post(ctx, retryRead, buildRequest(nil, files.unread()).String(), repoVariables(repo), reply)
+	if reply.Repository != nil {
+		files.decode(reply)
+	} else if len(reply.problems) > 0 {
+		files.fault = explain(repo, reply.problems[0])
+	}
+	return files
+}
+
+// A fileSet is files at one revision that ride along with a request.
+type fileSet struct {
+	revision string
+	paths    []string
+	// blobs is nil until a reply has answered for every path.
+	blobs   map[string]*wireBlob
+	folders map[string]bool
+	// fault is the latest reason why one did not.
+	fault error
+}
+
+type wireBlob struct {
+	Typename              string `json:"__typename"`
+	OID                   string
+	Text                  *string
+	ByteSize              int
+	IsBinary, IsTruncated bool
+}
+
+func newFileSet(revision string, paths []string) *fileSet {
+	return &fileSet{revision: revision, paths: paths, folders: map[string]bool{}}
+}
+
+// unread returns the expressions that the next request should ask for.
+func (f *fileSet) unread() []string {
+	if f.blobs != nil {
+		return nil
+	}
+	expressions := make([]string, len(f.paths))
+	for i, path := range f.paths {
+		expressions[i] = f.revision + ":" + path
+	}
+	return expressions
+}
+
+// decode takes a file for absent only if its object is null with no error.
+func (f *fileSet) decode(reply *reply) {
+	if f.blobs != nil {
+		return
+	}
+	blobs := map[string]*wireBlob{}
+	for i, path := range f.paths {
+		var blob *wireBlob
+		err := reply.field(fileAlias(i), &blob)
+		if _, answered := reply.Repository[fileAlias(i)]; !answered {
+			err = errNoValue
+		}
+		for _, problem := range reply.problems {
+			if fields := problem.fields(); slices.Contains(fields, fileAlias(i)) || len(fields) == 0 && blob == nil {
+				err = problem
+			}
+		}
+		if err != nil {
+			f.fault = fmt.Errorf("%s: %w", path, err)
+			return
+		}
+		f.folders[path] = blob != nil && blob.Typename == "Tree"
+		if blob != nil && blob.Typename == "Blob" {
+			blobs[path] = blob
+		}
+	}
+	f.blobs = blobs
+}
+
+// contents fetches raw whatever GraphQL withheld or may have transcoded.
+func (f *fileSet) contents(ctx context.Context, client *Client, repo pr.Repo) (map[string][]byte, error) {
+	if f.blobs == nil && len(f.paths) > 0 {
+		return nil, cmp.Or(f.fault, errNoValue)
+	}
+	contents := make(map[string][]byte, len(f.blobs))
+	for path, blob := range f.blobs {
+		if blob.Text != nil && !blob.IsBinary && !blob.IsTruncated && len(*blob.Text) == blob.ByteSize {
+			contents[path] = []byte(*blob.Text)
+			continue
+		}
+		raw, _, err := client.rest.Git.GetBlobRaw(ctx, repo.Owner, repo.Name, blob.OID)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, plain(err))
+		}
+		contents[path] = raw
+	}
+	return contents, nil
+}

@@ -1,0 +1,44 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	rest "github.com/google/go-github/v93/github"
+
+	"pullgate/internal/forge"
+	"pullgate/internal/pr"
+)
+
+// CanReview returns why a review could not be posted, or nil if it could. GitHub
+// does not tell an App what it may do, so this sends a review that is always
+// refused: with 422 for its missing body if the token may write, and else with 403.
+func (c *Client) CanReview(ctx context.Context, pull *pr.Snapshot) error {
+	if role, _ := pull.Permission.Get(); role.CanWrite() {
+		return nil
+	}
+	_, _, err := c.rest.PullRequests.CreateReview(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number, &rest.PullRequestReviewRequest{Event: new("COMMENT")})
+	if err = plain(err); forge.HasStatus(err, http.StatusForbidden, http.StatusNotFound) {
+		return err
+	}
+	return nil
+}
+
+// CanLabel returns why a pull request could not be labelled, or nil if it could.
+// A role says nothing of an App's or a fine-grained token, so for those this removes
+// a label that no pull request has: 404 if the token may write, and else 403.
+func (c *Client) CanLabel(ctx context.Context, on pr.IssueRef) error {
+	switch _, role, _ := c.Access(ctx, on.Repo); {
+	case role == pr.Read:
+		return errors.New("its role in the repository is read")
+	case role != "" && !strings.HasPrefix(c.endpoint.Token, "github_pat_"):
+		return nil
+	}
+	_, err := c.rest.Issues.RemoveLabelForIssue(ctx, on.Repo.Owner, on.Repo.Name, on.Number, "pullgate-no-such-label")
+	if err = plain(err); forge.HasStatus(err, http.StatusForbidden) {
+		return err
+	}
+	return nil
+}

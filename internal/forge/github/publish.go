@@ -1,0 +1,129 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	rest "github.com/google/go-github/v93/github"
+
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+)
+
+// PullsAt returns the open pull requests whose head is a commit. GitHub may not
+// link a fork's commit to its pull request, so it also looks among those from
+// the branch, if one is given, and the hundred most recently updated.
+func (c *Client) PullsAt(ctx context.Context, repo pr.Repo, commit, branch string) ([]int, error) {
+	type list = connection[struct {
+		Number     int
+		State      pr.State
+		HeadRefOid string
+		Repository struct{ NameWithOwner string }
+	}]
+	var data struct {
+		Repository struct {
+			NameWithOwner  string
+			Object         struct{ AssociatedPullRequests *list }
+			Branch, Recent list
+		}
+	}
+	variables := repoVariables(repo)
+	variables["commit"], variables["branch"] = commit, branch
+	err := c.queryRepo(ctx, repo, "PullsAt", variables, &data)
+	found := data.Repository
+	var numbers []int
+	for _, pulls := range []*list{found.Object.AssociatedPullRequests, &found.Branch, &found.Recent} {
+		if pulls == nil {
+			continue // The repository has no such commit.
+		}
+		if err = cmp.Or(err, pulls.gap()); err != nil {
+			return nil, err
+		}
+		for _, pull := range pulls.Nodes {
+			if pull.State == pr.Open && pull.HeadRefOid == commit && pull.Repository.NameWithOwner == found.NameWithOwner {
+				numbers = append(numbers, pull.Number)
+			}
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers), nil
+}
+
+// Jobs lists the jobs of an Actions run's latest attempt.
+func (c *Client) Jobs(ctx context.Context, repo pr.Repo, run int64) ([]pr.Job, error) {
+	var jobs []pr.Job
+	options := &rest.ListWorkflowJobsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
+	for job, err := range c.rest.Actions.ListWorkflowJobsIter(ctx, repo.Owner, repo.Name, run, options) {
+		if err != nil {
+			return nil, plain(err)
+		}
+		jobs = append(jobs, pr.Job{Name: job.GetName(), Runner: job.GetRunnerName(), Finished: job.GetStatus() == "completed"})
+	}
+	return jobs, nil
+}
+
+// Published returns the result that a write would replace, or a zero one, and who set it.
+func (c *Client) Published(ctx context.Context, step plan.Status) (plan.Status, pr.Actor, error) {
+	if step.App != "" {
+		run, err := c.publishedRun(ctx, step)
+		return run, pr.Actor{Login: step.App, Bot: true}, err
+	}
+	// The newest come first.
+	for found, err := range c.rest.Repositories.ListStatusesIter(ctx, step.Repo.Owner, step.Repo.Name, step.Commit, &rest.ListOptions{PerPage: 100}) {
+		if err != nil || found.GetContext() == step.Name {
+			status := plan.Status{State: pr.CheckState(strings.ToUpper(found.GetState())), Description: found.GetDescription()}
+			return status, pr.ParseActor(found.GetCreator().GetLogin()), plain(err)
+		}
+	}
+	return plan.Status{}, pr.Actor{}, nil
+}
+
+func (c *Client) publishedRun(ctx context.Context, step plan.Status) (newest plan.Status, err error) {
+	options := &rest.ListCheckRunsOptions{CheckName: &step.Name, Filter: new("all"), ListOptions: rest.ListOptions{PerPage: 100}}
+	for run, err := range c.rest.Checks.ListCheckRunsForRefIter(ctx, step.Repo.Owner, step.Repo.Name, step.Commit, options) {
+		if err != nil {
+			return plan.Status{}, plain(err)
+		}
+		if strings.EqualFold(run.GetApp().GetSlug(), step.App) && run.GetID() > newest.ID {
+			newest = plan.Status{ID: run.GetID(), State: pr.Pending, Description: run.GetOutput().GetTitle(), Report: run.GetOutput().GetSummary()}
+			if run.GetStatus() == "completed" {
+				newest.State = pr.CheckState(strings.ToUpper(run.GetConclusion()))
+			}
+		}
+	}
+	return newest, nil
+}
+
+func (c *Client) status(ctx context.Context, step plan.Status) error {
+	return c.write(ctx, func() error {
+		if step.App != "" {
+			return c.sendCheckRun(ctx, step)
+		}
+		status := rest.RepoStatus{Context: &step.Name, State: new(strings.ToLower(string(step.State))), Description: &step.Description}
+		if step.URL != "" {
+			status.TargetURL = &step.URL
+		}
+		_, _, err := c.rest.Repositories.CreateStatus(ctx, step.Repo.Owner, step.Repo.Name, step.Commit, status)
+		return err
+	}, func() (bool, error) {
+		published, _, err := c.Published(ctx, step)
+		return step.Says(published), err
+	})
+}
+
+func (c *Client) sendCheckRun(ctx context.Context, step plan.Status) (err error) {
+	run := rest.UpdateCheckRunOptions{Name: step.Name, Status: new("in_progress"), Output: &rest.CheckRunOutput{Title: &step.Description, Summary: &step.Report}}
+	if step.State != pr.Pending {
+		run.Status, run.Conclusion = new("completed"), new(strings.ToLower(string(step.State)))
+	}
+	if step.ID != 0 {
+		_, _, err = c.rest.Checks.UpdateCheckRun(ctx, step.Repo.Owner, step.Repo.Name, step.ID, run)
+		return err
+	}
+	_, _, err = c.rest.Checks.CreateCheckRun(ctx, step.Repo.Owner, step.Repo.Name, rest.CreateCheckRunOptions{
+		Name: run.Name, HeadSHA: step.Commit, Status: run.Status, Conclusion: run.Conclusion, Output: run.Output,
+	})
+	return err
+}

@@ -1,0 +1,159 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	rest "github.com/google/go-github/v93/github"
+
+	"pullgate/internal/forge"
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+)
+
+// Apply implements [forge.Forge].
+func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Receipt, err error) {
+	switch step := step.(type) {
+	case plan.Comment:
+		receipt.URL, err = c.comment(ctx, step)
+	case plan.Edit:
+		receipt.URL, err = c.edit(ctx, step)
+	case plan.Label:
+		err = c.label(ctx, step)
+	case plan.Retitle:
+		err = c.update(ctx, step.On, &rest.PullRequest{Title: &step.Title}, func(now *rest.PullRequest) bool { return now.GetTitle() == step.Title })
+	case plan.Close:
+		err = c.update(ctx, step.On, &rest.PullRequest{State: new("closed")}, func(now *rest.PullRequest) bool { return now.GetState() == "closed" })
+	case plan.Status:
+		err = c.status(ctx, step)
+	case plan.Review:
+		receipt.URL, err = c.review(ctx, step)
+	case plan.EditReview:
+		err = c.editReview(ctx, step)
+	case plan.Resolve:
+		return optional(c.resolve(ctx, step))
+	case plan.Dismiss:
+		return optional(c.dismiss(ctx, step))
+	case plan.RequestReview:
+		return optional(c.requestReview(ctx, step))
+	default:
+		err = fmt.Errorf("GitHub has no step of the kind %s", step.Kind())
+	}
+	return receipt, err
+}
+
+// optional turns a refusal into a skipped step. Such steps take more rights than a review does.
+func optional(err error) (forge.Receipt, error) {
+	if forge.Denied(err) || forge.HasStatus(err, http.StatusUnprocessableEntity) {
+		return forge.Receipt{Skipped: err.Error()}, nil
+	}
+	return forge.Receipt{}, err
+}
+
+// write sends a write. If its reply is lost, the write may or may not have
+// happened, so it is sent again only once tookEffect has shown that it did not.
+func (c *Client) write(ctx context.Context, send func() error, tookEffect func() (bool, error)) error {
+	const attempts = 2
+	for attempt := 1; ; attempt++ {
+		wait, err := c.pace.reserve(time.Now())
+		if err != nil {
+			c.meter.limited.Store(true)
+		} else if wait > 0 {
+			err = c.sleep(ctx, wait)
+		}
+		if err != nil {
+			return err
+		}
+		c.meter.points.Add(writePoints - 1) // The transport counts the request itself.
+		if err = plain(send()); !lost(err) {
+			return err
+		}
+		// A write that GitHub gave up answering may still be on its way.
+		if err := c.sleep(ctx, time.Second); err != nil {
+			return err
+		}
+		switch done, readErr := tookEffect(); {
+		case readErr != nil:
+			return fmt.Errorf("%w, and it is not known whether the write took effect", err)
+		case done:
+			return nil
+		case attempt == attempts:
+			return err
+		}
+	}
+}
+
+// lost reports whether an error leaves open what GitHub did.
+func lost(err error) bool {
+	if refused, ok := errors.AsType[*forge.StatusError](err); ok {
+		return refused.Status >= http.StatusInternalServerError
+	}
+	_, limited := errors.AsType[*forge.RateLimitError](err)
+	_, rejected := errors.AsType[*forge.AuthError](err)
+	return err != nil && !limited && !rejected
+}
+
+// ReadBasics implements [forge.Forge] with REST, whose rate limit is apart from GraphQL's.
+func (c *Client) ReadBasics(ctx context.Context, pull pr.IssueRef) (forge.Basics, error) {
+	now, _, err := c.rest.PullRequests.Get(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number)
+	state := pr.State(strings.ToUpper(now.GetState()))
+	if now.GetMerged() {
+		state = pr.Merged
+	}
+	return forge.Basics{Head: now.GetHead().GetSHA(), Base: now.GetBase().GetRef(), State: state, Title: now.GetTitle(), Comments: now.GetComments()}, plain(err)
+}
+
+// Comments implements [forge.Forge].
+func (c *Client) Comments(ctx context.Context, on pr.IssueRef) (comments []pr.Comment, _ error) {
+	options := &rest.IssueListCommentsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
+	for found, err := range c.rest.Issues.ListCommentsIter(ctx, on.Repo.Owner, on.Repo.Name, on.Number, options) {
+		if err != nil {
+			return nil, plain(err)
+		}
+		comments = append(comments, pr.Comment{ID: found.GetID(), Author: pr.ParseActor(found.GetUser().GetLogin()), Body: found.GetBody(), URL: found.GetHTMLURL()})
+	}
+	return comments, nil
+}
+
+func sameBody(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+
+func (c *Client) comment(ctx context.Context, step plan.Comment) (address string, err error) {
+	repo := step.On.Repo
+	err = c.write(ctx, func() error {
+		posted, _, err := c.rest.Issues.CreateComment(ctx, repo.Owner, repo.Name, step.On.Number, rest.IssueCommentRequest{Body: step.Body})
+		address = posted.GetHTMLURL()
+		return err
+	}, func() (bool, error) {
+		comments, err := c.Comments(ctx, step.On)
+		return slices.ContainsFunc(comments, func(comment pr.Comment) bool { return sameBody(comment.Body, step.Body) }), err
+	})
+	return address, err
+}
+
+func (c *Client) edit(ctx context.Context, step plan.Edit) (address string, err error) {
+	repo := step.On.Repo
+	err = c.write(ctx, func() error {
+		posted, _, err := c.rest.Issues.UpdateComment(ctx, repo.Owner, repo.Name, step.ID, rest.IssueCommentRequest{Body: step.Body})
+		address = posted.GetHTMLURL()
+		return err
+	}, func() (bool, error) {
+		comment, _, err := c.rest.Issues.GetComment(ctx, repo.Owner, repo.Name, step.ID)
+		return sameBody(comment.GetBody(), step.Body), err
+	})
+	return address, err
+}
+
+func (c *Client) update(ctx context.Context, pull pr.IssueRef, change *rest.PullRequest, holds func(*rest.PullRequest) bool) error {
+	return c.write(ctx, func() error {
+		_, _, err := c.rest.PullRequests.Edit(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number, change)
+		return err
+	}, func() (bool, error) {
+		now, _, err := c.rest.PullRequests.Get(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number)
+		return holds(now), err
+	})
+}
