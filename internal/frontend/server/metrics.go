@@ -14,7 +14,7 @@ import (
 	"pullgate/internal/frontend/server/queue"
 )
 
-// metrics name no repository, since anyone may read them.
+// metrics holds the Prometheus metrics. They need no token, so none names a repository.
 type metrics struct {
 	registry        *prometheus.Registry
 	deliveries      *prometheus.CounterVec
@@ -27,7 +27,7 @@ type metrics struct {
 func newMetrics(tasks *queue.Queue) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		depths{tasks, prometheus.NewDesc("pullgate_tasks", "Tasks that wait or run, over all replicas.", []string{"lane"}, nil)})
+		queueDepth{tasks, prometheus.NewDesc("pullgate_tasks", "Tasks that wait or run, over all replicas.", []string{"lane"}, nil)})
 	add := promauto.With(registry)
 	return &metrics{
 		registry: registry,
@@ -63,15 +63,15 @@ func (m *metrics) ran(task kind, ending string, took time.Duration) {
 	m.runSeconds.WithLabelValues(string(task)).Observe(took.Seconds())
 }
 
-// depths counts the tasks when it is asked.
-type depths struct {
+// queueDepth is a collector that counts the tasks in each lane at every scrape.
+type queueDepth struct {
 	queue       *queue.Queue
 	description *prometheus.Desc
 }
 
-func (d depths) Describe(out chan<- *prometheus.Desc) { out <- d.description }
+func (d queueDepth) Describe(out chan<- *prometheus.Desc) { out <- d.description }
 
-func (d depths) Collect(out chan<- prometheus.Metric) {
+func (d queueDepth) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	lanes, err := d.queue.Depths(ctx)

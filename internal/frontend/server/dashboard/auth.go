@@ -11,17 +11,17 @@ import (
 )
 
 const (
-	cookieName   = "pullgate_dashboard"
-	passLifetime = 30 * 24 * time.Hour
-	maxFormBytes = 8 << 10
+	cookieName      = "pullgate_dashboard"
+	sessionLifetime = 30 * 24 * time.Hour
+	maxFormBytes    = 8 << 10
 )
 
 // A lock knows the token. A browser gets a pass in its place: an expiry signed
 // with the token, which any replica can check, and which a new token revokes.
 type lock struct{ token string }
 
-// fits compares digests, so that its time does not tell even the token's length.
-func (l lock) fits(offered string) bool {
+// matches compares digests, so that its time does not tell even the token's length.
+func (l lock) matches(offered string) bool {
 	want, got := sha256.Sum256([]byte(l.token)), sha256.Sum256([]byte(offered))
 	return hmac.Equal(want[:], got[:])
 }
@@ -33,7 +33,7 @@ func (l lock) pass(expires int64) string {
 	return expiry + "." + hex.EncodeToString(signature.Sum(nil))
 }
 
-func (l lock) hasPass(r *http.Request) bool {
+func (l lock) hasSession(r *http.Request) bool {
 	cookie, err := r.Cookie(cookieName)
 	if err != nil {
 		return false
@@ -45,15 +45,15 @@ func (l lock) hasPass(r *http.Request) bool {
 
 func (l lock) hasToken(r *http.Request) bool {
 	if _, password, ok := r.BasicAuth(); ok {
-		return l.fits(password)
+		return l.matches(password)
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && l.fits(token)
+	return strings.EqualFold(scheme, "Bearer") && l.matches(token)
 }
 
-func (s *site) guard(page http.HandlerFunc) http.HandlerFunc {
+func (s *site) requireAuth(page http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if s.lock.hasPass(r) || s.lock.hasToken(r) {
+		if s.lock.hasSession(r) || s.lock.hasToken(r) {
 			page(w, r)
 		} else {
 			s.askForToken(w, r, "")
@@ -61,28 +61,28 @@ func (s *site) guard(page http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func (s *site) askForToken(w http.ResponseWriter, r *http.Request, complaint string) {
+func (s *site) askForToken(w http.ResponseWriter, r *http.Request, problem string) {
 	// A Basic challenge would have the browser cover the form with a dialog of its own.
 	w.Header().Set("WWW-Authenticate", `Bearer realm="pullgate"`)
-	s.show(w, r, http.StatusUnauthorized, "sign-in", "Sign in", complaint)
+	s.render(w, r, http.StatusUnauthorized, "sign-in", "Sign in", problem)
 }
 
 func (s *site) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-	if !s.lock.fits(r.PostFormValue("token")) {
+	if !s.lock.matches(r.PostFormValue("token")) {
 		s.askForToken(w, r, "That is not the token.")
 		return
 	}
-	setPass(w, r, s.lock.pass(time.Now().Add(passLifetime).Unix()), passLifetime)
+	setCookie(w, r, s.lock.pass(time.Now().Add(sessionLifetime).Unix()), sessionLifetime)
 	http.Redirect(w, r, r.URL.RequestURI(), http.StatusSeeOther)
 }
 
 func signOut(w http.ResponseWriter, r *http.Request) {
-	setPass(w, r, "", -time.Second)
+	setCookie(w, r, "", -time.Second)
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
 
-func setPass(w http.ResponseWriter, r *http.Request, pass string, lifetime time.Duration) {
+func setCookie(w http.ResponseWriter, r *http.Request, pass string, lifetime time.Duration) {
 	http.SetCookie(w, &http.Cookie{
 		Name: cookieName, Value: pass, Path: "/", MaxAge: int(lifetime.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode,

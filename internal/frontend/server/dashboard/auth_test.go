@@ -14,7 +14,7 @@ func TestOnlyTheTokenOpensThePage(t *testing.T) {
 	cookie := func(token string, left time.Duration) string {
 		return cookieName + "=" + lock{token}.pass(time.Now().Add(left).Unix())
 	}
-	handler := Handler(token, stocked(6))
+	handler := Handler(token, sampleSource(6))
 	for _, test := range []struct {
 		name, query, header, value string
 		open                       bool
@@ -44,7 +44,7 @@ func TestOnlyTheTokenOpensThePage(t *testing.T) {
 func TestThePageIsOffWithoutAToken(t *testing.T) {
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)
 	request.SetBasicAuth("", "")
-	if reply := send(Handler("", stocked(1)), request); reply.Code != http.StatusNotFound {
+	if reply := send(Handler("", sampleSource(1)), request); reply.Code != http.StatusNotFound {
 		t.Errorf("status %d", reply.Code)
 	}
 }
@@ -54,7 +54,7 @@ func TestSignIn(t *testing.T) {
 		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, address, strings.NewReader(form))
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		request.Header.Set(header, value)
-		return send(Handler(token, stocked(1)), request)
+		return send(Handler(token, sampleSource(1)), request)
 	}
 	reply := post("/?who=author", "token="+token, "X-Forwarded-Proto", "https")
 	cookie, err := http.ParseSetCookie(reply.Header().Get("Set-Cookie"))

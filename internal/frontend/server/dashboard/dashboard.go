@@ -36,7 +36,7 @@ func Handler(token string, source Source) http.Handler {
 	s := &site{source: source, lock: lock{token: token}, pages: parsePages()}
 	routes := http.NewServeMux()
 	for path, page := range map[string]http.HandlerFunc{"/{$}": s.list, "/pulls/{owner}/{name}/{number}": s.pull} {
-		routes.Handle("GET "+path, s.guard(page))
+		routes.Handle("GET "+path, s.requireAuth(page))
 		// The form posts to the page that showed it, so no input chooses where signing in leads.
 		routes.HandleFunc("POST "+path, s.signIn)
 	}
@@ -74,9 +74,9 @@ type frame struct {
 	Page       any
 }
 
-func (s *site) show(w http.ResponseWriter, r *http.Request, status int, name, title string, page any) {
+func (s *site) render(w http.ResponseWriter, r *http.Request, status int, name, title string, page any) {
 	var html bytes.Buffer
-	if err := s.pages.ExecuteTemplate(&html, name+".html", frame{Title: title, CanSignOut: s.lock.hasPass(r), Page: page}); err != nil {
+	if err := s.pages.ExecuteTemplate(&html, name+".html", frame{Title: title, CanSignOut: s.lock.hasSession(r), Page: page}); err != nil {
 		http.Error(w, "cannot draw the page: "+err.Error(), http.StatusInternalServerError)
 		return
 	}
@@ -86,5 +86,5 @@ func (s *site) show(w http.ResponseWriter, r *http.Request, status int, name, ti
 }
 
 func (s *site) fail(w http.ResponseWriter, r *http.Request, err error) {
-	s.show(w, r, http.StatusInternalServerError, "problem", "The results cannot be read", err.Error())
+	s.render(w, r, http.StatusInternalServerError, "problem", "The results cannot be read", err.Error())
 }

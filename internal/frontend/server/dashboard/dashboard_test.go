@@ -38,7 +38,7 @@ func TestFilters(t *testing.T) {
 		"q=conflicts&repo=acme/shop": nil,
 	} {
 		var got []int
-		for _, entry := range listed(t, stocked(6).entries, "/?"+query, 1).Entries {
+		for _, entry := range listed(t, sampleSource(6).entries, "/?"+query, 1).Entries {
 			got = append(got, entry.Number)
 		}
 		if !slices.Equal(got, want) {
@@ -48,7 +48,7 @@ func TestFilters(t *testing.T) {
 }
 
 func TestEachCountIsWhatItsLinkLists(t *testing.T) {
-	entries := stocked(100).entries
+	entries := sampleSource(100).entries
 	for _, address := range []string{"/", "/?verdict=wait", "/?who=author&repo=acme/shop", "/?signal=ci&q=the"} {
 		page := listed(t, entries, address, 1)
 		links := slices.Concat(page.Verdicts, page.Roles)
@@ -68,7 +68,7 @@ func TestEachCountIsWhatItsLinkLists(t *testing.T) {
 }
 
 func TestPagesHoldEachEntryOnce(t *testing.T) {
-	entries, seen := stocked(120).entries, map[int]int{}
+	entries, seen := sampleSource(120).entries, map[int]int{}
 	for number := 1; number <= 3; number++ {
 		page := listed(t, entries, "/", number)
 		if (page.Previous == "") != (number == 1) || (page.Next == "") != (number == 3) {
@@ -86,10 +86,10 @@ func TestPagesHoldEachEntryOnce(t *testing.T) {
 }
 
 func TestPages(t *testing.T) {
-	full, outdated := stocked(6), stocked(1)
+	full, outdated := sampleSource(6), sampleSource(1)
 	outdated.entries[0].Error = "GitHub answered 502"
 	for _, test := range []struct {
-		source       *shelf
+		source       *memorySource
 		address      string
 		status       int
 		want, absent string
@@ -104,8 +104,8 @@ func TestPages(t *testing.T) {
 		{full, "/pulls/acme/shop/77", http.StatusNotFound, "No such open pull request", "Signals"},
 		{outdated, "/pulls/acme/shop/1", http.StatusOK, "when it was last read", "Merge it"},
 		{outdated, "/?verdict=merge", http.StatusOK, "Nothing matches", "Round discounts"},
-		{&shelf{}, "/", http.StatusOK, "No open pull requests", "Filter"},
-		{&shelf{err: errors.New("the database is locked")}, "/", http.StatusInternalServerError, "the database is locked", "No open pull requests"},
+		{&memorySource{}, "/", http.StatusOK, "No open pull requests", "Filter"},
+		{&memorySource{err: errors.New("the database is locked")}, "/", http.StatusInternalServerError, "the database is locked", "No open pull requests"},
 	} {
 		reply := get(t.Context(), Handler(token, test.source), test.address)
 		body := reply.Body.String()
@@ -120,7 +120,7 @@ func TestPages(t *testing.T) {
 
 // TestInChromium keeps its screenshots in the folder that PULLGATE_SCREENSHOTS names.
 func TestInChromium(t *testing.T) {
-	full, empty := httptest.NewServer(Handler(token, stocked(130))), httptest.NewServer(Handler(token, &shelf{}))
+	full, empty := httptest.NewServer(Handler(token, sampleSource(130))), httptest.NewServer(Handler(token, &memorySource{}))
 	defer full.Close()
 	defer empty.Close()
 	if output, err := node.Script(t, "testdata/browser.cjs", full.URL, empty.URL, token, os.Getenv("PULLGATE_SCREENSHOTS")).CombinedOutput(); err != nil {
@@ -129,7 +129,7 @@ func TestInChromium(t *testing.T) {
 }
 
 func BenchmarkListOf10000(b *testing.B) {
-	handler := Handler(token, stocked(10_000))
+	handler := Handler(token, sampleSource(10_000))
 	for name, address := range map[string]string{"all": "/?page=100", "search": "/?q=invoice+export&who=author"} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

@@ -57,9 +57,9 @@ func (f filter) toggle(name, value string) string {
 	return f.with(name, value)
 }
 
-// A survey is the entries that pass a filter, with what each other choice would
+// A tally is the entries that pass a filter, with what each other choice would
 // give: a parameter's counts obey every parameter but itself.
-type survey struct {
+type tally struct {
 	matches  []*Entry
 	verdicts map[string]int
 	// roles counts under "" those of any role.
@@ -69,13 +69,13 @@ type survey struct {
 	repos   map[string]bool
 }
 
-func (f filter) survey(entries []Entry) survey {
-	s := survey{verdicts: map[string]int{}, roles: map[ready.Who]int{}, signals: map[string]map[string]int{}, repos: map[string]bool{}}
+func (f filter) tally(entries []Entry) tally {
+	s := tally{verdicts: map[string]int{}, roles: map[ready.Who]int{}, signals: map[string]map[string]int{}, repos: map[string]bool{}}
 	words := strings.Fields(strings.ToLower(f[byText]))
 	for i := range entries {
 		entry := &entries[i]
 		s.repos[entry.Repo] = true
-		if f[byRepo] != "" && !strings.EqualFold(f[byRepo], entry.Repo) || !mentions(entry, words) {
+		if f[byRepo] != "" && !strings.EqualFold(f[byRepo], entry.Repo) || !matchesWords(entry, words) {
 			continue
 		}
 		verdict := f[byVerdict] == "" || f[byVerdict] == entry.State()
@@ -97,7 +97,7 @@ func (f filter) survey(entries []Entry) survey {
 	return s
 }
 
-func (s *survey) countRoles(entry *Entry) {
+func (s *tally) countRoles(entry *Entry) {
 	for _, role := range roles() {
 		if waitsFor(entry, role) {
 			s.roles[role]++
@@ -105,7 +105,7 @@ func (s *survey) countRoles(entry *Entry) {
 	}
 }
 
-func (s *survey) countSignals(entry *Entry) {
+func (s *tally) countSignals(entry *Entry) {
 	for _, id := range entry.holding() {
 		if s.signals[id] == nil {
 			s.signals[id] = map[string]int{}
@@ -124,7 +124,7 @@ func waitsFor(entry *Entry, role ready.Who) bool {
 	return role == "" || entry.State() == unknown || slices.Contains(entry.Who, role)
 }
 
-func mentions(entry *Entry, words []string) bool {
+func matchesWords(entry *Entry, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}

@@ -17,23 +17,23 @@ import (
 
 const token = "open-sesame"
 
-// A shelf is a source in memory.
-type shelf struct {
+// A memorySource is a source in memory.
+type memorySource struct {
 	entries []Entry
 	results map[string]*ready.Result
 	err     error
 }
 
-func (s *shelf) Entries(context.Context) ([]Entry, error) { return s.entries, s.err }
+func (s *memorySource) Entries(context.Context) ([]Entry, error) { return s.entries, s.err }
 
-func (s *shelf) Result(_ context.Context, repo string, number int) (json.RawMessage, error) {
+func (s *memorySource) Result(_ context.Context, repo string, number int) (json.RawMessage, error) {
 	if result, ok := s.results[fmt.Sprint(repo, "#", number)]; ok {
 		return json.Marshal(result)
 	}
 	return nil, fs.ErrNotExist
 }
 
-func (s *shelf) add(repo string, number int, title string, result ready.Result) {
+func (s *memorySource) add(repo string, number int, title string, result ready.Result) {
 	result.Repo, result.Number, result.Title, result.Head = repo, number, title, "9f2c41d07be35a68c1d2e3f405162738495a6b7c"
 	if result.URL == "" {
 		result.URL = fmt.Sprintf("https://github.com/%s/pull/%d", repo, number)
@@ -44,15 +44,15 @@ func (s *shelf) add(repo string, number int, title string, result ready.Result) 
 	s.entries = append(s.entries, entry)
 }
 
-// stocked returns pull requests from #1 up, which take the six situations in
+// sampleSource returns pull requests from #1 up, which take the six situations in
 // turn, and two more: acme/shop#90001 cannot be read, and #90002 is hostile.
-func stocked(count int) *shelf {
+func sampleSource(count int) *memorySource {
 	titles := []string{
 		"Round discounts once, at the end of the cart", "Retry webhook deliveries with backoff", "Bump the database driver to 5.7",
 		"Move the invoice export to a background job so that large accounts stop timing out at month end", "Fix a typo in the refund email",
 	}
 	repos := []string{"acme/shop", "acme/billing", "acme/shop", "acme/mobile-checkout", "acme/shop", "acme/billing", "acme/docs"}
-	s, all := &shelf{results: map[string]*ready.Result{}}, situations()
+	s, all := &memorySource{results: map[string]*ready.Result{}}, sampleResults()
 	for i := range count {
 		s.add(repos[i%len(repos)], i+1, titles[i%len(titles)], all[i%len(all)])
 	}
@@ -65,7 +65,7 @@ func stocked(count int) *shelf {
 	return s
 }
 
-func situations() []ready.Result {
+func sampleResults() []ready.Result {
 	signal := func(id string, status ready.Status, summary string, items ...ready.Item) ready.Signal {
 		return ready.Signal{ID: id, Status: status, Summary: summary, Items: items}
 	}

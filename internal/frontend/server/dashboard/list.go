@@ -41,11 +41,11 @@ func (s *site) list(w http.ResponseWriter, r *http.Request) {
 	}
 	query := r.URL.Query()
 	number, _ := strconv.Atoi(query.Get(byPage)) // What is no number is the first page.
-	s.show(w, r, http.StatusOK, "list", "Open pull requests", newListPage(entries, parseFilter(query), number))
+	s.render(w, r, http.StatusOK, "list", "Open pull requests", newListPage(entries, parseFilter(query), number))
 }
 
 func newListPage(entries []Entry, f filter, number int) *listPage {
-	found := f.survey(entries)
+	found := f.tally(entries)
 	page := &listPage{
 		Filter: f, Open: len(entries), Matches: len(found.matches), Chart: newChart(found.signals, f),
 		Repos: options(found.repos, f[byRepo]), Signals: options(found.signals, f[bySignal]),
@@ -57,7 +57,7 @@ func newListPage(entries []Entry, f filter, number int) *listPage {
 		name := string(role)
 		page.Roles = append(page.Roles, choice{Value: name, URL: f.with(byWho, name), Count: found.roles[role], Chosen: f[byWho] == name})
 	}
-	page.turnTo(number, found.matches)
+	page.selectPage(number, found.matches)
 	return page
 }
 
@@ -71,9 +71,9 @@ func options[Value any](known map[string]Value, chosen string) []string {
 	return names
 }
 
-// turnTo keeps the nearest page that exists. The oldest go first, whenever they were
+// selectPage keeps the nearest page that exists. The oldest go first, whenever they were
 // judged, so that rows do not wander between pages while someone reads.
-func (p *listPage) turnTo(number int, matches []*Entry) {
+func (p *listPage) selectPage(number int, matches []*Entry) {
 	order := states()
 	slices.SortFunc(matches, func(a, b *Entry) int {
 		if a.State() != b.State() {

@@ -29,11 +29,11 @@ func (s *site) pull(w http.ResponseWriter, r *http.Request) {
 	page, err := s.findPull(r.Context(), r.PathValue("owner")+"/"+r.PathValue("name"), r.PathValue("number"))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		s.show(w, r, http.StatusNotFound, "problem", "No such open pull request", "It has been merged or closed, or the server has not heard of it yet.")
+		s.render(w, r, http.StatusNotFound, "problem", "No such open pull request", "It has been merged or closed, or the server has not heard of it yet.")
 	case err != nil:
 		s.fail(w, r, err)
 	default:
-		s.show(w, r, http.StatusOK, "pull", fmt.Sprintf("%s#%d", page.Repo, page.Number), page)
+		s.render(w, r, http.StatusOK, "pull", fmt.Sprintf("%s#%d", page.Repo, page.Number), page)
 	}
 }
 

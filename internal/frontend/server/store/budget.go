@@ -8,27 +8,28 @@ import (
 	"time"
 )
 
-// ErrBudgetSpent is a budget with too little left.
+// ErrBudgetSpent means that too little is left in a budget.
 var ErrBudgetSpent = errors.New("the budget is spent")
 
-// A Budget bounds what all replicas together spend from some time on.
+// A Budget limits what all replicas together spend after a given time.
 type Budget struct {
 	Account string
 	Since   time.Time
 	Limit   float64
 }
 
-// A Reservation counts in full until it is settled, so a crash cannot overspend.
+// A Reservation is an amount set aside from a budget. All of it counts as spent
+// until it is settled, so a crash cannot cause overspending.
 type Reservation struct {
 	Amount float64
 	id     string
 }
 
-// Reserve takes the most, or what is left. If that is below the least, it returns [ErrBudgetSpent].
-func (s *DB) Reserve(ctx context.Context, budget Budget, least, most float64) (Reservation, error) {
-	reservation, account := Reservation{id: rand.Text()}, fold(budget.Account)
-	err := s.WriteDurably(ctx, func(tx *sql.Tx) error {
-		if err := s.lock(ctx, tx, account); err != nil {
+// Reserve sets aside as much as is left, up to most. If less than least is left, it returns [ErrBudgetSpent].
+func (db *DB) Reserve(ctx context.Context, budget Budget, least, most float64) (Reservation, error) {
+	reservation, account := Reservation{id: rand.Text()}, repoKey(budget.Account)
+	err := db.WriteDurably(ctx, func(tx *sql.Tx) error {
+		if err := db.lock(ctx, tx, account); err != nil {
 			return err
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM spending WHERE account = $1 AND spent_at < $2`, account, budget.Since.UnixMilli()); err != nil {
@@ -49,19 +50,19 @@ func (s *DB) Reserve(ctx context.Context, budget Budget, least, most float64) (R
 }
 
 // Remaining returns what could be reserved now.
-func (s *DB) Remaining(ctx context.Context, budget Budget) (float64, error) {
+func (db *DB) Remaining(ctx context.Context, budget Budget) (float64, error) {
 	var spent float64
-	err := s.reader.QueryRowContext(ctx, `SELECT COALESCE(SUM(amount), 0) FROM spending WHERE account = $1 AND spent_at >= $2`,
-		fold(budget.Account), budget.Since.UnixMilli()).Scan(&spent)
+	err := db.reader.QueryRowContext(ctx, `SELECT COALESCE(SUM(amount), 0) FROM spending WHERE account = $1 AND spent_at >= $2`,
+		repoKey(budget.Account), budget.Since.UnixMilli()).Scan(&spent)
 	return budget.Limit - spent, err
 }
 
 // Settle replaces a reservation by what was really spent, even if the context has ended.
-func (s *DB) Settle(ctx context.Context, reservation Reservation, spent float64) error {
+func (db *DB) Settle(ctx context.Context, reservation Reservation, spent float64) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	if spent == 0 {
-		return s.Exec(ctx, `DELETE FROM spending WHERE id = $1`, reservation.id)
+		return db.Exec(ctx, `DELETE FROM spending WHERE id = $1`, reservation.id)
 	}
-	return s.Exec(ctx, `UPDATE spending SET amount = $2 WHERE id = $1`, reservation.id, spent)
+	return db.Exec(ctx, `UPDATE spending SET amount = $2 WHERE id = $1`, reservation.id, spent)
 }

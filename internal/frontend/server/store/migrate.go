@@ -11,29 +11,29 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 )
 
-// A migration's place in the order of names is its version. A released one never changes.
+// Migrations run in the order of their file names, and the nth is version n. Never edit a released one.
 //
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (s *DB) migrate(ctx context.Context) error {
-	if !s.postgres {
-		return s.migrateAlone(ctx)
+func (db *DB) migrate(ctx context.Context) error {
+	if !db.postgres {
+		return db.migrateLocked(ctx)
 	}
 	// Replicas start together, and River's migrations need transactions of their own.
-	return s.Write(ctx, func(tx *sql.Tx) error {
-		if err := s.lock(ctx, tx, "migrations"); err != nil {
+	return db.Write(ctx, func(tx *sql.Tx) error {
+		if err := db.lock(ctx, tx, "migrations"); err != nil {
 			return err
 		}
-		return s.migrateAlone(ctx)
+		return db.migrateLocked(ctx)
 	})
 }
 
-func (s *DB) migrateAlone(ctx context.Context) error {
-	if err := s.Write(ctx, func(tx *sql.Tx) error { return migrateTables(ctx, tx) }); err != nil {
+func (db *DB) migrateLocked(ctx context.Context) error {
+	if err := db.Write(ctx, func(tx *sql.Tx) error { return migrateTables(ctx, tx) }); err != nil {
 		return err
 	}
-	migrator, err := rivermigrate.New(s.Driver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	migrator, err := rivermigrate.New(db.Driver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}

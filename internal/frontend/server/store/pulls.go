@@ -30,44 +30,44 @@ type Pull struct {
 // NeedsReview reports whether its head is still to be reviewed.
 func (p Pull) NeedsReview() bool { return p.Reviewable && p.Reviewed != p.Head }
 
-// fold gives a repository's name as it is stored. GitHub ignores letter case.
-func fold(repo string) string { return strings.ToLower(repo) }
+// repoKey gives a repository's name as it is stored. GitHub ignores letter case.
+func repoKey(repo string) string { return strings.ToLower(repo) }
 
-// SavePull records a reading, with its verdict's JSON if it has one. It leaves Reviewed and Checks as they are.
-func (s *DB) SavePull(ctx context.Context, repo string, pull Pull, entry dashboard.Entry, result json.RawMessage) error {
+// SavePull stores a pull request, with its verdict's JSON if it has one. It leaves Reviewed and Checks as they are.
+func (db *DB) SavePull(ctx context.Context, repo string, pull Pull, entry dashboard.Entry, result json.RawMessage) error {
 	entryJSON, err := json.Marshal(entry)
 	if err != nil {
 		return err
 	}
-	return s.Exec(ctx, `
+	return db.Exec(ctx, `
 		INSERT INTO pulls (repo, number, head, base, updated_at, read_at, unsettled, reviewable, entry, result)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
 		ON CONFLICT (repo, number) DO UPDATE SET head = $3, base = $4, updated_at = $5, read_at = $6,
 			unsettled = $7, reviewable = $8, entry = $9, result = $10`,
-		fold(repo), pull.Number, pull.Head, pull.Base, pull.UpdatedAt.UnixMilli(), pull.ReadAt.UnixMilli(),
+		repoKey(repo), pull.Number, pull.Head, pull.Base, pull.UpdatedAt.UnixMilli(), pull.ReadAt.UnixMilli(),
 		pull.Stale, pull.Reviewable, string(entryJSON), string(result))
 }
 
 // MarkReviewed records the head that needs no further review, or "" for none.
-func (s *DB) MarkReviewed(ctx context.Context, repo string, number int, head string) error {
-	return s.Exec(ctx, `UPDATE pulls SET reviewed = $3 WHERE repo = $1 AND number = $2`, fold(repo), number, head)
+func (db *DB) MarkReviewed(ctx context.Context, repo string, number int, head string) error {
+	return db.Exec(ctx, `UPDATE pulls SET reviewed = $3 WHERE repo = $1 AND number = $2`, repoKey(repo), number, head)
 }
 
 // MarkStale marks the pull requests into a branch for reading again, and returns them.
-func (s *DB) MarkStale(ctx context.Context, repo, base string) ([]Pull, error) {
-	if err := s.Exec(ctx, `UPDATE pulls SET unsettled = TRUE WHERE repo = $1 AND base = $2 AND NOT unsettled`, fold(repo), base); err != nil {
+func (db *DB) MarkStale(ctx context.Context, repo, base string) ([]Pull, error) {
+	if err := db.Exec(ctx, `UPDATE pulls SET unsettled = TRUE WHERE repo = $1 AND base = $2 AND NOT unsettled`, repoKey(repo), base); err != nil {
 		return nil, err
 	}
-	return s.pulls(ctx, `repo = $1 AND base = $2`, fold(repo), base)
+	return db.pulls(ctx, `repo = $1 AND base = $2`, repoKey(repo), base)
 }
 
 // SaveChecks records new Checks, and marks their pull requests for reading again.
-func (s *DB) SaveChecks(ctx context.Context, repo string, pulls []Pull) error {
+func (db *DB) SaveChecks(ctx context.Context, repo string, pulls []Pull) error {
 	const batchSize = 100 // A long transaction would hold up deliveries.
 	for batch := range slices.Chunk(pulls, batchSize) {
-		err := s.Write(ctx, func(tx *sql.Tx) error {
+		err := db.Write(ctx, func(tx *sql.Tx) error {
 			for _, pull := range batch {
-				_, err := tx.ExecContext(ctx, `UPDATE pulls SET checks = $3, unsettled = TRUE WHERE repo = $1 AND number = $2`, fold(repo), pull.Number, pull.Checks)
+				_, err := tx.ExecContext(ctx, `UPDATE pulls SET checks = $3, unsettled = TRUE WHERE repo = $1 AND number = $2`, repoKey(repo), pull.Number, pull.Checks)
 				if err != nil {
 					return err
 				}
@@ -82,13 +82,13 @@ func (s *DB) SaveChecks(ctx context.Context, repo string, pulls []Pull) error {
 }
 
 // DropPull forgets a pull request, unless it has been read since it was seen to be closed.
-func (s *DB) DropPull(ctx context.Context, repo string, number int, closedAt time.Time) error {
-	return s.Exec(ctx, `DELETE FROM pulls WHERE repo = $1 AND number = $2 AND read_at <= $3`, fold(repo), number, closedAt.UnixMilli())
+func (db *DB) DropPull(ctx context.Context, repo string, number int, closedAt time.Time) error {
+	return db.Exec(ctx, `DELETE FROM pulls WHERE repo = $1 AND number = $2 AND read_at <= $3`, repoKey(repo), number, closedAt.UnixMilli())
 }
 
 // Pull returns one pull request. An unknown one has only its number.
-func (s *DB) Pull(ctx context.Context, repo string, number int) (Pull, error) {
-	found, err := s.pulls(ctx, `repo = $1 AND number = $2`, fold(repo), number)
+func (db *DB) Pull(ctx context.Context, repo string, number int) (Pull, error) {
+	found, err := db.pulls(ctx, `repo = $1 AND number = $2`, repoKey(repo), number)
 	if len(found) == 0 {
 		return Pull{Number: number}, err
 	}
@@ -96,17 +96,17 @@ func (s *DB) Pull(ctx context.Context, repo string, number int) (Pull, error) {
 }
 
 // Pulls returns a repository's pull requests, the longest unread first.
-func (s *DB) Pulls(ctx context.Context, repo string) ([]Pull, error) {
-	return s.pulls(ctx, `repo = $1`, fold(repo))
+func (db *DB) Pulls(ctx context.Context, repo string) ([]Pull, error) {
+	return db.pulls(ctx, `repo = $1`, repoKey(repo))
 }
 
 // PullsAt returns the pull requests with a head.
-func (s *DB) PullsAt(ctx context.Context, repo, head string) ([]Pull, error) {
-	return s.pulls(ctx, `repo = $1 AND head = $2`, fold(repo), head)
+func (db *DB) PullsAt(ctx context.Context, repo, head string) ([]Pull, error) {
+	return db.pulls(ctx, `repo = $1 AND head = $2`, repoKey(repo), head)
 }
 
-func (s *DB) pulls(ctx context.Context, where string, args ...any) ([]Pull, error) {
-	return Select(ctx, s, func(rows *sql.Rows, pull *Pull) error {
+func (db *DB) pulls(ctx context.Context, where string, args ...any) ([]Pull, error) {
+	return Select(ctx, db, func(rows *sql.Rows, pull *Pull) error {
 		var updatedAt, readAt int64
 		err := rows.Scan(&pull.Number, &pull.Head, &pull.Base, &updatedAt, &readAt, &pull.Stale, &pull.Reviewable, &pull.Reviewed, &pull.Checks)
 		pull.UpdatedAt, pull.ReadAt = time.UnixMilli(updatedAt), time.UnixMilli(readAt)
@@ -115,8 +115,8 @@ func (s *DB) pulls(ctx context.Context, where string, args ...any) ([]Pull, erro
 }
 
 // Entries returns every pull request's line on the dashboard.
-func (s *DB) Entries(ctx context.Context) ([]dashboard.Entry, error) {
-	return Select(ctx, s, func(rows *sql.Rows, entry *dashboard.Entry) error {
+func (db *DB) Entries(ctx context.Context) ([]dashboard.Entry, error) {
+	return Select(ctx, db, func(rows *sql.Rows, entry *dashboard.Entry) error {
 		var text sql.RawBytes
 		if err := rows.Scan(&text); err != nil {
 			return err
@@ -126,9 +126,9 @@ func (s *DB) Entries(ctx context.Context) ([]dashboard.Entry, error) {
 }
 
 // Result returns the JSON of a pull request's verdict, or [fs.ErrNotExist].
-func (s *DB) Result(ctx context.Context, repo string, number int) (json.RawMessage, error) {
-	found, err := Select(ctx, s, func(rows *sql.Rows, text *[]byte) error { return rows.Scan(text) },
-		`SELECT result FROM pulls WHERE repo = $1 AND number = $2 AND result <> ''`, fold(repo), number)
+func (db *DB) Result(ctx context.Context, repo string, number int) (json.RawMessage, error) {
+	found, err := Select(ctx, db, func(rows *sql.Rows, text *[]byte) error { return rows.Scan(text) },
+		`SELECT result FROM pulls WHERE repo = $1 AND number = $2 AND result <> ''`, repoKey(repo), number)
 	if err != nil {
 		return nil, err
 	} else if len(found) == 0 {

@@ -33,9 +33,9 @@ type DB struct {
 	// SQLite takes one writer at a time, so long reads have their own connections.
 	writer, reader *sql.DB
 	postgres       bool
-	// turns admits ordinary writes in order. The pool picks among its waiters at
-	// random, so a delivery would otherwise have to beat every worker to the one connection.
-	turns *semaphore.Weighted
+	// writeSlots makes ordinary writes wait outside the connection pool. The pool serves its
+	// waiters in random order, so a delivery would otherwise compete with every worker.
+	writeSlots *semaphore.Weighted
 }
 
 // Open opens a postgres:// URL or a SQLite file, and brings its tables up to date.
@@ -47,14 +47,14 @@ func Open(ctx context.Context, address string) (*DB, error) {
 	case isURL || address == "" || address == ":memory:":
 		return nil, errors.New("the database must be the path of a file, or a postgres:// URL")
 	}
-	s, err := open(address)
+	db, err := open(address)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot prepare the database: %w", err), s.Close())
+	if err := db.migrate(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot prepare the database: %w", err), db.Close())
 	}
-	return s, nil
+	return db, nil
 }
 
 func openPostgres(address string) (*DB, error) {
@@ -66,7 +66,7 @@ func openPostgres(address string) (*DB, error) {
 	pool := stdlib.OpenDB(*config)
 	pool.SetMaxOpenConns(postgresConnections)
 	pool.SetMaxIdleConns(postgresConnections)
-	return &DB{writer: pool, reader: pool, postgres: true, turns: semaphore.NewWeighted(postgresConnections - 2)}, nil
+	return &DB{writer: pool, reader: pool, postgres: true, writeSlots: semaphore.NewWeighted(postgresConnections - 2)}, nil
 }
 
 func openSQLite(path string) (*DB, error) {
@@ -83,39 +83,39 @@ func openSQLite(path string) (*DB, error) {
 	writer.SetMaxOpenConns(1)
 	reader.SetMaxOpenConns(sqliteReaders)
 	reader.SetMaxIdleConns(sqliteReaders)
-	return &DB{writer: writer, reader: reader, turns: semaphore.NewWeighted(1)}, nil
+	return &DB{writer: writer, reader: reader, writeSlots: semaphore.NewWeighted(1)}, nil
 }
 
 // Close closes the database.
-func (s *DB) Close() error { return errors.Join(s.reader.Close(), s.writer.Close()) }
+func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
 
 // Ping reports whether the database answers.
-func (s *DB) Ping(ctx context.Context) error { return s.writer.PingContext(ctx) }
+func (db *DB) Ping(ctx context.Context) error { return db.writer.PingContext(ctx) }
 
 // Driver returns River's driver for the database.
-func (s *DB) Driver() riverdriver.Driver[*sql.Tx] {
-	if s.postgres {
-		return riverdatabasesql.New(s.writer)
+func (db *DB) Driver() riverdriver.Driver[*sql.Tx] {
+	if db.postgres {
+		return riverdatabasesql.New(db.writer)
 	}
-	return riversqlite.New(s.writer)
+	return riversqlite.New(db.writer)
 }
 
-// Write runs a transaction, and commits it unless it fails. It outlasts a crash,
-// but on SQLite a power cut may undo the last few, whose work is then done again.
-func (s *DB) Write(ctx context.Context, change func(*sql.Tx) error) error {
-	if err := s.turns.Acquire(ctx, 1); err != nil {
+// Write runs a transaction, and commits it unless it fails. The commit survives a crash.
+// On SQLite a power cut may undo the last few commits, and their work is then repeated.
+func (db *DB) Write(ctx context.Context, change func(*sql.Tx) error) error {
+	if err := db.writeSlots.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer s.turns.Release(1)
-	return transact(ctx, s.writer.BeginTx, change)
+	defer db.writeSlots.Release(1)
+	return transact(ctx, db.writer.BeginTx, change)
 }
 
-// WriteDurably is [DB.Write] for a promise: it goes ahead of other writes, and waits for the disk.
-func (s *DB) WriteDurably(ctx context.Context, change func(*sql.Tx) error) (err error) {
-	if s.postgres {
-		return transact(ctx, s.writer.BeginTx, change)
+// WriteDurably is like [DB.Write], but it also survives a power cut, and it goes ahead of other writes.
+func (db *DB) WriteDurably(ctx context.Context, change func(*sql.Tx) error) (err error) {
+	if db.postgres {
+		return transact(ctx, db.writer.BeginTx, change)
 	}
-	connection, err := s.writer.Conn(ctx)
+	connection, err := db.writer.Conn(ctx)
 	if err != nil {
 		return err
 	}
@@ -136,25 +136,25 @@ func transact(ctx context.Context, begin func(context.Context, *sql.TxOptions) (
 		return err
 	}
 	if err := change(tx); err != nil {
-		_ = tx.Rollback() // The cause matters more.
+		_ = tx.Rollback() // The first error is the one to report.
 		return err
 	}
 	return tx.Commit()
 }
 
 // Exec runs one statement.
-func (s *DB) Exec(ctx context.Context, statement string, args ...any) error {
-	if err := s.turns.Acquire(ctx, 1); err != nil {
+func (db *DB) Exec(ctx context.Context, statement string, args ...any) error {
+	if err := db.writeSlots.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer s.turns.Release(1)
-	_, err := s.writer.ExecContext(ctx, statement, args...)
+	defer db.writeSlots.Release(1)
+	_, err := db.writer.ExecContext(ctx, statement, args...)
 	return err
 }
 
 // Select runs a query that only reads, and scans each row.
-func Select[Row any](ctx context.Context, s *DB, scan func(*sql.Rows, *Row) error, query string, args ...any) (all []Row, err error) {
-	rows, err := s.reader.QueryContext(ctx, query, args...)
+func Select[Row any](ctx context.Context, db *DB, scan func(*sql.Rows, *Row) error, query string, args ...any) (all []Row, err error) {
+	rows, err := db.reader.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -169,9 +169,9 @@ func Select[Row any](ctx context.Context, s *DB, scan func(*sql.Rows, *Row) erro
 	return all, nil
 }
 
-// lock keeps other replicas out until the transaction ends. On SQLite every transaction does.
-func (s *DB) lock(ctx context.Context, tx *sql.Tx, name string) (err error) {
-	if s.postgres {
+// lock holds a named lock until the transaction ends. SQLite needs none, as it runs one transaction at a time.
+func (db *DB) lock(ctx context.Context, tx *sql.Tx, name string) (err error) {
+	if db.postgres {
 		_, err = tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext($1))`, "pullgate "+name)
 	}
 	return err
