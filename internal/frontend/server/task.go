@@ -101,7 +101,11 @@ func (d delay) Error() string { return d.reason }
 const retries = 5
 
 // work runs a task, and decides what follows from how it ended.
-func (s *server) work(ctx context.Context, task queue.Task, failures int) queue.Outcome {
+func (s *server) work(ctx context.Context, task queue.Run) queue.Outcome {
+	if task.Crashes > 1 {
+		s.Log.ErrorContext(ctx, "setting aside a task that crashed twice", "task", task.Name)
+		return queue.Outcome{RetryAfter: time.Hour, Failed: true}
+	}
 	started := time.Now()
 	e := &errand{server: s, background: task.Background}
 	err := json.Unmarshal([]byte(task.Spec), &e.spec)
@@ -119,9 +123,9 @@ func (s *server) work(ctx context.Context, task queue.Task, failures int) queue.
 		ending, outcome.RetryAfter = "delayed", later.wait
 	case errors.Is(err, store.ErrBudgetSpent):
 		ending, level = "postponed", slog.LevelDebug // The next sweep finds it again.
-	case failures < retries && !errors.Is(err, job.ErrReadOnly):
+	case task.Failures < retries && !errors.Is(err, job.ErrReadOnly):
 		ending, level = "retried", slog.LevelWarn
-		outcome = queue.Outcome{Failed: true, RetryAfter: 2 * s.beat << (2 * failures)}
+		outcome = queue.Outcome{Failed: true, RetryAfter: 2 * s.beat << (2 * task.Failures)}
 	default:
 		ending, level = "failed", slog.LevelError
 	}

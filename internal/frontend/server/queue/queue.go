@@ -1,15 +1,18 @@
-// Package queue runs named tasks: each at least once after it was last wanted,
-// and never twice at once, whatever the number of replicas and crashes.
+// Package queue runs named tasks. A task runs at least once after it was last
+// enqueued, and never twice at once, whatever the number of replicas and crashes.
 //
-// A task is a row that exists while its work is wanted. Wanting it again only
-// raises the row's counter, so bursts collapse. A run ends by deleting the row
-// if the counter is what it was at the start, and otherwise the task runs again:
-// nothing that is wanted during a run is lost.
+// River does the queueing: worker pools, priorities, delays, time limits,
+// recovery from panics and the count of attempts. This package adds the three
+// things that River lacks:
 //
-// River schedules the runs. Each row names one River job as its carrier, and any
-// other job for that row does nothing. A running carrier renews a lease on the
-// row. When a lease runs out the row gets a new carrier, long before River would
-// have rescued the old one.
+//   - Another run for a task that is enqueued while it runs. River would drop it
+//     as a duplicate, and the event would be lost. So each task has a row that
+//     names its River job and counts the requests. The row is deleted only if
+//     the count did not change during the run.
+//   - Quick recovery from a crash. River cannot tell a slow job from a dead one,
+//     so it waits for the job's time limit, which is an hour. See heartbeat.go.
+//   - One commit for many callers. Each delivery must reach the disk before it
+//     is answered, and River would wait for the disk once for each. See enqueue.go.
 package queue
 
 import (
@@ -25,82 +28,93 @@ import (
 	"pullgate/internal/frontend/server/store"
 )
 
-// A Task is work that is wanted.
+// A Task is a piece of work to do.
 type Task struct {
-	// Name identifies it: wanting a name twice is wanting it once.
+	// Name identifies the task. Enqueueing a name that already waits adds no second run.
 	Name string
 	// Lane is the pool of workers that runs it.
 	Lane string
-	// Spec says what to do. The latest one counts.
+	// Spec says what to do. A run gets the latest one.
 	Spec string
 	// Version is what it works on. A run of any other version is cancelled.
 	Version string
-	// Background lets other tasks go first, until it is also wanted as one of them.
+	// Background lets other tasks go first. It is cleared if the task is also enqueued without it.
 	Background bool
-	// Delay is how long it may wait for more of the same.
+	// Delay postpones the run, so that a burst of requests shares it.
 	Delay time.Duration
 }
 
-// An Outcome says what follows a run. The zero Outcome is "done".
+// A Run is one execution of a task.
+type Run struct {
+	Task
+	// Failures counts the failed runs in a row before this one.
+	Failures int
+	// Crashes counts the runs in a row that never returned, because they panicked or their process died.
+	Crashes int
+	// requests counts the times that the task has been enqueued.
+	requests int64
+}
+
+// An Outcome says what follows a run. The zero Outcome means that the task is done.
 type Outcome struct {
-	// RetryAfter asks for another run after so long.
+	// RetryAfter asks for another run after this time.
 	RetryAfter time.Duration
-	// Failed counts the run as a failure. One that does not fail ends the count.
+	// Failed adds one to [Run.Failures]. Any other outcome resets it.
 	Failed bool
 }
 
-// A Worker runs a task that has so far failed some times in a row.
-type Worker func(ctx context.Context, task Task, failures int) Outcome
+// A Worker does the work of a task.
+type Worker func(ctx context.Context, run Run) Outcome
 
 // Config sets up a [Queue].
 type Config struct {
 	// Lanes gives each lane's number of workers.
 	Lanes map[string]int
 	Work  Worker
-	// Lease is how long a crashed replica's tasks stay its own.
+	// Lease is how long a run may go without a heartbeat before it counts as crashed.
 	Lease time.Duration
-	// RerunDelay is the pause before a task that was wanted during its run runs again.
+	// RerunDelay is the pause before the next run of a task that was enqueued while it ran.
 	RerunDelay time.Duration
 	// Grace is how long running tasks may go on once the queue is stopped.
 	Grace time.Duration
 	Log   *slog.Logger
 }
 
-// MaxRunTime is when a run is cancelled.
+// MaxRunTime is the time after which a run is cancelled.
 const MaxRunTime = time.Hour
 
-// A Queue is one replica's part in running the tasks of a database.
+// A Queue runs the tasks of a database on one replica.
 type Queue struct {
-	config Config
-	store  *store.DB
-	river  *river.Client[*sql.Tx]
-	orders chan order
+	config   Config
+	db       *store.DB
+	river    *river.Client[*sql.Tx]
+	requests chan request
+	// afterCrash has a lock for each lane, held while it runs a task that has crashed before.
+	afterCrash map[string]*sync.Mutex
 }
 
 // New returns a queue, which does nothing until [Queue.Run].
-func New(database *store.DB, config Config) (*Queue, error) {
-	q := &Queue{config: config, store: database, orders: make(chan order)}
+func New(db *store.DB, config Config) (*Queue, error) {
+	q := &Queue{config: config, db: db, requests: make(chan request), afterCrash: map[string]*sync.Mutex{}}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(q.carry))
+	river.AddWorker(workers, river.WorkFunc(q.work))
 	lanes := map[string]river.QueueConfig{}
 	for lane, size := range config.Lanes {
-		lanes[lane] = river.QueueConfig{MaxWorkers: size}
+		lanes[lane], q.afterCrash[lane] = river.QueueConfig{MaxWorkers: size}, new(sync.Mutex)
 	}
 	var err error
-	q.river, err = river.NewClient(database.Driver(), &river.Config{
-		Queues: lanes, Workers: workers, Logger: slog.New(warnings{config.Log.Handler()}),
+	q.river, err = river.NewClient(db.Driver(), &river.Config{
+		Queues: lanes, Workers: workers, Logger: slog.New(warningsOnly{config.Log.Handler()}),
 		// Nearly every job is due a moment after it is made, which only polling notices.
 		PollOnly: true, FetchPollInterval: 150 * time.Millisecond, FetchCooldown: 20 * time.Millisecond,
-		Hooks:       []rivertype.Hook{river.HookInsertBeginFunc(skipScheduler)},
-		MaxAttempts: 1, JobTimeout: MaxRunTime, RescueStuckJobsAfter: 2 * MaxRunTime, SoftStopTimeout: config.Grace,
-		CompletedJobRetentionPeriod: time.Second, DiscardedJobRetentionPeriod: time.Hour,
+		Hooks:      []rivertype.Hook{river.HookInsertBeginFunc(skipScheduler)},
+		JobTimeout: MaxRunTime, SoftStopTimeout: config.Grace, CompletedJobRetentionPeriod: time.Second,
 	})
 	return q, err
 }
 
-// skipScheduler leaves a job that is due later to the workers, who take none
-// before its time. River's scheduler looks only every five seconds, and not at
-// all while a dead replica is still the leader.
+// skipScheduler inserts a delayed job as available. Workers still wait until it is due.
+// River's scheduler would add up to five seconds, and more while a dead replica is the leader.
 func skipScheduler(_ context.Context, params *rivertype.JobInsertParams) error {
 	params.State = rivertype.JobStateAvailable
 	return nil
@@ -108,16 +122,16 @@ func skipScheduler(_ context.Context, params *rivertype.JobInsertParams) error {
 
 // Run works until the context ends and the running tasks have stopped.
 func (q *Queue) Run(ctx context.Context) error {
-	// A task that is finishing may want others.
+	// A task that is finishing may still enqueue others.
 	intake, stopIntake := context.WithCancel(context.WithoutCancel(ctx))
-	var helpers sync.WaitGroup
-	defer helpers.Wait()
+	var loops sync.WaitGroup
+	defer loops.Wait()
 	defer stopIntake()
-	helpers.Go(func() { q.takeOrders(intake) })
+	loops.Go(func() { q.commitRequests(intake) })
 	if err := q.river.Start(ctx); err != nil {
 		return err
 	}
-	helpers.Go(func() { q.keepRescuing(ctx) })
+	loops.Go(func() { q.requeueCrashed(ctx) })
 	<-q.river.Stopped()
 	return nil
 }
@@ -128,7 +142,7 @@ func (q *Queue) Depths(ctx context.Context) (map[string]int, error) {
 	for lane := range q.config.Lanes {
 		depths[lane] = 0
 	}
-	_, err := store.Select(ctx, q.store, func(rows *sql.Rows, lane *string) error {
+	_, err := store.Select(ctx, q.db, func(rows *sql.Rows, lane *string) error {
 		var depth int
 		err := rows.Scan(lane, &depth)
 		depths[*lane] = depth
@@ -137,9 +151,9 @@ func (q *Queue) Depths(ctx context.Context) (map[string]int, error) {
 	return depths, err
 }
 
-// warnings keeps River's routine messages out of the log.
-type warnings struct{ slog.Handler }
+// warningsOnly keeps River's routine messages out of the log.
+type warningsOnly struct{ slog.Handler }
 
-func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
+func (w warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
 }

@@ -6,14 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
+
 	"pullgate/internal/fake/database"
 	"pullgate/internal/frontend/server/store"
 )
+
+const lease = 6 * time.Second
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -29,7 +35,7 @@ func open(t *testing.T, address string, work Worker) *Queue {
 	t.Cleanup(func() { must(t, opened.Close()) })
 	q, err := New(opened, Config{
 		Lanes: map[string]int{"fast": 4, "slow": 1}, Work: work, Log: slog.New(slog.DiscardHandler),
-		Lease: 15 * time.Second, RerunDelay: time.Millisecond, Grace: time.Millisecond,
+		Lease: lease, RerunDelay: time.Millisecond, Grace: time.Millisecond,
 	})
 	must(t, err)
 	return q
@@ -76,10 +82,10 @@ func each(t *testing.T, test func(t *testing.T, address string)) {
 	database.Each(t, test)
 }
 
-func TestWhatIsWantedDuringARunMakesOneMore(t *testing.T) {
+func TestRequestsDuringARunCauseOneMoreRun(t *testing.T) {
 	each(t, func(t *testing.T, address string) {
 		specs, release := make(chan string, 100), make(chan struct{})
-		q, _ := start(t, address, func(_ context.Context, task Task, _ int) Outcome {
+		q, _ := start(t, address, func(_ context.Context, task Run) Outcome {
 			specs <- task.Spec
 			<-release
 			return Outcome{}
@@ -100,7 +106,7 @@ func TestWhatIsWantedDuringARunMakesOneMore(t *testing.T) {
 func TestReplicasNeverShareATaskOrLoseOne(t *testing.T) {
 	each(t, func(t *testing.T, address string) {
 		var running, wanted, seen [5]atomic.Int64
-		work := func(_ context.Context, task Task, _ int) Outcome {
+		work := func(_ context.Context, task Run) Outcome {
 			n := task.Name[0] - '0'
 			if running[n].Add(1) > 1 {
 				t.Errorf("task %d runs twice at once", n)
@@ -130,7 +136,7 @@ func TestReplicasNeverShareATaskOrLoseOne(t *testing.T) {
 		drain(t, first)
 		for n := range wanted {
 			if seen[n].Load() != wanted[n].Load() {
-				t.Errorf("task %d did not run after it was last wanted", n)
+				t.Errorf("task %d did not run after it was last enqueued", n)
 			}
 		}
 	})
@@ -139,7 +145,7 @@ func TestReplicasNeverShareATaskOrLoseOne(t *testing.T) {
 func TestANewVersionCancelsARunOnAnotherReplica(t *testing.T) {
 	each(t, func(t *testing.T, address string) {
 		versions, causes := make(chan string, 10), make(chan error, 10)
-		q, _ := start(t, address, func(ctx context.Context, task Task, _ int) Outcome {
+		q, _ := start(t, address, func(ctx context.Context, task Run) Outcome {
 			if versions <- task.Version; task.Version == "old" {
 				<-ctx.Done()
 				causes <- context.Cause(ctx)
@@ -158,7 +164,7 @@ func TestANewVersionCancelsARunOnAnotherReplica(t *testing.T) {
 func TestAFullLaneHoldsUpNoOtherAndAStopLosesNothing(t *testing.T) {
 	each(t, func(t *testing.T, address string) {
 		lanes := make(chan string, 10)
-		q, stop := start(t, address, func(ctx context.Context, task Task, _ int) Outcome {
+		q, stop := start(t, address, func(ctx context.Context, task Run) Outcome {
 			if lanes <- task.Lane; task.Lane == "slow" {
 				<-ctx.Done()
 			}
@@ -173,7 +179,7 @@ func TestAFullLaneHoldsUpNoOtherAndAStopLosesNothing(t *testing.T) {
 		stop()
 
 		var resumed atomic.Int64
-		q, _ = start(t, address, func(_ context.Context, task Task, _ int) Outcome {
+		q, _ = start(t, address, func(_ context.Context, task Run) Outcome {
 			if task.Lane == "slow" {
 				resumed.Add(1)
 			}
@@ -188,8 +194,8 @@ func TestAFullLaneHoldsUpNoOtherAndAStopLosesNothing(t *testing.T) {
 func TestAWaitingTaskIsBroughtForward(t *testing.T) {
 	each(t, func(t *testing.T, address string) {
 		runs := make(chan string, 10)
-		q, _ := start(t, address, func(_ context.Context, task Task, failures int) Outcome {
-			runs <- fmt.Sprint(task.Background, " ", failures)
+		q, _ := start(t, address, func(_ context.Context, task Run) Outcome {
+			runs <- fmt.Sprint(task.Background, " ", task.Failures)
 			return Outcome{Failed: true, RetryAfter: time.Hour}
 		})
 		must(t, q.Enqueue(t.Context(), Task{Name: "one", Lane: "fast", Background: true, Delay: time.Hour}))
@@ -202,26 +208,72 @@ func TestAWaitingTaskIsBroughtForward(t *testing.T) {
 	})
 }
 
-func TestOnlyATaskWithNeitherCarrierNorLeaseIsRescued(t *testing.T) {
+func TestACrashedRunIsResumedAndALongOneIsLeftAlone(t *testing.T) {
 	each(t, func(t *testing.T, address string) {
-		ctx, q := t.Context(), open(t, address, nil)
-		must(t, q.storeTasks(ctx, []Task{{Name: "crashed", Lane: "fast"}, {Name: "never claimed", Lane: "fast"}, {Name: "running", Lane: "fast"}, {Name: "waiting", Lane: "fast"}}))
-		must(t, q.store.Exec(ctx, `UPDATE river_job SET state = 'running' WHERE id IN (SELECT carrier FROM tasks WHERE name <> 'waiting')`))
-		must(t, q.store.Exec(ctx, `UPDATE tasks SET lease_until = 1 WHERE name = 'crashed'`))
-		must(t, q.store.Exec(ctx, `UPDATE tasks SET lease_until = $1 WHERE name = 'running'`, time.Now().Add(time.Hour).UnixMilli()))
-		var suspects map[int64]bool
-		for _, want := range []string{"[]", "[crashed never claimed]"} {
-			var err error
-			suspects, err = q.rescue(ctx, suspects)
-			must(t, err)
-			rescued, err := store.Select(ctx, q.store, func(rows *sql.Rows, name *string) error { return rows.Scan(name) },
-				`SELECT name FROM tasks WHERE carrier > 4 ORDER BY name`)
-			if must(t, err); fmt.Sprint(rescued) != want {
-				t.Errorf("rescued %v, want %s", rescued, want)
-			}
+		ctx, dead := t.Context(), open(t, address, nil)
+		must(t, dead.storeTasks(ctx, []Task{{Name: "crashed", Lane: "fast"}}))
+		must(t, dead.db.Exec(ctx, `UPDATE river_job SET state = 'running', attempt = 1, attempted_at = `+dead.db.TimeAgo(0)))
+
+		runs, release := make(chan string, 10), make(chan struct{})
+		q, _ := start(t, address, func(_ context.Context, run Run) Outcome {
+			runs <- fmt.Sprint(run.Name, " ", run.Crashes)
+			<-release
+			return Outcome{}
+		})
+		must(t, q.Enqueue(ctx, Task{Name: "long", Lane: "fast"}))
+		got := []string{receive(t, runs), receive(t, runs)}
+		oldRun := &river.Job[jobArgs]{JobRow: &rivertype.JobRow{ID: 1, Attempt: 1}, Args: jobArgs{Task: "crashed"}}
+		if _, err := dead.heartbeat(ctx, oldRun, time.Now().Add(time.Minute), nil); !errors.Is(err, sql.ErrNoRows) {
+			t.Errorf("the replaced run's heartbeat gave %v", err)
 		}
-		if _, err := q.renew(ctx, "crashed", 1); !errors.Is(err, sql.ErrNoRows) {
-			t.Errorf("the old carrier's renewal gave %v", err)
+		time.Sleep(lease / 2) // The long run is now well past its first lease.
+		close(release)
+		drain(t, q)
+		if slices.Sort(got); fmt.Sprint(got, len(runs)) != "[crashed 1 long 0] 0" {
+			t.Errorf("the runs were %v, and %d more", got, len(runs))
+		}
+	})
+}
+
+func TestTasksThatCrashedTogetherResumeOneAtATime(t *testing.T) {
+	each(t, func(t *testing.T, address string) {
+		ctx, dead := t.Context(), open(t, address, nil)
+		must(t, dead.storeTasks(ctx, []Task{{Name: "a", Lane: "fast"}, {Name: "b", Lane: "fast"}, {Name: "pushed to", Lane: "slow", Version: "old"}}))
+		must(t, dead.db.Exec(ctx, `UPDATE river_job SET state = 'running', attempt = 1, attempted_at = `+dead.db.TimeAgo(time.Minute)))
+		must(t, dead.Supersede(ctx, "pushed to", "new"))
+		var running atomic.Int64
+		runs := make(chan string, 10)
+		q, _ := start(t, address, func(_ context.Context, run Run) Outcome {
+			runs <- fmt.Sprint(run.Name, " ", run.Crashes)
+			if run.Lane == "fast" {
+				if running.Add(1) > 1 {
+					t.Error("both run at once")
+				}
+				time.Sleep(200 * time.Millisecond)
+				running.Add(-1)
+			}
+			return Outcome{}
+		})
+		drain(t, q)
+		got := []string{receive(t, runs), receive(t, runs), receive(t, runs)}
+		if slices.Sort(got); fmt.Sprint(got) != "[a 1 b 1 pushed to 0]" {
+			t.Errorf("the runs were %v", got)
+		}
+	})
+}
+
+func TestAPanicCountsAsACrash(t *testing.T) {
+	each(t, func(t *testing.T, address string) {
+		crashes := make(chan int, 10)
+		q, _ := start(t, address, func(_ context.Context, run Run) Outcome {
+			if crashes <- run.Crashes; run.Crashes == 0 {
+				panic("a bug")
+			}
+			return Outcome{}
+		})
+		must(t, q.Enqueue(t.Context(), Task{Name: "one", Lane: "fast"}))
+		if first, second := receive(t, crashes), receive(t, crashes); first != 0 || second != 1 {
+			t.Errorf("the runs saw %d and %d crashes", first, second)
 		}
 	})
 }

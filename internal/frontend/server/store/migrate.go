@@ -29,16 +29,16 @@ func (db *DB) migrate(ctx context.Context) error {
 	})
 }
 
+// migrateLocked migrates River's tables first, because our migrations may refer to them.
 func (db *DB) migrateLocked(ctx context.Context) error {
-	if err := db.Write(ctx, func(tx *sql.Tx) error { return migrateTables(ctx, tx) }); err != nil {
-		return err
-	}
 	migrator, err := rivermigrate.New(db.Driver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err
 	}
-	_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-	return err
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return err
+	}
+	return db.Write(ctx, func(tx *sql.Tx) error { return migrateTables(ctx, tx) })
 }
 
 func migrateTables(ctx context.Context, tx *sql.Tx) error {

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -175,4 +176,12 @@ func (db *DB) lock(ctx context.Context, tx *sql.Tx, name string) (err error) {
 		_, err = tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock(hashtext($1))`, "pullgate "+name)
 	}
 	return err
+}
+
+// TimeAgo returns an SQL expression for a time before now, by the database's clock and in River's format.
+func (db *DB) TimeAgo(duration time.Duration) string {
+	if db.postgres {
+		return fmt.Sprintf("now() - interval '%.3f seconds'", duration.Seconds())
+	}
+	return fmt.Sprintf("datetime('now', 'subsec', '-%.3f seconds')", duration.Seconds())
 }
