@@ -65,7 +65,7 @@ func (in *input) linkedIssue() Requirement {
 		}
 		names = append(names, name)
 	}
-	switch found := links.Parse(in.pull.Body, in.pull.Repo); {
+	switch found := links.In(in.pull); {
 	case len(names) > 0:
 		return graded(Pass, "%s", render.List(names, 5))
 	case in.issuesErr != nil:

@@ -100,7 +100,7 @@ func (in *input) mergeable() Requirement {
 	case err != nil:
 		return unknown(err)
 	case merge.State == pr.MergeComputing:
-		return graded(Pending, "GitHub is still working it out").do("Run the check again in a moment.")
+		return graded(Pending, "%s is still working it out", in.pull.Dialect).do("Run the check again in a moment.")
 	}
 	return graded(Pass, "no conflicts")
 }

@@ -53,7 +53,10 @@ type document struct {
 
 // ConfigPaths lists the places of the configuration file, the usual one first.
 func ConfigPaths() []string {
-	return []string{".pullgate.yml", ".pullgate.yaml", ".github/pullgate.yml", ".github/pullgate.yaml"}
+	return []string{
+		".pullgate.yml", ".pullgate.yaml", ".github/pullgate.yml", ".github/pullgate.yaml",
+		".gitea/pullgate.yml", ".gitea/pullgate.yaml", ".forgejo/pullgate.yml", ".forgejo/pullgate.yaml",
+	}
 }
 
 // Paths lists the files of a repository that make up its policy.

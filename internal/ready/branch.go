@@ -3,6 +3,7 @@ package ready
 import (
 	"time"
 
+	"pullgate/internal/pr"
 	"pullgate/internal/render"
 )
 
@@ -13,7 +14,7 @@ func (in *input) draft() Signal {
 	case err != nil:
 		return in.unknownOf("Draft", err)
 	case draft:
-		return fail("Still a draft").next(NextStep{Author, "Mark it ready for review", in.gh("ready")})
+		return fail("Still a draft").next(in.step(Author, "Mark it ready for review", pr.MarkReady))
 	}
 	return pass("Not a draft")
 }

@@ -22,7 +22,7 @@ func (in *input) ci() Signal {
 		parts = append(parts, pass("%s/%s passing", render.Number(len(passed)), render.Count(len(results)-len(skipped), "check")))
 	}
 	if len(skipped) > 0 {
-		// A required check that was skipped satisfies GitHub, but is worth seeing.
+		// A required check that was skipped satisfies the forge, but is worth seeing.
 		required := slices.DeleteFunc(slices.Clone(skipped), func(result ci.Result) bool { return !result.Required })
 		parts = append(parts, pass("%s skipped or neutral", render.Number(len(skipped))).with(checkItems(required)...))
 	}
@@ -43,7 +43,7 @@ func (in *input) gradeChecks(results []ci.Result) []Signal {
 	if len(unapproved) > 0 {
 		part := wait("%s awaiting a maintainer's approval", render.Count(len(unapproved), "workflow")).with(checkItems(unapproved)...)
 		for _, workflow := range unapproved {
-			part = part.next(in.approveWorkflow(workflow.Run))
+			part = part.next(in.approveWorkflow(workflow))
 		}
 		parts = append(parts, part)
 	}
@@ -55,12 +55,12 @@ func (in *input) gradeChecks(results []ci.Result) []Signal {
 		part := wait("%s never reported", render.List(ci.Names(missing), 2)).with(checkItems(missing)...)
 		// While anything else is under way, these may simply come later.
 		if len(running)+len(unapproved) == 0 {
-			part = part.next(NextStep{Maintainer, "Start the missing checks, or stop requiring them", in.gh("checks")})
+			part = part.next(in.step(Maintainer, "Start the missing checks, or stop requiring them", pr.ViewChecks))
 		}
 		parts = append(parts, part)
 	}
 	if odd := ci.With(results, ci.Unknown); len(odd) > 0 {
-		parts = append(parts, wait("could not check %s in an unfamiliar state", count(odd)).with(checkItems(odd)...).next(in.askGitHub()))
+		parts = append(parts, wait("could not check %s in an unfamiliar state", count(odd)).with(checkItems(odd)...).next(in.askForge()))
 	}
 	if flaky := ci.With(results, ci.Flaky); len(flaky) > 0 {
 		parts = append(parts, advise("%s failed, known to be flaky", render.List(ci.Names(flaky), 2)).with(checkItems(flaky)...).next(in.rerun(flaky[0])))
@@ -74,25 +74,20 @@ func (in *input) fixCheck(failed ci.Result) NextStep {
 	case failed.State == pr.Cancelled:
 		return in.rerun(failed)
 	case failed.State == pr.Skipped:
-		return NextStep{Author, "Find out why " + failed.Name + " was skipped", in.gh("checks")}
-	case failed.Run.ID == 0:
-		return NextStep{Author, text, in.gh("checks")}
+		return in.step(Author, "Find out why "+failed.Name+" was skipped", pr.ViewChecks)
 	case failed.ID == 0: // A workflow that started no job has no log.
-		return NextStep{Author, text, in.ghRun("view", failed.Run)}
+		return in.onCheck(Author, text, pr.ViewRun, failed.Check)
 	}
-	return NextStep{Author, text, in.ghRun("view", failed.Run, "--log-failed")}
+	return in.onCheck(Author, text, pr.ViewFailedLog, failed.Check)
 }
 
 // rerun advises running a check again. On a fork a maintainer has to, as the author cannot start workflows here.
 func (in *input) rerun(result ci.Result) NextStep {
-	step := NextStep{Author, "Run " + result.Name + " again", in.gh("checks")}
+	who := Author
 	if in.pull.Fork {
-		step.Who = Maintainer
+		who = Maintainer
 	}
-	if result.Run.ID != 0 {
-		step.Command = in.ghRun("rerun", result.Run)
-	}
-	return step
+	return in.onCheck(who, "Run "+result.Name+" again", pr.Rerun, result.Check)
 }
 
 func checkItems(results []ci.Result) []Item {

@@ -48,7 +48,7 @@ func (in *input) policyChange() Signal {
 		return in.unknownOf("Policy", err)
 	case change.Fault != "":
 		return fail("Would break the policy: %s", change.Fault).
-			next(NextStep{Author, "Correct the policy file", "pullgate config --check .pullgate.yml"})
+			next(NextStep{Who: Author, Text: "Correct the policy file", Command: "pullgate config --check .pullgate.yml"})
 	case change.Repairs:
 		return pass("Policy: repaired here, so this is judged by the defaults")
 	}

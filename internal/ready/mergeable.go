@@ -9,7 +9,7 @@ import (
 	"pullgate/internal/rules/ci"
 )
 
-// mergeable grades GitHub's own view of the merge button.
+// mergeable grades the forge's own view of the merge button.
 func (in *input) mergeable(reviews Signal) Signal {
 	merge, mergeErr := in.pull.Mergeability.Get()
 	queue, queueErr := in.pull.Queue.Get()
@@ -17,7 +17,7 @@ func (in *input) mergeable(reviews Signal) Signal {
 	case merge.Conflicting || merge.State == pr.MergeDirty:
 		return in.conflicts()
 	case queue.Queued:
-		return advise("In the merge queue, at position %d", queue.Position).next(NextStep{Nobody, "Just wait: the queue will merge it", in.gh("view", "--web")})
+		return advise("In the merge queue, at position %d", queue.Position).next(in.inBrowser(Nobody, "Just wait: the queue will merge it"))
 	case mergeErr != nil || queueErr != nil:
 		return in.unknownOf("Mergeable", cmp.Or(mergeErr, queueErr))
 	case merge.State.Allowed():
@@ -27,15 +27,15 @@ func (in *input) mergeable(reviews Signal) Signal {
 	case merge.State == pr.MergeBehind:
 		return advise("Out of date: %s takes only up-to-date branches", in.pull.Base.Name).next(in.updateBranch())
 	case merge.State == pr.MergeDraft:
-		return fail("GitHub will not merge a draft")
+		return fail("%s will not merge a draft", in.pull.Dialect)
 	case merge.State == pr.MergeComputing:
-		return wait("Mergeable: could not check: GitHub is still working it out").next(in.justWait())
+		return wait("Mergeable: could not check: %s is still working it out", in.pull.Dialect).next(in.justWait())
 	}
-	return wait("Mergeable: could not check: unfamiliar state %q", merge.State).next(in.askGitHub())
+	return wait("Mergeable: could not check: unfamiliar state %q", merge.State).next(in.askForge())
 }
 
 func (in *input) conflicts() Signal {
-	signal := fail("Conflicts with %s", in.pull.Base.Name).next(in.resolveConflicts())
+	signal := fail("Conflicts with %s", in.pull.Base.Name).next(in.step(Author, "Merge "+in.pull.Base.Name+" in and resolve the conflicts", pr.ResolveConflicts))
 	files, err := in.pull.Conflicts.Get()
 	if err != nil && !in.pull.Conflicts.IsZero() {
 		return signal.with(Item{Name: "Files not listed", Detail: err.Error()})
@@ -53,34 +53,35 @@ func (in *input) blocked(reviews Signal) Signal {
 	viewer, viewerErr := in.pull.Viewer.Get()
 	permission, permissionErr := in.pull.Permission.Get()
 	_, decisionErr := in.pull.ReviewDecision.Get()
+	forge := in.pull.Dialect.String()
 
 	if awaited := in.pendingCauses(rules, reviews); len(awaited) > 0 {
-		return wait("Blocked by GitHub, pending %s", render.List(awaited, 3))
+		return wait("Blocked by %s, pending %s", forge, render.List(awaited, 3))
 	}
 	if gates := unpassed(in.checks.Gates); len(gates) > 0 {
-		return wait("Blocked by GitHub until %s passes", render.List(ci.Names(gates), 2)).
-			next(NextStep{Maintainer, "Run the workflow or server that publishes pullgate's result again", in.gh("checks", "--required")})
+		return wait("Blocked by %s until %s passes", forge, render.List(ci.Names(gates), 2)).
+			next(in.step(Maintainer, "Run the workflow or server that publishes pullgate's result again", pr.ViewRequiredChecks))
 	}
 	switch err := cmp.Or(rulesErr, in.checks.Err, decisionErr, viewerErr, permissionErr); {
 	case err != nil:
-		return in.unknownOf("Blocked by GitHub", err)
+		return in.unknownOf("Blocked by "+forge, err)
 	case rules.Has(pr.RuleRestrictUpdates):
-		return wait("Blocked for this token: only some may update %s", in.pull.Base.Name).next(in.askGitHub())
-	case viewer.Bot || permission == "":
-		return wait("Blocked by GitHub, perhaps only for an App's token").with(describe(rules)...).next(in.askGitHub())
+		return wait("Blocked for this token: only some may update %s", in.pull.Base.Name).next(in.askForge())
+	case in.pull.Dialect.IsGitHub() && (viewer.Bot || permission == ""):
+		return wait("Blocked by %s, perhaps only for an App's token", forge).with(describe(rules, forge)...).next(in.askForge())
 	}
 
-	signal := fail("Blocked by the rules of %s", in.pull.Base.Name).with(describe(rules)...)
+	signal := fail("Blocked by the rules of %s", in.pull.Base.Name).with(describe(rules, forge)...)
 	if in.hasPlainCause(rules, reviews) {
 		return signal
 	}
 	for _, check := range in.checks.Replaced {
 		signal = signal.with(Item{Name: check.Name, Detail: "an earlier run (" + render.Constant(check.State) + ") may still count", URL: check.URL})
 		if check.Run.ID != 0 {
-			signal = signal.next(NextStep{Maintainer, "Re-run the earlier run, which GitHub may still count", in.ghRun("rerun", check.Run)})
+			signal = signal.next(in.onCheck(Maintainer, "Re-run the earlier run, which "+forge+" may still count", pr.Rerun, check))
 		}
 	}
-	return signal.next(in.askGitHub())
+	return signal.next(in.askForge())
 }
 
 // pendingCauses names the pending things that explain a block.
@@ -108,7 +109,7 @@ func (in *input) hasPlainCause(rules pr.BranchRules, reviews Signal) bool {
 	return draft || reviews.Status == Fail || len(unpassed(in.checks.Results)) > 0 || rules.ResolveThreads && openThread
 }
 
-// unpassed returns the required checks that do not satisfy GitHub.
+// unpassed returns the required checks that do not satisfy the forge.
 func unpassed(results []ci.Result) []ci.Result {
 	return slices.DeleteFunc(slices.Clone(results), func(result ci.Result) bool {
 		return !result.Required || result.Outcome == ci.Passed || result.Outcome == ci.Skipped
@@ -116,7 +117,7 @@ func unpassed(results []ci.Result) []ci.Result {
 }
 
 // describe names the rules that apply, those unfamiliar to pullgate too.
-func describe(rules pr.BranchRules) []Item {
+func describe(rules pr.BranchRules, forge string) []Item {
 	var items []Item
 	if len(rules.Checks) > 0 {
 		var names []string
@@ -138,7 +139,7 @@ func describe(rules pr.BranchRules) []Item {
 		items = append(items, Item{Name: "resolved threads"})
 	}
 	for _, rule := range rules.Others {
-		items = append(items, Item{Name: render.Constant(rule), Detail: "only GitHub can evaluate " + string(rule)})
+		items = append(items, Item{Name: render.Constant(rule), Detail: "only " + forge + " can evaluate " + string(rule)})
 	}
 	if len(items) == 0 {
 		items = append(items, Item{Name: "a rule that this token cannot see"})

@@ -47,6 +47,8 @@ func (in *input) ownReview() Signal {
 		item := Item{Name: render.Place(found.Path, found.Line), Detail: string(found.Severity) + ": " + render.Clip(found.Claim, 100), URL: found.URL}
 		switch {
 		case thread != nil && thread.Resolved, thread == nil && (entry.Fixed || entry.Hidden):
+		case entry.Fixed && !in.pull.Dialect.Conventions().ResolvesThreads:
+			// pullgate may have no way to resolve the thread, and nobody should have to do it by hand.
 		case entry.Fixed:
 			fixed = append(fixed, item)
 		case found.Severity.Blocking():

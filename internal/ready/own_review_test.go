@@ -34,6 +34,7 @@ func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
 		"a person's token": {[]change{report(alex, complete), thread(alex, finding.High)}, Fail, Pass, false},
 		"a copied marker":  {[]change{report(stranger, complete), thread(stranger, finding.High)}, "", Warn, false},
 		"fixed":            {[]change{report(actions, ledger.Record{Complete: true, Fixed: ledger.Pack([]string{"thread"})}), thread(actions, finding.High)}, Warn, Pass, false},
+		"fixed on Gitea":   {[]change{onGitea(), report(actions, ledger.Record{Complete: true, Fixed: ledger.Pack([]string{"thread"})}), thread(actions, finding.High)}, Pass, Pass, false},
 		"turned off":       {[]change{thread(actions, finding.High), configure(`ready: {signals: {"bot:pullgate": "off"}}`)}, "", Pass, false},
 	} {
 		signals := slices.Concat(judge(test.changes...).Signals, []Signal{{}})

@@ -153,7 +153,7 @@ func (r *Result) conclude(in *input) {
 	for _, signal := range deciding {
 		reasons = append(reasons, signal.Summary+".")
 		for _, step := range signal.steps {
-			if !slices.Contains(r.Next, step) {
+			if !slices.ContainsFunc(r.Next, step.sameAs) {
 				r.Next = append(r.Next, step)
 			}
 		}
@@ -161,7 +161,7 @@ func (r *Result) conclude(in *input) {
 	r.Reason = strings.Join(reasons, " ")
 	if len(r.Next) == 0 {
 		// The deciding signals leave their step to another signal, which is off or has passed.
-		r.Next = append(r.Next, in.askGitHub())
+		r.Next = append(r.Next, in.askForge())
 	}
 }
 

@@ -153,7 +153,11 @@ func (r *Result) Markdown() string {
 	}
 	page.WriteString("\n### Next\n\n")
 	for _, step := range r.Next {
-		fmt.Fprintf(&page, "- **%s:** %s: %s\n", step.Who, render.Markdown(step.Text), render.Code(step.Command))
+		if address := render.WebURL(step.Command); address != "" {
+			fmt.Fprintf(&page, "- **%s:** %s\n", step.Who, render.Link(step.Text, address))
+		} else {
+			fmt.Fprintf(&page, "- **%s:** %s: %s\n", step.Who, render.Markdown(step.Text), render.Code(step.Command))
+		}
 	}
 	return page.String()
 }

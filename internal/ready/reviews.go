@@ -41,7 +41,7 @@ func (in *input) reviews() Signal {
 	return skip("Reviews: none required, none given").with(evidence...)
 }
 
-// reviewRequired reports whether GitHub itself waits for a review.
+// reviewRequired reports whether the forge itself waits for a review.
 func (in *input) reviewRequired() bool {
 	decision, _ := in.pull.ReviewDecision.Get()
 	rules, _ := in.pull.Rules()
@@ -94,7 +94,7 @@ func (in *input) awaitReview(lack string, requests []pr.Request) Signal {
 		names = append(names, request.Name())
 	}
 	awaited := render.List(names, 3)
-	return wait("Reviews: awaiting %s; %s", awaited, lack).next(NextStep{Reviewer, "Review it (" + awaited + ")", in.gh("review")})
+	return wait("Reviews: awaiting %s; %s", awaited, lack).next(in.step(Reviewer, "Review it ("+awaited+")", pr.SubmitReview))
 }
 
 // changesRequested fails the signal. The author must act, unless every such reviewer has been asked to
@@ -115,9 +115,9 @@ func (in *input) changesRequested(changeRequests []pr.Review, requests []pr.Requ
 		signal = signal.with(item)
 	}
 	if allAsked {
-		return signal.next(NextStep{Reviewer, "Review it again (" + names + ")", in.gh("review")})
+		return signal.next(in.step(Reviewer, "Review it again ("+names+")", pr.SubmitReview))
 	}
-	return signal.next(NextStep{Author, "Make the requested changes, then ask for another review", in.gh("view", "--comments")})
+	return signal.next(in.step(Author, "Make the requested changes, then ask for another review", pr.ViewComments))
 }
 
 func (in *input) requestItems(requests []pr.Request) []Item {
@@ -140,7 +140,7 @@ func (in *input) pathsByOwner() map[string][]string {
 	if text == "" {
 		return nil
 	}
-	codeOwners, owned := owners.Parse(text), map[string][]string{}
+	codeOwners, owned := owners.Parse(text, in.pull.Dialect), map[string][]string{}
 	files, _ := in.pull.Files.Get()
 	for _, file := range files {
 		names, _ := codeOwners.Match(file.Path)

@@ -3,6 +3,8 @@ package ready
 import (
 	"fmt"
 	"slices"
+
+	"pullgate/internal/pr"
 )
 
 // A Signal is one reason to merge or not, with its evidence.
@@ -38,9 +40,16 @@ type Item struct {
 
 // A NextStep is what someone should do next.
 type NextStep struct {
-	Who     Who    `json:"who"`
-	Text    string `json:"text"`
+	Who  Who    `json:"who"`
+	Text string `json:"text"`
+	// Command is a shell command, or a link where the forge has no fitting command.
 	Command string `json:"command"`
+	// Action is what the command does on the forge. It is zero for pullgate's own commands.
+	Action pr.Action `json:"-"`
+}
+
+func (s NextStep) sameAs(other NextStep) bool {
+	return s.Who == other.Who && s.Text == other.Text && s.Command == other.Command
 }
 
 // Who is the role that must act.

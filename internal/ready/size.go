@@ -1,6 +1,7 @@
 package ready
 
 import (
+	"pullgate/internal/pr"
 	"pullgate/internal/render"
 	"pullgate/internal/rules/filekind"
 )
@@ -26,15 +27,15 @@ func (in *input) size() Signal {
 		measure += ", leaving out " + render.Count(len(leftOut), "lock, generated or vendored file")
 	}
 
-	limit, listFiles := in.policy.Ready.Size, in.gh("diff", "--name-only")
+	limit := in.policy.Ready.Size
 	switch {
 	case lines > limit.LargeLines || files > limit.LargeFiles:
 		// Unread files could only add to this, so they change nothing.
-		return advise("Size: very large, %s", measure).with(leftOut...).next(NextStep{Author, "Split it: this is too much to review well", listFiles})
+		return advise("Size: very large, %s", measure).with(leftOut...).next(in.step(Author, "Split it: this is too much to review well", pr.ViewFiles))
 	case err != nil:
 		return in.unknownOf("Size", err)
 	case lines >= limit.Lines || files >= limit.Files:
-		return advise("Size: large, %s", measure).with(leftOut...).next(NextStep{Author, "Check that it is one change, and split it if not", listFiles})
+		return advise("Size: large, %s", measure).with(leftOut...).next(in.step(Author, "Check that it is one change, and split it if not", pr.ViewFiles))
 	}
 	return pass("Size: %s", measure).with(leftOut...)
 }

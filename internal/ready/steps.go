@@ -1,22 +1,21 @@
 package ready
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
+	"pullgate/internal/rules/ci"
 )
 
-// This file words the next steps. Every command names the repository, so that
-// it works from any folder.
+// This file holds the next steps that several signals share. Every command
+// names the repository, so that it works from any folder.
 
 // unknown is the signal for something that could not be read.
 func (in *input) unknown(cause error) Signal {
 	return wait("could not check: %v", cause).
-		next(NextStep{Maintainer, "Run it again; if this stays, check what the token may read", in.pullgate("--verbose")})
+		next(in.runPullgate(Maintainer, "Run it again; if this stays, check what the token may read", "ready", "--verbose"))
 }
 
 // unknownOf is [input.unknown] as a whole signal.
@@ -24,69 +23,59 @@ func (in *input) unknownOf(subject string, cause error) Signal {
 	return combine(subject, []Signal{in.unknown(cause)})
 }
 
-func (in *input) gh(verb string, flags ...string) string {
-	return render.Command(slices.Concat([]string{"gh", "pr", verb}, in.target(), flags)...)
+// perform advises an action on the forge.
+func (in *input) perform(who Who, text string, action pr.Action) NextStep {
+	var commands []string
+	for _, words := range in.pull.Commands(action) {
+		commands = append(commands, render.Command(words...))
+	}
+	return NextStep{Who: who, Text: text, Command: strings.Join(commands, " && "), Action: action}
 }
 
-func (in *input) pullgate(flags ...string) string {
-	return render.Command(slices.Concat([]string{"pullgate", "ready"}, in.target(), flags)...)
+// step advises an action that is about the pull request as a whole.
+func (in *input) step(who Who, text string, kind pr.ActionKind) NextStep {
+	return in.perform(who, text, pr.Action{Kind: kind})
 }
 
-func (in *input) target() []string {
-	return []string{strconv.Itoa(in.pull.Number), "-R", in.pull.Repo.Qualified()}
+// onCheck advises an action that is about one check.
+func (in *input) onCheck(who Who, text string, kind pr.ActionKind, check pr.Check) NextStep {
+	return in.perform(who, text, pr.Action{Kind: kind, Run: check.Run.ID, URL: render.WebURL(check.URL)})
 }
 
-func (in *input) ghRun(verb string, run pr.WorkflowRun, flags ...string) string {
-	return render.Command(slices.Concat([]string{"gh", "run", verb, strconv.FormatInt(run.ID, 10), "-R", in.pull.Repo.Qualified()}, flags)...)
+func (in *input) runPullgate(who Who, text, command string, flags ...string) NextStep {
+	return NextStep{Who: who, Text: text, Command: render.Command(slices.Concat([]string{"pullgate", command}, in.pull.CommandArgs(), flags)...)}
 }
 
-func (in *input) inBrowser(who Who, text string) NextStep {
-	return NextStep{who, text, in.gh("view", "--web")}
+func (in *input) inBrowser(who Who, text string) NextStep { return in.step(who, text, pr.OpenPage) }
+
+func (in *input) askForge() NextStep {
+	return in.inBrowser(Maintainer, "See what "+in.pull.Dialect.String()+"'s merge box asks for")
 }
 
-func (in *input) askGitHub() NextStep {
-	return in.inBrowser(Maintainer, "See what GitHub's merge box asks for")
-}
-
-func (in *input) justWait() NextStep {
-	return NextStep{Nobody, "Just wait", in.pullgate("--watch")}
-}
+func (in *input) justWait() NextStep { return in.runPullgate(Nobody, "Just wait", "ready", "--watch") }
 
 func (in *input) updateBranch() NextStep {
-	return NextStep{Author, "Bring the branch up to date with " + in.pull.Base.Name, in.gh("update-branch")}
+	return in.step(Author, "Bring the branch up to date with "+in.pull.Base.Name, pr.UpdateBranch)
 }
 
-// resolveConflicts pulls from the URL, since a fork's remotes may have any names.
-func (in *input) resolveConflicts() NextStep {
-	remote := fmt.Sprintf("https://%s/%s.git", in.pull.Repo.Host, in.pull.Repo)
-	pull := render.Command("git", "pull", "--no-rebase", remote, "refs/heads/"+in.pull.Base.Name)
-	return NextStep{Author, "Merge " + in.pull.Base.Name + " in and resolve the conflicts", in.gh("checkout") + " && " + pull}
+func (in *input) approveWorkflow(workflow ci.Result) NextStep {
+	return in.onCheck(Maintainer, "Read the change, then approve its workflows", pr.ApproveRun, workflow.Check)
 }
 
-func (in *input) approveWorkflow(run pr.WorkflowRun) NextStep {
-	const text = "Read the change, then approve its workflows"
-	if run.ID == 0 {
-		return in.inBrowser(Maintainer, text)
-	}
-	words := []string{"gh", "api", "-X", "POST", fmt.Sprintf("repos/%s/actions/runs/%d/approve", in.pull.Repo, run.ID)}
-	if in.pull.Repo.Host != pr.DefaultHost {
-		words = append(words, "--hostname", in.pull.Repo.Host)
-	}
-	return NextStep{Maintainer, text, render.Command(words...)}
-}
-
-// merge pins the head, so that the command fails if anything was pushed since.
+// merge advises the first merge method that both the repository and the branch rules allow.
 func (in *input) merge() NextStep {
-	pin := []string{"--match-head-commit", in.pull.Head.SHA}
 	rules, _ := in.pull.Rules()
 	if queue, _ := in.pull.Queue.Get(); queue.Enabled || rules.Has(pr.RuleMergeQueue) {
-		return NextStep{Maintainer, "Add it to the merge queue", in.gh("merge", pin...)}
+		return in.step(Maintainer, "Add it to the merge queue", pr.MergeHead)
 	}
 	options, _ := in.pull.MergeOptions.Get()
 	for _, method := range options.Methods {
 		if !slices.Contains(rules.BannedMethods, method) && (method != pr.MergeCommit || !rules.Has(pr.RuleLinearHistory)) {
-			return NextStep{Maintainer, "Merge it", in.gh("merge", append([]string{"--" + strings.ToLower(string(method))}, pin...)...)}
+			return in.perform(Maintainer, "Merge it", pr.Action{Kind: pr.MergeHead, Method: method})
 		}
 	}
-	return NextStep{Maintainer, "Merge it; gh will ask for the method", in.gh("merge", pin...)}
+	if in.pull.Dialect.IsGitHub() {
+		return in.step(Maintainer, "Merge it; gh will ask for the method", pr.MergeHead)
+	}
+	return in.step(Maintainer, "Merge it", pr.MergeHead)
 }

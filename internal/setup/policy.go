@@ -103,7 +103,7 @@ func (r *Result) findOwners(facts Facts, seen *templateData) {
 		r.note("owners", "%s cannot be read: %v", file, err)
 		return
 	}
-	names := owners.Parse(text).Names()
+	names := owners.Parse(text, facts.Dialect).Names()
 	for _, name := range names {
 		team := strings.ToLower(path.Base(name))
 		if strings.Contains(name, "/") && isPlain(team) && len(seen.Teams) < maxTeams && !slices.Contains(seen.Teams, team) {

@@ -31,6 +31,8 @@ type Options struct{ Policy, Workflow, Skill bool }
 
 // Facts are what is known of a work tree.
 type Facts struct {
+	// Dialect is that of the forge which holds the repository.
+	Dialect pr.Dialect
 	// Entries holds the type of everything in the folders that [ShouldList] names.
 	Entries map[string]fs.FileMode
 	// Texts holds the regular files that [Reads] names.

@@ -40,16 +40,17 @@ func (r *Result) leftOut(check, why string) Answer {
 	return LeftOut
 }
 
-const (
-	needsGitHub = "it needs a pull request on GitHub"
-	needsBody   = "no description was given (--body-file)"
-)
+const needsBody = "no description was given (--body-file)"
+
+func (r *Result) needsPull() string {
+	return "it needs a pull request on " + r.facts.Pull.Dialect.String()
+}
 
 func (r *Result) checkCLA() Answer {
 	label := r.policy.Triage.CLALabel
 	switch labels, err := r.facts.Pull.Labels.Get(); {
 	case r.facts.Local:
-		return r.leftOut("cla", needsGitHub)
+		return r.leftOut("cla", r.needsPull())
 	case label == "":
 		return Yes
 	case labels.Has(label):
@@ -119,7 +120,7 @@ func (r *Result) checkDescription() Answer {
 func (r *Result) checkBots() Answer {
 	pull, config := r.facts.Pull, r.policy
 	if r.facts.Local {
-		return r.leftOut("bots", needsGitHub)
+		return r.leftOut("bots", r.needsPull())
 	}
 	open := false
 	for _, report := range bots.Reports(pull, nil, config.Bots) {
@@ -165,7 +166,7 @@ func (r *Result) checkLink() Answer {
 		r.found("link", Pass, issues[0].From(pull.Repo))
 		return Yes
 	}
-	for _, address := range links.Parse(pull.Body, pull.Repo).URLs {
+	for _, address := range links.In(pull).URLs {
 		if forumWillDo && isTopic(address, config.Forums) {
 			r.found("link", Pass, address)
 			return Yes
@@ -174,7 +175,7 @@ func (r *Result) checkLink() Answer {
 	if err != nil {
 		return r.unread("link", err)
 	}
-	advice := "link the GitHub issue that this is for, with a line such as `Fixes #NUMBER`, and open one first if there is none."
+	advice := "link the " + pull.Dialect.String() + " issue that this is for, with a line such as `Fixes #NUMBER`, and open one first if there is none."
 	if forumWillDo && len(config.Forums) > 0 {
 		advice += " A link to a topic on " + render.Markdown(config.Forums[0]) + " will do as well."
 	}

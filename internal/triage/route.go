@@ -19,7 +19,7 @@ import (
 func Issues(pull *pr.Snapshot) ([]pr.IssueRef, error) {
 	const most = 50
 	issues, err := links.Linked(pull)
-	for _, ref := range links.Parse(pull.Body, pull.Repo).IssueURLs {
+	for _, ref := range links.In(pull).IssueURLs {
 		// With no repository to go by, as on a local branch, any issue will do.
 		if own := ref.Repo.Is(pull.Repo) || pull.Repo.Name == ""; own && len(issues) < most && !slices.ContainsFunc(issues, ref.Is) {
 			issues = append(issues, ref)
@@ -30,7 +30,7 @@ func Issues(pull *pr.Snapshot) ([]pr.IssueRef, error) {
 
 // RefersTo reports whether a description really refers to an issue, as a search's hit may not.
 func RefersTo(body string, issue pr.IssueRef) bool {
-	found := links.Parse(body, issue.Repo)
+	found := links.Parse(body, links.Home{Repo: issue.Repo})
 	return slices.Contains(found.Bare, issue.Number) || slices.ContainsFunc(slices.Concat(found.Closing, found.IssueURLs), issue.Is)
 }
 
@@ -64,7 +64,7 @@ func (r *Result) findRoute() error {
 		return err
 	}
 	if r.facts.Local {
-		r.leftOut("duplicates", needsGitHub)
+		r.leftOut("duplicates", r.needsPull())
 		return nil
 	}
 	r.findTickets()
@@ -90,14 +90,14 @@ func (r *Result) findTeam() error {
 		r.unread("team", err)
 		return nil
 	}
-	file := owners.Parse(text)
+	file := owners.Parse(text, r.facts.Pull.Dialect)
 	if config.Owners.File != "" {
 		if file, err = owners.ParseOwners(text); err != nil {
 			return fmt.Errorf("%s: %w", config.Owners.File, err)
 		}
 	}
 	if len(file.Skipped) > 0 {
-		r.found("owners", Note, "as on GitHub, part of CODEOWNERS does not count", file.Skipped...)
+		r.found("owners", Note, "as on "+r.facts.Pull.Dialect.String()+", part of CODEOWNERS does not count", file.Skipped...)
 	}
 	var paths []string
 	for _, changed := range files {

@@ -37,7 +37,7 @@ func (d *input) candidates() []string {
 		paths = append(paths, each.Path)
 	}
 	text, _ := d.pull.CodeOwners.Get()
-	for _, share := range owners.Parse(text).Allocate(paths) {
+	for _, share := range owners.Parse(text, d.pull.Dialect).Allocate(paths) {
 		if name, ok := strings.CutPrefix(share.Owner, "@"); ok {
 			names = append(names, name)
 		}

@@ -9,24 +9,34 @@ import (
 
 // This file finds what the list of checks leaves out.
 
-// requirements holds the required checks by name.
-type requirements map[string][]pr.RequiredCheck
+// requirements are the checks that the branch rules require.
+type requirements struct {
+	dialect pr.Dialect
+	// byName holds the rules that name one check, and patterns those that may match several.
+	byName   map[string][]pr.RequiredCheck
+	patterns []pr.RequiredCheck
+}
 
-func requirementsOf(rules pr.BranchRules) requirements {
-	byName := requirements{}
-	for _, required := range rules.Checks {
-		byName[required.Name] = append(byName[required.Name], required)
+func requirementsOf(dialect pr.Dialect, rules pr.BranchRules) requirements {
+	all := requirements{dialect: dialect, byName: map[string][]pr.RequiredCheck{}}
+	if dialect.Conventions().GlobChecks {
+		all.patterns = rules.Checks
+		return all
 	}
-	return byName
+	for _, required := range rules.Checks {
+		all.byName[required.Name] = append(all.byName[required.Name], required)
+	}
+	return all
 }
 
 func (r requirements) include(check pr.Check) bool {
-	return check.Required || slices.ContainsFunc(r[check.Name], func(required pr.RequiredCheck) bool { return satisfies(check, required) })
+	covers := func(required pr.RequiredCheck) bool { return satisfies(r.dialect, check, required) }
+	return check.Required || slices.ContainsFunc(r.byName[check.Name], covers) || slices.ContainsFunc(r.patterns, covers)
 }
 
-func satisfies(check pr.Check, required pr.RequiredCheck) bool {
+func satisfies(dialect pr.Dialect, check pr.Check, required pr.RequiredCheck) bool {
 	switch {
-	case check.Name != required.Name:
+	case !dialect.MatchesCheck(required.Name, check.Name):
 		return false
 	case required.AppID == 0:
 		return true
@@ -45,7 +55,8 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 	classic, _ := pull.Protection.Get()
 	merge, _ := pull.Mergeability.Get()
 
-	inClassic, added := requirementsOf(classic), map[string]bool{}
+	inClassic, added := requirementsOf(pull.Dialect, classic).byName, map[string]bool{}
+	globs := pull.Dialect.Conventions().GlobChecks
 	var absent []Result
 	add := func(name string, required bool) {
 		if !added[name] {
@@ -57,8 +68,12 @@ func missing(pull *pr.Snapshot, reported []pr.Check, rules pr.BranchRules, mustR
 		// Only administrators can read which app classic protection requires a check from. If the merge is
 		// blocked and the check of that name is not marked as required, it came from another app.
 		hiddenPin := merge.State == pr.MergeBlocked && slices.Contains(inClassic[required.Name], required)
-		if !slices.ContainsFunc(byName[required.Name], func(check pr.Check) bool {
-			return satisfies(check, required) && (check.Required || !hiddenPin)
+		candidates := byName[required.Name]
+		if globs {
+			candidates = reported
+		}
+		if !slices.ContainsFunc(candidates, func(check pr.Check) bool {
+			return satisfies(pull.Dialect, check, required) && (check.Required || !hiddenPin)
 		}) {
 			add(required.Name, true)
 		}

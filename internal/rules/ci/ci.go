@@ -1,6 +1,6 @@
 // Package ci says how a commit's checks stand.
 //
-// GitHub's list of checks misleads in both directions: it holds attempts that
+// A forge's list of checks misleads in both directions: it holds attempts that
 // a re-run has replaced, and it lacks required checks that never reported and
 // workflows that have started no job. [Classify] corrects both.
 package ci
@@ -71,7 +71,7 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 	summary := Summary{Err: cmp.Or(checksErr, suitesErr, rulesErr)}
 
 	newest, replaced := newestAttempts(attempts)
-	required := requirementsOf(rules)
+	required := requirementsOf(pull.Dialect, rules)
 	var results []Result
 	for _, check := range newest {
 		check.Required = required.include(check)
@@ -82,7 +82,7 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 		results = slices.Concat(results, workflowsWithoutJobs(suites, attempts), missing(pull, newest, rules, config.MustRun))
 	}
 	for _, result := range results {
-		if result.Own || result.Name == ReadyName || result.Name == CheckName {
+		if isGate(result, pull.Dialect) {
 			summary.Gates = append(summary.Gates, result)
 		} else {
 			summary.Results = append(summary.Results, result)
@@ -94,6 +94,15 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 		}
 	}
 	return summary
+}
+
+// isGate reports whether a result is pullgate's own. That includes a required
+// pattern that nothing matches yet and that pullgate's status will match.
+func isGate(result Result, dialect pr.Dialect) bool {
+	if result.Outcome == Missing && result.Required {
+		return dialect.MatchesCheck(result.Name, ReadyName) || dialect.MatchesCheck(result.Name, CheckName)
+	}
+	return result.Own || result.Name == ReadyName || result.Name == CheckName
 }
 
 // With returns the results that have one of the outcomes.

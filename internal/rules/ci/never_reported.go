@@ -1,7 +1,6 @@
 package ci
 
 import (
-	"maps"
 	"slices"
 
 	"pullgate/internal/pr"
@@ -10,19 +9,19 @@ import (
 // NeverReported returns the checks that some of the pull requests require, and
 // that have reported on none of their heads.
 func NeverReported(pulls []*pr.Snapshot) []string {
-	required := map[pr.RequiredCheck]bool{}
+	required := map[pr.RequiredCheck]pr.Dialect{}
 	var reported []pr.Check
 	for _, pull := range pulls {
 		rules, _ := pull.Rules()
 		for _, check := range rules.Checks {
-			required[check] = true
+			required[check] = pull.Dialect
 		}
 		checks, _ := pull.Checks.Get()
 		reported = append(reported, checks...)
 	}
 	var names []string
-	for wanted := range maps.Keys(required) {
-		if !slices.ContainsFunc(reported, func(check pr.Check) bool { return satisfies(check, wanted) }) {
+	for wanted, dialect := range required {
+		if !slices.ContainsFunc(reported, func(check pr.Check) bool { return satisfies(dialect, check, wanted) }) {
 			names = append(names, wanted.Name)
 		}
 	}

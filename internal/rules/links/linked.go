@@ -7,15 +7,14 @@ import (
 	"pullgate/internal/pr"
 )
 
-// Linked returns the issues that a pull request is for: those that GitHub has
-// linked, then those that its description closes or names after one of the
-// labels. GitHub links nothing on a stacked pull request. With an error,
-// GitHub's own links may be missing.
+// Linked returns the issues that a pull request is for: those that the forge has linked, then those
+// that its description closes or names after one of the labels. With an error, the forge's own links
+// may be missing.
 func Linked(pull *pr.Snapshot, labels ...string) ([]pr.IssueRef, error) {
 	refs, err := pull.Closes.Get()
-	refs = slices.Concat(refs, Parse(pull.Body, pull.Repo).Closing)
+	refs = slices.Concat(refs, In(pull).Closing)
 	for _, label := range labels {
-		refs = append(refs, Labelled(pull.Body, pull.Repo, label)...)
+		refs = append(refs, Labelled(pull.Body, HomeOf(pull), label)...)
 	}
 	var linked []pr.IssueRef
 	for _, ref := range refs {

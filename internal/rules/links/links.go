@@ -27,9 +27,12 @@ type Found struct {
 	URLs []string
 }
 
+// In reads a pull request's description.
+func In(pull *pr.Snapshot) Found { return Parse(pull.Body, HomeOf(pull)) }
+
 // Parse reads a Markdown text that was written in a repository.
-func Parse(body string, repo pr.Repo) Found {
-	all := mentions(body, repo)
+func Parse(body string, home Home) Found {
+	all, repo := mentions(body, home), home.Repo
 	seen := issueSet{}
 	found := Found{Closing: seen.after(all, "close", "closes", "closed", "fix", "fixes", "fixed", "resolve", "resolves", "resolved")}
 	seenURLs, seenBare := map[string]bool{"": true}, map[int]bool{}
@@ -57,11 +60,11 @@ func Parse(body string, repo pr.Repo) Found {
 
 // Labelled returns the issues named after a project's own label, in any letter
 // case: "Tracked in" finds "Tracked in: #3".
-func Labelled(body string, repo pr.Repo, label string) []pr.IssueRef {
+func Labelled(body string, home Home, label string) []pr.IssueRef {
 	if label = normalise(label); label == "" {
 		return nil
 	}
-	return issueSet{}.after(mentions(body, repo), label)
+	return issueSet{}.after(mentions(body, home), label)
 }
 
 // An issueSet holds issues whatever the letter case of their repository.

@@ -31,7 +31,7 @@ func TestAStackedPullRequestLinksThroughItsBody(t *testing.T) {
 			"%s [#4](" + issues + "3)", "[%s #3](" + issues + "3)", `<p>%s <a href="` + issues + `3">#3</a></p>`, "| Issue | %s #3 |",
 		} {
 			body := fmt.Sprintf(form, keyword)
-			if found := links.Parse(body, shop()); show(found.Closing) != "#3" || len(found.Bare)+len(found.IssueURLs) > 0 {
+			if found := links.Parse(body, links.Home{Repo: shop()}); show(found.Closing) != "#3" || len(found.Bare)+len(found.IssueURLs) > 0 {
 				t.Errorf("%q: got %+v", body, found)
 			}
 		}
@@ -55,7 +55,7 @@ func TestParse(t *testing.T) {
 		"Fixes [#3](https://example.com) ![](" + issues + "4)": "||[]",
 		"Fixes [it][ref]\n\n[ref]: " + issues + "31":           "#31||[]",
 	} {
-		found := links.Parse(body, shop())
+		found := links.Parse(body, links.Home{Repo: shop()})
 		if got := fmt.Sprintf("%s|%s|%v", show(found.Closing), show(found.IssueURLs), found.Bare); got != want {
 			t.Errorf("%q: got %s, want %s", body, got, want)
 		}
@@ -65,14 +65,14 @@ func TestParse(t *testing.T) {
 func TestURLs(t *testing.T) {
 	body := "(https://a.example/t/a_b_(c)), [b](https://b.example) www.c.example. <https://b.example> [d](/d) `https://e.example`"
 	want := []string{"https://a.example/t/a_b_(c)", "https://b.example", "https://www.c.example"}
-	if got := links.Parse(body, shop()).URLs; !slices.Equal(got, want) {
+	if got := links.Parse(body, links.Home{Repo: shop()}).URLs; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestAnEnterpriseHost(t *testing.T) {
 	home := pr.Repo{Host: "git.example", Owner: "acme", Name: "shop"}
-	got := links.Parse("Fixes https://git.example/acme/shop/issues/3, fixes "+issues+"3", home).Closing
+	got := links.Parse("Fixes https://git.example/acme/shop/issues/3, fixes "+issues+"3", links.Home{Repo: home}).Closing
 	if !slices.Equal(got, []pr.IssueRef{{Repo: home, Number: 3}, {Repo: shop(), Number: 3}}) {
 		t.Errorf("got %v", got)
 	}
@@ -81,7 +81,7 @@ func TestAnEnterpriseHost(t *testing.T) {
 func TestLabelled(t *testing.T) {
 	body := "Fixes #1\n**Review Thread**: #3\nreview thread " + issues + "4\nPreview thread: #5\n`Review Thread: #6`"
 	for label, want := range map[string]string{"Review Thread": "#3 #4", "Review Thread:": "#3 #4", "": ""} {
-		if got := show(links.Labelled(body, shop(), label)); got != want {
+		if got := show(links.Labelled(body, links.Home{Repo: shop()}, label)); got != want {
 			t.Errorf("%q: got %q, want %q", label, got, want)
 		}
 	}
@@ -91,7 +91,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("Fixes #3, closes a/b#4 and [GH-5](" + issues + "5) <!-- #6 --> `#7`")
 	f.Add("> - <a href='" + issues + "1'>fix #1</a> (www.a.example/(b))")
 	f.Fuzz(func(t *testing.T, body string) {
-		found := links.Parse(body, shop())
+		found := links.Parse(body, links.Home{Repo: shop()})
 		all := slices.Concat(found.Closing, found.IssueURLs)
 		for index, issue := range all {
 			if issue.Number < 1 || slices.ContainsFunc(all[:index], issue.Is) {
@@ -99,7 +99,7 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		fence := strings.Repeat("`", strings.Count(body, "`")+3)
-		if hidden := links.Parse(fence+"\n"+body+"\n"+fence, shop()); len(hidden.Closing)+len(hidden.Bare)+len(hidden.URLs) > 0 {
+		if hidden := links.Parse(fence+"\n"+body+"\n"+fence, links.Home{Repo: shop()}); len(hidden.Closing)+len(hidden.Bare)+len(hidden.URLs) > 0 {
 			t.Errorf("found %+v in code", hidden)
 		}
 	})
@@ -113,8 +113,21 @@ func BenchmarkHostileBodies(b *testing.B) {
 		}
 		b.Run(unit, func(b *testing.B) {
 			for b.Loop() {
-				links.Parse(body.String(), shop())
+				links.Parse(body.String(), links.Home{Repo: shop()})
 			}
 		})
+	}
+}
+
+func TestGiteaIssuesAreFoundUnderBothOfItsAddresses(t *testing.T) {
+	pull := &pr.Snapshot{
+		Repo: pr.Repo{Host: "10.0.0.5:3000", Owner: "acme", Name: "shop"}, URL: "https://example.org/git/acme/shop/pulls/7",
+		Dialect: pr.Dialect{Name: pr.Gitea, URL: "http://10.0.0.5:3000"},
+		Body: "Fixes https://example.org/git/acme/shop/issues/1, fixes http://10.0.0.5:3000/acme/shop/issues/2#issuecomment-4, fixes #3.\n" +
+			"Fixes https://example.org/acme/shop/issues/4, fixes https://github.com/acme/shop/issues/5, fixes GH-6.",
+	}
+	want := []pr.IssueRef{{Repo: pull.Repo, Number: 1}, {Repo: pull.Repo, Number: 2}, {Repo: pull.Repo, Number: 3}}
+	if got := links.In(pull).Closing; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

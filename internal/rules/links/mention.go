@@ -1,7 +1,6 @@
 package links
 
 import (
-	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -30,7 +29,7 @@ var reference = sync.OnceValue(func() *regexp.Regexp {
 // Strip returns plain text with a space in place of each URL and issue reference.
 func Strip(text string) string { return reference().ReplaceAllLiteralString(text, " ") }
 
-func mentions(body string, repo pr.Repo) []mention {
+func mentions(body string, home Home) []mention {
 	var all []mention
 	for _, block := range markdown.Parse(body) {
 		var lead strings.Builder
@@ -40,31 +39,31 @@ func mentions(body string, repo pr.Repo) []mention {
 			case markdown.Plain:
 				lead.WriteString(span.Text)
 			default:
-				found, rest := inText(lead.String(), repo)
+				found, rest := inText(lead.String(), home)
 				all = append(all, found...)
 				if span.Kind == markdown.Link {
-					all = append(all, inLink(rest, span, repo)...)
+					all = append(all, inLink(rest, span, home)...)
 				}
 				lead.Reset()
 			}
 		}
-		found, _ := inText(lead.String(), repo)
+		found, _ := inText(lead.String(), home)
 		all = append(all, found...)
 	}
 	return all
 }
 
 // inText also returns what is left of the last line.
-func inText(text string, repo pr.Repo) (found []mention, rest string) {
+func inText(text string, home Home) (found []mention, rest string) {
 	for line := range strings.SplitSeq(text, "\n") {
 		from := 0
 		for _, match := range reference().FindAllStringIndex(line, -1) {
 			lead, written := line[from:match[0]], line[match[0]:match[1]]
 			from = match[1]
 			if address := webAddress(trimPunctuation(written)); address != "" {
-				found = append(found, mention{lead: lead, url: address, issue: issueAt(address, repo)})
+				found = append(found, mention{lead: lead, url: address, issue: issueAt(address, home)})
 			} else if !endsInWord(lead) {
-				found = append(found, mention{lead: lead, issue: issueNamed(written, repo)})
+				found = append(found, mention{lead: lead, issue: issueNamed(written, home)})
 			}
 		}
 		rest = line[from:]
@@ -74,12 +73,12 @@ func inText(text string, repo pr.Repo) (found []mention, rest string) {
 
 // inLink goes by where a link leads, whatever number its label shows. The
 // keyword may stand before the link or inside it.
-func inLink(lead string, link markdown.Span, repo pr.Repo) []mention {
+func inLink(lead string, link markdown.Span, home Home) []mention {
 	address := webAddress(link.URL)
 	if address == "" {
 		return nil
 	}
-	found := []mention{{lead: lead, url: address, issue: issueAt(address, repo)}}
+	found := []mention{{lead: lead, url: address, issue: issueAt(address, home)}}
 	if match := reference().FindStringIndex(link.Text); match != nil {
 		found = append(found, mention{lead: link.Text[:match[0]], url: address, issue: found[0].issue})
 	}
@@ -109,29 +108,26 @@ func webAddress(text string) string {
 	return ""
 }
 
-// issueAt trusts only the repository's own host and github.com.
-func issueAt(address string, home pr.Repo) pr.IssueRef {
-	parsed, err := url.Parse(address)
-	if err != nil {
+// issueAt returns the issue that a URL leads to, if it is on the home's forge.
+func issueAt(address string, home Home) pr.IssueRef {
+	host, parts := home.split(address)
+	if len(parts) != 4 || parts[2] != "issues" {
 		return pr.IssueRef{}
 	}
-	host := strings.TrimPrefix(strings.ToLower(parsed.Host), "www.")
-	parts := strings.Split(strings.Trim(parsed.Path, "/"), "/")
-	if len(parts) != 4 || parts[2] != "issues" || host != pr.DefaultHost && !strings.EqualFold(host, home.Host) {
-		return pr.IssueRef{}
-	}
-	return issueIn(host, parts[0]+"/"+parts[1], parts[3], home)
+	return issueIn(host, parts[0]+"/"+parts[1], parts[3], home.Repo)
 }
 
-func issueNamed(written string, home pr.Repo) pr.IssueRef {
+func issueNamed(written string, home Home) pr.IssueRef {
 	name, digits, found := strings.Cut(written, "#")
 	switch {
+	case !found && !home.Dialect.IsGitHub():
+		return pr.IssueRef{}
 	case !found:
-		return numbered(home, written[len("GH-"):])
+		return numbered(home.Repo, written[len("GH-"):])
 	case name == "":
-		return numbered(home, digits)
+		return numbered(home.Repo, digits)
 	}
-	return issueIn(home.Host, name, digits, home)
+	return issueIn(home.Repo.Host, name, digits, home.Repo)
 }
 
 // issueIn spells the home repository as the caller does.

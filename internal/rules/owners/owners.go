@@ -1,17 +1,20 @@
-// Package owners reads CODEOWNERS as GitHub does: the last matching line wins,
-// a line without owners clears ownership, and an invalid line is skipped.
-// [ParseOwners] reads the plainer OWNERS format into the same [File].
+// Package owners reads CODEOWNERS as the forge does. On GitHub the last
+// matching line wins, a line without owners clears ownership, and an invalid
+// line is skipped. On Gitea the patterns are regular expressions, and every
+// matching line counts. [ParseOwners] reads the plainer OWNERS format into the same [File].
 //
-// Patterns are matched folder by folder, behind a plain substring test. One
+// GitHub's patterns are matched folder by folder, behind a plain substring test. One
 // regular expression a line would be too slow for a large change in a large
 // repository.
 package owners
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"pullgate/internal/pr"
 	"pullgate/internal/textfile"
 )
 
@@ -24,18 +27,27 @@ func Paths() []string { return []string{".github/CODEOWNERS", "CODEOWNERS", "doc
 // A File is a parsed CODEOWNERS or OWNERS. It is safe for concurrent use.
 type File struct {
 	rules []*rule
-	// Skipped says of each part that GitHub passes over where it is, and why.
+	// additive says that the rules are regular expressions, and that all of them apply.
+	additive bool
+	// Skipped lists the lines that the forge ignores, each with the reason.
 	Skipped []string
 }
 
 type rule struct {
 	pattern pattern
-	owners  []string
-	line    int
+	// expression and negated replace pattern in an additive file.
+	expression *regexp.Regexp
+	negated    bool
+
+	owners []string
+	line   int
 }
 
 // Parse reads decoded text.
-func Parse(text string) *File {
+func Parse(text string, dialect pr.Dialect) *File {
+	if dialect.Conventions().RegexOwners {
+		return parseRegex(text)
+	}
 	file := &File{}
 	if len(text) >= maxBytes {
 		file.Skipped = []string{"all of it: GitHub reads no file of 3 MiB or more"}
@@ -69,6 +81,9 @@ func (f *File) skip(line int, word, why string) {
 // decided. The line is 0 if none matches.
 func (f *File) Match(path string) (owners []string, line int) {
 	path = strings.TrimPrefix(path, "/")
+	if f.additive {
+		return f.matchAll(path)
+	}
 	names := strings.Split(path, "/")
 	for _, rule := range slices.Backward(f.rules) {
 		if strings.Contains(path, rule.pattern.literal) && rule.pattern.matches(names) {

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"pullgate/internal/fake/contract"
+	"pullgate/internal/pr"
 	"pullgate/internal/rules/owners"
 )
 
@@ -33,7 +34,7 @@ func TestMatch(t *testing.T) {
 		14: "/*** @ada",
 		15: "/ @ada",
 		16: "/lib/**/test @lin",
-	}[1:], "\n"))
+	}[1:], "\n"), pr.Dialect{})
 	for path, want := range map[string]string{
 		"main.go":          "2 @acme/core",
 		"web/a.js":         "3 @ada lin@example.com",
@@ -60,7 +61,7 @@ func TestMatch(t *testing.T) {
 }
 
 func TestAFileTooLargeForGitHubOwnsNothing(t *testing.T) {
-	if names, line := owners.Parse("* @ada\n" + strings.Repeat("#", 3<<20)).Match("a"); names != nil || line != 0 {
+	if names, line := owners.Parse("* @ada\n"+strings.Repeat("#", 3<<20), pr.Dialect{}).Match("a"); names != nil || line != 0 {
 		t.Errorf("got %v on line %d", names, line)
 	}
 }
@@ -80,7 +81,7 @@ func TestRealProjects(t *testing.T) {
 		t.Fatalf("found no projects: %v", err)
 	}
 	for _, table := range tables {
-		file := owners.Parse(read(t, filepath.Join(filepath.Dir(table), "CODEOWNERS.txt")))
+		file := owners.Parse(read(t, filepath.Join(filepath.Dir(table), "CODEOWNERS.txt")), pr.Dialect{})
 		for want := range strings.Lines(read(t, table)) {
 			path, _, _ := strings.Cut(want, "\t")
 			names, line := file.Match(path)
@@ -101,7 +102,7 @@ func TestPatternTable(t *testing.T) {
 	}
 	for _, test := range tests {
 		for path, want := range test.Paths {
-			if _, line := owners.Parse(test.Pattern + " @ada").Match(path); (line == 1) != want {
+			if _, line := owners.Parse(test.Pattern+" @ada", pr.Dialect{}).Match(path); (line == 1) != want {
 				t.Errorf("%s on %s: want %t", test.Pattern, path, want)
 			}
 		}
@@ -109,7 +110,7 @@ func TestPatternTable(t *testing.T) {
 }
 
 func TestSkippedLinesAreNamed(t *testing.T) {
-	got := owners.Parse("* @ada\n!a @ada\nb \"@ada\"\n\"c\" @ada").Skipped
+	got := owners.Parse("* @ada\n!a @ada\nb \"@ada\"\n\"c\" @ada", pr.Dialect{}).Skipped
 	want := []string{
 		`line 2: "!a" is a pattern that GitHub does not support`,
 		`line 3: "\"@ada\"" is no @user, @org/team or email address`,
@@ -126,11 +127,11 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text, path string) {
 		// The deciding line says the same alone, and no later line matches.
 		lines := strings.Split(text, "\n")
-		names, line := owners.Parse(text).Match(path)
-		if _, later := owners.Parse(strings.Join(lines[line:], "\n")).Match(path); later != 0 {
+		names, line := owners.Parse(text, pr.Dialect{}).Match(path)
+		if _, later := owners.Parse(strings.Join(lines[line:], "\n"), pr.Dialect{}).Match(path); later != 0 {
 			t.Errorf("line %d decided, but line %d matches", line, line+later)
 		}
-		if alone, _ := owners.Parse(lines[max(line-1, 0)]).Match(path); !slices.Equal(alone, names) {
+		if alone, _ := owners.Parse(lines[max(line-1, 0)], pr.Dialect{}).Match(path); !slices.Equal(alone, names) {
 			t.Errorf("line %d gives %v alone, and %v in the file", line, alone, names)
 		}
 		if file, err := owners.ParseOwners(text); err == nil {
@@ -146,7 +147,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, file := range []*owners.File{owners.Parse("/" + path + " @acme/web"), plain} {
+		for _, file := range []*owners.File{owners.Parse("/"+path+" @acme/web", pr.Dialect{}), plain} {
 			if _, line := file.Match(path); line != 1 {
 				t.Errorf("%q does not own itself", path)
 			}
@@ -166,6 +167,6 @@ func Benchmark3000FilesAgainst500Rules(b *testing.B) {
 		paths[index] = fmt.Sprintf("services/shop%d/internal/orders/handler_%d.go", index%40, index)
 	}
 	for b.Loop() {
-		owners.Parse(text).Allocate(paths)
+		owners.Parse(text, pr.Dialect{}).Allocate(paths)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"pullgate/internal/pr"
 	"pullgate/internal/rules/owners"
 )
 
@@ -34,7 +35,7 @@ func TestParseOwnersNamesTheBadLine(t *testing.T) {
 }
 
 func TestAllocate(t *testing.T) {
-	file := owners.Parse("/a/ @zoe @Zoe\n/b/ @lin @ada\n/c/ @ADA")
+	file := owners.Parse("/a/ @zoe @Zoe\n/b/ @lin @ada\n/c/ @ADA", pr.Dialect{})
 	const want = "[{@ada 2} {@zoe 1} {@lin 1}]"
 	if got := fmt.Sprint(file.Allocate([]string{"a/1", "unowned", "b/1", "c/1"})); got != want {
 		t.Errorf("got %s, want %s", got, want)
