@@ -14,7 +14,7 @@ func TestGiteaAddsUpEveryMatchingExpression(t *testing.T) {
 		`docs/.* lin`,
 		`!web/.* @Ada`,
 		`web/a\ b\#1 @zoe`,
-		`*.md @nobody`,
+		`# A comment.`,
 		`(unclosed @nobody`,
 		`orphan/.*`,
 	}, "\r\n"), pr.Dialect{Name: pr.Gitea})
