@@ -29,7 +29,7 @@ const (
 )
 
 // ErrTimeout means that an attempt got no whole reply in time.
-var ErrTimeout = errors.New("the server did not answer in time")
+var ErrTimeout = errors.New("it did not answer in time")
 
 // A Transport sends a request until it succeeds or is not worth repeating.
 // It reads each reply whole, so a reply that is cut short is a failed attempt.
@@ -188,10 +188,15 @@ func (t *Transport) exchange(original *http.Request, number int) (response *http
 		defer response.Body.Close()
 		body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, cmp.Or(t.MaxReply, DefaultMaxReply)))
 	}
-	if err != nil {
-		return nil, nil, cmp.Or(context.Cause(ctx), err)
+	switch {
+	case err == nil:
+		return response, body, nil
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case response == nil:
+		return nil, nil, err
 	}
-	return response, body, nil
+	return nil, nil, fmt.Errorf("no whole reply from %s: %w", request.URL.Host, err)
 }
 
 func (t *Transport) log(ctx context.Context, level slog.Level, format string, args ...any) {

@@ -11,6 +11,7 @@ import (
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	rest "github.com/google/go-github/v93/github"
 
+	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 )
@@ -47,7 +48,7 @@ func NewApp(id int64, key []byte) (*App, error) {
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	restURL := endpoint.REST.String()
 	client, err := rest.NewClient(rest.WithURLs(&restURL, nil),
-		rest.WithHTTPClient(&http.Client{Transport: signed, CheckRedirect: stay, Timeout: attemptTimeout}))
+		rest.WithHTTPClient(&http.Client{Transport: signed, CheckRedirect: stay, Timeout: retry.DefaultTimeout}))
 	return &App{endpoint: endpoint, id: id, key: key, rest: client, connections: connections, sessions: map[int64]*Session{}}, err
 }
 
@@ -93,13 +94,13 @@ func (a *App) Session(installation int64) (forge.Session, error) {
 	}
 	tokens.BaseURL = strings.TrimSuffix(a.endpoint.REST.String(), "/")
 	session.link.token = func(ctx context.Context) (string, error) {
-		ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
+		ctx, cancel := context.WithTimeout(ctx, retry.DefaultTimeout)
 		defer cancel()
 		token, err := tokens.Token(ctx)
 		if refused, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && refused.Response != nil {
 			refused.Response.Body.Close()
-			if wait, limited := rateLimited(refused.Response, nil); limited {
-				session.link.restLimit.pause(wait)
+			if wait, limited := rateLimited(retry.Attempt{Response: refused.Response}); limited {
+				session.link.restLimit.Extend(wait)
 			}
 			err = &forge.StatusError{Forge: forgeName, Status: refused.Response.StatusCode}
 		}

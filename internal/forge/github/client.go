@@ -7,12 +7,11 @@
 package github
 
 import (
-	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"time"
 
+	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
 
 	rest "github.com/google/go-github/v93/github"
@@ -25,14 +24,11 @@ type Client struct {
 	http     *http.Client
 	rest     *rest.Client
 	log      *slog.Logger
-	sleep    SleepFunc
+	sleep    retry.SleepFunc
 	refusals refusals
 	pace     *pace
 	meter    *meter
 }
-
-// A SleepFunc waits, or returns the context's error as soon as it ends.
-type SleepFunc func(context.Context, time.Duration) error
 
 // NewClient returns a client for the endpoint.
 func NewClient(endpoint Endpoint, options forge.Options) (*Client, error) {
@@ -44,7 +40,7 @@ func newClient(endpoint Endpoint, shared *link, options forge.Options) (*Client,
 		options.Log = slog.New(slog.DiscardHandler)
 	}
 	if options.Sleep == nil {
-		options.Sleep = Sleep
+		options.Sleep = retry.Sleep
 	}
 	transport := newTransport(endpoint, shared, options)
 	httpClient := &http.Client{Transport: transport}
@@ -54,14 +50,4 @@ func newClient(endpoint Endpoint, shared *link, options forge.Options) (*Client,
 		return nil, fmt.Errorf("cannot use %s as GitHub's API: %w", endpoint.REST.Redacted(), err)
 	}
 	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, log: options.Log, sleep: options.Sleep, pace: &shared.pace, meter: &transport.meter}, nil
-}
-
-// Sleep is the [SleepFunc] that really waits.
-func Sleep(ctx context.Context, duration time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(duration):
-		return nil
-	}
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 )
@@ -72,7 +73,9 @@ func (c *Client) post(ctx context.Context, mode retryMode, document string, vari
 	if err != nil {
 		return nil, err
 	}
-	ctx = context.WithValue(ctx, retryModeKey{}, mode)
+	if mode != retryNever {
+		ctx = context.WithValue(retry.Safe(ctx), retryModeKey{}, mode)
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.GraphQL.String(), bytes.NewReader(payload))
 	if err != nil {
 		return nil, err

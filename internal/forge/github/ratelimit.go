@@ -7,44 +7,23 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"pullgate/internal/backend/retry"
 )
 
 const (
 	// maxRateLimitWait bounds one request's waiting, over all its attempts.
-	maxRateLimitWait = 90 * time.Second
+	maxRateLimitWait = retry.DefaultMaxWait
 	// secondaryWait is GitHub's advice for a limit that names no time.
 	secondaryWait = time.Minute
 )
 
-// A limit holds back all requests to one API once any of them is limited.
-type limit struct {
-	mutex sync.Mutex
-	until time.Time
-}
-
-func (l *limit) pause(wait time.Duration) {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	if until := time.Now().Add(wait); until.After(l.until) {
-		l.until = until
-	}
-}
-
-func (l *limit) remaining() time.Duration {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return time.Until(l.until)
-}
-
 // rateLimited reports whether a reply is a primary or secondary rate limit,
 // and how long it lasts. GraphQL reports both with status 200.
-func rateLimited(response *http.Response, body []byte) (time.Duration, bool) {
-	if response == nil {
-		return 0, false
-	}
-	wait, told := retryAfter(response)
+func rateLimited(attempt retry.Attempt) (time.Duration, bool) {
+	response, body := attempt.Response, attempt.Body
+	wait, told := retry.After(response)
 	spent := response.Header.Get("X-RateLimit-Remaining") == "0"
 	switch response.StatusCode {
 	case http.StatusTooManyRequests:
@@ -81,16 +60,4 @@ func hasRateLimitError(body []byte) bool {
 func mentionsRateLimit(text string) bool {
 	text = strings.ToLower(text)
 	return strings.Contains(text, "rate limit") || strings.Contains(text, "abuse detection")
-}
-
-func retryAfter(response *http.Response) (time.Duration, bool) {
-	if response == nil {
-		return 0, false
-	}
-	value := response.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
-		return time.Duration(seconds) * time.Second, true
-	}
-	date, err := http.ParseTime(value)
-	return max(time.Until(date), 0), err == nil
 }

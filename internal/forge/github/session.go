@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
 )
 
@@ -38,7 +39,7 @@ type link struct {
 	// maxWait bounds one request's waiting, over all its attempts.
 	maxWait time.Duration
 	// GitHub limits its two APIs separately.
-	restLimit, graphLimit limit
+	restLimit, graphLimit retry.Pause
 	pace                  pace
 	hourlyLimit           atomic.Int64
 }
@@ -85,7 +86,7 @@ func (s *Session) Connect(ctx context.Context, options forge.Options) (forge.For
 // ResumesAt returns when the account may read and write again. It is past if it may now.
 func (s *Session) ResumesAt() time.Time {
 	now := time.Now()
-	return now.Add(slices.Max([]time.Duration{s.link.restLimit.remaining(), s.link.graphLimit.remaining(), s.link.pace.wait(now)}))
+	return now.Add(slices.Max([]time.Duration{s.link.restLimit.Remaining(), s.link.graphLimit.Remaining(), s.link.pace.wait(now)}))
 }
 
 // HourlyLimit returns the account's rate limit, in points.

@@ -1,53 +1,38 @@
 package github
 
 import (
-	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"time"
 
+	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
 )
 
-const (
-	maxAttempts    = 4
-	firstBackoff   = 200 * time.Millisecond
-	attemptTimeout = 30 * time.Second
-	maxReplyBytes  = 256 << 20
-)
-
-// retryMode says which failures of a request may be sent again. A rate-limited
-// request never took effect, so it is repeated in every mode.
+// retryMode says which failures of a GraphQL request are repeated.
 type retryMode int
 
 const (
-	// retryByMethod repeats a GET and nothing else.
-	retryByMethod retryMode = iota
-	// retryRead repeats a POST that only reads.
-	retryRead
-	// retryBatch repeats a read unless it timed out, when its sender halves it.
+	// retryRead repeats every failure that may pass.
+	retryRead retryMode = iota
+	// retryNever is for a mutation. Only a rate limit, which did nothing, repeats it.
+	retryNever
+	// retryBatch does not repeat a time-out, because the sender then halves the batch.
 	retryBatch
 )
 
 type retryModeKey struct{}
 
-// errTimeout is an attempt that got no whole reply in time.
-var errTimeout = errors.New("GitHub did not answer in time")
-
-// transport authenticates, logs and repeats requests.
+// transport adds GitHub's credentials, rate limits and errors to [retry.Transport].
 type transport struct {
 	*link
 	endpoint  Endpoint
 	log       *slog.Logger
 	userAgent string
-	sleep     SleepFunc
+	sleep     retry.SleepFunc
 	meter     meter
 }
 
@@ -56,85 +41,47 @@ func newTransport(endpoint Endpoint, shared *link, options forge.Options) *trans
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	ctx := request.Context()
-	limit := &t.restLimit
+	retrying := retry.Transport{
+		Service: forgeName, Base: roundTripFunc(t.sendOnce), Log: t.log, Sleep: t.sleep, MaxWait: t.maxWait,
+		Repeat: worthRepeating, RateLimit: rateLimited, Pause: &t.restLimit,
+	}
 	if request.URL.Path == t.endpoint.GraphQL.Path {
-		limit = &t.graphLimit
+		retrying.Pause = &t.graphLimit
 	}
-	maxWait := t.maxWait
-	for attempt := 1; ; attempt++ {
-		if wait := limit.remaining(); wait > maxWait {
-			t.meter.limited.Store(true)
-			return nil, &forge.RateLimitError{Forge: forgeName, Until: time.Now().Add(wait)}
-		} else if wait > 0 {
-			t.log.InfoContext(ctx, fmt.Sprintf("waiting %s for GitHub's rate limit", wait.Round(time.Second)))
-			if err := t.sleep(ctx, wait); err != nil {
-				return nil, err
-			}
-			maxWait -= wait
-		}
-		response, body, err := t.attempt(request)
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		if wait, limited := rateLimited(response, body); limited {
-			limit.pause(wait)
-			if attempt == maxAttempts {
-				t.meter.limited.Store(true)
-				return nil, &forge.RateLimitError{Forge: forgeName, Until: time.Now().Add(wait)}
-			}
-			continue
-		}
-		if err == nil && response.StatusCode == http.StatusUnauthorized && t.isOwn(request.URL) {
-			return nil, &forge.AuthError{Login: loginCommand, Host: t.endpoint.Host, Source: t.endpoint.TokenSource}
-		}
-		if attempt == maxAttempts || !worthRepeating(request, response, err) {
-			return response, err
-		}
-		if err := t.sleep(ctx, backoff(attempt, response)); err != nil {
-			return nil, err
-		}
+	response, err := retrying.RoundTrip(request)
+	if limit, ok := errors.AsType[*retry.RateLimitError](err); ok {
+		t.meter.limited.Store(true)
+		return nil, &forge.RateLimitError{Forge: forgeName, Until: limit.Until}
 	}
+	if err == nil && response.StatusCode == http.StatusUnauthorized && t.isOwn(request.URL) {
+		return nil, &forge.AuthError{Login: loginCommand, Host: t.endpoint.Host, Source: t.endpoint.TokenSource}
+	}
+	return response, err
 }
 
-// attempt sends the request once and reads the whole reply, so that a reply
-// cut short is a failed attempt and not a short answer.
-func (t *transport) attempt(original *http.Request) (response *http.Response, body []byte, err error) {
-	ctx, cancel := context.WithTimeoutCause(original.Context(), attemptTimeout, errTimeout)
-	defer cancel()
-	request := original.Clone(ctx)
-	if original.GetBody != nil {
-		if request.Body, err = original.GetBody(); err != nil {
-			return nil, nil, err
-		}
-	}
+type roundTripFunc func(*http.Request) (*http.Response, error)
+
+func (f roundTripFunc) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+// sendOnce signs and counts one attempt. Each attempt has its own copy of the request.
+func (t *transport) sendOnce(request *http.Request) (response *http.Response, err error) {
 	request.Header.Set("User-Agent", t.userAgent)
 	if t.isOwn(request.URL) {
 		token := t.endpoint.Token
 		if t.token != nil {
-			if token, err = t.token(ctx); err != nil {
-				return nil, nil, err
+			if token, err = t.token(request.Context()); err != nil {
+				return nil, err
 			}
 		}
 		request.Header.Set("Authorization", "Bearer "+token)
 		request.Header.Set("X-GitHub-Api-Version", "2022-11-28")
 	}
-
-	t.meter.points.Add(points(ctx))
-	started := time.Now()
-	if response, err = t.base.RoundTrip(request); err == nil {
-		body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
-		response.Body.Close()
-		t.noteLimit(response)
+	t.meter.points.Add(points(request.Context()))
+	if response, err = t.base.RoundTrip(request); err != nil {
+		return nil, fmt.Errorf("cannot reach %s: %w", request.URL.Host, err)
 	}
-	took := time.Since(started).Round(time.Millisecond)
-	if err != nil {
-		t.log.DebugContext(ctx, fmt.Sprintf("%s %s failed after %s: %v", request.Method, request.URL.Path, took, err))
-		return nil, nil, fmt.Errorf("cannot reach %s: %w", request.URL.Host, cmp.Or(context.Cause(ctx), err))
-	}
-	t.log.DebugContext(ctx, fmt.Sprintf("%s %s %d, %d bytes in %s", request.Method, request.URL.Path, response.StatusCode, len(body), took))
-	response.Body = io.NopCloser(bytes.NewReader(body))
-	return response, body, nil
+	t.noteLimit(response)
+	return response, nil
 }
 
 // isOwn keeps the token from following a redirect to another host.
@@ -143,31 +90,17 @@ func (t *transport) isOwn(address *url.URL) bool {
 	return same(t.endpoint.REST) || same(t.endpoint.GraphQL)
 }
 
-func worthRepeating(request *http.Request, response *http.Response, err error) bool {
-	mode, _ := request.Context().Value(retryModeKey{}).(retryMode)
-	if mode == retryByMethod && request.Method != http.MethodGet {
-		return false
-	}
+func worthRepeating(attempt retry.Attempt) bool {
+	err := attempt.Err
 	if err == nil {
-		if response.StatusCode < http.StatusInternalServerError {
-			return false
-		}
-		err = &forge.StatusError{Forge: forgeName, Status: response.StatusCode}
+		err = &forge.StatusError{Status: attempt.Response.StatusCode}
 	}
-	return mode != retryBatch || !timedOut(err)
+	isBatch := attempt.Request.Context().Value(retryModeKey{}) == retryBatch
+	return attempt.Repeatable() && (!isBatch || !timedOut(err))
 }
 
 // timedOut recognises a query that took too long: GitHub ends one after ten
 // seconds with a 502 or a 504.
 func timedOut(err error) bool {
-	return errors.Is(err, errTimeout) || forge.HasStatus(err, http.StatusBadGateway, http.StatusGatewayTimeout)
-}
-
-// backoff doubles with each attempt, with jitter so that parallel requests spread out.
-func backoff(attempt int, response *http.Response) time.Duration {
-	if wait, ok := retryAfter(response); ok {
-		return min(wait, maxRateLimitWait/maxAttempts)
-	}
-	ceiling := firstBackoff << (attempt - 1)
-	return ceiling/2 + rand.N(ceiling/2)
+	return errors.Is(err, retry.ErrTimeout) || forge.HasStatus(err, http.StatusBadGateway, http.StatusGatewayTimeout)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"pullgate/internal/backend/retry"
 	fake "pullgate/internal/fake/github"
 	"pullgate/internal/forge"
 )
@@ -42,7 +43,7 @@ func TestReadsAreRepeated(t *testing.T) {
 		if err := ask(); !forge.HasStatus(err, http.StatusBadGateway) {
 			t.Errorf("got %v", err)
 		}
-		r.wantSent(maxAttempts)
+		r.wantSent(retry.DefaultAttempts)
 	})
 	onBothAPIs(t, "when the reply is lost", fake.Faults{}, func(t *testing.T, r *rig, ask func() error) {
 		r.answerFirst(1, fake.Reply{Lost: true})
@@ -56,13 +57,6 @@ func TestReadsAreRepeated(t *testing.T) {
 			t.Errorf("waited %v: %v", r.waits, err)
 		}
 	})
-}
-
-func TestBackoffHasJitter(t *testing.T) {
-	waits := repeated(20, func(int) time.Duration { return backoff(1, nil) })
-	if least, most := slices.Min(waits), slices.Max(waits); least == most || least < firstBackoff/2 || most > firstBackoff {
-		t.Errorf("waits from %v to %v", least, most)
-	}
 }
 
 func TestRefusalsAndWritesAreNotRepeated(t *testing.T) {

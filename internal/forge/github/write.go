@@ -11,6 +11,7 @@ import (
 
 	rest "github.com/google/go-github/v93/github"
 
+	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
@@ -55,11 +56,10 @@ func optional(err error) (forge.Receipt, error) {
 	return forge.Receipt{}, err
 }
 
-// write sends a write. If its reply is lost, the write may or may not have
-// happened, so it is sent again only once tookEffect has shown that it did not.
+// write sends a write at the allowed pace. If its reply is lost, it is sent
+// again only once tookEffect has shown that it did not happen.
 func (c *Client) write(ctx context.Context, send func() error, tookEffect func() (bool, error)) error {
-	const attempts = 2
-	for attempt := 1; ; attempt++ {
+	paced := func() error {
 		wait, err := c.pace.reserve(time.Now())
 		if err != nil {
 			c.meter.limited.Store(true)
@@ -70,22 +70,13 @@ func (c *Client) write(ctx context.Context, send func() error, tookEffect func()
 			return err
 		}
 		c.meter.points.Add(writePoints - 1) // The transport counts the request itself.
-		if err = plain(send()); !lost(err) {
-			return err
-		}
-		// A write that GitHub gave up answering may still be on its way.
-		if err := c.sleep(ctx, time.Second); err != nil {
-			return err
-		}
-		switch done, readErr := tookEffect(); {
-		case readErr != nil:
-			return fmt.Errorf("%w, and it is not known whether the write took effect", err)
-		case done:
-			return nil
-		case attempt == attempts:
-			return err
-		}
+		return plain(send())
 	}
+	readBack := func() (bool, error) {
+		done, err := tookEffect()
+		return done, plain(err)
+	}
+	return retry.Write{Send: paced, Lost: lost, TookEffect: readBack, Sleep: c.sleep}.Do(ctx)
 }
 
 // lost reports whether an error leaves open what GitHub did.

@@ -127,7 +127,7 @@ func (c *Client) dismiss(ctx context.Context, step plan.Dismiss) error {
 func (c *Client) resolve(ctx context.Context, step plan.Resolve) error {
 	variables := map[string]any{"id": step.Thread}
 	return c.write(ctx, func() error {
-		problems, err := c.post(ctx, retryByMethod, definitions()["ResolveThread"].text, variables, &struct{}{})
+		problems, err := c.post(ctx, retryNever, definitions()["ResolveThread"].text, variables, &struct{}{})
 		switch {
 		case len(problems) == 0:
 			return err
