@@ -38,7 +38,7 @@ func (r *Result) CommitMessage(number int, names policy.Severities) string {
 // suggestions where the pull request's diff has the lines, and else as a patch.
 // Lines with a masked secret are never offered as a suggestion.
 func (r *Result) Suggest(pull *pr.Snapshot, identities []string, pullFiles, repair []diff.File) (plan.Plan, error) {
-	voice, voiceErr := plan.VoiceOf(pull, identities)
+	voice, voiceErr := plan.IdentityOf(pull, identities)
 	reviews, reviewsErr := pull.Reviews.Get()
 	said, commentsErr := pull.Comments.Get()
 	if err := cmp.Or(voiceErr, reviewsErr, commentsErr); err != nil {
@@ -60,7 +60,7 @@ func (r *Result) Suggest(pull *pr.Snapshot, identities []string, pullFiles, repa
 			first, last, code := replacement(hunk)
 			block, ok := render.Fence("suggestion", code)
 			if ok && at >= 0 && len(inline) < maxSuggestions && !strings.Contains(code, finding.Masked) && first > 0 && pullFiles[at].Anchorable(first, last) {
-				suggestion := plan.Inline{Path: file.Path, Line: last, Body: plan.Sign(block, marker)}
+				suggestion := plan.Inline{Path: file.Path, Line: last, Body: plan.WithMarker(block, marker)}
 				if first < last {
 					suggestion.StartLine = first
 				}
@@ -70,7 +70,7 @@ func (r *Result) Suggest(pull *pr.Snapshot, identities []string, pullFiles, repa
 	}
 	offer := *r
 	offer.Notes, offer.Saved = nil, ""
-	body := plan.Sign("This branch cannot be pushed to, so here are the repairs for you to apply.\n\n"+offer.Markdown(), marker)
+	body := plan.WithMarker("This branch cannot be pushed to, so here are the repairs for you to apply.\n\n"+offer.Markdown(), marker)
 	return plan.For(pull, plan.Review{
 		On: pull.Ref(), Commit: pull.Head.SHA, Form: plan.Form{Event: plan.CommentOnly, Body: body, Comments: inline},
 		Fallbacks: []plan.Form{{Event: plan.CommentOnly, Body: body}, {Body: body}},

@@ -13,7 +13,7 @@ import (
 
 // A Visit is a runner that acts as an installation, in one repository.
 type Visit struct {
-	*Runner
+	*Loader
 	// Repo is on the server's own host, whatever a delivery said.
 	Repo   pr.Repo
 	github forge.Forge
@@ -29,11 +29,11 @@ func NewVisit(ctx context.Context, host string, session forge.Session, repo stri
 		}
 	}
 	settings.Repo, settings.Hosted = host+"/"+repo, true
-	visit.Runner = NewRunner(settings)
+	visit.Loader = NewLoader(settings)
 	// What a runner would look for in the environment and the current folder is settled beforehand.
-	_, _ = visit.checkout.get(settings.Dir, func() (*git.Checkout, error) { return nil, errors.New("a server has no checkout") })
+	_, _ = visit.checkout.Get(settings.Dir, func() (*git.Checkout, error) { return nil, errors.New("a server has no checkout") })
 	var err error
-	visit.github, err = visit.clients.get(host, func() (forge.Forge, error) {
+	visit.github, err = visit.clients.Get(host, func() (forge.Forge, error) {
 		return session.Connect(ctx, forge.Options{Log: visit.settings.Log, UserAgent: "pullgate/" + settings.Version})
 	})
 	return visit, err
@@ -57,11 +57,11 @@ func (v *Visit) Glimpses(ctx context.Context) iter.Seq2[forge.PullSummary, error
 
 // Serves returns which jobs the repository's policy turns on.
 func (v *Visit) Serves(ctx context.Context) (policy.Serve, error) {
-	rules, err := v.readPolicy(ctx, v.github, v.Repo)
+	rules, err := v.ReadPolicy(ctx, v.github, v.Repo)
 	if err != nil {
 		return policy.Serve{}, err
 	}
-	return rules.policy.Serve, nil
+	return rules.Policy.Serve, nil
 }
 
 // Ended reports whether an error is a pull request that is merged or closed.
@@ -70,6 +70,6 @@ func Ended(err error) bool { return errors.Is(err, errEnded) }
 // CheckModel refuses a malformed model or price, before there is anything to review.
 func CheckModel(options ModelOptions) error {
 	options.NoCache = true
-	_, err := NewRunner(Settings{Hosted: true}).hire(options, "")
+	_, err := NewLoader(Settings{Hosted: true}).hire(options, "")
 	return err
 }

@@ -46,7 +46,7 @@ func (e *ApplyError) Error() string {
 
 // Apply carries out a plan, and stops at the first step that fails. It returns
 // [ErrReadOnly] if GitHub denies its first write, and else an [*ApplyError].
-func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
+func (r *Loader) Apply(ctx context.Context, todo plan.Plan) error {
 	if err := r.confirmWritable(ctx, todo); err != nil {
 		return err
 	}
@@ -73,12 +73,12 @@ func (r *Runner) Apply(ctx context.Context, todo plan.Plan) error {
 
 // confirmWritable stops a plan that would change Linear before it finds that it
 // cannot write to GitHub. What was done is recorded there, so each run would do it again.
-func (r *Runner) confirmWritable(ctx context.Context, todo plan.Plan) error {
+func (r *Loader) confirmWritable(ctx context.Context, todo plan.Plan) error {
 	first := slices.IndexFunc(todo.Steps, onGitHub)
 	if first < 0 || !slices.ContainsFunc(todo.Steps[:first], onLinear) {
 		return nil
 	}
-	client, err := r.client(todo.Pull.Repo.Host)
+	client, err := r.Forge(todo.Pull.Repo.Host)
 	if err != nil {
 		return err
 	}
@@ -123,8 +123,8 @@ func hasStep[Kind plan.Step](todo plan.Plan) bool {
 }
 
 // confirmUnchanged returns the pull request as it is now, if the plan still fits it.
-func (r *Runner) confirmUnchanged(ctx context.Context, todo plan.Plan) (now forge.Basics, err error) {
-	client, err := r.client(todo.Pull.Repo.Host)
+func (r *Loader) confirmUnchanged(ctx context.Context, todo plan.Plan) (now forge.Basics, err error) {
+	client, err := r.Forge(todo.Pull.Repo.Host)
 	if err != nil {
 		return now, err
 	}
@@ -143,14 +143,14 @@ func (r *Runner) confirmUnchanged(ctx context.Context, todo plan.Plan) (now forg
 
 // prepare looks at what has happened since a plan was made, which may be minutes
 // ago. It returns the comments that another run has posted in the meantime.
-func (r *Runner) prepare(ctx context.Context, todo plan.Plan) (overtaken []plan.Comment, err error) {
+func (r *Loader) prepare(ctx context.Context, todo plan.Plan) (overtaken []plan.Comment, err error) {
 	now, err := r.confirmUnchanged(ctx, todo)
 	if err != nil {
 		return nil, err
 	} else if now.Title != todo.Title && hasStep[plan.Retitle](todo) {
 		return nil, fmt.Errorf("%w: it has a new title", ErrStale)
 	}
-	client, err := r.client(todo.Pull.Repo.Host)
+	client, err := r.Forge(todo.Pull.Repo.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (r *Runner) prepare(ctx context.Context, todo plan.Plan) (overtaken []plan.
 		switch {
 		case slices.Contains(bodies, comment.Body):
 			overtaken = append(overtaken, comment)
-		case comment.On.Is(todo.Pull) && slices.ContainsFunc(bodies[min(todo.Comments, len(bodies)):], comment.Rivals):
+		case comment.On.Is(todo.Pull) && slices.ContainsFunc(bodies[min(todo.Comments, len(bodies)):], comment.SameKey):
 			return nil, fmt.Errorf("%w: another run has just commented on it", ErrStale)
 		}
 	}
@@ -186,12 +186,12 @@ func confirmUnreviewed(ctx context.Context, client forge.Forge, todo plan.Plan, 
 		}
 		posted, err := client.Reviews(ctx, review.On)
 		rivalled := slices.ContainsFunc(posted, func(other pr.Review) bool {
-			return !slices.Contains(todo.Reviews, other.ID) && other.Commit == review.Commit && review.Rivals(other.Body)
+			return !slices.Contains(todo.Reviews, other.ID) && other.Commit == review.Commit && review.SameKey(other.Body)
 		})
 		if err == nil && !rivalled && commented {
 			var bodies []string
 			bodies, err = commentBodies(ctx, client, review.On)
-			rivalled = slices.ContainsFunc(bodies[min(todo.Comments, len(bodies)):], review.Rivals)
+			rivalled = slices.ContainsFunc(bodies[min(todo.Comments, len(bodies)):], review.SameKey)
 		}
 		if err != nil {
 			return fmt.Errorf("what has been said since cannot be read: %w", err)
@@ -202,18 +202,18 @@ func confirmUnreviewed(ctx context.Context, client forge.Forge, todo plan.Plan, 
 	return nil
 }
 
-func (r *Runner) applyStep(ctx context.Context, repo pr.Repo, step plan.Step) error {
+func (r *Loader) applyStep(ctx context.Context, repo pr.Repo, step plan.Step) error {
 	if file, ok := step.(plan.File); ok {
 		return r.writeFile(ctx, file)
 	} else if onLinear(step) {
 		return r.applyTicketStep(ctx, step)
 	}
-	client, err := r.client(repo.Host)
+	client, err := r.Forge(repo.Host)
 	if err != nil {
 		return err
 	}
 	sent := step
-	if verdict, ok := step.(plan.Verdict); ok {
+	if verdict, ok := step.(plan.Conclusion); ok {
 		reviews, err := client.Reviews(ctx, verdict.Pull)
 		if err != nil {
 			return err
@@ -247,8 +247,8 @@ func commentBodies(ctx context.Context, client forge.Forge, on pr.IssueRef) (bod
 	return bodies, err
 }
 
-func (r *Runner) applyTicketStep(ctx context.Context, step plan.Step) error {
-	client, err := r.linear()
+func (r *Loader) applyTicketStep(ctx context.Context, step plan.Step) error {
+	client, err := r.Linear()
 	if err != nil {
 		return err
 	} else if client == nil {
@@ -267,17 +267,17 @@ func (r *Runner) applyTicketStep(ctx context.Context, step plan.Step) error {
 	return err
 }
 
-// linear returns nil where Linear is not set up.
-func (r *Runner) linear() (*linear.Client, error) {
-	return r.tracker.get("", func() (*linear.Client, error) {
-		return linear.FromEnv(linear.Options{Log: r.settings.Log, Sleep: r.sleep})
+// Linear returns nil where Linear is not set up.
+func (r *Loader) Linear() (*linear.Client, error) {
+	return r.tracker.Get("", func() (*linear.Client, error) {
+		return linear.FromEnv(linear.Options{Log: r.settings.Log, Sleep: r.Sleep})
 	})
 }
 
-// openRoot opens the checkout's root, or outside one the current folder. A
+// Root opens the checkout's root, or outside one the current folder. A
 // root does not follow a link out of itself, and a pull request can add links.
-func (r *Runner) openRoot(ctx context.Context) (*os.Root, error) {
-	if checkout, err := r.openCheckout(ctx); err == nil {
+func (r *Loader) Root(ctx context.Context) (*os.Root, error) {
+	if checkout, err := r.Checkout(ctx); err == nil {
 		if top, err := checkout.Top(ctx); err == nil {
 			return os.OpenRoot(top)
 		}
@@ -285,8 +285,8 @@ func (r *Runner) openRoot(ctx context.Context) (*os.Root, error) {
 	return os.OpenRoot(path.Clean(r.settings.Dir))
 }
 
-func (r *Runner) writeFile(ctx context.Context, step plan.File) (err error) {
-	root, err := r.openRoot(ctx)
+func (r *Loader) writeFile(ctx context.Context, step plan.File) (err error) {
+	root, err := r.Root(ctx)
 	if err != nil {
 		return err
 	}

@@ -26,36 +26,36 @@ type CheckOptions struct {
 	Enforcement policy.Enforcement
 }
 
-// requirementSections are what check needs beyond what ready does.
-func requirementSections() []forge.Part {
+// RequirementParts are what check needs beyond what ready does.
+func RequirementParts() []forge.Part {
 	return []forge.Part{forge.Labels, forge.Templates, forge.Closes}
 }
 
-func checkSections() []forge.Part {
-	return append(requirementSections(),
+func CheckParts() []forge.Part {
+	return append(RequirementParts(),
 		forge.Viewer, forge.Draft, forge.Files, forge.Mergeability, forge.Rulesets, forge.Protection,
 		forge.Checks, forge.Suites, forge.Decision, forge.Reviews, forge.Requests, forge.Comments)
 }
 
 // Check holds one pull request to its project's requirements, and plans the
 // comment and the reports. It writes nothing: see [Runner.Apply].
-func (r *Runner) Check(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, error) {
-	return readOne(ctx, r, selection, checkSections(), func(ctx context.Context, read subject) (*check.Result, error) {
+func (r *Loader) Check(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, error) {
+	return One(ctx, r, selection, CheckParts(), func(ctx context.Context, read LoadedPull) (*check.Result, error) {
 		return r.checkOf(ctx, read, options)
 	})
 }
 
-func (r *Runner) checkOf(ctx context.Context, read subject, options CheckOptions) (*check.Result, error) {
-	if !read.policy.Check.Enabled {
+func (r *Loader) checkOf(ctx context.Context, read LoadedPull, options CheckOptions) (*check.Result, error) {
+	if !read.Policy.Check.Enabled {
 		return nil, ErrDisabled
 	}
-	if err := requireOpen(read.pull); err != nil {
+	if err := RequireOpen(read.Snapshot); err != nil {
 		return nil, err
 	}
-	effective := *read.policy
+	effective := *read.Policy
 	effective.Check.EnforcementLevel = cmp.Or(options.Enforcement, effective.Check.EnforcementLevel)
 	read.completeForCheck(ctx)
-	result, err := check.Judge(read.pull, &effective)
+	result, err := check.Judge(read.Snapshot, &effective)
 	if err != nil {
 		return nil, err
 	}
@@ -67,25 +67,25 @@ func (r *Runner) checkOf(ctx context.Context, read subject, options CheckOptions
 
 // completeForCheck is the second round: the linked issues, and the roles of
 // those who gave a verdict on them.
-func (s subject) completeForCheck(ctx context.Context) {
-	pull := s.pull
-	pull.Issues = pr.Partial(s.client.Issues(ctx, check.IssuesToRead(pull, s.policy.Check)))
-	if !s.policy.Check.Verdict {
+func (s LoadedPull) completeForCheck(ctx context.Context) {
+	pull := s.Snapshot
+	pull.Issues = pr.Partial(s.Forge.Issues(ctx, check.IssuesToRead(pull, s.Policy.Check)))
+	if !s.Policy.Check.Verdict {
 		return
 	}
 	pull.Permissions = map[string]pr.Fact[pr.Permission]{}
 	for authors := check.VerdictAuthors(pull); len(authors) > 0; authors = check.VerdictAuthors(pull) {
 		for _, author := range authors {
-			pull.Permissions[author.String()] = s.client.PermissionOf(ctx, pull.Repo, author)
+			pull.Permissions[author.String()] = s.Forge.PermissionOf(ctx, pull.Repo, author)
 		}
 	}
 }
 
 // addRequirements reads what ready's first round left out for check.
-func (s subject) addRequirements(ctx context.Context) {
-	pull := s.pull
+func (s LoadedPull) addRequirements(ctx context.Context) {
+	pull := s.Snapshot
 	if pull.Closes.IsZero() {
-		more := s.client.Read(ctx, pull.Repo, []int{pull.Number}, forge.Want{Parts: requirementSections()}).Pulls[0]
+		more := s.Forge.Read(ctx, pull.Repo, []int{pull.Number}, forge.Want{Parts: RequirementParts()}).Pulls[0]
 		if more.Err != nil {
 			return // They stay unknown.
 		}
@@ -116,12 +116,12 @@ func unmetRequirements(pull *pr.Snapshot, config *policy.Policy) pr.Fact[ready.R
 
 // archive looks at the reports already kept. Any trouble with the folder shows
 // when the next one is written.
-func (r *Runner) archive(ctx context.Context, folder, suffix string) check.Archive {
-	archive := check.Archive{Open: folder != "" && !r.settings.Hosted, Now: r.now()}
+func (r *Loader) archive(ctx context.Context, folder, suffix string) check.Archive {
+	archive := check.Archive{Open: folder != "" && !r.settings.Hosted, Now: r.Now()}
 	if !archive.Open {
 		return archive
 	}
-	root, err := r.openRoot(ctx)
+	root, err := r.Root(ctx)
 	if err != nil {
 		return archive
 	}

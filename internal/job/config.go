@@ -20,20 +20,20 @@ type Configuration struct {
 	Source   string           `json:"source"`
 	Settings []policy.Setting `json:"settings"`
 
-	rules governing
+	rules RepoPolicy
 }
 
 // Config returns the policy that a pull request would meet: the default
 // branch's, or with no repository or token to go by, that of the files here.
-func (r *Runner) Config(ctx context.Context) (*Configuration, error) {
-	repo, client, unreachable := r.repoClient(ctx)
+func (r *Loader) Config(ctx context.Context) (*Configuration, error) {
+	repo, client, unreachable := r.RepoForge(ctx)
 	source := "the default branch of " + repo.Qualified()
 	var files map[string][]byte
 	var err error
 	switch {
 	case unreachable == nil:
-		if files, err = client.ReadFiles(ctx, repo, "HEAD", policy.Paths()); err == nil && r.inCheckoutOf(ctx, repo) {
-			r.noteLocalPolicyEdits(ctx, files, source)
+		if files, err = client.ReadFiles(ctx, repo, "HEAD", policy.Paths()); err == nil && r.InCheckoutOf(ctx, repo) {
+			r.NoteLocalPolicyEdits(ctx, files, source)
 		}
 	case r.settings.Repo != "" && !Unauthenticated(unreachable):
 		return nil, unreachable
@@ -42,16 +42,16 @@ func (r *Runner) Config(ctx context.Context) (*Configuration, error) {
 		r.settings.Log.InfoContext(ctx, "reading the files here, not the default branch's: "+unreachable.Error())
 		files, err = r.filesHere(ctx, policy.Paths())
 	}
-	rules, err := r.loadPolicy(ctx, repo, pr.Partial(files, err))
+	rules, err := r.LoadPolicy(ctx, repo, pr.Partial(files, err))
 	if err != nil {
 		return nil, err
 	}
-	return &Configuration{Schema: 1, Source: source, Settings: rules.policy.Settings(), rules: rules}, nil
+	return &Configuration{Schema: 1, Source: source, Settings: rules.Policy.Settings(), rules: rules}, nil
 }
 
 // filesHere reads those of the paths that the work tree has.
-func (r *Runner) filesHere(ctx context.Context, paths []string) (map[string][]byte, error) {
-	root, err := r.openRoot(ctx)
+func (r *Loader) filesHere(ctx context.Context, paths []string) (map[string][]byte, error) {
+	root, err := r.Root(ctx)
 	if err != nil {
 		return nil, err
 	}

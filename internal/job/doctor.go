@@ -24,14 +24,14 @@ const pullsExamined = 20
 
 // A Diagnosis is what is wrong with a set-up. Its JSON is a stable format.
 type Diagnosis struct {
-	Schema int           `json:"schema"`
-	Checks []Observation `json:"checks"`
+	Schema int    `json:"schema"`
+	Checks []Item `json:"checks"`
 	// Unauthenticated says that GitHub has no valid token.
 	Unauthenticated bool `json:"-"`
 }
 
-// An Observation is one part of a set-up, with the remedy if something is wrong.
-type Observation struct {
+// An Item is one part of a set-up, with the remedy if something is wrong.
+type Item struct {
 	ID      string       `json:"id"`
 	Status  ready.Status `json:"status"`
 	Summary string       `json:"summary"`
@@ -39,16 +39,16 @@ type Observation struct {
 }
 
 func (d *Diagnosis) add(id string, status ready.Status, summary, remedy string) {
-	d.Checks = append(d.Checks, Observation{ID: id, Status: status, Summary: summary, Remedy: remedy})
+	d.Checks = append(d.Checks, Item{ID: id, Status: status, Summary: summary, Remedy: remedy})
 }
 
 // Failed reports whether anything will stop a job from working.
 func (d *Diagnosis) Failed() bool {
-	return slices.ContainsFunc(d.Checks, func(each Observation) bool { return each.Status == ready.Fail })
+	return slices.ContainsFunc(d.Checks, func(each Item) bool { return each.Status == ready.Fail })
 }
 
 // Doctor examines the set-up. It writes nothing, and spends nothing on a model.
-func (r *Runner) Doctor(ctx context.Context, model ModelOptions) (*Diagnosis, error) {
+func (r *Loader) Doctor(ctx context.Context, model ModelOptions) (*Diagnosis, error) {
 	d := &Diagnosis{Schema: 1}
 	if version, err := git.Version(ctx); err != nil {
 		d.add("git", ready.Fail, err.Error(), "Install a current git, and put it on PATH.")
@@ -66,13 +66,13 @@ func (r *Runner) Doctor(ctx context.Context, model ModelOptions) (*Diagnosis, er
 	return d, context.Cause(ctx)
 }
 
-func (r *Runner) examineAccess(ctx context.Context, d *Diagnosis) (reachable bool) {
+func (r *Loader) examineAccess(ctx context.Context, d *Diagnosis) (reachable bool) {
 	repo, repoErr := r.defaultRepo(ctx)
 	host := cmp.Or(repo.Host, forges.DefaultHost())
 	if repoErr != nil {
 		d.add("repository", ready.Fail, repoErr.Error(), "Run this in a checkout of the repository, or give -R.")
 	}
-	client, err := r.client(host)
+	client, err := r.Forge(host)
 	var viewer pr.Actor
 	var role pr.Permission
 	if err == nil && repoErr == nil {
@@ -99,17 +99,17 @@ func (r *Runner) examineAccess(ctx context.Context, d *Diagnosis) (reachable boo
 	return err == nil && repoErr == nil
 }
 
-func (r *Runner) examineConfiguration(ctx context.Context, d *Diagnosis) bool {
+func (r *Loader) examineConfiguration(ctx context.Context, d *Diagnosis) bool {
 	config, err := r.Config(ctx)
-	if _, broken := errors.AsType[policyError](err); broken && !strings.Contains(err.Error(), "cannot read the policy") {
+	if _, broken := errors.AsType[PolicyError](err); broken && !strings.Contains(err.Error(), "cannot read the policy") {
 		d.add("configuration", ready.Fail, err.Error(), "Correct the file; `pullgate config --check FILE` tries it offline.")
 		return false
 	} else if err != nil {
 		d.add("configuration", ready.Fail, "could not check: "+err.Error(), "The token needs to read the repository's contents.")
 		return false
 	}
-	files := slices.Sorted(maps.Keys(config.rules.sources.Files))
-	if own := config.rules.sources.Config; own != nil {
+	files := slices.Sorted(maps.Keys(config.rules.Sources.Files))
+	if own := config.rules.Sources.Config; own != nil {
 		files = append(files, own.Name)
 	}
 	d.add("configuration", ready.Pass, cmp.Or(render.List(files, 5), "the defaults")+", by "+config.Source, "")
@@ -117,24 +117,24 @@ func (r *Runner) examineConfiguration(ctx context.Context, d *Diagnosis) bool {
 }
 
 // examinePulls reads the latest pull requests as ready would.
-func (r *Runner) examinePulls(ctx context.Context, d *Diagnosis) {
-	_, selection, err := r.recent(ctx, pullsExamined, pr.Open, pr.Merged)
-	var outcomes []*outcome[*pr.Snapshot]
-	if len(selection.resolved) > 0 {
+func (r *Loader) examinePulls(ctx context.Context, d *Diagnosis) {
+	_, selection, err := r.Recent(ctx, pullsExamined, pr.Open, pr.Merged)
+	var outcomes []*Outcome[*pr.Snapshot]
+	if len(selection.Resolved) > 0 {
 		// Mergeability would be waited for, and takes no permission of its own.
-		sections := slices.DeleteFunc(readySections(), func(section forge.Part) bool { return section == forge.Mergeability })
-		outcomes, err = readEach(ctx, r, selection, sections, func(_ context.Context, read subject) (*pr.Snapshot, error) { return read.pull, nil })
+		parts := slices.DeleteFunc(ReadyParts(), func(section forge.Part) bool { return section == forge.Mergeability })
+		outcomes, err = Each(ctx, r, selection, parts, func(_ context.Context, read LoadedPull) (*pr.Snapshot, error) { return read.Snapshot, nil })
 	}
 	var pulls []*pr.Snapshot
 	var gaps []error
 	for _, each := range outcomes {
-		if each.err != nil {
-			gaps = append(gaps, each.err)
+		if each.Err != nil {
+			gaps = append(gaps, each.Err)
 			continue
 		}
-		gaps = append(gaps, unreadable(each.value))
-		if _, err := each.value.Checks.Get(); err == nil {
-			pulls = append(pulls, each.value)
+		gaps = append(gaps, unreadable(each.Value))
+		if _, err := each.Value.Checks.Get(); err == nil {
+			pulls = append(pulls, each.Value)
 		}
 	}
 	// One pull request that reads in full clears the token: another may merely have lost its base branch.
@@ -169,21 +169,21 @@ func gap[Value any](fact pr.Fact[Value]) error {
 	return err
 }
 
-func (r *Runner) examineModel(d *Diagnosis, options ModelOptions) {
+func (r *Loader) examineModel(d *Diagnosis, options ModelOptions) {
 	switch hired, err := r.hire(options, ""); {
 	case err != nil:
 		d.add("model", ready.Fail, err.Error(), "Correct PULLGATE_MODEL or PULLGATE_PRICE.")
-	case hired.absent != nil && options.Model != "":
-		d.add("model", ready.Fail, hired.absent.Error(), "Set the key, or choose another model.")
-	case hired.meter == nil:
+	case hired.Unavailable != nil && options.Model != "":
+		d.add("model", ready.Fail, hired.Unavailable.Error(), "Set the key, or choose another model.")
+	case hired.Meter == nil:
 		d.add("model", ready.Skip, "none; only review and fix use one", "Set ANTHROPIC_API_KEY or PULLGATE_MODEL, or use `review --prepare` with your own agent.")
 	default:
-		d.add("model", ready.Pass, hired.meter.Name()+" is set up; it was not called", "")
+		d.add("model", ready.Pass, hired.Meter.Name()+" is set up; it was not called", "")
 	}
 }
 
-func (r *Runner) examineLinear(ctx context.Context, d *Diagnosis) {
-	client, err := r.linear()
+func (r *Loader) examineLinear(ctx context.Context, d *Diagnosis) {
+	client, err := r.Linear()
 	if client != nil {
 		// Any answer, even that there is no such ticket, shows that the key works.
 		_, err = client.Ticket(ctx, linear.IDFor("doctor"))

@@ -7,15 +7,15 @@ import (
 	"pullgate/internal/forge"
 )
 
-// sharedFailure returns the trouble with a token or a policy that stopped every
+// SharedFailure returns the trouble with a token or a policy that stopped every
 // pull request, so that it is said once.
-func sharedFailure[Value any](outcomes []*outcome[Value]) error {
+func SharedFailure[Value any](outcomes []*Outcome[Value]) error {
 	var shared error
 	for _, each := range outcomes {
 		var cause error
-		if rejected, ok := errors.AsType[*forge.AuthError](each.err); ok {
+		if rejected, ok := errors.AsType[*forge.AuthError](each.Err); ok {
 			cause = rejected
-		} else if broken, ok := errors.AsType[policyError](each.err); ok {
+		} else if broken, ok := errors.AsType[PolicyError](each.Err); ok {
 			cause = broken
 		}
 		if cause == nil || shared != nil && shared.Error() != cause.Error() {
@@ -32,10 +32,10 @@ func Unauthenticated(err error) bool {
 	return ok || errors.Is(err, linear.ErrUnauthorized)
 }
 
-// soleFailure returns the error of a selection of one pull request.
-func soleFailure[Value any](selection Selection, outcomes []*outcome[Value]) error {
+// SoleFailure returns the error of a selection of one pull request.
+func SoleFailure[Value any](selection Selection, outcomes []*Outcome[Value]) error {
 	if selection.Several() || len(outcomes) == 0 {
 		return nil
 	}
-	return outcomes[0].err
+	return outcomes[0].Err
 }

@@ -46,31 +46,31 @@ type FixOptions struct {
 	TrustFork func(owner string) (bool, error)
 }
 
-// A fixing is one change on its way through repair.
-type fixing struct {
-	*reviewing
+// A repair is one change on its way through repair.
+type repair struct {
+	*Work
 	options  FixOptions
 	workshop *workshop
 	// start is the tree to repair, and startBranch what was checked out then.
 	start, startBranch string
-	// setAside are the blocking findings that Only left out. They still count in what is posted.
-	setAside []finding.Finding
+	// notPicked are the blocking findings that Only left out. They still count in what is posted.
+	notPicked []finding.Finding
 }
 
 // Fix repairs findings in a scratch clone, and delivers what was kept. A result
 // beside an error is a repair that could not be delivered as asked.
-func (r *Runner) Fix(ctx context.Context, options FixOptions) (result *fix.Result, err error) {
+func (r *Loader) Fix(ctx context.Context, options FixOptions) (result *fix.Result, err error) {
 	work, err := r.startReview(ctx, options.ReviewOptions)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, work.Close()) }()
-	f := &fixing{reviewing: work, options: options}
+	f := &repair{Work: work, options: options}
 	f.startBranch = f.branchName(ctx)
-	if work.hired, err = r.hire(options.ModelOptions, work.repoKey); err != nil {
+	if work.Model, err = r.hire(options.ModelOptions, work.RepoKey); err != nil {
 		return nil, err
 	}
-	if err := f.admit(); err != nil {
+	if err := f.validate(); err != nil {
 		return nil, err
 	}
 	if err := f.openWorkshop(ctx); err != nil {
@@ -80,7 +80,7 @@ func (r *Runner) Fix(ctx context.Context, options FixOptions) (result *fix.Resul
 	if err != nil {
 		return nil, err
 	}
-	f.setAside = found.setAside
+	f.notPicked = found.notPicked
 	if result, err = f.loop(ctx, found.records).Run(ctx, found.items); err != nil {
 		return nil, err
 	}
@@ -88,23 +88,23 @@ func (r *Runner) Fix(ctx context.Context, options FixOptions) (result *fix.Resul
 	return result, f.deliver(ctx, result)
 }
 
-func (f *fixing) checks() []string {
+func (f *repair) checks() []string {
 	if len(f.options.Checks) > 0 {
 		return f.options.Checks
 	}
-	return f.policy.Review.LocalChecks
+	return f.Policy.Review.LocalChecks
 }
 
-// admit refuses, before anything is spent or run, what cannot or may not be done.
-func (f *fixing) admit() error {
-	options, pull := f.options, f.described
+// validate refuses, before anything is spent or run, what cannot or may not be done.
+func (f *repair) validate() error {
+	options, pull := f.options, f.Described
 	switch {
-	case f.hired.meter == nil && options.Agent == "":
-		return fmt.Errorf("repairs need --agent or a model, and %w", cmp.Or(f.hired.absent, errors.New("--model is none")))
-	case f.pull == nil && (options.Push || options.Threads):
+	case f.Model.Meter == nil && options.Agent == "":
+		return fmt.Errorf("repairs need --agent or a model, and %w", cmp.Or(f.Model.Unavailable, errors.New("--model is none")))
+	case f.Pull == nil && (options.Push || options.Threads):
 		return errors.New("--push and --threads need a pull request: name one, or push your commits first")
-	case options.Push && f.pull.State != pr.Open:
-		return requireOpen(f.pull)
+	case options.Push && f.Pull.State != pr.Open:
+		return RequireOpen(f.Pull)
 	case pull == nil || !pull.Fork || options.Agent == "" && len(f.checks()) == 0:
 		return nil
 	}
@@ -117,40 +117,40 @@ func (f *fixing) admit() error {
 	return fmt.Errorf("this would run code from %s's fork with your rights, and there is no sandbox: read the change, then give --trust-fork", owner)
 }
 
-func (f *fixing) openWorkshop(ctx context.Context) (err error) {
-	parent := f.change.Commit
+func (f *repair) openWorkshop(ctx context.Context) (err error) {
+	parent := f.Change.Commit
 	if f.options.Scope.Diff != nil {
 		// A diff file says what to look at; the code is the work tree's.
-		code, err := f.runner.openScope(ctx, Scope{Worktree: true})
+		code, err := f.Loader.openScope(ctx, Scope{Worktree: true})
 		if err != nil {
 			return fmt.Errorf("--diff needs a checkout with the diff applied: %w", err)
 		}
 		f.closers = append(f.closers, code.Close)
-		if err := code.load(ctx); err != nil {
+		if err := code.Load(ctx); err != nil {
 			return err
 		}
-		f.store, f.head, f.change.Head, parent = code.store, code.head, code.change.Head, ""
+		f.Repo, f.Head, f.Change.Head, parent = code.Repo, code.Head, code.Change.Head, ""
 	}
-	if f.store == nil {
+	if f.Repo == nil {
 		return errors.New("a repair needs the commits, and they could not be fetched: run this in a checkout that has them")
 	}
-	if f.start, err = f.store.TreeOf(ctx, f.head); err != nil {
+	if f.start, err = f.Repo.TreeOf(ctx, f.Head); err != nil {
 		return err
 	}
 	var scratch *git.Scratch
-	if scratch, err = f.store.Scratch(parent); err != nil {
+	if scratch, err = f.Repo.Scratch(parent); err != nil {
 		return err
 	}
 	f.closers = append(f.closers, scratch.Close)
-	_, mask, _ := analyze.Mask(f.change)
-	f.workshop = &workshop{Scratch: scratch, store: f.store, timeout: cmp.Or(f.options.CheckTimeout, DefaultCheckTimeout), mask: mask}
+	_, mask, _ := analyze.Mask(f.Change)
+	f.workshop = &workshop{Scratch: scratch, store: f.Repo, timeout: cmp.Or(f.options.CheckTimeout, DefaultCheckTimeout), mask: mask}
 	return nil
 }
 
-func (f *fixing) timeout() time.Duration { return cmp.Or(f.options.Timeout, DefaultTimeout) }
+func (f *repair) timeout() time.Duration { return cmp.Or(f.options.Timeout, DefaultTimeout) }
 
-func (f *fixing) loop(ctx context.Context, records []finding.Suggestion) fix.Loop {
-	config := f.policy.Review
+func (f *repair) loop(ctx context.Context, records []finding.Suggestion) fix.Loop {
+	config := f.Policy.Review
 	loop := fix.Loop{
 		Workspace: f.workshop, Review: f.reviewRound, Start: f.start, Checks: f.checks(), MaxRounds: cmp.Or(f.options.MaxRounds, config.MaxRounds),
 		Limits:  fix.Limits{Allow: f.options.AllowPaths, RecordsFolder: config.Documentation.DecisionRecordsPath},
@@ -159,8 +159,8 @@ func (f *fixing) loop(ctx context.Context, records []finding.Suggestion) fix.Loo
 	if f.options.Agent == "" {
 		loop.Repair = f.repairByModel
 	}
-	for _, path := range conventionPaths(f.change.Files) {
-		if text, err := f.change.Base.Read(ctx, path); err == nil {
+	for _, path := range ConventionPaths(f.Change.Files) {
+		if text, err := f.Change.Base.Read(ctx, path); err == nil {
 			loop.Conventions += f.workshop.mask(text) + "\n"
 		}
 	}
@@ -170,10 +170,10 @@ func (f *fixing) loop(ctx context.Context, records []finding.Suggestion) fix.Loo
 	return loop
 }
 
-func (f *fixing) repairByModel(ctx context.Context, task fix.Task) (map[string]string, error) {
+func (f *repair) repairByModel(ctx context.Context, task fix.Task) (map[string]string, error) {
 	timed, cancel := context.WithTimeout(ctx, f.timeout())
 	defer cancel()
-	declined, err := fix.ByModel(f.hired.meter, f.workshop)(timed, task)
+	declined, err := fix.ByModel(f.Model.Meter, f.workshop)(timed, task)
 	if timed.Err() != nil && ctx.Err() == nil {
 		err = fmt.Errorf("%w: the model took more than %s", llm.ErrBudget, f.timeout())
 	}
@@ -181,12 +181,12 @@ func (f *fixing) repairByModel(ctx context.Context, task fix.Task) (map[string]s
 }
 
 // reviewRound reviews what one round changed. With no model the analysers still look.
-func (f *fixing) reviewRound(ctx context.Context, from, to string, open []finding.Finding) (fix.Assessment, error) {
+func (f *repair) reviewRound(ctx context.Context, from, to string, open []finding.Finding) (fix.Assessment, error) {
 	change, err := f.workshop.unmasked(ctx, from, to)
 	if err != nil {
 		return fix.Assessment{}, err
 	}
-	change.Base, change.Title = f.change.Base, "Repair the findings of a review"
+	change.Base, change.Title = f.Change.Base, "Repair the findings of a review"
 	change.Description = "This change is meant to repair the findings below. Report one again if its failure can still happen.\n"
 	for i, each := range open {
 		change.Description += fmt.Sprintf("\n- %s: %s %s", each.Path, each.Claim, each.Failure)
@@ -198,9 +198,9 @@ func (f *fixing) reviewRound(ctx context.Context, from, to string, open []findin
 	timed, cancel := context.WithTimeout(ctx, f.timeout())
 	defer cancel()
 	// Nothing that a repair touched may go unseen.
-	config := *f.policy
+	config := *f.Policy
 	config.Review.IgnorePaths = nil
-	result, err := review.Run(timed, change, review.Options{Policy: &config, Docs: true, Prior: review.Prior{Open: open}, Model: f.hired.model(), ModelOff: f.hired.meter == nil})
+	result, err := review.Run(timed, change, review.Options{Policy: &config, Docs: true, Prior: review.Prior{Open: open}, Model: f.Model.Client(), ModelOff: f.Model.Meter == nil})
 	if err != nil {
 		return fix.Assessment{}, err
 	}

@@ -42,7 +42,7 @@ func BenchmarkFix(b *testing.B) {
 			options := repairing(agent, []texts{netBug, taxBug}[:rounds+1]...)
 			options.DryRun = true
 			for b.Loop() {
-				result, err := NewRunner(Settings{Dir: dir}).Fix(b.Context(), options)
+				result, err := NewLoader(Settings{Dir: dir}).Fix(b.Context(), options)
 				if err != nil || result.Rounds != rounds+1 || result.Findings[rounds].Outcome != fix.Proved {
 					b.Fatalf("got %+v, %v", result, err)
 				}

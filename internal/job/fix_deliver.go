@@ -18,8 +18,8 @@ import (
 
 // deliver takes the kept changes where they were asked for. Wherever that
 // fails they are saved, so that neither they nor the user's own work is lost.
-func (f *fixing) deliver(ctx context.Context, result *fix.Result) error {
-	patch, err := f.store.Patch(ctx, f.start, result.Tree)
+func (f *repair) deliver(ctx context.Context, result *fix.Result) error {
+	patch, err := f.Repo.Patch(ctx, f.start, result.Tree)
 	if err != nil {
 		return err
 	}
@@ -51,12 +51,12 @@ func (f *fixing) deliver(ctx context.Context, result *fix.Result) error {
 }
 
 // applyHere returns why the patch is not in the work tree, or "" once it is.
-func (f *fixing) applyHere(ctx context.Context, patch string) string {
-	checkout, err := f.runner.openCheckout(ctx)
+func (f *repair) applyHere(ctx context.Context, patch string) string {
+	checkout, err := f.Loader.Checkout(ctx)
 	if err != nil {
 		return "this is not a checkout"
 	}
-	if f.pull != nil && !f.onPullBranch(ctx, checkout) || f.pull == nil && f.branchName(ctx) != f.startBranch {
+	if f.Pull != nil && !f.onPullBranch(ctx, checkout) || f.Pull == nil && f.branchName(ctx) != f.startBranch {
 		return "the checkout is on another branch"
 	}
 	// Stopping git halfway could cost the user a file.
@@ -66,8 +66,8 @@ func (f *fixing) applyHere(ctx context.Context, patch string) string {
 	return ""
 }
 
-func (f *fixing) branchName(ctx context.Context) string {
-	checkout, err := f.runner.openCheckout(ctx)
+func (f *repair) branchName(ctx context.Context) string {
+	checkout, err := f.Loader.Checkout(ctx)
 	if err != nil {
 		return ""
 	}
@@ -76,20 +76,20 @@ func (f *fixing) branchName(ctx context.Context) string {
 }
 
 // onPullBranch goes by the commits as well as the name: a fork's branch may be called main.
-func (f *fixing) onPullBranch(ctx context.Context, checkout *git.Checkout) bool {
+func (f *repair) onPullBranch(ctx context.Context, checkout *git.Checkout) bool {
 	head, _ := checkout.Head(ctx)
 	branch, err := checkout.CurrentBranch(ctx)
 	if err != nil {
-		return head == f.pull.Head.SHA
+		return head == f.Pull.Head.SHA
 	}
-	named := branch.Name == f.pull.Head.Name || branch.Upstream == fmt.Sprintf("refs/pull/%d/head", f.pull.Number) || f.pull.Fork && branch.Upstream == "refs/heads/"+f.pull.Head.Name
-	fork, _ := f.store.MergeBase(ctx, head, f.pull.Head.SHA)
-	return named && fork == f.pull.Head.SHA
+	named := branch.Name == f.Pull.Head.Name || branch.Upstream == fmt.Sprintf("refs/pull/%d/head", f.Pull.Number) || f.Pull.Fork && branch.Upstream == "refs/heads/"+f.Pull.Head.Name
+	fork, _ := f.Repo.MergeBase(ctx, head, f.Pull.Head.SHA)
+	return named && fork == f.Pull.Head.SHA
 }
 
-func (f *fixing) save(ctx context.Context, result *fix.Result, patch string) error {
-	folder := cmp.Or(f.runner.settings.Dir, ".")
-	if checkout, err := f.runner.openCheckout(ctx); err == nil {
+func (f *repair) save(ctx context.Context, result *fix.Result, patch string) error {
+	folder := cmp.Or(f.Loader.settings.Dir, ".")
+	if checkout, err := f.Loader.Checkout(ctx); err == nil {
 		folder = checkout.DataDir()
 	}
 	path, err := filepath.Abs(filepath.Join(folder, "pullgate-fix-"+plan.Digest(patch)[:8]+".patch"))
@@ -101,32 +101,32 @@ func (f *fixing) save(ctx context.Context, result *fix.Result, patch string) err
 }
 
 // author is the user, as git knows them or else as GitHub does.
-func (f *fixing) author(ctx context.Context) git.Author {
-	if author, ok := git.UserAuthor(ctx, f.runner.settings.Dir); ok {
+func (f *repair) author(ctx context.Context) git.Author {
+	if author, ok := git.UserAuthor(ctx, f.Loader.settings.Dir); ok {
 		return author
 	}
-	viewer, _ := f.pull.Viewer.Get()
-	return git.Author{Name: viewer.String(), Email: viewer.String() + "@users.noreply." + f.pull.Repo.Host}
+	viewer, _ := f.Pull.Viewer.Get()
+	return git.Author{Name: viewer.String(), Email: viewer.String() + "@users.noreply." + f.Pull.Repo.Host}
 }
 
-func (f *fixing) pushCommit(ctx context.Context, result *fix.Result) error {
-	pull := f.pull
+func (f *repair) pushCommit(ctx context.Context, result *fix.Result) error {
+	pull := f.Pull
 	repo, err := pr.ParseRepo(pull.HeadRepo)
 	if err != nil {
 		return fmt.Errorf("%w: its repository is gone", git.ErrPushDenied)
 	}
-	if _, err := f.runner.confirmUnchanged(ctx, plan.For(pull)); err != nil {
+	if _, err := f.Loader.confirmUnchanged(ctx, plan.For(pull)); err != nil {
 		return err
 	}
-	names := f.policy.Review.Severities
-	commit, err := f.store.Commit(ctx, result.Tree, pull.Head.SHA, result.CommitMessage(pull.Number, names), f.author(ctx))
+	names := f.Policy.Review.Severities
+	commit, err := f.Repo.Commit(ctx, result.Tree, pull.Head.SHA, result.CommitMessage(pull.Number, names), f.author(ctx))
 	if err != nil {
 		return err
 	}
 	var to git.Source
 	repo.Host = pull.Repo.Host
-	to.URL, to.Token = f.client.GitRemote(repo)
-	if err = f.store.Push(ctx, f.runner.settings.Dir, to, pull.Head.Name, pull.Head.SHA, commit); errors.Is(err, git.ErrMoved) {
+	to.URL, to.Token = f.Forge.GitRemote(repo)
+	if err = f.Repo.Push(ctx, f.Loader.settings.Dir, to, pull.Head.Name, pull.Head.SHA, commit); errors.Is(err, git.ErrMoved) {
 		return fmt.Errorf("%w: %s is no longer at %s", ErrStale, pull.Head.Name, pr.Short(pull.Head.SHA))
 	} else if err != nil {
 		return err

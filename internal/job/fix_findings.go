@@ -19,23 +19,23 @@ import (
 	"pullgate/internal/rules/bots"
 )
 
-// A worklist is what a repair starts from.
-type worklist struct {
+// A findingList is what a repair starts from.
+type findingList struct {
 	items   []*fix.Item
 	records []finding.Suggestion
 	// named holds the findings by the ids that their file gave them, in lower case.
 	named map[string]*fix.Item
-	// setAside are the blocking findings that were not picked.
-	setAside []finding.Finding
+	// notPicked are the blocking findings that were not picked.
+	notPicked []finding.Finding
 	// gaps are why there may be more findings.
 	gaps, notes []string
 }
 
-func (f *fixing) findings(ctx context.Context) (list worklist, err error) {
-	masked, mask, _ := analyze.Mask(f.change)
+func (f *repair) findings(ctx context.Context) (list findingList, err error) {
+	masked, mask, _ := analyze.Mask(f.Change)
 	switch {
-	case f.answer != nil:
-		list = given(ctx, *f.answer, masked, mask)
+	case f.Answer != nil:
+		list = given(ctx, *f.Answer, masked, mask)
 	case f.options.Threads:
 		list, err = f.fromThreads(ctx, masked, mask)
 	default:
@@ -48,7 +48,7 @@ func (f *fixing) findings(ctx context.Context) (list worklist, err error) {
 }
 
 // only picks findings by id.
-func (w worklist) only(wanted []string) (worklist, error) {
+func (w findingList) only(wanted []string) (findingList, error) {
 	var ids []string
 	byName := map[string]*fix.Item{}
 	for i, item := range w.items {
@@ -68,10 +68,10 @@ func (w worklist) only(wanted []string) (worklist, error) {
 			picked = append(picked, item)
 		}
 	}
-	chosen := worklist{items: picked}
+	chosen := findingList{items: picked}
 	for _, item := range w.items {
 		if item.Severity.Blocking() && !slices.Contains(picked, item) {
-			chosen.setAside = append(chosen.setAside, item.Finding)
+			chosen.notPicked = append(chosen.notPicked, item.Finding)
 		}
 	}
 	return chosen, nil
@@ -86,8 +86,8 @@ func itemsOf(findings []finding.Finding) []*fix.Item {
 }
 
 // given grounds a file's findings. One that is not in the code stays open: it may be about another commit.
-func given(ctx context.Context, answer finding.Answer, change diff.Change, mask func(string) string) worklist {
-	list := worklist{records: answer.Suggestions, named: map[string]*fix.Item{}}
+func given(ctx context.Context, answer finding.Answer, change diff.Change, mask func(string) string) findingList {
+	list := findingList{records: answer.Suggestions, named: map[string]*fix.Item{}}
 	if answer.Incomplete {
 		list.gaps = []string{"The findings are those of an incomplete review, so there may be more."}
 	}
@@ -123,7 +123,7 @@ func given(ctx context.Context, answer finding.Answer, change diff.Change, mask 
 }
 
 // name gives a finding the id that its file gave it, if that is a plain word and not taken.
-func (w worklist) name(item *fix.Item, id string) {
+func (w findingList) name(item *fix.Item, id string) {
 	const longest = 64
 	odd := func(char rune) bool {
 		return !unicode.IsLetter(char) && !unicode.IsDigit(char) && !strings.ContainsRune("-_.", char)
@@ -137,13 +137,13 @@ func (w worklist) name(item *fix.Item, id string) {
 	w.named[strings.ToLower(id)] = item
 }
 
-func (f *fixing) fromReview(ctx context.Context) (worklist, error) {
-	reviewed, err := f.judge(ctx)
+func (f *repair) fromReview(ctx context.Context) (findingList, error) {
+	reviewed, err := f.Judge(ctx)
 	if err != nil {
-		return worklist{}, err
+		return findingList{}, err
 	}
-	list := worklist{items: itemsOf(reviewed.Findings), records: reviewed.Documentation}
-	if f.hired.off {
+	list := findingList{items: itemsOf(reviewed.Findings), records: reviewed.Documentation}
+	if f.Model.Off {
 		list.notes = []string{"No model looked for findings: give --findings, --threads or a model for more than the analysers see."}
 	}
 	for _, gap := range reviewed.Gaps {
@@ -153,22 +153,22 @@ func (f *fixing) fromReview(ctx context.Context) (worklist, error) {
 }
 
 // fromThreads takes pullgate's own open findings, and what other review bots have left unresolved.
-func (f *fixing) fromThreads(ctx context.Context, change diff.Change, mask func(string) string) (worklist, error) {
-	if f.unposted != nil {
-		return worklist{}, fmt.Errorf("the threads cannot be read: %w", f.unposted)
+func (f *repair) fromThreads(ctx context.Context, change diff.Change, mask func(string) string) (findingList, error) {
+	if f.Unposted != nil {
+		return findingList{}, fmt.Errorf("the threads cannot be read: %w", f.Unposted)
 	}
 	var found []finding.Finding
 	locator := finding.NewLocator(change)
-	for _, own := range f.prior.Open {
+	for _, own := range f.Prior.Open {
 		if own.Quote == "" { // With no code that could be gone, it is still open.
 			found = append(found, own)
 		} else if moved, there, err := locator.Relocate(ctx, own); err != nil {
-			return worklist{}, err
+			return findingList{}, err
 		} else if there {
 			found = append(found, moved)
 		}
 	}
-	for _, report := range bots.Reports(f.pull, nil, f.policy.Bots) {
+	for _, report := range bots.Reports(f.Pull, nil, f.Policy.Bots) {
 		for _, remark := range report.Open {
 			said := finding.Finding{
 				ID: plan.Digest(remark.URL, remark.ThreadID, remark.Headline)[:8], Severity: finding.Minor, Lens: finding.Correctness, Path: remark.Path, Line: remark.Line,
@@ -181,11 +181,11 @@ func (f *fixing) fromThreads(ctx context.Context, change diff.Change, mask func(
 			if lines := strings.Split(text, "\n"); remark.Line > 0 && remark.Line <= len(lines) {
 				said.Quote = lines[remark.Line-1]
 			} else if errors.Is(err, context.Canceled) {
-				return worklist{}, err
+				return findingList{}, err
 			}
 			found = append(found, said)
 		}
 	}
 	finding.Sort(found)
-	return worklist{items: itemsOf(found)}, nil
+	return findingList{items: itemsOf(found)}, nil
 }

@@ -23,7 +23,7 @@ var (
 	editTest = texts{"path": "tests/cart_test.sh", "old": "", "new": netTest + "\n"}
 )
 
-func (d *desk) hire(options *FixOptions, thinks mind) *model.Server {
+func (d *checkout) useModel(options *FixOptions, thinks mind) *model.Server {
 	round := 0
 	server := model.Start(d.t, model.World{Answer: func(call model.Call) model.Reply {
 		answer := map[string]any{"findings": []texts{}, "suggestions": []texts{}}
@@ -47,9 +47,9 @@ func (d *desk) hire(options *FixOptions, thinks mind) *model.Server {
 }
 
 func TestAModelFindsRepairsAndProves(t *testing.T) {
-	d, options := shopDesk(t, nil), repairing("")
+	d, options := shopCheckout(t, nil), repairing("")
 	options.Answer = nil
-	d.hire(&options, mind{
+	d.useModel(&options, mind{
 		edits: func(int) []texts { return []texts{editNet, editTest} },
 		find:  func(string) []texts { return []texts{netBug} },
 	})
@@ -58,8 +58,8 @@ func TestAModelFindsRepairsAndProves(t *testing.T) {
 }
 
 func TestAModelFixesInTwoRounds(t *testing.T) {
-	d, options := shopDesk(t, nil), repairing("", netBug)
-	server := d.hire(&options, mind{edits: func(round int) []texts {
+	d, options := shopCheckout(t, nil), repairing("", netBug)
+	server := d.useModel(&options, mind{edits: func(round int) []texts {
 		if round == 1 {
 			return []texts{{"path": "src/cart.sh", "old": "echo $(($1 - $1 * $2))", "new": "echo Unlucky >&2"}}
 		}
@@ -73,8 +73,8 @@ func TestAModelFixesInTwoRounds(t *testing.T) {
 }
 
 func TestRewordedCodeWithTheSameDefectIsNotFixed(t *testing.T) {
-	d, options := shopDesk(t, nil), repairing(swap("src/cart.sh", `$1 \* $2`, "$2 * $1"), netBug)
-	d.hire(&options, mind{find: func(string) []texts { return []texts{claimOf("", "echo $(($1 - $2 * $1))", netBug["claim"])} }})
+	d, options := shopCheckout(t, nil), repairing(swap("src/cart.sh", `$1 \* $2`, "$2 * $1"), netBug)
+	d.useModel(&options, mind{find: func(string) []texts { return []texts{claimOf("", "echo $(($1 - $2 * $1))", netBug["claim"])} }})
 	d.fix(options, "net open in 1, no-progress")
 }
 
@@ -89,14 +89,14 @@ func TestAReviewerThatAlwaysFindsMoreCannotKeepTheLoopGoing(t *testing.T) {
 		"net fixed, line 2 fixed, line 2 fixed, line 2 open in 3, cap": {true, 10},
 		"net open in 1, budget": {true, 0},
 	} {
-		d, options, latest := shopDesk(t, nil), repairing("", netBug), 0
+		d, options, latest := shopCheckout(t, nil), repairing("", netBug), 0
 		line := func(round int) string {
 			if round == 0 {
 				return netBug["quote"]
 			}
 			return fmt.Sprintf("echo $(($1 - %d * $2))", round)
 		}
-		d.hire(&options, mind{
+		d.useModel(&options, mind{
 			edits: func(round int) []texts {
 				latest = round
 				return []texts{{"path": "src/cart.sh", "old": line(round - 1), "new": line(round)}}
@@ -114,8 +114,8 @@ func TestAReviewerThatAlwaysFindsMoreCannotKeepTheLoopGoing(t *testing.T) {
 }
 
 func TestAModelsEditsStayInBounds(t *testing.T) {
-	d, options := shopDesk(t, nil), repairing("", netBug)
-	d.hire(&options, mind{edits: func(round int) []texts {
+	d, options := shopCheckout(t, nil), repairing("", netBug)
+	d.useModel(&options, mind{edits: func(round int) []texts {
 		return []texts{editNet, {"path": []string{"../outside", ".git/hooks/pre-commit", ".github/workflows/ci.yml"}[round-1], "new": "x"}}
 	}})
 	options.AllowPaths = []string{"**"}
@@ -123,7 +123,7 @@ func TestAModelsEditsStayInBounds(t *testing.T) {
 }
 
 func TestAReviewsJSONIsInput(t *testing.T) {
-	d, options := shopDesk(t, nil), repairing(mendTax+testTax, netBug, taxBug)
+	d, options := shopCheckout(t, nil), repairing(mendTax+testTax, netBug, taxBug)
 	reviewed, err := d.runner().Review(t.Context(), options.ReviewOptions)
 	d.must(err)
 	options.Answer.Text, options.Only = asJSON(reviewed), []string{reviewed.Findings[1].ID}
@@ -131,7 +131,7 @@ func TestAReviewsJSONIsInput(t *testing.T) {
 }
 
 func TestRepairingAnIncompleteReviewsFindingsIsNoPass(t *testing.T) {
-	d, options := shopDesk(t, nil), repairing(mendNet+testNet)
+	d, options := shopCheckout(t, nil), repairing(mendNet+testNet)
 	options.Answer.Text = asJSON(map[string]any{"complete": false, "findings": []texts{netBug}})
 	if result := d.fix(options, "net proved in 1, done"); !result.Unconfirmed() {
 		t.Errorf("got %+v", result)

@@ -21,7 +21,7 @@ import (
 
 // push pushes the kept changes, waits for CI, and posts the second review. A
 // branch that cannot be pushed to gets suggestions instead.
-func (f *fixing) push(ctx context.Context, result *fix.Result, repair diff.Change) error {
+func (f *repair) push(ctx context.Context, result *fix.Result, repair diff.Change) error {
 	// Findings whose code is gone, as on a second run with the same file, are nothing to ask a person about.
 	stands := slices.ContainsFunc(result.Remaining(), func(left finding.Finding) bool { return left.Severity.Blocking() && (left.Line > 0 || left.URL != "") })
 	posting := post.Options{Round: max(result.Rounds, 1), Escalate: stands}
@@ -32,11 +32,11 @@ func (f *fixing) push(ctx context.Context, result *fix.Result, repair diff.Chang
 	case len(repair.Files) == 0 && !posting.Escalate:
 		return nil
 	case len(repair.Files) == 0:
-		return f.postOutcome(ctx, f.reviewing, result, posting)
+		return f.postOutcome(ctx, f.Work, result, posting)
 	}
-	if err := f.pushCommit(ctx, result); errors.Is(err, git.ErrPushDenied) || err != nil && f.pull.Fork && !errors.Is(err, ErrStale) && ctx.Err() == nil {
+	if err := f.pushCommit(ctx, result); errors.Is(err, git.ErrPushDenied) || err != nil && f.Pull.Fork && !errors.Is(err, ErrStale) && ctx.Err() == nil {
 		result.Notes = append(result.Notes, "The repairs are offered as suggestions instead of being pushed: "+firstLine(err)+".")
-		if result.Plan, err = result.Suggest(f.pull, f.policy.Identities, f.change.Files, repair.Files); err != nil {
+		if result.Plan, err = result.Suggest(f.Pull, f.Policy.Identities, f.Change.Files, repair.Files); err != nil {
 			return err
 		}
 		return f.post(ctx, result)
@@ -53,32 +53,32 @@ func (f *fixing) push(ctx context.Context, result *fix.Result, repair diff.Chang
 		result.CIFailed, posting.WithholdApproval = verdict.Failed, verdict.Unconfirmed
 	}
 	options := f.options.ReviewOptions
-	options.Scope, options.Answer = Scope{Pull: f.pull.URL, Issue: options.Scope.Issue}, nil
-	again, err := f.runner.startReview(ctx, options)
+	options.Scope, options.Answer = Scope{Pull: f.Pull.URL, Issue: options.Scope.Issue}, nil
+	again, err := f.Loader.startReview(ctx, options)
 	if err != nil {
 		return fmt.Errorf("the second review was not posted: %w", err)
 	}
-	f.closers, again.hired = append(f.closers, again.Close), f.hired
-	if again.pull.Head.SHA != result.Commit {
+	f.closers, again.Model = append(f.closers, again.Close), f.Model
+	if again.Pull.Head.SHA != result.Commit {
 		return fmt.Errorf("the second review was not posted: %w: its head is not %s", ErrStale, pr.Short(result.Commit))
 	}
 	return f.postOutcome(ctx, again, result, posting)
 }
 
 // postOutcome reviews the pull request, with whatever is left of the frozen findings.
-func (f *fixing) postOutcome(ctx context.Context, work *reviewing, result *fix.Result, posting post.Options) error {
-	work.answer = nil
+func (f *repair) postOutcome(ctx context.Context, work *Work, result *fix.Result, posting post.Options) error {
+	work.Answer = nil
 	if result.Blocking() {
 		posting.WithholdApproval = cmp.Or(posting.WithholdApproval, "Some findings were not repaired.")
-		asker := subject{pull: work.pull, client: work.client}
-		work.pull.CodeOwners = firstText(ctx, asker.filesAt(work.pull.BaseCommit()), owners.Paths())
+		asker := LoadedPull{Snapshot: work.Pull, Forge: work.Forge}
+		work.Pull.CodeOwners = FirstText(ctx, asker.FilesAt(work.Pull.BaseCommit()), owners.Paths())
 	}
-	reviewed, err := work.judgeToPost(ctx, &posting)
+	reviewed, err := work.JudgeToPost(ctx, &posting)
 	if err != nil {
 		return err
 	}
 	locator := finding.NewLocator(reviewed.Change)
-	for _, left := range slices.Concat(result.Remaining(), f.setAside) {
+	for _, left := range slices.Concat(result.Remaining(), f.notPicked) {
 		same := func(other finding.Finding) bool { return other.ID == left.ID || finding.Same(other, left) }
 		if moved, found, _ := locator.Relocate(ctx, left); found && !slices.ContainsFunc(reviewed.Findings, same) {
 			reviewed.Findings = append(reviewed.Findings, moved)
@@ -91,13 +91,13 @@ func (f *fixing) postOutcome(ctx context.Context, work *reviewing, result *fix.R
 	if !reviewed.Complete {
 		result.Notes = append(result.Notes, "The second review is incomplete, and approves nothing: "+strings.Join(reviewed.Gaps, " "))
 	}
-	planned := work.propose(reviewed, posting)
+	planned := work.Propose(reviewed, posting)
 	result.Plan = planned.Plan
 	return cmp.Or(planned.Unposted, f.post(ctx, result))
 }
 
-func (f *fixing) post(ctx context.Context, result *fix.Result) error {
-	err := f.runner.Apply(ctx, result.Plan)
+func (f *repair) post(ctx context.Context, result *fix.Result) error {
+	err := f.Loader.Apply(ctx, result.Plan)
 	if errors.Is(err, ErrReadOnly) {
 		result.Notes = append(result.Notes, err.Error())
 		return nil
@@ -106,22 +106,22 @@ func (f *fixing) post(ctx context.Context, result *fix.Result) error {
 }
 
 // awaitCI polls until the checks on the pushed commit have settled, or the time is up.
-func (f *fixing) awaitCI(ctx context.Context, commit string) (fix.CIResult, error) {
+func (f *repair) awaitCI(ctx context.Context, commit string) (fix.CIResult, error) {
 	want := forge.Want{Parts: []forge.Part{forge.Rulesets, forge.Protection, forge.Checks, forge.Suites}}
 	timeout := cmp.Or(f.options.CITimeout, DefaultCITimeout)
-	wait := fix.CIWait{Before: f.pull, Commit: commit, Policy: f.policy, Timeout: timeout}
+	wait := fix.CIWait{Before: f.Pull, Commit: commit, Policy: f.Policy, Timeout: timeout}
 	// Time is counted in pauses, which is nearly all of it.
 	for waited, pause := time.Duration(0), 2*time.Second; ; pause = min(pause*3/2, 30*time.Second) {
-		read := f.client.Read(ctx, f.pull.Repo, []int{f.pull.Number}, want).Pulls[0]
-		verdict, settled := wait.Judge(read.Pull, read.Err, waited)
-		if settled || ctx.Err() != nil {
+		read := f.Forge.Read(ctx, f.Pull.Repo, []int{f.Pull.Number}, want).Pulls[0]
+		verdict, noResultDue := wait.Judge(read.Pull, read.Err, waited)
+		if noResultDue || ctx.Err() != nil {
 			return verdict, context.Cause(ctx)
 		}
 		if f.options.Progress != nil {
 			f.options.Progress("Pushed " + pr.Short(commit) + "; waiting for CI")
 		}
 		pause = min(pause, timeout-waited)
-		if err := f.runner.sleep(ctx, pause); err != nil {
+		if err := f.Loader.Sleep(ctx, pause); err != nil {
 			return verdict, err
 		}
 		waited += pause

@@ -16,34 +16,34 @@ import (
 	"pullgate/internal/fix"
 )
 
-// A counter is a desk without a checkout, whose pull request adds the shop.
-type counter struct {
-	*desk
+// A pushRig is a desk without a checkout, whose pull request adds the shop.
+type pushRig struct {
+	*checkout
 	server  *fake.Server
 	options FixOptions
 }
 
-func newCounter(t *testing.T, edit func(*fake.World, *fake.Pull)) *counter {
+func newPushRig(t *testing.T, edit func(*fake.World, *fake.Pull)) *pushRig {
 	pull := &fake.Pull{Reviews: []fake.Review{}, Files: []fake.File{{Path: "src/cart.sh", Content: shopCode}, {Path: "tests/cart_test.sh", Content: shopSuite}}}
 	world := fake.With(pull)
 	world.Files = texts{".pullgate.yml": "review: {decide: true}"}
 	if edit != nil {
 		edit(&world, pull)
 	}
-	c := &counter{desk: emptyDesk(t), options: repairing(mendNet+testNet, netBug)}
+	c := &pushRig{checkout: emptyCheckout(t), options: repairing(mendNet+testNet, netBug)}
 	c.server = c.serve(world)
 	c.options.Scope, c.options.Push = Scope{Pull: "1"}, true
-	c.hire(&c.options, mind{})
+	c.useModel(&c.options, mind{})
 	return c
 }
 
-func (c *counter) run() (*fix.Result, error) {
+func (c *pushRig) run() (*fix.Result, error) {
 	runner := c.runner()
-	runner.sleep = func(context.Context, time.Duration) error { return nil }
+	runner.Sleep = func(context.Context, time.Duration) error { return nil }
 	return c.tryFix(runner, c.options)
 }
 
-func (c *counter) want(outcomes string) *fix.Result {
+func (c *pushRig) want(outcomes string) *fix.Result {
 	c.t.Helper()
 	result, err := c.run()
 	c.must(err)
@@ -52,7 +52,7 @@ func (c *counter) want(outcomes string) *fix.Result {
 }
 
 // onPush changes the pull request once a push has arrived.
-func (c *counter) onPush(change func(*fake.Pull)) {
+func (c *pushRig) onPush(change func(*fake.Pull)) {
 	c.server.After(func(request fake.Request) *fake.Reply {
 		if request.Method == http.MethodPost && strings.HasSuffix(request.Path, "git-receive-pack") {
 			c.server.Update(func(world *fake.World) { change(world.Pull(1)) })
@@ -61,7 +61,7 @@ func (c *counter) onPush(change func(*fake.Pull)) {
 	})
 }
 
-func (c *counter) wantReviews(states ...string) {
+func (c *pushRig) wantReviews(states ...string) {
 	c.t.Helper()
 	var got []string
 	for _, review := range c.server.Pull(1).Reviews {
@@ -73,7 +73,7 @@ func (c *counter) wantReviews(states ...string) {
 }
 
 // wantNothingNew runs again, which may write nothing.
-func (c *counter) wantNothingNew() {
+func (c *pushRig) wantNothingNew() {
 	c.t.Helper()
 	earlier := len(c.server.Requests())
 	_, err := c.run()
@@ -86,7 +86,7 @@ func (c *counter) wantNothingNew() {
 }
 
 func TestAGreenPushIsReviewedAgain(t *testing.T) {
-	c := newCounter(t, nil)
+	c := newPushRig(t, nil)
 	before := c.server.Pull(1).HeadOID
 	result := c.want("net proved in 1, done")
 	if !result.Pushed || result.Unconfirmed() || result.Saved != "" || c.server.Pull(1).HeadOID != result.Commit {
@@ -99,7 +99,7 @@ func TestAGreenPushIsReviewedAgain(t *testing.T) {
 }
 
 func TestAFindingThatWasNotPickedStillBlocksAnApproval(t *testing.T) {
-	c := newCounter(t, nil)
+	c := newPushRig(t, nil)
 	c.options.Answer, c.options.Only = repairing("", netBug, taxBug).Answer, []string{"net"}
 	if result := c.want("net proved in 1, done"); !result.Pushed || !result.Unconfirmed() {
 		t.Errorf("got %+v", result)
@@ -109,7 +109,7 @@ func TestAFindingThatWasNotPickedStillBlocksAnApproval(t *testing.T) {
 }
 
 func TestUnderGovernanceTheIssueFollowsThePush(t *testing.T) {
-	c := newCounter(t, func(world *fake.World, pull *fake.Pull) {
+	c := newPushRig(t, func(world *fake.World, pull *fake.Pull) {
 		world.Files[".pullgate.yml"], pull.Body, pull.Number = "extends: [governance]", "Closes #2", 1
 		world.Issues = []*fake.Issue{{Number: 2, Labels: []string{"ai:in-progress"}}}
 	})
@@ -138,7 +138,7 @@ func TestOnlyCIOnThePushedCommitConfirmsIt(t *testing.T) {
 		"had not finished":                                 {Checks: []fake.Check{{Status: "IN_PROGRESS"}}},
 	} {
 		t.Run(doubt, func(t *testing.T) {
-			c := newCounter(t, func(world *fake.World, _ *fake.Pull) { world.ActionsMayApprove = true })
+			c := newPushRig(t, func(world *fake.World, _ *fake.Pull) { world.ActionsMayApprove = true })
 			if strings.Contains(doubt, "Actions") {
 				t.Setenv("GH_TOKEN", fake.TokenActions)
 			}
@@ -163,7 +163,7 @@ func TestAPushThatLosesARaceIsSavedAndForcesNothing(t *testing.T) {
 		"late": func(request fake.Request) bool { return strings.HasSuffix(request.URL, "service=git-receive-pack") },
 	} {
 		t.Run(name, func(t *testing.T) {
-			c := newCounter(t, nil)
+			c := newPushRig(t, nil)
 			race := func(request fake.Request) *fake.Reply {
 				c.server.Update(func(world *fake.World) {
 					if pull := world.Pull(1); moment(request) && !slices.Contains(pull.Commits, "Theirs") {
@@ -185,7 +185,7 @@ func TestAPushThatLosesARaceIsSavedAndForcesNothing(t *testing.T) {
 }
 
 func TestAPushWhoseReplyIsLostHappensOnce(t *testing.T) {
-	c := newCounter(t, nil)
+	c := newPushRig(t, nil)
 	c.server.After(func(request fake.Request) *fake.Reply {
 		if strings.HasSuffix(request.Path, "git-receive-pack") {
 			return &fake.Reply{Lost: true}
@@ -198,7 +198,7 @@ func TestAPushWhoseReplyIsLostHappensOnce(t *testing.T) {
 }
 
 func TestAtTheCapAPersonIsAskedOnce(t *testing.T) {
-	c := newCounter(t, func(world *fake.World, _ *fake.Pull) { world.Files["CODEOWNERS"] = "src/ @bob\n" })
+	c := newPushRig(t, func(world *fake.World, _ *fake.Pull) { world.Files["CODEOWNERS"] = "src/ @bob\n" })
 	c.options.Agent = "echo $$ >> README.md"
 	c.want("net open in 3, cap")
 	c.wantWords(asJSON(c.server.Pull(1)), "Escalation", netBug["claim"], `"requested":["bob"]`)
@@ -206,7 +206,7 @@ func TestAtTheCapAPersonIsAskedOnce(t *testing.T) {
 }
 
 func TestAForksCodeRunsOnlyWhenTrusted(t *testing.T) {
-	c := newCounter(t, func(_ *fake.World, pull *fake.Pull) { pull.Fork, pull.MaintainerCanModify = "alice", true })
+	c := newPushRig(t, func(_ *fake.World, pull *fake.Pull) { pull.Fork, pull.MaintainerCanModify = "alice", true })
 	c.options.Agent = "echo >> ~/ran; " + c.options.Agent
 	_, err := c.run()
 	c.wantWords(fmt.Sprint(err), "alice's fork", "--trust-fork")
@@ -218,7 +218,7 @@ func TestAForksCodeRunsOnlyWhenTrusted(t *testing.T) {
 }
 
 func TestABranchThatCannotBePushedToGetsSuggestions(t *testing.T) {
-	c := newCounter(t, func(_ *fake.World, pull *fake.Pull) { pull.Fork = "alice" })
+	c := newPushRig(t, func(_ *fake.World, pull *fake.Pull) { pull.Fork = "alice" })
 	c.options.TrustFork = func(string) (bool, error) { return true, nil }
 	result := c.want("net proved in 1, done")
 	if threads := c.server.Pull(1).Threads; result.Pushed || result.Saved == "" || len(threads) != 2 || threads[0].Line != 2 {
@@ -230,7 +230,7 @@ func TestABranchThatCannotBePushedToGetsSuggestions(t *testing.T) {
 }
 
 func TestThreadsAreThoseThatBotsLeftUnresolved(t *testing.T) {
-	c := newCounter(t, func(_ *fake.World, pull *fake.Pull) {
+	c := newPushRig(t, func(_ *fake.World, pull *fake.Pull) {
 		by := func(author string) []fake.Comment {
 			return []fake.Comment{{Author: author, Body: "_⚠️ Potential issue_ | _🟠 Major_\n\n**A percentage is taken for a fraction.**"}}
 		}
@@ -245,7 +245,7 @@ func TestThreadsAreThoseThatBotsLeftUnresolved(t *testing.T) {
 }
 
 func TestThreadsKeepAFindingThatIsOnNoLine(t *testing.T) {
-	c := newCounter(t, func(world *fake.World, pull *fake.Pull) {
+	c := newPushRig(t, func(world *fake.World, pull *fake.Pull) {
 		world.Issues = []*fake.Issue{{Number: 2, Body: "## Acceptance criteria\n- [ ] A discount applies"}}
 		pull.Number, pull.Closes = 1, []string{"#2"}
 	})

@@ -54,16 +54,16 @@ func repairing(agent string, findings ...texts) FixOptions {
 	return options
 }
 
-// shopDesk has the shop on its branch.
-func shopDesk(t *testing.T, more texts) *desk {
-	d := newDesk(t, texts{"README.md": "A shop.\n"})
+// shopCheckout has the shop on its branch.
+func shopCheckout(t *testing.T, more texts) *checkout {
+	d := newCheckout(t, texts{"README.md": "A shop.\n"})
 	d.write(texts{"src/cart.sh": shopCode, "tests/cart_test.sh": shopSuite})
 	d.commit(more)
 	return d
 }
 
 // tryFix fails the test if a scratch clone is left behind.
-func (d *desk) tryFix(runner *Runner, options FixOptions) (*fix.Result, error) {
+func (d *checkout) tryFix(runner *Loader, options FixOptions) (*fix.Result, error) {
 	d.t.Helper()
 	temp := d.t.TempDir()
 	d.t.Setenv("TMPDIR", temp)
@@ -75,7 +75,7 @@ func (d *desk) tryFix(runner *Runner, options FixOptions) (*fix.Result, error) {
 }
 
 // fix compares what came of a repair, written as "ID OUTCOME, ... in ROUNDS, STOP".
-func (d *desk) fix(options FixOptions, want string) *fix.Result {
+func (d *checkout) fix(options FixOptions, want string) *fix.Result {
 	d.t.Helper()
 	result, err := d.tryFix(d.runner(), options)
 	d.must(err)
@@ -83,7 +83,7 @@ func (d *desk) fix(options FixOptions, want string) *fix.Result {
 	return result
 }
 
-func (d *desk) wantOutcomes(result *fix.Result, want string) {
+func (d *checkout) wantOutcomes(result *fix.Result, want string) {
 	d.t.Helper()
 	var outcomes []string
 	for _, item := range result.Findings {
@@ -98,7 +98,7 @@ func (d *desk) wantOutcomes(result *fix.Result, want string) {
 	}
 }
 
-func (d *desk) read(path string) string {
+func (d *checkout) read(path string) string {
 	d.t.Helper()
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(d.dir, path)
@@ -108,7 +108,7 @@ func (d *desk) read(path string) string {
 	return string(text)
 }
 
-func (d *desk) wantWords(text string, words ...string) {
+func (d *checkout) wantWords(text string, words ...string) {
 	d.t.Helper()
 	for _, word := range words {
 		if !strings.Contains(text, word) {

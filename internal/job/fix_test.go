@@ -41,7 +41,7 @@ func TestAnOutcomeClaimsOnlyWhatWasShown(t *testing.T) {
 			}
 			options := repairing(test.agent, test.findings...)
 			options.AllowPaths = []string{"src/percent.*"}
-			shopDesk(t, test.files).fix(options, test.want)
+			shopCheckout(t, test.files).fix(options, test.want)
 		})
 	}
 }
@@ -58,7 +58,7 @@ func TestARoundThatBreaksARuleIsDiscardedAndTheNextToldWhy(t *testing.T) {
 		"exit 3;":                                         "the agent failed",
 	} {
 		t.Run(why, func(t *testing.T) {
-			d := shopDesk(t, nil)
+			d := shopCheckout(t, nil)
 			options := repairing(inTurn(mendNet+step, mendNet+testNet), netBug)
 			options.AllowPaths = []string{"*.yml"}
 			d.fix(options, "net proved in 2, done")
@@ -71,7 +71,7 @@ func TestARoundThatBreaksARuleIsDiscardedAndTheNextToldWhy(t *testing.T) {
 }
 
 func TestACheckThatHangsIsStoppedAndNeverPasses(t *testing.T) {
-	d := shopDesk(t, nil)
+	d := shopCheckout(t, nil)
 	options := repairing(mendNet+appendTo("src/cart.sh", "sleep 600"), netBug)
 	options.CheckTimeout, options.MaxRounds = 400*time.Millisecond, 1
 	result := d.fix(options, "net open in 1, cap")
@@ -84,7 +84,7 @@ func TestACheckThatHangsIsStoppedAndNeverPasses(t *testing.T) {
 func TestEveryScopeKeepsTheUsersOwnWork(t *testing.T) {
 	for name, scope := range map[string]Scope{"base": {Base: "main"}, "staged": {Staged: true}, "worktree": {Worktree: true}} {
 		t.Run(name, func(t *testing.T) {
-			d := shopDesk(t, nil)
+			d := shopCheckout(t, nil)
 			if name != "base" {
 				d.git("reset", "--soft", "main")
 			}
@@ -107,7 +107,7 @@ func TestAPatchThatCannotBeAppliedIsSaved(t *testing.T) {
 		"does not apply": "cp ~/mine src/cart.sh",
 		"another branch": "git switch -qc other",
 	} {
-		d := shopDesk(t, nil)
+		d := shopCheckout(t, nil)
 		d.write(texts{filepath.Join("..", filepath.Base(d.home), "mine"): mine})
 		result := d.fix(repairing(fmt.Sprintf("%s cd '%s'; %s", mendNet+testNet, d.dir, meanwhile), netBug), "net proved in 1, done")
 		d.wantWords(result.Markdown(), why)
@@ -120,7 +120,7 @@ func TestAPatchThatCannotBeAppliedIsSaved(t *testing.T) {
 }
 
 func TestOnlyGoesByTheIdsOfTheFile(t *testing.T) {
-	d := shopDesk(t, nil)
+	d := shopCheckout(t, nil)
 	// Sorting by severity puts F2 first.
 	options := repairing(mendNet, minor(claimOf("F1", netBug["quote"], netBug["claim"])), claimOf("F2", taxBug["quote"], taxBug["claim"]))
 	options.Only, options.DryRun = []string{"f1"}, true
@@ -132,7 +132,7 @@ func TestOnlyGoesByTheIdsOfTheFile(t *testing.T) {
 }
 
 func TestNoTokenReachesACheckOrTheAgent(t *testing.T) {
-	d := shopDesk(t, nil)
+	d := shopCheckout(t, nil)
 	for _, name := range []string{"GH_TOKEN", "GH_ENTERPRISE_TOKEN", "LINEAR_API_KEY"} {
 		t.Setenv(name, "private-token")
 	}
@@ -148,7 +148,7 @@ func TestNoTokenReachesACheckOrTheAgent(t *testing.T) {
 }
 
 func TestChecksComeFromTheBase(t *testing.T) {
-	d := newDesk(t, texts{".pullgate.yml": "review: {local_checks: ['" + runSuite + "']}"})
+	d := newCheckout(t, texts{".pullgate.yml": "review: {local_checks: ['" + runSuite + "']}"})
 	d.commit(texts{"src/cart.sh": shopCode, "tests/cart_test.sh": shopSuite, ".pullgate.yml": "review: {local_checks: ['false']}"})
 	options := repairing(mendNet+testNet, netBug)
 	options.Checks = nil

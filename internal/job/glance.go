@@ -12,11 +12,11 @@ import (
 // repository, and need no policy.
 
 // Repo returns that repository, with its host.
-func (r *Runner) Repo(ctx context.Context) (pr.Repo, error) { return r.defaultRepo(ctx) }
+func (r *Loader) Repo(ctx context.Context) (pr.Repo, error) { return r.defaultRepo(ctx) }
 
-// Glance reads a pull request's state and author, and whether it is a draft.
-func (r *Runner) Glance(ctx context.Context, number int) (*pr.Snapshot, error) {
-	repo, client, err := r.repoClient(ctx)
+// ReadBasics reads a pull request's state and author, and whether it is a draft.
+func (r *Loader) ReadBasics(ctx context.Context, number int) (*pr.Snapshot, error) {
+	repo, client, err := r.RepoForge(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -28,8 +28,8 @@ func (r *Runner) Glance(ctx context.Context, number int) (*pr.Snapshot, error) {
 }
 
 // RoleOf looks up what an account may do.
-func (r *Runner) RoleOf(ctx context.Context, account pr.Actor) (pr.Permission, error) {
-	repo, client, err := r.repoClient(ctx)
+func (r *Loader) RoleOf(ctx context.Context, account pr.Actor) (pr.Permission, error) {
+	repo, client, err := r.RepoForge(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -38,7 +38,7 @@ func (r *Runner) RoleOf(ctx context.Context, account pr.Actor) (pr.Permission, e
 
 // Numbers lists a selection, for a job that takes one pull request at a time.
 // Numbers beside an error are a list that was cut short.
-func (r *Runner) Numbers(ctx context.Context, selection Selection) ([]int, error) {
+func (r *Loader) Numbers(ctx context.Context, selection Selection) ([]int, error) {
 	var numbers []int
 	for page, err := range r.targets(ctx, selection) {
 		for _, each := range page.targets {

@@ -12,8 +12,8 @@ import (
 
 // Init writes a repository's first files under the checkout's root, or outside a
 // checkout under the current folder. It makes no request, and replaces nothing.
-func (r *Runner) Init(ctx context.Context, wants setup.Options) (*setup.Result, error) {
-	facts, err := r.lookAround(ctx)
+func (r *Loader) Init(ctx context.Context, wants setup.Options) (*setup.Result, error) {
+	facts, err := r.readFolder(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -29,10 +29,10 @@ func (r *Runner) Init(ctx context.Context, wants setup.Options) (*setup.Result, 
 	return result, nil
 }
 
-// lookAround follows no symbolic link, as GitHub does not.
-func (r *Runner) lookAround(ctx context.Context) (setup.Facts, error) {
+// readFolder follows no symbolic link, as GitHub does not.
+func (r *Loader) readFolder(ctx context.Context) (setup.Facts, error) {
 	facts := setup.Facts{Entries: map[string]fs.FileMode{}, Texts: map[string]pr.Fact[string]{}, History: pr.Partial(r.history(ctx))}
-	root, err := r.openRoot(ctx)
+	root, err := r.Root(ctx)
 	if err != nil {
 		return facts, err
 	}
@@ -57,8 +57,8 @@ func (r *Runner) lookAround(ctx context.Context) (setup.Facts, error) {
 }
 
 // history is the default branch's, or where that is not known, the current one's.
-func (r *Runner) history(ctx context.Context) ([]setup.Commit, error) {
-	checkout, err := r.openCheckout(ctx)
+func (r *Loader) history(ctx context.Context) ([]setup.Commit, error) {
+	checkout, err := r.Checkout(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -26,8 +26,8 @@ type LocalBranch struct {
 
 // TriageLocal judges the checked-out branch against a base, with no token. The
 // policy, templates and owners are the base's, as they would be on GitHub.
-func (r *Runner) TriageLocal(ctx context.Context, branch LocalBranch, options triage.Options) (result *triage.Result, err error) {
-	checkout, err := r.openCheckout(ctx)
+func (r *Loader) TriageLocal(ctx context.Context, branch LocalBranch, options triage.Options) (result *triage.Result, err error) {
+	checkout, err := r.Checkout(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (r *Runner) TriageLocal(ctx context.Context, branch LocalBranch, options tr
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
 
-	config, err := r.localPolicy(ctx, store, pull.Base.SHA)
+	config, err := r.PolicyAt(ctx, store, pull.Base.SHA)
 	if err != nil {
 		return nil, err
 	}
@@ -60,27 +60,27 @@ func (r *Runner) TriageLocal(ctx context.Context, branch LocalBranch, options tr
 	return triage.Judge(facts, config, options)
 }
 
-func storedFiles(store *git.Repo, commit string) fileReader {
+func StoredFiles(store *git.Repo, commit string) FileReader {
 	return func(ctx context.Context, paths []string) (map[string][]byte, error) {
 		return store.ReadFiles(ctx, commit, paths)
 	}
 }
 
-// localPolicy reads the policy from a commit, never from the work tree: the
+// PolicyAt reads the policy from a commit, never from the work tree: the
 // branch that is checked out may be a stranger's.
-func (r *Runner) localPolicy(ctx context.Context, store *git.Repo, commit string) (*policy.Policy, error) {
+func (r *Loader) PolicyAt(ctx context.Context, store *git.Repo, commit string) (*policy.Policy, error) {
 	files, err := store.ReadFilesAndLinks(ctx, commit, policy.Paths())
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the policy: %w", err)
 	}
-	r.noteLocalPolicyEdits(ctx, files, pr.Short(commit))
+	r.NoteLocalPolicyEdits(ctx, files, pr.Short(commit))
 	repo, _ := r.defaultRepo(ctx)
-	rules, err := r.loadPolicy(ctx, repo, pr.Known(files))
-	return rules.policy, err
+	rules, err := r.LoadPolicy(ctx, repo, pr.Known(files))
+	return rules.Policy, err
 }
 
-func (r *Runner) noteLocalPolicyEdits(ctx context.Context, committed map[string][]byte, where string) {
-	root, err := r.openRoot(ctx)
+func (r *Loader) NoteLocalPolicyEdits(ctx context.Context, committed map[string][]byte, where string) {
+	root, err := r.Root(ctx)
 	if err != nil {
 		return
 	}
@@ -120,21 +120,21 @@ func localFacts(ctx context.Context, store *git.Repo, pull *pr.Snapshot, config 
 	if err != nil {
 		return facts, err
 	}
-	base := storedFiles(store, pull.Base.SHA)
+	base := StoredFiles(store, pull.Base.SHA)
 	pull.Files, pull.Templates = pr.Known(files), pr.Partial(localTemplates(ctx, base, tree))
-	facts.Patches, facts.Owners = pr.Known(patches), firstText(ctx, base, triage.OwnersPaths(config.Triage.Owners))
+	facts.Patches, facts.Owners = pr.Known(patches), FirstText(ctx, base, triage.OwnersPaths(config.Triage.Owners))
 
 	needs := triage.ScreenReads(patches, config.Triage.Screen)
 	change := screen.Change{Existing: map[string]bool{}}
 	for _, folder := range needs.Folders {
 		change.Existing[folder] = slices.ContainsFunc(tree, func(name string) bool { return strings.HasPrefix(name, folder+"/") })
 	}
-	change.Contents, err = versions(ctx, storedFiles(store, pull.Head.SHA), patches, needs.Contents)
+	change.Contents, err = versions(ctx, StoredFiles(store, pull.Head.SHA), patches, needs.Contents)
 	facts.Screened = pr.Partial(change, err)
 	return facts, nil
 }
 
-func localTemplates(ctx context.Context, read fileReader, tree []string) ([]string, error) {
+func localTemplates(ctx context.Context, read FileReader, tree []string) ([]string, error) {
 	paths := template.Find(tree)
 	files, err := read(ctx, paths)
 	if err != nil {

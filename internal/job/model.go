@@ -30,67 +30,67 @@ type ModelOptions struct {
 	NoCache   bool
 }
 
-// A hired model is one that was asked for, or the reason why there is none.
-type hired struct {
-	meter *llm.Meter
-	// off says that none was wanted; absent, why a wanted one cannot be used.
-	off    bool
-	absent error
-	// leave, if set, is asked before each call, and forbids it with an error.
-	leave func() error
+// A OpenedModel model is one that was asked for, or the reason why there is none.
+type OpenedModel struct {
+	Meter *llm.Meter
+	// Off says that none was wanted; absent, why a wanted one cannot be used.
+	Off         bool
+	Unavailable error
+	// precheck, if set, is asked before each call, and forbids it with an error.
+	precheck func() error
 }
 
-// A leashed model is called only by leave.
-type leashed struct {
+// A guardedModel model is called only by leave.
+type guardedModel struct {
 	llm.Model
-	leave func() error
+	precheck func() error
 }
 
-func (m leashed) Complete(ctx context.Context, request llm.Request) (llm.Response, error) {
-	if err := m.leave(); err != nil {
+func (m guardedModel) Complete(ctx context.Context, request llm.Request) (llm.Response, error) {
+	if err := m.precheck(); err != nil {
 		return llm.Response{}, err
 	}
 	return m.Model.Complete(ctx, request)
 }
 
-func (r *Runner) hire(options ModelOptions, repoKey string) (hired, error) {
+func (r *Loader) hire(options ModelOptions, repoKey string) (OpenedModel, error) {
 	price, err := model.ParsePrice(options.Price)
 	if err != nil {
-		return hired{}, err
+		return OpenedModel{}, err
 	}
 	settings := model.Options{
 		BudgetUSD: options.BudgetUSD, MaxTokens: options.MaxTokens, Price: price,
-		RepoKey: repoKey, NoCache: options.NoCache, Log: r.settings.Log, Sleep: r.sleep,
+		RepoKey: repoKey, NoCache: options.NoCache, Log: r.settings.Log, Sleep: r.Sleep,
 	}
 	if !r.settings.Hosted {
 		settings.Dir = cmp.Or(r.settings.Dir, ".") // A person's command may be a relative path.
 	}
 	meter, err := model.Open(options.Model, settings)
 	if errors.Is(err, model.ErrNoModel) || errors.Is(err, model.ErrNoKey) {
-		return hired{absent: err}, nil
+		return OpenedModel{Unavailable: err}, nil
 	}
-	return hired{meter: meter, off: err == nil && meter == nil}, err
+	return OpenedModel{Meter: meter, Off: err == nil && meter == nil}, err
 }
 
-// model keeps a nil meter from becoming an interface that is not nil.
-func (h hired) model() llm.Model {
+// Client keeps a nil meter from becoming an interface that is not nil.
+func (h OpenedModel) Client() llm.Model {
 	switch {
-	case h.meter == nil:
+	case h.Meter == nil:
 		return nil
-	case h.leave != nil:
-		return leashed{h.meter, h.leave}
+	case h.precheck != nil:
+		return guardedModel{h.Meter, h.precheck}
 	}
-	return h.meter
+	return h.Meter
 }
 
 // usage adds the meter's totals to what a review says of itself.
-func (h hired) usage(usage review.Usage) review.Usage {
-	if h.meter == nil {
+func (h OpenedModel) usage(usage review.Usage) review.Usage {
+	if h.Meter == nil {
 		return usage
 	}
-	spent := h.meter.Spent()
+	spent := h.Meter.Spent()
 	return review.Usage{
-		Model: h.meter.Name(), Calls: spent.Calls, CostUSD: spent.CostUSD, Estimated: spent.Estimated,
+		Model: h.Meter.Name(), Calls: spent.Calls, CostUSD: spent.CostUSD, Estimated: spent.Estimated,
 		InputTokens: spent.Prompt(), CachedTokens: spent.CacheRead, OutputTokens: spent.Output,
 	}
 }

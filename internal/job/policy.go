@@ -17,57 +17,57 @@ import (
 	"pullgate/internal/triage"
 )
 
-// governing is a repository's policy and what it was made from.
-type governing struct {
-	policy  *policy.Policy
-	sources policy.Sources
-	// files are the repository's own, as they were read. They are set even if they do not load.
-	files map[string][]byte
+// RepoPolicy is a repository's policy and what it was made from.
+type RepoPolicy struct {
+	Policy  *policy.Policy
+	Sources policy.Sources
+	// PolicyFiles are the repository's own, as they were read. They are set even if they do not load.
+	PolicyFiles map[string][]byte
 }
 
-// A policyError concerns a whole repository, not one of its pull requests.
-type policyError struct{ error }
+// A PolicyError concerns a whole repository, not one of its pull requests.
+type PolicyError struct{ error }
 
-func (e policyError) Unwrap() error { return e.error }
+func (e PolicyError) Unwrap() error { return e.error }
 
-// loadPolicy never falls back: an unread policy might be the stricter one.
-func (r *Runner) loadPolicy(ctx context.Context, repo pr.Repo, read pr.Fact[map[string][]byte]) (governing, error) {
+// LoadPolicy never falls back: an unread policy might be the stricter one.
+func (r *Loader) LoadPolicy(ctx context.Context, repo pr.Repo, read pr.Fact[map[string][]byte]) (RepoPolicy, error) {
 	files, err := read.Get()
 	if err != nil {
-		return governing{}, policyError{fmt.Errorf("cannot read the policy of %s: %w", repo, err)}
+		return RepoPolicy{}, PolicyError{fmt.Errorf("cannot read the policy of %s: %w", repo, err)}
 	}
 	switch personal, err := r.personalSettings(ctx, repo); {
 	case err == nil:
 		files[policy.PersonalPath] = personal
 	case !errors.Is(err, fs.ErrNotExist):
-		return governing{}, policyError{err}
+		return RepoPolicy{}, PolicyError{err}
 	}
-	rules, err := r.governFiles(files)
-	rules.files = files
+	rules, err := r.PolicyFromFiles(files)
+	rules.PolicyFiles = files
 	return rules, err
 }
 
-// readPolicy loads a repository's policy without a pull request.
-func (r *Runner) readPolicy(ctx context.Context, client forge.Forge, repo pr.Repo) (governing, error) {
-	return r.loadPolicy(ctx, repo, pr.Partial(client.ReadFiles(ctx, repo, "HEAD", policy.Paths())))
+// ReadPolicy loads a repository's policy without a pull request.
+func (r *Loader) ReadPolicy(ctx context.Context, client forge.Forge, repo pr.Repo) (RepoPolicy, error) {
+	return r.LoadPolicy(ctx, repo, pr.Partial(client.ReadFiles(ctx, repo, "HEAD", policy.Paths())))
 }
 
-func (r *Runner) governFiles(files map[string][]byte) (_ governing, err error) {
+func (r *Loader) PolicyFromFiles(files map[string][]byte) (_ RepoPolicy, err error) {
 	sources := policy.Sources{Files: map[string]string{}}
 	for path, data := range files {
 		if sources.Files[path], err = textfile.Decode(data); err != nil {
-			return governing{}, policyError{fmt.Errorf("%s: %w", path, err)}
+			return RepoPolicy{}, PolicyError{fmt.Errorf("%s: %w", path, err)}
 		}
 	}
-	return r.govern(sources)
+	return r.BuildPolicy(sources)
 }
 
 // personalSettings reads the untracked settings of a person's checkout of the repository.
-func (r *Runner) personalSettings(ctx context.Context, repo pr.Repo) ([]byte, error) {
+func (r *Loader) personalSettings(ctx context.Context, repo pr.Repo) ([]byte, error) {
 	if r.settings.Hosted {
 		return nil, fs.ErrNotExist
 	}
-	checkout, err := r.openCheckout(ctx)
+	checkout, err := r.Checkout(ctx)
 	if err != nil {
 		return nil, fs.ErrNotExist
 	}
@@ -75,20 +75,20 @@ func (r *Runner) personalSettings(ctx context.Context, repo pr.Repo) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	if !r.inCheckoutOf(ctx, repo) {
+	if !r.InCheckoutOf(ctx, repo) {
 		return nil, fs.ErrNotExist
 	}
 	return data, nil
 }
 
-// inCheckoutOf reports whether this is a checkout that may be of a repository or of a fork of it.
-func (r *Runner) inCheckoutOf(ctx context.Context, repo pr.Repo) bool {
+// InCheckoutOf reports whether this is a checkout that may be of a repository or of a fork of it.
+func (r *Loader) InCheckoutOf(ctx context.Context, repo pr.Repo) bool {
 	remotes, err := r.remotes(ctx)
 	return err == nil && (len(remotes) == 0 || slices.ContainsFunc(remotes, func(each remote) bool { return strings.EqualFold(each.repo.Name, repo.Name) }))
 }
 
-// govern adds the run's own configuration to a repository's.
-func (r *Runner) govern(sources policy.Sources) (governing, error) {
+// BuildPolicy adds the run's own configuration to a repository's.
+func (r *Loader) BuildPolicy(sources policy.Sources) (RepoPolicy, error) {
 	if r.settings.Defaults != nil {
 		sources.Defaults = r.settings.Defaults
 	}
@@ -98,16 +98,16 @@ func (r *Runner) govern(sources policy.Sources) (governing, error) {
 	if len(r.settings.Presets) > 0 {
 		sources.Presets = r.settings.Presets
 	}
-	loaded, err := LoadPolicy(sources)
+	loaded, err := ParsePolicy(sources)
 	if err != nil {
-		return governing{}, policyError{err}
+		return RepoPolicy{}, PolicyError{err}
 	}
-	return governing{policy: loaded, sources: sources}, nil
+	return RepoPolicy{Policy: loaded, Sources: sources}, nil
 }
 
-// LoadPolicy is [policy.Load], and also refuses a message that names a field which
+// ParsePolicy is [policy.Load], and also refuses a message that names a field which
 // its job lacks. That would otherwise show only when the message is due.
-func LoadPolicy(sources policy.Sources) (*policy.Policy, error) {
+func ParsePolicy(sources policy.Sources) (*policy.Policy, error) {
 	loaded, err := policy.Load(sources)
 	if err != nil || loaded.Check.Messages == (policy.CheckMessages{}) && loaded.Triage.Messages == (policy.TriageMessages{}) {
 		return loaded, err
@@ -125,17 +125,17 @@ func LoadPolicy(sources policy.Sources) (*policy.Policy, error) {
 	return loaded, nil
 }
 
-// A fileReader returns those of the paths that are files at some commit.
-type fileReader func(ctx context.Context, paths []string) (map[string][]byte, error)
+// A FileReader returns those of the paths that are files at some commit.
+type FileReader func(ctx context.Context, paths []string) (map[string][]byte, error)
 
-func (s subject) filesAt(commit string) fileReader {
+func (s LoadedPull) FilesAt(commit string) FileReader {
 	return func(ctx context.Context, paths []string) (map[string][]byte, error) {
-		return s.client.ReadFiles(ctx, s.pull.Repo, commit, paths)
+		return s.Forge.ReadFiles(ctx, s.Snapshot.Repo, commit, paths)
 	}
 }
 
-// firstText returns the text of the first of the paths that exists, or "".
-func firstText(ctx context.Context, read fileReader, paths []string) pr.Fact[string] {
+// FirstText returns the text of the first of the paths that exists, or "".
+func FirstText(ctx context.Context, read FileReader, paths []string) pr.Fact[string] {
 	files, err := read(ctx, paths)
 	if err != nil {
 		return pr.Unknown[string](err)

@@ -43,12 +43,12 @@ func (p Publication) Annotate(rows []ready.Row) {
 
 // GateReady is [Runner.Ready] as a required check judges, with the verdicts to
 // publish. There may be some beside an error: what could not be read is pending.
-func (r *Runner) GateReady(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, Publication, error) {
-	outcomes, todo, err := (&gating[*ready.Result]{
-		runner: r, name: ci.ReadyName, sections: readySections(),
-		stance: func(*policy.Policy) stance { return binding },
-		judge: func(ctx context.Context, read subject) (*ready.Result, error) {
-			ready.AsGate(read.pull, options.Strict || read.policy.Ready.Strict)
+func (r *Loader) GateReady(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, Publication, error) {
+	outcomes, todo, err := (&Gate[*ready.Result]{
+		runner: r, Name: ci.ReadyName, Parts: ReadyParts(),
+		Enforcement: func(*policy.Policy) Enforcement { return Binding },
+		Judge: func(ctx context.Context, read LoadedPull) (*ready.Result, error) {
+			ready.AsGate(read.Snapshot, options.Strict || read.Policy.Ready.Strict)
 			return r.readyOf(ctx, read, selection, options)
 		},
 	}).run(ctx, selection)
@@ -57,36 +57,38 @@ func (r *Runner) GateReady(ctx context.Context, selection Selection, options Rea
 }
 
 // GateCheck is to [Runner.Check] what [Runner.GateReady] is to [Runner.Ready].
-func (r *Runner) GateCheck(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, Publication, error) {
-	outcomes, todo, err := (&gating[*check.Result]{
-		runner: r, name: ci.CheckName, sections: checkSections(),
-		stance: options.stance,
-		judge:  func(ctx context.Context, read subject) (*check.Result, error) { return r.checkOf(ctx, read, options) },
+func (r *Loader) GateCheck(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, Publication, error) {
+	outcomes, todo, err := (&Gate[*check.Result]{
+		runner: r, Name: ci.CheckName, Parts: CheckParts(),
+		Enforcement: options.enforcement,
+		Judge: func(ctx context.Context, read LoadedPull) (*check.Result, error) {
+			return r.checkOf(ctx, read, options)
+		},
 	}).run(ctx, selection)
 	if len(outcomes) == 0 {
 		return nil, todo, err
 	}
-	return outcomes[0].value, todo, cmp.Or(outcomes[0].err, err)
+	return outcomes[0].Value, todo, cmp.Or(outcomes[0].Err, err)
 }
 
-// stance takes an unknown policy for strict, unless the flag says otherwise.
-func (o CheckOptions) stance(config *policy.Policy) stance {
+// enforcement takes an unknown policy for strict, unless the flag says otherwise.
+func (o CheckOptions) enforcement(config *policy.Policy) Enforcement {
 	level := policy.Strict
 	if config != nil {
 		if !config.Check.Enabled {
-			return silent
+			return Disabled
 		}
 		level = config.Check.EnforcementLevel
 	}
 	if cmp.Or(o.Enforcement, level) != policy.Strict {
-		return advisory
+		return Advisory
 	}
-	return binding
+	return Binding
 }
 
 // Publish makes each write, whatever became of those before, and returns those
 // that were made. If GitHub denies the first, it stops with [ErrReadOnly].
-func (r *Runner) Publish(ctx context.Context, todo Publication) (done []plan.Step, err error) {
+func (r *Loader) Publish(ctx context.Context, todo Publication) (done []plan.Step, err error) {
 	var failures []error
 	for _, each := range todo {
 		step, err := r.post(ctx, each)
@@ -107,7 +109,7 @@ func (r *Runner) Publish(ctx context.Context, todo Publication) (done []plan.Ste
 
 // PublishReady judges as the gate, and publishes. A row whose verdict could not
 // be published has both its result and an error.
-func (r *Runner) PublishReady(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, error) {
+func (r *Loader) PublishReady(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, error) {
 	rows, todo, err := r.GateReady(ctx, selection, options)
 	var denied error
 	for _, each := range todo {
@@ -128,7 +130,7 @@ func (r *Runner) PublishReady(ctx context.Context, selection Selection, options 
 }
 
 // PublishCheck judges as the gate, and publishes. If that fails, it returns the result with the error.
-func (r *Runner) PublishCheck(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, error) {
+func (r *Loader) PublishCheck(ctx context.Context, selection Selection, options CheckOptions) (*check.Result, error) {
 	result, todo, err := r.GateCheck(ctx, selection, options)
 	_, failure := r.Publish(ctx, todo)
 	return result, cmp.Or(err, failure)
@@ -136,13 +138,13 @@ func (r *Runner) PublishCheck(ctx context.Context, selection Selection, options 
 
 // PassQueueCommit passes a merge queue's commit for each of the jobs that
 // publishes. Its pull requests were judged before they joined the queue.
-func (r *Runner) PassQueueCommit(ctx context.Context, repo pr.Repo, commit string, jobs []string) error {
+func (r *Loader) PassQueueCommit(ctx context.Context, repo pr.Repo, commit string, jobs []string) error {
 	const summary = "Passes: each pull request was judged before it joined the merge queue."
-	client, err := r.client(repo.Host)
+	client, err := r.Forge(repo.Host)
 	if err != nil {
 		return err
 	}
-	place := site{repo: repo, commit: commit}
+	place := target{repo: repo, commit: commit}
 	place.viewer, _, err = client.Access(ctx, repo)
 	if err != nil {
 		return err
@@ -158,8 +160,8 @@ func (r *Runner) PassQueueCommit(ctx context.Context, repo pr.Repo, commit strin
 }
 
 // PullsAt returns the open pull requests whose head is a commit.
-func (r *Runner) PullsAt(ctx context.Context, repo pr.Repo, commit string) ([]int, error) {
-	client, err := r.client(repo.Host)
+func (r *Loader) PullsAt(ctx context.Context, repo pr.Repo, commit string) ([]int, error) {
+	client, err := r.Forge(repo.Host)
 	if err != nil {
 		return nil, err
 	}

@@ -34,8 +34,8 @@ func OwnRunFromEnv() OwnRun {
 
 // markOwnJob keeps our own job from holding up its own verdict. A job that
 // cannot be told from the others counts like any check.
-func (r *Runner) markOwnJob(ctx context.Context, read subject) {
-	own, pull := r.settings.OwnRun, read.pull
+func (r *Loader) markOwnJob(ctx context.Context, read LoadedPull) {
+	own, pull := r.settings.OwnRun, read.Snapshot
 	checks, _ := pull.Checks.Get()
 	elsewhere := own.Repo != "" && !strings.EqualFold(own.Repo, pull.Repo.String())
 	if own.ID == 0 || elsewhere || !slices.ContainsFunc(checks, func(check pr.Check) bool { return check.App.IsActions() }) {
@@ -44,8 +44,8 @@ func (r *Runner) markOwnJob(ctx context.Context, read subject) {
 	jobs := own.JobsIn(checks)
 	if _, found := own.OwnJob(jobs); !found || !own.InProgressIn(checks) {
 		// The run is on another commit, has several jobs under way, or does not show ours yet.
-		jobs, _ = r.ownJobs.get(pull.Repo, func() ([]pr.Job, error) {
-			listed, err := read.client.Jobs(ctx, pull.Repo, own.ID)
+		jobs, _ = r.ownJobs.Get(pull.Repo, func() ([]pr.Job, error) {
+			listed, err := read.Forge.Jobs(ctx, pull.Repo, own.ID)
 			if err != nil {
 				r.settings.Log.InfoContext(ctx, fmt.Sprintf("cannot tell which job of run %d is our own (%v): give the workflow `actions: read`", own.ID, err))
 			}

@@ -10,32 +10,32 @@ import (
 	"pullgate/internal/pr"
 )
 
-// vetPolicy records what a pull request would do to the policy. If the policy is
+// notePolicyChange records what a pull request would do to the policy. If the policy is
 // broken now, it returns why, unless repairing that is all that the pull request does:
 // a required gate would otherwise lock out its own repair.
-func (r *Runner) vetPolicy(ctx context.Context, read subject) error {
-	files, listErr := read.pull.Files.Get()
+func (r *Loader) notePolicyChange(ctx context.Context, read LoadedPull) error {
+	files, listErr := read.Snapshot.Files.Get()
 	paths := policy.Paths()
 	touched := slices.DeleteFunc(slices.Clone(files), func(file pr.File) bool { return !slices.Contains(paths, file.Path) })
 	untouched := listErr == nil && len(touched) == 0
 	onlyPolicy := listErr == nil && len(touched) == len(files)
-	if untouched || read.broken != nil && !onlyPolicy {
-		return read.broken
+	if untouched || read.PolicyErr != nil && !onlyPolicy {
+		return read.PolicyErr
 	}
-	atHead, err := read.filesAt(read.pull.Head.SHA)(ctx, paths)
+	atHead, err := read.FilesAt(read.Snapshot.Head.SHA)(ctx, paths)
 	if err != nil {
-		read.pull.PolicyChange = pr.Unknown[pr.PolicyChange](fmt.Errorf("the policy at the head cannot be read: %w", err))
-		return read.broken
+		read.Snapshot.PolicyChange = pr.Unknown[pr.PolicyChange](fmt.Errorf("the policy at the head cannot be read: %w", err))
+		return read.PolicyErr
 	}
-	proposed := mergedFiles(read.files, atHead, touched, listErr == nil)
-	if read.broken == nil && maps.EqualFunc(proposed, read.files, slices.Equal) {
+	proposed := mergedFiles(read.PolicyFiles, atHead, touched, listErr == nil)
+	if read.PolicyErr == nil && maps.EqualFunc(proposed, read.PolicyFiles, slices.Equal) {
 		return nil
 	}
-	change := pr.PolicyChange{Repairs: read.broken != nil}
-	if _, err := r.governFiles(proposed); err != nil {
+	change := pr.PolicyChange{Repairs: read.PolicyErr != nil}
+	if _, err := r.PolicyFromFiles(proposed); err != nil {
 		change = pr.PolicyChange{Fault: err.Error()}
 	}
-	read.pull.PolicyChange = pr.Known(change)
+	read.Snapshot.PolicyChange = pr.Known(change)
 	return nil
 }
 

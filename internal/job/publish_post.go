@@ -11,8 +11,8 @@ import (
 	"pullgate/internal/rules/gate"
 )
 
-// A site is a commit to report on, as far as it was read.
-type site struct {
+// A target is a commit to report on, as far as it was read.
+type target struct {
 	repo           pr.Repo
 	commit, branch string
 	viewer         pr.Actor
@@ -26,10 +26,10 @@ type posting struct {
 }
 
 // propose returns the writes that report a verdict: none if it already stands.
-func (r *Runner) propose(ctx context.Context, client forge.Forge, place site, name string, verdict gate.Result) (todo Publication) {
+func (r *Loader) propose(ctx context.Context, client forge.Forge, place target, name string, verdict gate.Result) (todo Publication) {
 	add := func(wanted posting) {
 		var needed bool
-		if wanted.step, needed = gate.Change(place.standing(ctx, client, wanted.step), wanted.step); needed {
+		if wanted.step, needed = gate.Change(place.published(ctx, client, wanted.step), wanted.step); needed {
 			todo = append(todo, wanted)
 		}
 	}
@@ -48,10 +48,10 @@ func (r *Runner) propose(ctx context.Context, client forge.Forge, place site, na
 	return todo
 }
 
-// standing returns our own result that a write would replace. Another account's
+// published returns our own result that a write would replace. Another account's
 // is not ours, since a branch rule may pin the source. Where it cannot be read
 // there is none: a verdict written twice is better than a stale one.
-func (s site) standing(ctx context.Context, client forge.Forge, step plan.Status) plan.Status {
+func (s target) published(ctx context.Context, client forge.Forge, step plan.Status) plan.Status {
 	var standing plan.Status
 	var by pr.Actor
 	statuses, err := s.reported.Get()
@@ -69,15 +69,15 @@ func (s site) standing(ctx context.Context, client forge.Forge, step plan.Status
 
 // post makes one write and returns it. It need not read the head again: a result
 // is set on a commit, and stays true of it. An App without the right to check runs sets a status.
-func (r *Runner) post(ctx context.Context, todo posting) (plan.Step, error) {
+func (r *Loader) post(ctx context.Context, todo posting) (plan.Step, error) {
 	step := todo.step
-	client, err := r.client(step.Repo.Host)
+	client, err := r.Forge(step.Repo.Host)
 	if err != nil {
 		return nil, err
 	}
 	if _, err = client.Apply(ctx, step); forge.Denied(err) && step.App != "" {
-		place := site{viewer: pr.Actor{Login: step.App, Bot: true}}
-		if step = todo.fallback; step.Says(place.standing(ctx, client, step)) {
+		place := target{viewer: pr.Actor{Login: step.App, Bot: true}}
+		if step = todo.fallback; step.Equal(place.published(ctx, client, step)) {
 			return nil, nil
 		}
 		_, err = client.Apply(ctx, step)

@@ -29,10 +29,10 @@ func gateOn(t *testing.T, token string, world fake.World) *gateRig {
 	return &gateRig{Server: fake.Start(t, world), t: t, token: token}
 }
 
-func (g *gateRig) runner() *Runner {
+func (g *gateRig) runner() *Loader {
 	runner, _ := runnerOn(g.t, g.Server)
 	g.t.Setenv("GH_TOKEN", g.token)
-	runner.settings.OwnRun, runner.now = g.own, func() time.Time { return time.Now().Add(g.later) }
+	runner.settings.OwnRun, runner.Now = g.own, func() time.Time { return time.Now().Add(g.later) }
 	return runner
 }
 

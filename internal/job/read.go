@@ -16,62 +16,62 @@ import (
 	"pullgate/internal/pr"
 )
 
-// parallelBatches stays far below GitHub's limit of 100 concurrent requests.
-const parallelBatches = 10
+// Parallel stays far below GitHub's limit of 100 concurrent requests.
+const Parallel = 10
 
-// A subject is a pull request that was read, with the policy that governs it.
-type subject struct {
-	governing
-	pull   *pr.Snapshot
-	client forge.Forge
-	// broken is why the repository's policy does not load. The policy is then the defaults.
-	broken error
+// A LoadedPull is a pull request that was read, with the policy that governs it.
+type LoadedPull struct {
+	RepoPolicy
+	Snapshot *pr.Snapshot
+	Forge    forge.Forge
+	// PolicyErr is why the repository's policy does not load. The policy is then the defaults.
+	PolicyErr error
 }
 
-// An outcome is what a job made of one target.
-type outcome[Value any] struct {
+// An Outcome is what a job made of one target.
+type Outcome[Value any] struct {
 	pr.Selector
-	value Value
-	err   error
+	Value Value
+	Err   error
 }
 
-// A sweep reads a selection in batches, side by side. Each snapshot goes to
+// A batchReader reads a selection in batches, side by side. Each snapshot goes to
 // work and is then dropped, so memory holds results and not snapshots.
-type sweep[Value any] struct {
-	runner   *Runner
-	sections []forge.Part
-	work     func(context.Context, subject) (Value, error)
-	// despiteBroken gives work the pull requests of a repository whose policy does not load.
-	despiteBroken bool
-	policies      memo[pr.Repo, governing]
+type batchReader[Value any] struct {
+	runner *Loader
+	parts  []forge.Part
+	work   func(context.Context, LoadedPull) (Value, error)
+	// allowBrokenPolicy gives work the pull requests of a repository whose policy does not load.
+	allowBrokenPolicy bool
+	policies          Memo[pr.Repo, RepoPolicy]
 
 	mutex       sync.Mutex
 	done, total int
 }
 
-// readEach runs work on each selected pull request, and returns the outcomes in
+// Each runs work on each selected pull request, and returns the outcomes in
 // the selection's order. With an error, the list of pull requests was cut short.
-func readEach[Value any](ctx context.Context, r *Runner, selection Selection, sections []forge.Part, work func(context.Context, subject) (Value, error)) ([]*outcome[Value], error) {
-	return (&sweep[Value]{runner: r, sections: sections, work: work}).run(ctx, selection)
+func Each[Value any](ctx context.Context, r *Loader, selection Selection, parts []forge.Part, work func(context.Context, LoadedPull) (Value, error)) ([]*Outcome[Value], error) {
+	return (&batchReader[Value]{runner: r, parts: parts, work: work}).run(ctx, selection)
 }
 
-func (s *sweep[Value]) run(ctx context.Context, selection Selection) ([]*outcome[Value], error) {
+func (s *batchReader[Value]) run(ctx context.Context, selection Selection) ([]*Outcome[Value], error) {
 	var group errgroup.Group
-	group.SetLimit(parallelBatches)
-	var outcomes []*outcome[Value]
+	group.SetLimit(Parallel)
+	var outcomes []*Outcome[Value]
 	var listErr error
 	seen := map[string]bool{}
 	for page, err := range s.runner.targets(ctx, selection) {
 		listErr = err
 		s.advance(0, page.total)
-		byRepo := map[pr.Repo][]*outcome[Value]{}
+		byRepo := map[pr.Repo][]*Outcome[Value]{}
 		for _, each := range page.targets {
 			key := strings.ToLower(fmt.Sprintf("%s#%d %v", each.Repo.Qualified(), each.Number, each.err))
 			if seen[key] {
 				continue
 			}
 			seen[key] = true
-			outcomes = append(outcomes, &outcome[Value]{Selector: each.Selector, err: each.err})
+			outcomes = append(outcomes, &Outcome[Value]{Selector: each.Selector, Err: each.err})
 			if each.err == nil {
 				byRepo[each.Repo] = append(byRepo[each.Repo], outcomes[len(outcomes)-1])
 			}
@@ -91,22 +91,22 @@ func (s *sweep[Value]) run(ctx context.Context, selection Selection) ([]*outcome
 	return outcomes, listErr
 }
 
-// readOne runs work on a single pull request.
-func readOne[Value any](ctx context.Context, r *Runner, selection Selection, sections []forge.Part, work func(context.Context, subject) (Value, error)) (Value, error) {
-	outcomes, err := readEach(ctx, r, selection, sections, work)
+// One runs work on a single pull request.
+func One[Value any](ctx context.Context, r *Loader, selection Selection, parts []forge.Part, work func(context.Context, LoadedPull) (Value, error)) (Value, error) {
+	outcomes, err := Each(ctx, r, selection, parts, work)
 	if err != nil {
 		var none Value
 		return none, err
 	}
-	return outcomes[0].value, outcomes[0].err
+	return outcomes[0].Value, outcomes[0].Err
 }
 
-func (s *sweep[Value]) read(ctx context.Context, repo pr.Repo, batch []*outcome[Value]) {
+func (s *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Outcome[Value]) {
 	defer s.advance(len(batch), 0)
-	client, err := s.runner.client(repo.Host)
+	client, err := s.runner.Forge(repo.Host)
 	if err != nil {
 		for _, each := range batch {
-			each.err = err
+			each.Err = err
 		}
 		return
 	}
@@ -114,7 +114,7 @@ func (s *sweep[Value]) read(ctx context.Context, repo pr.Repo, batch []*outcome[
 	for i, each := range batch {
 		numbers[i] = each.Number
 	}
-	want := forge.Want{Parts: s.sections}
+	want := forge.Want{Parts: s.parts}
 	if !s.policies.has(repo) {
 		want.Files = policy.Paths()
 	}
@@ -124,36 +124,36 @@ func (s *sweep[Value]) read(ctx context.Context, repo pr.Repo, batch []*outcome[
 	for i, each := range batch {
 		pull := read.Pulls[i].Pull
 		if err := read.Pulls[i].Err; err != nil {
-			each.err = fmt.Errorf("cannot read %s#%d: %w", repo, each.Number, err)
+			each.Err = fmt.Errorf("cannot read %s#%d: %w", repo, each.Number, err)
 			continue
 		}
-		found := subject{pull: pull, client: client}
-		if each.err = s.govern(ctx, &found, repo, read.Files); each.err != nil {
+		found := LoadedPull{Snapshot: pull, Forge: client}
+		if each.Err = s.attachPolicy(ctx, &found, repo, read.Files); each.Err != nil {
 			continue
 		}
 		if seen := s.runner.settings.Seen; seen != nil {
-			seen(pull, found.policy)
+			seen(pull, found.Policy)
 		}
 		working.Go(func() {
 			s.runner.markOwnJob(ctx, found)
-			each.value, each.err = s.work(ctx, found)
+			each.Value, each.Err = s.work(ctx, found)
 		})
 	}
 	working.Wait()
 }
 
-// govern gives a subject its repository's policy.
-func (s *sweep[Value]) govern(ctx context.Context, read *subject, repo pr.Repo, files pr.Fact[map[string][]byte]) (err error) {
-	read.governing, err = s.policies.get(repo, func() (governing, error) { return s.runner.loadPolicy(ctx, repo, files) })
-	if err == nil || !s.despiteBroken || read.files == nil {
+// attachPolicy gives a subject its repository's policy.
+func (s *batchReader[Value]) attachPolicy(ctx context.Context, read *LoadedPull, repo pr.Repo, files pr.Fact[map[string][]byte]) (err error) {
+	read.RepoPolicy, err = s.policies.Get(repo, func() (RepoPolicy, error) { return s.runner.LoadPolicy(ctx, repo, files) })
+	if err == nil || !s.allowBrokenPolicy || read.PolicyFiles == nil {
 		return err
 	}
-	defaults, defaultsErr := s.runner.govern(policy.Sources{})
-	read.policy, read.sources, read.broken = defaults.policy, defaults.sources, err
+	defaults, defaultsErr := s.runner.BuildPolicy(policy.Sources{})
+	read.Policy, read.Sources, read.PolicyErr = defaults.Policy, defaults.Sources, err
 	return defaultsErr
 }
 
-func (s *sweep[Value]) advance(done, total int) {
+func (s *batchReader[Value]) advance(done, total int) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.done, s.total = s.done+done, max(s.total, total)
@@ -165,8 +165,8 @@ func (s *sweep[Value]) advance(done, total int) {
 // errEnded is a pull request that is merged or closed.
 var errEnded = errors.New("already")
 
-// requireOpen refuses a pull request that there is nothing left to decide about.
-func requireOpen(pull *pr.Snapshot) error {
+// RequireOpen refuses a pull request that there is nothing left to decide about.
+func RequireOpen(pull *pr.Snapshot) error {
 	if pull.State == pr.Open {
 		return nil
 	}

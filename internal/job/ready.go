@@ -22,7 +22,7 @@ type ReadyOptions struct {
 	Strict bool
 }
 
-func readySections() []forge.Part {
+func ReadyParts() []forge.Part {
 	return []forge.Part{
 		forge.Viewer, forge.Permission, forge.MergeOptions, forge.HeadRepo, forge.Draft, forge.Updated, forge.Files,
 		forge.Mergeability, forge.Queue, forge.Behind, forge.Rulesets, forge.Protection, forge.Checks, forge.Suites,
@@ -33,52 +33,52 @@ func readySections() []forge.Part {
 // Ready judges the selected pull requests, in the selection's order. Of several,
 // one that cannot be judged is a row with an error; rows beside an error are a
 // list that was cut short.
-func (r *Runner) Ready(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, error) {
-	outcomes, err := readEach(ctx, r, selection, readySections(), func(ctx context.Context, read subject) (*ready.Result, error) {
+func (r *Loader) Ready(ctx context.Context, selection Selection, options ReadyOptions) ([]ready.Row, error) {
+	outcomes, err := Each(ctx, r, selection, ReadyParts(), func(ctx context.Context, read LoadedPull) (*ready.Result, error) {
 		return r.readyOf(ctx, read, selection, options)
 	})
 	return rowsOf(selection, outcomes, err)
 }
 
-func (r *Runner) readyOf(ctx context.Context, read subject, selection Selection, options ReadyOptions) (*ready.Result, error) {
-	if err := requireOpen(read.pull); err != nil {
+func (r *Loader) readyOf(ctx context.Context, read LoadedPull, selection Selection, options ReadyOptions) (*ready.Result, error) {
+	if err := RequireOpen(read.Snapshot); err != nil {
 		return nil, err
 	}
 	r.completeForReady(ctx, read)
 	if !selection.Several() {
-		r.noteUnpushed(ctx, read.pull)
+		r.noteUnpushed(ctx, read.Snapshot)
 	}
-	return judgeReady(read.pull, read.policy, r.now(), options), nil
+	return JudgeReady(read.Snapshot, read.Policy, r.Now(), options), nil
 }
 
-func rowsOf(selection Selection, outcomes []*outcome[*ready.Result], err error) ([]ready.Row, error) {
-	if err := cmp.Or(sharedFailure(outcomes), soleFailure(selection, outcomes)); err != nil {
+func rowsOf(selection Selection, outcomes []*Outcome[*ready.Result], err error) ([]ready.Row, error) {
+	if err := cmp.Or(SharedFailure(outcomes), SoleFailure(selection, outcomes)); err != nil {
 		return nil, err
 	}
 	var rows []ready.Row
 	for _, each := range outcomes {
-		rows = append(rows, ready.Row{Pull: each.Selector, Result: each.value, Err: each.err})
+		rows = append(rows, ready.Row{Pull: each.Selector, Result: each.Value, Err: each.Err})
 	}
 	return rows, err
 }
 
-func judgeReady(pull *pr.Snapshot, config *policy.Policy, now time.Time, options ReadyOptions) *ready.Result {
+func JudgeReady(pull *pr.Snapshot, config *policy.Policy, now time.Time, options ReadyOptions) *ready.Result {
 	effective := *config
 	effective.Ready.Strict = config.Ready.Strict || options.Strict
 	return ready.Judge(pull, &effective, unmetRequirements(pull, config), now)
 }
 
 // completeForReady is the second round: the reads that depend on the first.
-func (r *Runner) completeForReady(ctx context.Context, read subject) {
-	pull, config := read.pull, read.policy.Ready
+func (r *Loader) completeForReady(ctx context.Context, read LoadedPull) {
+	pull, config := read.Snapshot, read.Policy.Ready
 	if config.Security.CodeScanning && config.Signals["security"] != policy.Off {
-		pull.Alerts = read.client.Alerts(ctx, pull.Repo, pull.Number)
+		pull.Alerts = read.Forge.Alerts(ctx, pull.Repo, pull.Number)
 	}
 	if config.Check || !pull.Closes.IsZero() {
 		read.addRequirements(ctx)
 	}
 	if ready.NeedsCodeOwners(pull) {
-		pull.CodeOwners = firstText(ctx, read.filesAt(pull.BaseCommit()), owners.Paths())
+		pull.CodeOwners = FirstText(ctx, read.FilesAt(pull.BaseCommit()), owners.Paths())
 	}
 	if merge, _ := pull.Mergeability.Get(); merge.Conflicting || merge.State == pr.MergeDirty {
 		pull.Conflicts = pr.Partial(r.conflicts(ctx, pull))
@@ -86,9 +86,9 @@ func (r *Runner) completeForReady(ctx context.Context, read subject) {
 }
 
 // conflicts needs a checkout, because no API names the conflicting files.
-func (r *Runner) conflicts(ctx context.Context, pull *pr.Snapshot) (files []string, err error) {
+func (r *Loader) conflicts(ctx context.Context, pull *pr.Snapshot) (files []string, err error) {
 	errNoCommits := errors.New("that needs a checkout with both commits")
-	checkout, err := r.openCheckout(ctx)
+	checkout, err := r.Checkout(ctx)
 	if err != nil {
 		return nil, errNoCommits
 	}
@@ -110,8 +110,8 @@ func (r *Runner) conflicts(ctx context.Context, pull *pr.Snapshot) (files []stri
 	return nil, errNoCommits
 }
 
-func (r *Runner) noteUnpushed(ctx context.Context, pull *pr.Snapshot) {
-	checkout, err := r.openCheckout(ctx)
+func (r *Loader) noteUnpushed(ctx context.Context, pull *pr.Snapshot) {
+	checkout, err := r.Checkout(ctx)
 	if err != nil {
 		return
 	}

@@ -12,15 +12,15 @@ import (
 )
 
 // runnerOn returns a runner whose clock moves only while it sleeps, and its sleeps.
-func runnerOn(t *testing.T, server *fake.Server) (*Runner, *[]time.Duration) {
+func runnerOn(t *testing.T, server *fake.Server) (*Loader, *[]time.Duration) {
 	for _, variable := range append(server.Env(fake.TokenWrite), "GH_HOST=github.com", "GH_CONFIG_DIR="+t.TempDir()) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	runner, now := NewRunner(Settings{Dir: t.TempDir(), Repo: fake.DefaultRepo}), time.Now()
+	runner, now := NewLoader(Settings{Dir: t.TempDir(), Repo: fake.DefaultRepo}), time.Now()
 	var sleeps []time.Duration
-	runner.now = func() time.Time { return now }
-	runner.sleep = func(_ context.Context, pause time.Duration) error {
+	runner.Now = func() time.Time { return now }
+	runner.Sleep = func(_ context.Context, pause time.Duration) error {
 		sleeps, now = append(sleeps, pause), now.Add(pause)
 		return nil
 	}

@@ -10,36 +10,36 @@ import (
 )
 
 // Replay rehearses the policy on the latest merged pull requests. It writes nothing.
-func (r *Runner) Replay(ctx context.Context, last int) (*triage.ReplayReport, error) {
-	repo, selection, err := r.recent(ctx, last, pr.Merged)
-	rehearsal := &triage.ReplayReport{Schema: triage.Schema, Repo: repo.String(), Pulls: []triage.ReplayedPull{}}
-	if err != nil || len(selection.resolved) == 0 {
-		return rehearsal, err
+func (r *Loader) Replay(ctx context.Context, last int) (*triage.ReplayReport, error) {
+	repo, selection, err := r.Recent(ctx, last, pr.Merged)
+	report := &triage.ReplayReport{Schema: triage.Schema, Repo: repo.String(), Pulls: []triage.ReplayedPull{}}
+	if err != nil || len(selection.Resolved) == 0 {
+		return report, err
 	}
 	// Without the base's tip, a component counts as new if it was when it was merged.
-	sections := append(requirementSections(), forge.Files)
-	outcomes, err := readEach(ctx, r, selection, sections, func(ctx context.Context, read subject) (triage.ReplayedPull, error) {
-		facts := triage.Facts{Pull: read.pull}
-		if triage.ScreenEnabled(read.policy.Triage.Screen) {
-			facts.Patches, facts.Screened = (&gatherer{subject: read}).changes(ctx)
+	parts := append(RequirementParts(), forge.Files)
+	outcomes, err := Each(ctx, r, selection, parts, func(ctx context.Context, read LoadedPull) (triage.ReplayedPull, error) {
+		facts := triage.Facts{Pull: read.Snapshot}
+		if triage.ScreenEnabled(read.Policy.Triage.Screen) {
+			facts.Patches, facts.Screened = (&factReader{LoadedPull: read}).changes(ctx)
 		}
-		return triage.Replay(facts, read.policy), nil
+		return triage.Replay(facts, read.Policy), nil
 	})
-	if shared := sharedFailure(outcomes); shared != nil {
+	if shared := SharedFailure(outcomes); shared != nil {
 		return nil, shared
 	}
 	for _, each := range outcomes {
-		if each.err != nil {
-			each.value = triage.ReplayedPull{Number: each.Number, Outcome: triage.UnknownOutcome, Evidence: []triage.Evidence{{Check: "read", Status: triage.Unread, Text: each.err.Error(), Items: []string{}}}}
+		if each.Err != nil {
+			each.Value = triage.ReplayedPull{Number: each.Number, Outcome: triage.UnknownOutcome, Evidence: []triage.Evidence{{Check: "read", Status: triage.Unread, Text: each.Err.Error(), Items: []string{}}}}
 		}
-		rehearsal.Pulls = append(rehearsal.Pulls, each.value)
+		report.Pulls = append(report.Pulls, each.Value)
 	}
-	return rehearsal, err
+	return report, err
 }
 
-// recent selects the default repository's latest pull requests in some states.
-func (r *Runner) recent(ctx context.Context, most int, states ...pr.State) (pr.Repo, Selection, error) {
-	repo, client, err := r.repoClient(ctx)
+// Recent selects the default repository's latest pull requests in some states.
+func (r *Loader) Recent(ctx context.Context, most int, states ...pr.State) (pr.Repo, Selection, error) {
+	repo, client, err := r.RepoForge(ctx)
 	if err != nil {
 		return repo, Selection{}, err
 	}
@@ -49,7 +49,7 @@ func (r *Runner) recent(ctx context.Context, most int, states ...pr.State) (pr.R
 	}
 	var selection Selection
 	for _, pull := range pulls[:min(len(pulls), most)] {
-		selection.resolved = append(selection.resolved, pr.Selector{Repo: repo, Number: pull.Number})
+		selection.Resolved = append(selection.Resolved, pr.Selector{Repo: repo, Number: pull.Number})
 	}
 	return repo, selection, nil
 }

@@ -20,11 +20,11 @@ import (
 
 // This file turns what a user typed into a repository and a number, as gh does.
 
-// ErrNoPull means that a branch has no pull request.
-var ErrNoPull = errors.New("no pull request")
+// ErrNoBranchPull means that a branch has no pull request.
+var ErrNoBranchPull = errors.New("no pull request")
 
 // resolve completes a selector. With an error it holds what was found out.
-func (r *Runner) resolve(ctx context.Context, selector pr.Selector) (pr.Selector, error) {
+func (r *Loader) resolve(ctx context.Context, selector pr.Selector) (pr.Selector, error) {
 	var err error
 	if selector.Repo.Name == "" {
 		if selector.Repo, err = r.defaultRepo(ctx); err != nil {
@@ -35,7 +35,7 @@ func (r *Runner) resolve(ctx context.Context, selector pr.Selector) (pr.Selector
 	switch {
 	case selector.Number > 0:
 	case selector.Branch == "":
-		selector.Number, err = r.currentPull(ctx, selector.Repo)
+		selector.Number, err = r.CurrentPull(ctx, selector.Repo)
 	default:
 		selector.Number, err = r.namedPull(ctx, selector.Repo, selector.Branch)
 	}
@@ -43,7 +43,7 @@ func (r *Runner) resolve(ctx context.Context, selector pr.Selector) (pr.Selector
 }
 
 // defaultRepo is the one that was given, or else the checkout's.
-func (r *Runner) defaultRepo(ctx context.Context) (pr.Repo, error) {
+func (r *Loader) defaultRepo(ctx context.Context) (pr.Repo, error) {
 	if r.settings.Repo != "" {
 		repo, err := pr.ParseRepo(r.settings.Repo)
 		repo.Host = cmp.Or(repo.Host, forges.DefaultHost())
@@ -69,9 +69,9 @@ type remote struct {
 }
 
 // remotes lists the checkout's GitHub remotes, the likeliest base repository first.
-func (r *Runner) remotes(ctx context.Context) ([]remote, error) {
-	return r.knownRemotes.get(r.settings.Dir, func() ([]remote, error) {
-		checkout, err := r.openCheckout(ctx)
+func (r *Loader) remotes(ctx context.Context) ([]remote, error) {
+	return r.knownRemotes.Get(r.settings.Dir, func() ([]remote, error) {
+		checkout, err := r.Checkout(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -105,9 +105,9 @@ func remoteRepo(address string) (pr.Repo, bool) {
 	return repo, forges.Knows(repo.Host)
 }
 
-// currentPull finds the pull request of the branch that is checked out.
-func (r *Runner) currentPull(ctx context.Context, repo pr.Repo) (int, error) {
-	checkout, err := r.openCheckout(ctx)
+// CurrentPull finds the pull request of the branch that is checked out.
+func (r *Loader) CurrentPull(ctx context.Context, repo pr.Repo) (int, error) {
+	checkout, err := r.Checkout(ctx)
 	var branch git.Branch
 	if err == nil {
 		branch, err = checkout.CurrentBranch(ctx)
@@ -136,14 +136,14 @@ func (r *Runner) currentPull(ctx context.Context, repo pr.Repo) (int, error) {
 	}
 	number, err := r.branchPull(ctx, repo, branch.Name, owners, false)
 	// gh prefixes the local name when a fork's branch clashes with one here.
-	if upstream := strings.TrimPrefix(branch.Upstream, "refs/heads/"); errors.Is(err, ErrNoPull) && !strings.EqualFold(owners[0], repo.Owner) && strings.HasSuffix(branch.Name, "/"+upstream) {
+	if upstream := strings.TrimPrefix(branch.Upstream, "refs/heads/"); errors.Is(err, ErrNoBranchPull) && !strings.EqualFold(owners[0], repo.Owner) && strings.HasSuffix(branch.Name, "/"+upstream) {
 		return r.branchPull(ctx, repo, upstream, owners[:1], false)
 	}
 	return number, err
 }
 
 // namedPull finds the pull request of "branch" or "owner:branch".
-func (r *Runner) namedPull(ctx context.Context, repo pr.Repo, name string) (int, error) {
+func (r *Loader) namedPull(ctx context.Context, repo pr.Repo, name string) (int, error) {
 	if owner, branch, ok := strings.Cut(name, ":"); ok {
 		return r.branchPull(ctx, repo, branch, []string{owner}, false)
 	}
@@ -151,8 +151,8 @@ func (r *Runner) namedPull(ctx context.Context, repo pr.Repo, name string) (int,
 }
 
 // branchPull prefers an open pull request, and then the owners in their order.
-func (r *Runner) branchPull(ctx context.Context, repo pr.Repo, branch string, owners []string, anyOwner bool) (int, error) {
-	client, err := r.client(repo.Host)
+func (r *Loader) branchPull(ctx context.Context, repo pr.Repo, branch string, owners []string, anyOwner bool) (int, error) {
+	client, err := r.Forge(repo.Host)
 	if err != nil {
 		return 0, err
 	}
@@ -172,7 +172,7 @@ func (r *Runner) branchPull(ctx context.Context, repo pr.Repo, branch string, ow
 			return matches[0].Number, nil
 		}
 	}
-	return 0, fmt.Errorf("%w for branch %s in %s", ErrNoPull, render.Line(branch), repo)
+	return 0, fmt.Errorf("%w for branch %s in %s", ErrNoBranchPull, render.Line(branch), repo)
 }
 
 // ownedFirst returns the pull requests of the first owner who has any.

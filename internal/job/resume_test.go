@@ -22,8 +22,8 @@ import (
 	"pullgate/internal/triage"
 )
 
-// An errand is a job on pull request 1, which differs from a sound contribution in one way.
-type errand struct {
+// An scenario is a job on pull request 1, which differs from a sound contribution in one way.
+type scenario struct {
 	// preset is ghe for check, and n8n for triage.
 	preset  string
 	change  func(*fake.Pull)
@@ -32,13 +32,13 @@ type errand struct {
 	steps string
 }
 
-func errands() map[string]errand {
+func scenarios() map[string]scenario {
 	const noTicketForIssue = "An empty cart no longer crashes the checkout page.\n\nFixes #4"
 	unsigned := func(pull *fake.Pull) { pull.Labels = pull.Labels[1:] }
-	return map[string]errand{
+	return map[string]scenario{
 		"check": {preset: "ghe", steps: "file comment comment"},
 		"check again": {preset: "ghe", steps: "file edit comment", change: func(pull *fake.Pull) {
-			pull.Comments = []fake.Comment{{Author: "maya", Body: plan.Sign("Earlier.", plan.Marker{Job: "check"})}}
+			pull.Comments = []fake.Comment{{Author: "maya", Body: plan.WithMarker("Earlier.", plan.Marker{Job: "check"})}}
 		}},
 		"retitle": {preset: "n8n", steps: "label retitle ticket-move comment label", change: func(pull *fake.Pull) {
 			pull.Title, pull.Body = "fix: handle empty carts.", noTicketForIssue
@@ -60,16 +60,16 @@ func errands() map[string]errand {
 	}
 }
 
-// An office is the GitHub, the Linear and the folder that an errand changes.
-type office struct {
-	errand
+// An services is the GitHub, the Linear and the folder that an errand changes.
+type services struct {
+	scenario
 	t      *testing.T
 	github *fake.Server
 	linear *fakelinear.Server
 	dir    string
 }
 
-func openOffice(t *testing.T, task errand) *office {
+func startServices(t *testing.T, task scenario) *services {
 	pull := &fake.Pull{
 		Number: 1, Title: "fix: Handle empty carts", Body: "An empty cart no longer crashes the checkout page.\n\nFixes #3",
 		Labels:   []string{"cla-signed", "triage:pending", "triage:urgent", "community", "status:pending-assignment"},
@@ -80,7 +80,7 @@ func openOffice(t *testing.T, task errand) *office {
 	}
 	world := fake.With(pull, &fake.Pull{Number: 2, Body: "Fixes #5"})
 	world.Issues = []*fake.Issue{{Number: 3, Labels: []string{"phase:review"}, Comments: []fake.Comment{{Body: "VERDICT: PASS"}}}, {Number: 4}, {Number: 5}}
-	o := &office{errand: task, t: t, github: fake.Start(t, world), dir: t.TempDir()}
+	o := &services{scenario: task, t: t, github: fake.Start(t, world), dir: t.TempDir()}
 	o.linear = fakelinear.Start(t, fakelinear.World{Tickets: []*fakelinear.Ticket{
 		{Identifier: "GHC-1"}, {Identifier: "GHC-2", State: "Todo", Description: "https://github.com/acme/shop/issues/3"},
 	}})
@@ -92,10 +92,10 @@ func openOffice(t *testing.T, task errand) *office {
 }
 
 // plan starts a new run, as `--yes --allow-close` would, and stops short of writing.
-func (o *office) plan() (*Runner, plan.Plan) {
+func (o *services) plan() (*Loader, plan.Plan) {
 	o.t.Helper()
-	runner := NewRunner(Settings{Dir: o.dir, Repo: fake.DefaultRepo, Presets: []string{o.preset}})
-	runner.sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
+	runner := NewLoader(Settings{Dir: o.dir, Repo: fake.DefaultRepo, Presets: []string{o.preset}})
+	runner.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
 	selection := Selection{Names: []string{"1"}}
 	if o.preset == "ghe" {
 		result, err := runner.Check(o.t.Context(), selection, CheckOptions{})
@@ -117,7 +117,7 @@ func (o *office) plan() (*Runner, plan.Plan) {
 	return runner, result.Plan
 }
 
-func (o *office) run() plan.Plan {
+func (o *services) run() plan.Plan {
 	o.t.Helper()
 	runner, todo := o.plan()
 	if err := runner.Apply(o.t.Context(), todo); err != nil {
@@ -127,7 +127,7 @@ func (o *office) run() plan.Plan {
 }
 
 // state describes all that a write can change.
-func (o *office) state() (lines []string) {
+func (o *services) state() (lines []string) {
 	note := func(values ...any) { lines = append(lines, fmt.Sprintln(values...)) }
 	o.github.View(func(world *fake.World) {
 		pull := world.Pull(1)
@@ -151,7 +151,7 @@ func (o *office) state() (lines []string) {
 
 // onWrites calls a function before and after each write to either service, with
 // its number from 1. A status replaces the reply, and lostReply drops it.
-func (o *office) onWrites(hook func(number int, after bool) (status int)) {
+func (o *services) onWrites(hook func(number int, after bool) (status int)) {
 	var mutex sync.Mutex
 	count := 0
 	ask := func(isWrite, after bool) int {
@@ -184,7 +184,7 @@ func (o *office) onWrites(hook func(number int, after bool) (status int)) {
 
 const lostReply = -1
 
-func (o *office) wantOneStateLabel() {
+func (o *services) wantOneStateLabel() {
 	states := []string{"triage:pending", "triage:in-progress", "triage:complete", "triage:needs-info", "triage:tests-needed"}
 	labels := o.github.Pull(1).Labels
 	if count(labels, func(name string) bool { return slices.Contains(states, name) }) != 1 || !slices.Contains(labels, "triage:urgent") {
@@ -195,9 +195,9 @@ func (o *office) wantOneStateLabel() {
 // A run dies at each write in turn, before and after it takes effect. Two more
 // go on through a failure of every write. The seed chooses the kind of failure.
 func TestAnyFailedWriteEndsAsACleanRunDoes(t *testing.T) {
-	for name, task := range errands() {
+	for name, task := range scenarios() {
 		t.Run(name, func(t *testing.T) {
-			clean, writes := openOffice(t, task), 0
+			clean, writes := startServices(t, task), 0
 			clean.onWrites(func(number int, _ bool) int { writes = number; return 0 })
 			var kinds []string
 			for _, step := range clean.run().Steps {
@@ -214,7 +214,7 @@ func TestAnyFailedWriteEndsAsACleanRunDoes(t *testing.T) {
 				status := []int{lostReply, http.StatusInternalServerError, http.StatusBadGateway}[random.IntN(3)]
 				failing := fault{diesAt: i / 2, after: i%2 == 1, status: status}
 				t.Run(fmt.Sprintf("%+v", failing), func(t *testing.T) {
-					if diff := cmp.Diff(clean.state(), openOffice(t, task).survive(failing)); diff != "" {
+					if diff := cmp.Diff(clean.state(), startServices(t, task).survive(failing)); diff != "" {
 						t.Errorf("(-clean +resumed):\n%s", diff)
 					}
 				})
@@ -230,7 +230,7 @@ type fault struct {
 }
 
 // survive runs into a fault, runs again, and returns the end state.
-func (o *office) survive(failing fault) []string {
+func (o *services) survive(failing fault) []string {
 	ctx, die := context.WithCancel(o.t.Context())
 	defer die()
 	o.onWrites(func(number int, after bool) int {
@@ -255,7 +255,7 @@ func (o *office) survive(failing fault) []string {
 
 // As in github.com/reviewdog/reviewdog/issues/355.
 func TestACommentThatLandedBehindA502IsNotSentAgain(t *testing.T) {
-	o, writes := openOffice(t, errands()["check"]), 0
+	o, writes := startServices(t, scenarios()["check"]), 0
 	o.onWrites(func(number int, after bool) int {
 		if writes = number; after {
 			return http.StatusBadGateway
@@ -269,7 +269,7 @@ func TestACommentThatLandedBehindA502IsNotSentAgain(t *testing.T) {
 
 func TestOfTwoRunsThatReadAtOnceTheSecondRepeatsNothing(t *testing.T) {
 	for _, name := range []string{"check", "send back", "hand over the issue's", "close"} {
-		o := openOffice(t, errands()[name])
+		o := startServices(t, scenarios()[name])
 		runner, todo := o.plan()
 		todo.Steps = slices.DeleteFunc(todo.Steps, func(step plan.Step) bool { return !onGitHub(step) && !onLinear(step) })
 		o.run()
@@ -287,10 +287,10 @@ func TestAStalePlanWritesNothing(t *testing.T) {
 		"merged":   func(pull *fake.Pull) { pull.State = "MERGED" },
 		"retitled": func(pull *fake.Pull) { pull.Title = "fix: Keep my own title" },
 		"triaged": func(pull *fake.Pull) {
-			pull.Comments = append(pull.Comments, fake.Comment{Author: "maya", Body: plan.Sign("Other words.", plan.Marker{Job: "triage"})})
+			pull.Comments = append(pull.Comments, fake.Comment{Author: "maya", Body: plan.WithMarker("Other words.", plan.Marker{Job: "triage"})})
 		},
 	} {
-		o := openOffice(t, errands()["retitle"])
+		o := startServices(t, scenarios()["retitle"])
 		runner, todo := o.plan()
 		o.github.Update(func(world *fake.World) { change(world.Pull(1)) })
 		want := o.state()
@@ -301,7 +301,7 @@ func TestAStalePlanWritesNothing(t *testing.T) {
 }
 
 func TestAPushStopsAClosingAtTheLastMoment(t *testing.T) {
-	o := openOffice(t, errands()["close"])
+	o := startServices(t, scenarios()["close"])
 	o.github.After(func(request fake.Request) *fake.Reply {
 		if request.IsWrite() && strings.HasSuffix(request.Path, "/comments") {
 			o.github.Update(func(world *fake.World) { world.Pull(1).Commits = []string{"First", "More"} })
@@ -316,7 +316,7 @@ func TestAPushStopsAClosingAtTheLastMoment(t *testing.T) {
 
 func TestAHandedOverTicketIsLeftToItsTeam(t *testing.T) {
 	for _, name := range []string{"hand over its own ticket", "hand over the issue's", "create a ticket"} {
-		o := openOffice(t, errands()[name])
+		o := startServices(t, scenarios()[name])
 		o.run()
 		o.linear.Update(func(world *fakelinear.World) {
 			for _, ticket := range world.Tickets {
@@ -332,12 +332,12 @@ func TestAHandedOverTicketIsLeftToItsTeam(t *testing.T) {
 
 func TestATokenThatCannotLabelLeavesLinearAlone(t *testing.T) {
 	const fineGrained = "github_pat_readOnly"
-	resume := errand{preset: "n8n", change: func(pull *fake.Pull) {
+	resume := scenario{preset: "n8n", change: func(pull *fake.Pull) {
 		pull.Labels[1], pull.Events = "triage:in-progress", []fake.Event{{Labeled: "triage:in-progress", Actor: "maya"}}
 	}}
-	cleanUp := errands()["clean up after another bot"]
+	cleanUp := scenarios()["clean up after another bot"]
 	for name, test := range map[string]struct {
-		errand
+		scenario
 		token string
 	}{
 		"a reader":             {cleanUp, fake.TokenRead},
@@ -346,7 +346,7 @@ func TestATokenThatCannotLabelLeavesLinearAlone(t *testing.T) {
 		"resuming a claim":     {resume, fake.TokenRead},
 	} {
 		t.Run(name, func(t *testing.T) {
-			o := openOffice(t, test.errand)
+			o := startServices(t, test.scenario)
 			o.github.Update(func(world *fake.World) {
 				world.Tokens = map[string]fake.Token{fineGrained: {Permission: "WRITE", ReadOnly: true}}
 			})
@@ -362,7 +362,7 @@ func TestATokenThatCannotLabelLeavesLinearAlone(t *testing.T) {
 		})
 	}
 
-	o := openOffice(t, cleanUp)
+	o := startServices(t, cleanUp)
 	t.Setenv("GH_TOKEN", fake.TokenActions)
 	if o.run(); len(o.run().Steps) > 0 {
 		t.Error("an App's token that can write left the clean-up undone")

@@ -75,63 +75,63 @@ func (r *Reviewed) Markdown() string { return report.Markdown(r.Result, r.config
 
 // Review reviews a change and, for a pull request, plans its posting. It writes
 // nothing: see [Runner.Apply].
-func (r *Runner) Review(ctx context.Context, options ReviewOptions) (reviewed *Reviewed, err error) {
+func (r *Loader) Review(ctx context.Context, options ReviewOptions) (reviewed *Reviewed, err error) {
 	work, err := r.startReview(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, work.Close()) }()
 	if options.Answer == nil {
-		if work.hired, err = r.hire(options.ModelOptions, work.repoKey); err != nil {
+		if work.Model, err = r.hire(options.ModelOptions, work.RepoKey); err != nil {
 			return nil, err
 		}
 	}
 	if options.Spent != nil {
-		defer func() { options.Spent(work.hired.usage(review.Usage{})) }()
+		defer func() { options.Spent(work.Model.usage(review.Usage{})) }()
 	}
 	if options.Unattended && !options.DryRun && work.posts() {
-		work.hired.leave = sync.OnceValue(func() error { return work.deliverable(ctx) })
+		work.Model.precheck = sync.OnceValue(func() error { return work.canPost(ctx) })
 	}
 	posting := post.Options{Full: options.Full}
-	result, err := work.judgeToPost(ctx, &posting)
+	result, err := work.JudgeToPost(ctx, &posting)
 	if err != nil {
 		return nil, err
 	}
-	return work.propose(result, posting), nil
+	return work.Propose(result, posting), nil
 }
 
 // PrepareReview returns the task for a coding agent: all bundles, or the one with a number.
-func (r *Runner) PrepareReview(ctx context.Context, options ReviewOptions, bundle int) (prepared *review.Prepared, err error) {
+func (r *Loader) PrepareReview(ctx context.Context, options ReviewOptions, bundle int) (prepared *review.Prepared, err error) {
 	work, err := r.startReview(ctx, options)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, work.Close()) }()
-	return review.Prepare(ctx, work.change, work.pipeline(), bundle)
+	return review.Prepare(ctx, work.Change, work.pipeline(), bundle)
 }
 
-// A reviewing is one change on its way through a review.
-type reviewing struct {
-	*scoped
+// A Work is one change on its way through a review.
+type Work struct {
+	*Source
 	options ReviewOptions
-	hired   hired
-	answer  *finding.Answer
-	prior   review.Prior
-	// unposted is why it cannot be told what earlier reviews said.
-	unposted error
+	Model   OpenedModel
+	Answer  *finding.Answer
+	Prior   review.Prior
+	// Unposted is why it cannot be told what earlier reviews said.
+	Unposted error
 }
 
-func (r *Runner) startReview(ctx context.Context, options ReviewOptions) (*reviewing, error) {
-	work := &reviewing{options: options}
+func (r *Loader) startReview(ctx context.Context, options ReviewOptions) (*Work, error) {
+	work := &Work{options: options}
 	if options.Answer != nil {
 		answer, err := finding.ParseAnswer(options.Answer.Text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", options.Answer.Name, err)
 		}
-		work.answer = &answer
+		work.Answer = &answer
 	}
 	var err error
-	if work.scoped, err = r.openScope(ctx, options.Scope); err != nil {
+	if work.Source, err = r.openScope(ctx, options.Scope); err != nil {
 		return nil, err
 	}
 	if err := work.start(ctx); err != nil {
@@ -140,48 +140,48 @@ func (r *Runner) startReview(ctx context.Context, options ReviewOptions) (*revie
 	return work, nil
 }
 
-func (w *reviewing) start(ctx context.Context) error {
-	effective := *w.policy
+func (w *Work) start(ctx context.Context) error {
+	effective := *w.Policy
 	effective.Review.Language = cmp.Or(w.options.Language, effective.Review.Language)
-	w.policy = &effective
-	if w.pull == nil {
-		return w.load(ctx)
+	w.Policy = &effective
+	if w.Pull == nil {
+		return w.Load(ctx)
 	}
-	if labels, _ := w.pull.Labels.Get(); labels.Has(effective.Review.SkipLabel) {
+	if labels, _ := w.Pull.Labels.Get(); labels.Has(effective.Review.SkipLabel) {
 		return w.skip()
 	}
-	w.pull.Permissions = map[string]pr.Fact[pr.Permission]{}
-	for _, account := range post.RolesNeeded(w.pull, w.policy) {
-		w.pull.Permissions[account.String()] = w.client.PermissionOf(ctx, w.pull.Repo, account)
+	w.Pull.Permissions = map[string]pr.Fact[pr.Permission]{}
+	for _, account := range post.RolesNeeded(w.Pull, w.Policy) {
+		w.Pull.Permissions[account.String()] = w.Forge.PermissionOf(ctx, w.Pull.Repo, account)
 	}
-	if w.prior, w.unposted = post.ReadPrior(w.pull, w.policy); w.unposted != nil {
-		w.gap("Earlier findings could not be read, and may still be open: " + w.unposted.Error())
+	if w.Prior, w.Unposted = post.ReadPrior(w.Pull, w.Policy); w.Unposted != nil {
+		w.Gap("Earlier findings could not be read, and may still be open: " + w.Unposted.Error())
 	}
 	if w.options.Full {
-		w.prior.Reviewed = nil
+		w.Prior.Reviewed = nil
 	}
-	return w.load(ctx)
+	return w.Load(ctx)
 }
 
-func (w *reviewing) skip() error {
-	reason := fmt.Sprintf("#%d has the label %s", w.pull.Number, w.policy.Review.SkipLabel)
-	files, _ := w.pull.Files.Get()
+func (w *Work) skip() error {
+	reason := fmt.Sprintf("#%d has the label %s", w.Pull.Number, w.Policy.Review.SkipLabel)
+	files, _ := w.Pull.Files.Get()
 	paths := make([]string, len(files))
 	for i, file := range files {
 		paths[i] = file.Path
 	}
-	return &SkipError{Reviewed: &Reviewed{Result: review.Disabled(w.pull.Head.SHA, paths, reason), config: w.policy.Review}, reason: reason}
+	return &SkipError{Reviewed: &Reviewed{Result: review.Disabled(w.Pull.Head.SHA, paths, reason), config: w.Policy.Review}, reason: reason}
 }
 
-func (w *reviewing) posts() bool {
-	return w.pull != nil && w.pull.State == pr.Open && w.policy.Review.PostToPR
+func (w *Work) posts() bool {
+	return w.Pull != nil && w.Pull.State == pr.Open && w.Policy.Review.PostToPR
 }
 
-// deliverable says why a review is not worth paying for, if nobody would see it.
-func (w *reviewing) deliverable(ctx context.Context) error {
-	err := w.unposted
+// canPost says why a review is not worth paying for, if nobody would see it.
+func (w *Work) canPost(ctx context.Context) error {
+	err := w.Unposted
 	if err == nil {
-		err = w.client.CanReview(ctx, w.pull)
+		err = w.Forge.CanReview(ctx, w.Pull)
 	}
 	if err != nil {
 		return fmt.Errorf("the model was not asked, as its review could not be posted (%w); --dry-run reviews all the same", err)
@@ -189,15 +189,15 @@ func (w *reviewing) deliverable(ctx context.Context) error {
 	return nil
 }
 
-func (w *reviewing) pipeline() review.Options {
+func (w *Work) pipeline() review.Options {
 	options := review.Options{
-		Policy: w.policy, Docs: w.options.Docs, Prior: w.prior, Phrases: report.Phrases(),
-		Model: w.hired.model(), ModelOff: w.hired.off, NoModel: w.hired.absent,
-		Answer: w.answer, Strict: w.answer != nil && w.options.Answer.Strict,
+		Policy: w.Policy, Docs: w.options.Docs, Prior: w.Prior, Phrases: report.Phrases(),
+		Model: w.Model.Client(), ModelOff: w.Model.Off, NoModel: w.Model.Unavailable,
+		Answer: w.Answer, Strict: w.Answer != nil && w.options.Answer.Strict,
 	}
 	if show := w.options.Progress; show != nil {
 		options.Progress = func(doing string) {
-			if usage := w.hired.usage(review.Usage{}); usage.Calls > 0 {
+			if usage := w.Model.usage(review.Usage{}); usage.Calls > 0 {
 				doing += " · " + report.UsageLine(usage)
 			}
 			show(doing)
@@ -206,48 +206,48 @@ func (w *reviewing) pipeline() review.Options {
 	return options
 }
 
-// judge runs the pipeline within its time.
-func (w *reviewing) judge(ctx context.Context) (*review.Result, error) {
+// Judge runs the pipeline within its time.
+func (w *Work) Judge(ctx context.Context) (*review.Result, error) {
 	timed, cancel := context.WithTimeout(ctx, cmp.Or(w.options.Timeout, DefaultTimeout))
 	defer cancel()
-	result, err := review.Run(timed, w.change, w.pipeline())
+	result, err := review.Run(timed, w.Change, w.pipeline())
 	if err != nil {
 		return nil, err
 	}
-	result.Usage = w.hired.usage(result.Usage)
-	result.Gaps = append(result.Gaps, w.gaps...)
-	result.Complete = result.Complete && len(w.gaps) == 0
-	result.Notes = append(result.Notes, slices.DeleteFunc(slices.Clone(w.notes), func(note string) bool { return slices.Contains(w.gaps, note) })...)
+	result.Usage = w.Model.usage(result.Usage)
+	result.Gaps = append(result.Gaps, w.Gaps...)
+	result.Complete = result.Complete && len(w.Gaps) == 0
+	result.Notes = append(result.Notes, slices.DeleteFunc(slices.Clone(w.Notes), func(note string) bool { return slices.Contains(w.Gaps, note) })...)
 	return result, nil
 }
 
-// judgeToPost looks at every file again before an approval, which no marker may authorise.
+// JudgeToPost looks at every file again before an approval, which no marker may authorise.
 // Both looks share one time limit.
-func (w *reviewing) judgeToPost(ctx context.Context, posting *post.Options) (*review.Result, error) {
+func (w *Work) JudgeToPost(ctx context.Context, posting *post.Options) (*review.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(w.options.Timeout, DefaultTimeout))
 	defer cancel()
-	result, err := w.judge(ctx)
-	canLook := w.answer != nil || w.hired.meter != nil
-	if err != nil || !canLook || !w.posts() || !post.NeedsFullReview(result, w.pull, w.policy, *posting) {
+	result, err := w.Judge(ctx)
+	canLook := w.Answer != nil || w.Model.Meter != nil
+	if err != nil || !canLook || !w.posts() || !post.NeedsFullReview(result, w.Pull, w.Policy, *posting) {
 		return result, err
 	}
-	w.prior.Reviewed, posting.Full = nil, true
-	return w.judge(ctx)
+	w.Prior.Reviewed, posting.Full = nil, true
+	return w.Judge(ctx)
 }
 
-// propose plans the posting of a result.
-func (w *reviewing) propose(result *review.Result, posting post.Options) *Reviewed {
+// Propose plans the posting of a result.
+func (w *Work) Propose(result *review.Result, posting post.Options) *Reviewed {
 	var err error
-	reviewed := &Reviewed{Result: result, config: w.policy.Review}
+	reviewed := &Reviewed{Result: result, config: w.Policy.Review}
 	switch {
 	case w.posts():
-		posting.Now = w.runner.now()
-		if result.Plan, err = post.Plan(result, w.pull, w.policy, posting); err != nil {
+		posting.Now = w.Loader.Now()
+		if result.Plan, err = post.Plan(result, w.Pull, w.Policy, posting); err != nil {
 			reviewed.Unposted = fmt.Errorf("the review was not posted: %w", err)
 		}
-	case w.pull != nil && w.pull.State != pr.Open:
+	case w.Pull != nil && w.Pull.State != pr.Open:
 		result.Notes = append(result.Notes, "Not posted: the pull request is no longer open.")
-	case w.pull != nil:
+	case w.Pull != nil:
 		result.Notes = append(result.Notes, "Not posted: postToPr is off.")
 	}
 	return reviewed

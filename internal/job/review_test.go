@@ -21,9 +21,9 @@ const (
 		"claim": "The percentage is used as a fraction.", "failure": "total(10, 20) returns -190.", "fix": "Divide it by 100."}]}`
 )
 
-// A bench is a pull request with a defect, on a fake GitHub, and a fake model to review it.
-type bench struct {
-	*desk
+// A reviewRig is a pull request with a defect, on a fake GitHub, and a fake model to review it.
+type reviewRig struct {
+	*checkout
 	github  *fake.Server
 	model   *model.Server
 	options ReviewOptions
@@ -36,8 +36,8 @@ func onBothProviders(t *testing.T, test func(t *testing.T, name string)) {
 	}
 }
 
-func newBench(t *testing.T, name string, answer func(model.Call) model.Reply) *bench {
-	b := &bench{desk: emptyDesk(t), model: model.Start(t, model.World{Answer: answer})}
+func newReviewRig(t *testing.T, name string, answer func(model.Call) model.Reply) *reviewRig {
+	b := &reviewRig{checkout: emptyCheckout(t), model: model.Start(t, model.World{Answer: answer})}
 	world := fake.With(&fake.Pull{Reviews: []fake.Review{}, Files: []fake.File{
 		{Path: "src/cart.ts", Content: discounting}, {Path: "web/banner.ts", Content: "export const banner = 'Sale';\n"},
 	}})
@@ -67,7 +67,7 @@ func careful(call model.Call) model.Reply {
 func content(model.Call) model.Reply { return model.Reply{Text: `{"findings": []}`} }
 
 // review returns a result, and all that the model read for it.
-func (b *bench) review() (reviewed *Reviewed, read string) {
+func (b *reviewRig) review() (reviewed *Reviewed, read string) {
 	b.t.Helper()
 	earlier := len(b.model.Calls())
 	reviewed, err := b.runner().Review(b.t.Context(), b.options)
@@ -81,23 +81,23 @@ func (b *bench) review() (reviewed *Reviewed, read string) {
 	return reviewed, read
 }
 
-func (b *bench) post() (reviewed *Reviewed, read string) {
+func (b *reviewRig) post() (reviewed *Reviewed, read string) {
 	b.t.Helper()
 	reviewed, read = b.review()
 	b.must(b.runner().Apply(b.t.Context(), reviewed.Plan))
 	return reviewed, read
 }
 
-func (b *bench) govern() {
+func (b *reviewRig) govern() {
 	b.github.Update(func(world *fake.World) { world.Files[".pullgate.yml"] = "extends: [governance]\n" })
 }
 
-func (b *bench) change(edit func(*fake.Pull)) {
+func (b *reviewRig) change(edit func(*fake.Pull)) {
 	b.github.Update(func(world *fake.World) { edit(world.Pull(1)) })
 }
 
 // wantPosted compares the states of the reviews, followed by the labels.
-func (b *bench) wantPosted(want ...string) {
+func (b *reviewRig) wantPosted(want ...string) {
 	b.t.Helper()
 	var got []string
 	pull := b.github.Pull(1)
@@ -109,7 +109,7 @@ func (b *bench) wantPosted(want ...string) {
 	}
 }
 
-func (b *bench) wantReport(reviewed *Reviewed, words ...string) {
+func (b *reviewRig) wantReport(reviewed *Reviewed, words ...string) {
 	b.t.Helper()
 	text := reviewed.Text(render.Terminal{})
 	for _, word := range words {
@@ -121,7 +121,7 @@ func (b *bench) wantReport(reviewed *Reviewed, words ...string) {
 
 func TestAModelsReviewIsPaidForOnceAndSaidOnce(t *testing.T) {
 	onBothProviders(t, func(t *testing.T, name string) {
-		b := newBench(t, name, careful)
+		b := newReviewRig(t, name, careful)
 		reviewed, read := b.review()
 		b.wantReport(reviewed, "High src/cart.ts:2", "Verdict: 0 critical, 1 high", "3 calls", "$0.0")
 		if !strings.Contains(read, "Rates are whole numbers.") {
@@ -161,7 +161,7 @@ func TestAModelThatFailsNeverApproves(t *testing.T) {
 			refusal, cut = "content_filter", "length"
 		}
 		var reply model.Reply
-		b := newBench(t, name, func(model.Call) model.Reply { return reply })
+		b := newReviewRig(t, name, func(model.Call) model.Reply { return reply })
 		b.govern()
 		b.change(func(pull *fake.Pull) { pull.Labels = []string{"ai:review-passed"} })
 		for _, test := range []struct {
@@ -185,13 +185,13 @@ func TestAModelThatFailsNeverApproves(t *testing.T) {
 }
 
 func TestAFindingThatWasNotVerifiedSaysSo(t *testing.T) {
-	b := newBench(t, "sonnet", model.Script(model.Reply{Text: fractional}, model.Reply{Text: "{", Stop: "max_tokens"}))
+	b := newReviewRig(t, "sonnet", model.Script(model.Reply{Text: fractional}, model.Reply{Text: "{", Stop: "max_tokens"}))
 	reviewed, _ := b.review()
 	b.wantReport(reviewed, "Unconfirmed: It was not verified", "INCOMPLETE · 0 critical, 1 high")
 }
 
 func TestAnApprovalReadsEveryFileAgain(t *testing.T) {
-	b := newBench(t, "sonnet", content)
+	b := newReviewRig(t, "sonnet", content)
 	b.govern()
 	b.options.NoCache = true
 	b.change(func(pull *fake.Pull) { pull.Checks = []fake.Check{{Status: "IN_PROGRESS"}} })
@@ -213,7 +213,7 @@ func TestAnApprovalReadsEveryFileAgain(t *testing.T) {
 
 // As in github.com/firezone/firezone/pull/14729.
 func TestAFullReviewReadsEveryFileAgain(t *testing.T) {
-	b := newBench(t, "sonnet", careful)
+	b := newReviewRig(t, "sonnet", careful)
 	b.options.NoCache = true
 	b.post()
 	b.options.Full = true
@@ -224,7 +224,7 @@ func TestAFullReviewReadsEveryFileAgain(t *testing.T) {
 }
 
 func TestCriteriaThatComeAfterAReviewAreJudgedAndPostedOnce(t *testing.T) {
-	b := newBench(t, "sonnet", func(model.Call) model.Reply {
+	b := newReviewRig(t, "sonnet", func(model.Call) model.Reply {
 		return model.Reply{Text: `{"findings": [], "criteria": [{"id": "C1", "status": "pass", "evidence": "It subtracts.", "tested": true}]}`}
 	})
 	b.options.NoCache = true
@@ -243,7 +243,7 @@ func TestCriteriaThatComeAfterAReviewAreJudgedAndPostedOnce(t *testing.T) {
 
 func TestOfTwoRunsThatOverlapOnlyTheFirstPosts(t *testing.T) {
 	for _, reviewsRefused := range []bool{false, true} {
-		b := newBench(t, "sonnet", careful)
+		b := newReviewRig(t, "sonnet", careful)
 		b.github.Before(func(request fake.Request) *fake.Reply {
 			if reviewsRefused && request.IsWrite() && strings.HasSuffix(request.Path, "/reviews") {
 				return &fake.Reply{Status: http.StatusUnprocessableEntity, Body: `{"message": "User can only have one pending review"}`}
@@ -260,7 +260,7 @@ func TestOfTwoRunsThatOverlapOnlyTheFirstPosts(t *testing.T) {
 }
 
 func TestAnUnattendedRunSpendsOnlyOnWhatItCanPost(t *testing.T) {
-	b := newBench(t, "sonnet", careful)
+	b := newReviewRig(t, "sonnet", careful)
 	b.options.Unattended, b.options.NoCache = true, true
 	t.Setenv("GH_TOKEN", fake.TokenReadOnly)
 	reviewed, read := b.review()
@@ -287,7 +287,7 @@ func TestAnUnattendedRunSpendsOnlyOnWhatItCanPost(t *testing.T) {
 func TestASecretReachesNeitherTheModelNorGitHub(t *testing.T) {
 	secret := "ghp_" + "k3Rv9TqLm2XcW8pYb5NdH7sJf4GzA6uE1oKi"
 	lookUp := llm.ToolCall{Name: "read", Input: json.RawMessage(`{"path": "deploy/app.yml", "line": 1}`)}
-	b := newBench(t, "sonnet", model.Script(model.Reply{ToolCalls: []llm.ToolCall{lookUp}}, content(model.Call{})))
+	b := newReviewRig(t, "sonnet", model.Script(model.Reply{ToolCalls: []llm.ToolCall{lookUp}}, content(model.Call{})))
 	b.govern()
 	b.change(func(pull *fake.Pull) {
 		pull.Body = "Try it with " + secret

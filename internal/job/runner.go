@@ -41,31 +41,31 @@ type Settings struct {
 	Seen func(*pr.Snapshot, *policy.Policy)
 }
 
-// A Runner runs jobs. It keeps connections and what hosts have refused, so it
+// A Loader runs jobs. It keeps connections and what hosts have refused, so it
 // should last for one run. It is safe for concurrent use.
-type Runner struct {
+type Loader struct {
 	settings Settings
-	now      func() time.Time
-	sleep    func(context.Context, time.Duration) error
+	Now      func() time.Time
+	Sleep    func(context.Context, time.Duration) error
 
-	checkout     memo[string, *git.Checkout]
-	knownRemotes memo[string, []remote]
-	tracker      memo[string, *linear.Client]
-	clients      memo[string, forge.Forge]
-	ownJobs      memo[pr.Repo, []pr.Job]
+	checkout     Memo[string, *git.Checkout]
+	knownRemotes Memo[string, []remote]
+	tracker      Memo[string, *linear.Client]
+	clients      Memo[string, forge.Forge]
+	ownJobs      Memo[pr.Repo, []pr.Job]
 }
 
-// NewRunner returns a runner. It does no work until a job needs it.
-func NewRunner(settings Settings) *Runner {
+// NewLoader returns a runner. It does no work until a job needs it.
+func NewLoader(settings Settings) *Loader {
 	if settings.Log == nil {
 		settings.Log = slog.New(slog.DiscardHandler)
 	}
-	return &Runner{settings: settings, now: time.Now, sleep: sleep}
+	return &Loader{settings: settings, Now: time.Now, Sleep: sleep}
 }
 
-func (r *Runner) client(host string) (forge.Forge, error) {
-	return r.clients.get(host, func() (forge.Forge, error) {
-		return forges.For(host).Connect(host, forge.Options{Log: r.settings.Log, UserAgent: "pullgate/" + r.settings.Version, Sleep: r.sleep})
+func (r *Loader) Forge(host string) (forge.Forge, error) {
+	return r.clients.Get(host, func() (forge.Forge, error) {
+		return forges.For(host).Connect(host, forge.Options{Log: r.settings.Log, UserAgent: "pullgate/" + r.settings.Version, Sleep: r.Sleep})
 	})
 }
 
@@ -78,21 +78,21 @@ func sleep(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-func (r *Runner) openCheckout(ctx context.Context) (*git.Checkout, error) {
-	return r.checkout.get(r.settings.Dir, func() (*git.Checkout, error) { return git.Open(ctx, r.settings.Dir) })
+func (r *Loader) Checkout(ctx context.Context) (*git.Checkout, error) {
+	return r.checkout.Get(r.settings.Dir, func() (*git.Checkout, error) { return git.Open(ctx, r.settings.Dir) })
 }
 
-// A memo computes each key's value once, however many ask at a time.
-type memo[Key comparable, Value any] struct {
+// A Memo computes each key's value once, however many ask at a time.
+type Memo[Key comparable, Value any] struct {
 	entries sync.Map
 }
 
-func (m *memo[Key, Value]) get(key Key, compute func() (Value, error)) (Value, error) {
+func (m *Memo[Key, Value]) Get(key Key, compute func() (Value, error)) (Value, error) {
 	entry, _ := m.entries.LoadOrStore(key, sync.OnceValues(compute))
 	return entry.(func() (Value, error))()
 }
 
-func (m *memo[Key, Value]) has(key Key) bool {
+func (m *Memo[Key, Value]) has(key Key) bool {
 	_, ok := m.entries.Load(key)
 	return ok
 }

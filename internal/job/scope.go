@@ -28,39 +28,39 @@ type Scope struct {
 	AskBase func(candidates []string) (string, error)
 }
 
-// A scoped is a change with the policy that governs it. The caller closes it.
-type scoped struct {
-	policy *policy.Policy
-	// pull and client are nil for a local scope, which is never posted.
-	pull   *pr.Snapshot
-	client forge.Forge
-	// repoKey tells this repository from others in a cache.
-	repoKey string
+// A Source is a change with the policy that governs it. The caller closes it.
+type Source struct {
+	Policy *policy.Policy
+	// Pull and client are nil for a local scope, which is never posted.
+	Pull  *pr.Snapshot
+	Forge forge.Forge
+	// RepoKey tells this repository from others in a cache.
+	RepoKey string
 
 	// The rest is complete only after load.
-	change diff.Change
-	// store holds head, the commit or tree with the change made. Both are unset
+	Change diff.Change
+	// Repo holds head, the commit or tree with the change made. Both are unset
 	// for a diff file, and for code that came through the API.
-	store *git.Repo
-	head  string
-	// notes are for the report. Those that leave the review incomplete are also gaps.
-	notes, gaps []string
+	Repo *git.Repo
+	Head string
+	// Notes are for the report. Those that leave the review incomplete are also gaps.
+	Notes, Gaps []string
 
-	runner *Runner
+	Loader *Loader
 	issue  int
-	// described is the pull request that describes the change, also one that is at another commit.
-	described *pr.Snapshot
+	// Described is the pull request that describes the change, also one that is at another commit.
+	Described *pr.Snapshot
 	readCode  func(context.Context) error
 	closers   []func() error
 }
 
 // openScope finds out what a scope names, and its policy. It reads no code: see [scoped.load].
-func (r *Runner) openScope(ctx context.Context, scope Scope) (*scoped, error) {
+func (r *Loader) openScope(ctx context.Context, scope Scope) (*Source, error) {
 	chosen := []bool{scope.Pull != "", scope.Base != "", scope.Staged, scope.Worktree, scope.Diff != nil}
 	if first := slices.Index(chosen, true); first >= 0 && slices.Contains(chosen[first+1:], true) {
 		return nil, errors.New("give only one of a pull request, --base, --staged, --worktree and --diff")
 	}
-	s := &scoped{runner: r, issue: scope.Issue}
+	s := &Source{Loader: r, issue: scope.Issue}
 	var err error
 	switch {
 	case scope.Pull != "":
@@ -77,19 +77,19 @@ func (r *Runner) openScope(ctx context.Context, scope Scope) (*scoped, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	if s.pull == nil {
-		s.repoKey = r.localKey(ctx)
+	if s.Pull == nil {
+		s.RepoKey = r.localKey(ctx)
 	}
 	return s, nil
 }
 
-// load reads the code, and the linked issues with their criteria.
-func (s *scoped) load(ctx context.Context) error {
+// Load reads the code, and the linked issues with their criteria.
+func (s *Source) Load(ctx context.Context) error {
 	if err := s.readCode(ctx); err != nil {
 		return err
 	}
-	if s.described != nil {
-		s.change.Title, s.change.Description = s.described.Title, s.described.Body
+	if s.Described != nil {
+		s.Change.Title, s.Change.Description = s.Described.Title, s.Described.Body
 	}
 	if err := s.readCriteria(ctx); err != nil {
 		return err
@@ -98,14 +98,14 @@ func (s *scoped) load(ctx context.Context) error {
 }
 
 // Close deletes the scope's temporary repository. Its trees cannot be read afterwards.
-func (s *scoped) Close() (err error) {
+func (s *Source) Close() (err error) {
 	for _, release := range slices.Backward(s.closers) {
 		err = errors.Join(err, release())
 	}
 	return err
 }
 
-func (s *scoped) borrow(ctx context.Context, checkout *git.Checkout) (*git.Repo, error) {
+func (s *Source) tempRepo(ctx context.Context, checkout *git.Checkout) (*git.Repo, error) {
 	store, err := checkout.TempRepo(ctx)
 	if err == nil {
 		s.closers = append(s.closers, store.Close)
@@ -114,7 +114,7 @@ func (s *scoped) borrow(ctx context.Context, checkout *git.Checkout) (*git.Repo,
 }
 
 // compare reads the change from one commit or tree to head, under the conventions of base.
-func (s *scoped) compare(ctx context.Context, store *git.Repo, base, from, head string) error {
+func (s *Source) compare(ctx context.Context, store *git.Repo, base, from, head string) error {
 	headTree, err := store.Tree(ctx, head)
 	if err != nil {
 		return err
@@ -127,12 +127,12 @@ func (s *scoped) compare(ctx context.Context, store *git.Repo, base, from, head 
 	if err != nil {
 		return err
 	}
-	s.store, s.head = store, head
-	s.change.Files, s.change.Head, s.change.Base = files, headTree, baseTree
+	s.Repo, s.Head = store, head
+	s.Change.Files, s.Change.Head, s.Change.Base = files, headTree, baseTree
 	return nil
 }
 
 // tell says on the side how a scope was chosen.
-func (s *scoped) tell(ctx context.Context, note string) { s.runner.settings.Log.InfoContext(ctx, note) }
+func (s *Source) tell(ctx context.Context, note string) { s.Loader.settings.Log.InfoContext(ctx, note) }
 
-func (s *scoped) gap(note string) { s.notes, s.gaps = append(s.notes, note), append(s.gaps, note) }
+func (s *Source) Gap(note string) { s.Notes, s.Gaps = append(s.Notes, note), append(s.Gaps, note) }

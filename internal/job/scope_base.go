@@ -15,8 +15,8 @@ import (
 
 // openCurrentBranch is the branch's pull request if that is at the same commit,
 // and otherwise the branch against the first base that there is evidence for.
-func (s *scoped) openCurrentBranch(ctx context.Context, ask func([]string) (string, error)) error {
-	checkout, head, err := s.runner.headCommit(ctx)
+func (s *Source) openCurrentBranch(ctx context.Context, ask func([]string) (string, error)) error {
+	checkout, head, err := s.Loader.headCommit(ctx)
 	if err != nil {
 		return err
 	}
@@ -25,14 +25,14 @@ func (s *scoped) openCurrentBranch(ctx context.Context, ask func([]string) (stri
 	switch {
 	case err != nil:
 		return fmt.Errorf("%w (--base BRANCH works without GitHub)", err)
-	case found != nil && found.pull.Head.SHA == head:
-		s.adopt(*found)
+	case found != nil && found.Snapshot.Head.SHA == head:
+		s.usePull(*found)
 		return nil
 	case found != nil:
-		s.described = found.pull
+		s.Described = found.Snapshot
 		s.tell(ctx, fmt.Sprintf("#%d is at %s and this branch at %s, so it is compared with %s here, and nothing is posted",
-			found.pull.Number, pr.Short(found.pull.Head.SHA), pr.Short(head), found.pull.Base.Name))
-		return s.openRange(ctx, found.pull.Base.Name)
+			found.Snapshot.Number, pr.Short(found.Snapshot.Head.SHA), pr.Short(head), found.Snapshot.Base.Name))
+		return s.openRange(ctx, found.Snapshot.Base.Name)
 	}
 	base, err := s.findBase(ctx, checkout, branch.Name, head, ask)
 	if err != nil {
@@ -43,33 +43,33 @@ func (s *scoped) openCurrentBranch(ctx context.Context, ask func([]string) (stri
 
 // openPullOfBranch returns nil if there is none, or no way to ask. A failure is
 // an error, as the pull request would outrank any other evidence.
-func (s *scoped) openPullOfBranch(ctx context.Context, branch string) (*subject, error) {
-	repo, err := s.runner.defaultRepo(ctx)
-	if err != nil && s.runner.settings.Repo != "" {
+func (s *Source) openPullOfBranch(ctx context.Context, branch string) (*LoadedPull, error) {
+	repo, err := s.Loader.defaultRepo(ctx)
+	if err != nil && s.Loader.settings.Repo != "" {
 		return nil, err
 	} else if err != nil || branch == "" {
 		s.tell(ctx, "not looking for a pull request: that needs a branch, and a remote on GitHub")
 		return nil, nil //nolint:nilerr // A checkout need not be on GitHub.
 	}
-	var found subject
-	number, err := s.runner.currentPull(ctx, repo)
+	var found LoadedPull
+	number, err := s.Loader.CurrentPull(ctx, repo)
 	if err == nil {
-		found, err = s.runner.readForReview(ctx, Selection{resolved: []pr.Selector{{Repo: repo, Number: number}}})
+		found, err = s.Loader.readForReview(ctx, Selection{Resolved: []pr.Selector{{Repo: repo, Number: number}}})
 	}
 	switch auth, refused := errors.AsType[*forge.AuthError](err); {
 	case refused && auth.Missing:
 		s.tell(ctx, "not looking for a pull request: "+auth.Error())
 		return nil, nil
-	case errors.Is(err, ErrNoPull):
+	case errors.Is(err, ErrNoBranchPull):
 		return nil, nil
-	case err != nil || found.pull.State != pr.Open:
+	case err != nil || found.Snapshot.State != pr.Open:
 		return nil, err
 	}
 	return &found, nil
 }
 
 // findBase goes by the policy, then by the fork point, and then asks.
-func (s *scoped) findBase(ctx context.Context, checkout *git.Checkout, branch, head string, ask func([]string) (string, error)) (string, error) {
+func (s *Source) findBase(ctx context.Context, checkout *git.Checkout, branch, head string, ask func([]string) (string, error)) (string, error) {
 	fork, err := checkout.ForkPoint(ctx, branch, head)
 	if err != nil {
 		return "", err
@@ -103,22 +103,22 @@ func (s *scoped) findBase(ctx context.Context, checkout *git.Checkout, branch, h
 
 // configuredBase returns the first base branch that the policies of some commits
 // name. None may be the branch's own, or it could choose who judges it.
-func (s *scoped) configuredBase(ctx context.Context, checkout *git.Checkout, commits ...string) (string, error) {
-	store, err := s.borrow(ctx, checkout)
+func (s *Source) configuredBase(ctx context.Context, checkout *git.Checkout, commits ...string) (string, error) {
+	store, err := s.tempRepo(ctx, checkout)
 	if err != nil {
 		return "", err
 	}
-	repo, _ := s.runner.defaultRepo(ctx)
+	repo, _ := s.Loader.defaultRepo(ctx)
 	for _, commit := range commits {
 		files := map[string][]byte{} // With no commit, the user's own configuration may still name one.
 		if commit != "" {
 			files, err = store.ReadFilesAndLinks(ctx, commit, policy.Paths())
 		}
-		rules, err := s.runner.loadPolicy(ctx, repo, pr.Partial(files, err))
+		rules, err := s.Loader.LoadPolicy(ctx, repo, pr.Partial(files, err))
 		if err != nil {
 			return "", err
 		}
-		if base := rules.policy.Review.BaseBranch; base != "" {
+		if base := rules.Policy.Review.BaseBranch; base != "" {
 			return base, nil
 		}
 	}

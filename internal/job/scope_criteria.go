@@ -13,19 +13,19 @@ import (
 )
 
 // readCriteria reads the linked issues, and the one that the user named.
-func (s *scoped) readCriteria(ctx context.Context) error {
+func (s *Source) readCriteria(ctx context.Context) error {
 	var repo pr.Repo
 	var refs []pr.IssueRef
 	var linkErr, err error
-	if s.described != nil {
-		repo = s.described.Repo
-		if refs, linkErr = links.Linked(s.described); linkErr != nil {
-			s.gap(fmt.Sprintf("Some linked issues may be missing: %v.", linkErr))
+	if s.Described != nil {
+		repo = s.Described.Repo
+		if refs, linkErr = links.Linked(s.Described); linkErr != nil {
+			s.Gap(fmt.Sprintf("Some linked issues may be missing: %v.", linkErr))
 		}
 	} else if s.issue == 0 {
 		return nil
-	} else if repo, err = s.runner.defaultRepo(ctx); err != nil {
-		s.gap(fmt.Sprintf("Issue #%d could not be read: %v.", s.issue, err))
+	} else if repo, err = s.Loader.defaultRepo(ctx); err != nil {
+		s.Gap(fmt.Sprintf("Issue #%d could not be read: %v.", s.issue, err))
 		return nil
 	}
 	named := pr.IssueRef{Repo: repo, Number: s.issue}
@@ -34,16 +34,16 @@ func (s *scoped) readCriteria(ctx context.Context) error {
 	}
 
 	var issues []pr.Issue
-	client, err := s.runner.client(repo.Host)
+	client, err := s.Loader.Forge(repo.Host)
 	if err == nil {
 		issues, err = client.Issues(ctx, refs)
 	}
-	if s.pull != nil {
-		s.pull.Issues = pr.Partial(issues, cmp.Or(err, linkErr))
+	if s.Pull != nil {
+		s.Pull.Issues = pr.Partial(issues, cmp.Or(err, linkErr))
 	}
 	if err != nil {
 		for _, ref := range refs {
-			s.gap(fmt.Sprintf("Issue %s could not be read: %v.", ref.From(repo), err))
+			s.Gap(fmt.Sprintf("Issue %s could not be read: %v.", ref.From(repo), err))
 		}
 	}
 	for _, issue := range issues {
@@ -55,19 +55,19 @@ func (s *scoped) readCriteria(ctx context.Context) error {
 	return nil
 }
 
-func (s *scoped) addCriteria(issue pr.Issue, name string) {
+func (s *Source) addCriteria(issue pr.Issue, name string) {
 	_, err := issue.Labels.Get()
 	criteria := acceptanceCriteria(issue.Body)
 	switch {
 	case issue.Absent:
-		s.notes = append(s.notes, fmt.Sprintf("Issue %s does not exist.", name))
+		s.Notes = append(s.Notes, fmt.Sprintf("Issue %s does not exist.", name))
 	case err != nil && issue.Title == "":
-		s.gap(fmt.Sprintf("Issue %s could not be read: %v.", name, err))
+		s.Gap(fmt.Sprintf("Issue %s could not be read: %v.", name, err))
 	case len(criteria) == 0:
-		s.notes = append(s.notes, fmt.Sprintf("Issue %s has no acceptance criteria.", name))
+		s.Notes = append(s.Notes, fmt.Sprintf("Issue %s has no acceptance criteria.", name))
 	}
 	for _, text := range criteria {
-		s.change.Criteria = append(s.change.Criteria, diff.Criterion{ID: fmt.Sprint("C", len(s.change.Criteria)+1), Issue: issue.IssueRef, Text: text})
+		s.Change.Criteria = append(s.Change.Criteria, diff.Criterion{ID: fmt.Sprint("C", len(s.Change.Criteria)+1), Issue: issue.IssueRef, Text: text})
 	}
 }
 

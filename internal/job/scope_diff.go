@@ -15,23 +15,23 @@ import (
 )
 
 // openDiff is a diff from anywhere. A checkout, if there is one, lends it files and a policy.
-func (s *scoped) openDiff(ctx context.Context, name, text string) (err error) {
-	if s.change.Files, err = diff.Parse(text); err != nil {
+func (s *Source) openDiff(ctx context.Context, name, text string) (err error) {
+	if s.Change.Files, err = diff.Parse(text); err != nil {
 		return fmt.Errorf("cannot read %s: %w", cmp.Or(name, "the diff"), err)
 	}
-	checkout, err := s.runner.openCheckout(ctx)
+	checkout, err := s.Loader.Checkout(ctx)
 	if errors.Is(err, git.ErrNoCheckout) || errors.Is(err, git.ErrNoGit) {
 		s.readCode = func(ctx context.Context) error {
 			s.placeDiff(ctx, nil, nil)
 			return nil
 		}
-		rules, err := s.runner.govern(policy.Sources{})
-		s.policy = rules.policy
+		rules, err := s.Loader.BuildPolicy(policy.Sources{})
+		s.Policy = rules.Policy
 		return err
 	} else if err != nil {
 		return err
 	}
-	store, head, err := s.borrowAtHead(ctx, checkout)
+	store, head, err := s.tempRepoAtHead(ctx, checkout)
 	if err != nil {
 		return err
 	}
@@ -50,31 +50,31 @@ func (s *scoped) openDiff(ctx context.Context, name, text string) (err error) {
 		}
 		return err
 	}
-	s.policy, err = s.runner.localPolicy(ctx, store, head)
+	s.Policy, err = s.Loader.PolicyAt(ctx, store, head)
 	return err
 }
 
 // placeDiff gives the diff what it can use of a checkout's trees, which are nil without one.
-func (s *scoped) placeDiff(ctx context.Context, committed, working diff.Tree) {
-	head, misfits := diff.Apply(ctx, s.change.Files, working)
-	if working != nil && len(misfits) > 0 && !anyFits(s.change.Files, misfits) {
+func (s *Source) placeDiff(ctx context.Context, committed, working diff.Tree) {
+	head, mismatches := diff.Apply(ctx, s.Change.Files, working)
+	if working != nil && len(mismatches) > 0 && !anyApplies(s.Change.Files, mismatches) {
 		// The checkout is of something else, and its files would mislead.
-		head, _ = diff.Apply(ctx, s.change.Files, nil)
+		head, _ = diff.Apply(ctx, s.Change.Files, nil)
 	}
 	// The base is never made by undoing the diff, whose old side could claim any conventions.
-	if s.change.Base, s.change.Head = committed, head; committed == nil {
-		s.change.Base = diff.MemoryTree{}
+	if s.Change.Base, s.Change.Head = committed, head; committed == nil {
+		s.Change.Base = diff.MemoryTree{}
 	}
-	if len(misfits) > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("Only the diff's own lines are known of %s.", render.Count(len(misfits), "file")))
+	if len(mismatches) > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("Only the diff's own lines are known of %s.", render.Count(len(mismatches), "file")))
 	}
 }
 
-// anyFits reports whether some file that the diff edits was found as the diff has it.
-func anyFits(files []diff.File, misfits []string) bool {
-	misfits = slices.Sorted(slices.Values(misfits))
+// anyApplies reports whether some file that the diff edits was found as the diff has it.
+func anyApplies(files []diff.File, mismatches []string) bool {
+	mismatches = slices.Sorted(slices.Values(mismatches))
 	return slices.ContainsFunc(files, func(file diff.File) bool {
-		_, misfit := slices.BinarySearch(misfits, file.Path)
-		return !misfit && !file.Binary && (file.Change == pr.Modified || file.Change == pr.Renamed)
+		_, mismatched := slices.BinarySearch(mismatches, file.Path)
+		return !mismatched && !file.Binary && (file.Change == pr.Modified || file.Change == pr.Renamed)
 	})
 }

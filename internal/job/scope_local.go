@@ -13,8 +13,8 @@ import (
 )
 
 // openRange is what HEAD has added since it left a base.
-func (s *scoped) openRange(ctx context.Context, baseName string) error {
-	checkout, head, err := s.runner.headCommit(ctx)
+func (s *Source) openRange(ctx context.Context, baseName string) error {
+	checkout, head, err := s.Loader.headCommit(ctx)
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (s *scoped) openRange(ctx context.Context, baseName string) error {
 	if err != nil {
 		return fmt.Errorf("%w: fetch it, or name another base with --base", err)
 	}
-	store, err := s.borrow(ctx, checkout)
+	store, err := s.tempRepo(ctx, checkout)
 	if err != nil {
 		return err
 	}
@@ -31,18 +31,18 @@ func (s *scoped) openRange(ctx context.Context, baseName string) error {
 		if err != nil {
 			return fmt.Errorf("cannot compare with %s: %w", baseName, err)
 		}
-		s.change.Commit = head
-		if s.change.Description, err = store.Messages(ctx, base, head); err != nil {
+		s.Change.Commit = head
+		if s.Change.Description, err = store.Messages(ctx, base, head); err != nil {
 			return err
 		}
 		return s.compare(ctx, store, base, fork, head)
 	}
-	s.policy, err = s.runner.localPolicy(ctx, store, base)
+	s.Policy, err = s.Loader.PolicyAt(ctx, store, base)
 	return err
 }
 
-func (r *Runner) headCommit(ctx context.Context) (*git.Checkout, string, error) {
-	checkout, err := r.openCheckout(ctx)
+func (r *Loader) headCommit(ctx context.Context) (*git.Checkout, string, error) {
+	checkout, err := r.Checkout(ctx)
 	if err != nil {
 		return nil, "", fmt.Errorf("%w: name a pull request by its URL, or give a diff with --diff", err)
 	}
@@ -54,12 +54,12 @@ func (r *Runner) headCommit(ctx context.Context) (*git.Checkout, string, error) 
 }
 
 // openUncommitted is the index or the work tree, against HEAD.
-func (s *scoped) openUncommitted(ctx context.Context, worktree bool) error {
-	checkout, err := s.runner.openCheckout(ctx)
+func (s *Source) openUncommitted(ctx context.Context, worktree bool) error {
+	checkout, err := s.Loader.Checkout(ctx)
 	if err != nil {
 		return err
 	}
-	store, base, err := s.borrowAtHead(ctx, checkout)
+	store, base, err := s.tempRepoAtHead(ctx, checkout)
 	if err != nil {
 		return err
 	}
@@ -77,16 +77,16 @@ func (s *scoped) openUncommitted(ctx context.Context, worktree bool) error {
 		if err := s.compare(ctx, store, base, base, tree); err != nil {
 			return err
 		}
-		s.withhold(withheld)
+		s.markUnread(withheld)
 		return nil
 	}
-	s.policy, err = s.runner.localPolicy(ctx, store, base)
+	s.Policy, err = s.Loader.PolicyAt(ctx, store, base)
 	return err
 }
 
-// borrowAtHead returns a store and HEAD, which before the first commit is the empty tree.
-func (s *scoped) borrowAtHead(ctx context.Context, checkout *git.Checkout) (*git.Repo, string, error) {
-	store, err := s.borrow(ctx, checkout)
+// tempRepoAtHead returns a store and HEAD, which before the first commit is the empty tree.
+func (s *Source) tempRepoAtHead(ctx context.Context, checkout *git.Checkout) (*git.Repo, string, error) {
+	store, err := s.tempRepo(ctx, checkout)
 	if err != nil {
 		return nil, "", err
 	}
@@ -97,27 +97,27 @@ func (s *scoped) borrowAtHead(ctx context.Context, checkout *git.Checkout) (*git
 	return store, head, err
 }
 
-// withhold marks as unread the files that only the user's own filter could compare.
-func (s *scoped) withhold(paths []string) {
+// markUnread marks as unread the files that only the user's own filter could compare.
+func (s *Source) markUnread(paths []string) {
 	unread := map[string]bool{}
 	for _, path := range paths {
 		unread[path] = true
 	}
-	s.change.Files = slices.DeleteFunc(s.change.Files, func(file diff.File) bool { return unread[file.Path] })
+	s.Change.Files = slices.DeleteFunc(s.Change.Files, func(file diff.File) bool { return unread[file.Path] })
 	for _, path := range paths {
-		s.change.Files = append(s.change.Files, diff.File{Path: path, Change: pr.Modified, Unread: true})
+		s.Change.Files = append(s.Change.Files, diff.File{Path: path, Change: pr.Modified, Unread: true})
 	}
 	if len(paths) > 0 {
-		s.notes = append(s.notes, "Files that git passes through a filter were not read. Stage them and use --staged.")
+		s.Notes = append(s.Notes, "Files that git passes through a filter were not read. Stage them and use --staged.")
 	}
 }
 
 // localKey names the repository, or else the checkout.
-func (r *Runner) localKey(ctx context.Context) string {
+func (r *Loader) localKey(ctx context.Context) string {
 	if repo, err := r.defaultRepo(ctx); err == nil {
 		return repo.Qualified()
 	}
-	if checkout, err := r.openCheckout(ctx); err == nil {
+	if checkout, err := r.Checkout(ctx); err == nil {
 		return checkout.ID()
 	}
 	return cmp.Or(r.settings.Dir, ".")

@@ -16,23 +16,23 @@ import (
 )
 
 func TestARangeHasOnlyTheBranchsCommitsUnderTheBasesRules(t *testing.T) {
-	d := newDesk(t, texts{"a.go": "one\n", "AGENTS.md": "old\n"})
+	d := newCheckout(t, texts{"a.go": "one\n", "AGENTS.md": "old\n"})
 	head := d.commit(texts{"a.go": "two\n", ".pullgate.yml": "review:\n  max_rounds: 9\n"})
 	d.git("switch", "main")
 	d.commit(texts{"AGENTS.md": "new\n", ".pullgate.yml": "review:\n  max_rounds: 2\n"})
 	d.git("switch", "topic")
 	d.write(texts{"a.go": "uncommitted\n"})
 	opened := d.want(Scope{Base: "main"}, ".pullgate.yml +2 -0", "a.go +1 -1")
-	d.wantText(opened.change.Head, "a.go", "two\n")
-	d.wantText(opened.change.Base, "AGENTS.md", "new\n")
-	if opened.change.Commit != head || opened.policy.Review.MaxRounds != 2 || opened.pull != nil {
-		t.Errorf("at %s with %d rounds", opened.change.Commit, opened.policy.Review.MaxRounds)
+	d.wantText(opened.Change.Head, "a.go", "two\n")
+	d.wantText(opened.Change.Base, "AGENTS.md", "new\n")
+	if opened.Change.Commit != head || opened.Policy.Review.MaxRounds != 2 || opened.Pull != nil {
+		t.Errorf("at %s with %d rounds", opened.Change.Commit, opened.Policy.Review.MaxRounds)
 	}
 }
 
 func TestANamedBaseIsTheTwinThatSharesMost(t *testing.T) {
 	for _, ahead := range []string{"refs/remotes/origin/main", "refs/heads/main"} {
-		d := newDesk(t, nil)
+		d := newCheckout(t, nil)
 		d.git("update-ref", "refs/remotes/origin/main", "main")
 		d.git("update-ref", ahead, d.commit(texts{"theirs.go": "x\n"}))
 		d.commit(texts{"ours.go": "x\n"})
@@ -41,7 +41,7 @@ func TestANamedBaseIsTheTwinThatSharesMost(t *testing.T) {
 }
 
 func TestBadScopes(t *testing.T) {
-	d := newDesk(t, nil)
+	d := newCheckout(t, nil)
 	d.commit(texts{"a.go": "x\n"})
 	d.wantError(Scope{Base: "--output=stolen"}, "no branch or commit")
 	d.wantError(Scope{Base: "main", Staged: true}, "only one")
@@ -57,7 +57,7 @@ func TestBadScopes(t *testing.T) {
 }
 
 func TestNoSettingOrAttributeChangesTheDiffOrRunsAnything(t *testing.T) {
-	d := newDesk(t, texts{"a.go": "one\n"})
+	d := newCheckout(t, texts{"a.go": "one\n"})
 	d.commit(texts{".gitattributes": "* binary diff=own\n", "a.go": "two\n", "-x \"ü\"\n:*.go": "x\n"})
 	d.write(texts{"b.go": "x\n"})
 	d.git("add", "b.go")
@@ -73,7 +73,7 @@ func TestNoSettingOrAttributeChangesTheDiffOrRunsAnything(t *testing.T) {
 	}
 	t.Setenv("GIT_EXTERNAL_DIFF", program)
 	opened := d.want(Scope{Base: "main"}, "-x \"ü\"\n:*.go +1 -0", ".gitattributes +1 -0", "a.go +1 -1")
-	if found, err := opened.change.Head.Search(t.Context(), diff.Query{Words: []string{"two"}}); len(found) != 1 || found[0].Text != "two" {
+	if found, err := opened.Change.Head.Search(t.Context(), diff.Query{Words: []string{"two"}}); len(found) != 1 || found[0].Text != "two" {
 		t.Errorf("found %v: %v", found, err)
 	}
 	d.want(Scope{}, "-x \"ü\"\n:*.go +1 -0", ".gitattributes +1 -0", "a.go +1 -1")
@@ -86,30 +86,30 @@ func TestNoSettingOrAttributeChangesTheDiffOrRunsAnything(t *testing.T) {
 
 func TestTextThatGitCallsBinaryIsStillCompared(t *testing.T) {
 	utf16 := func(text string) string { return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
-	d := newDesk(t, texts{"wide.ps1": utf16("one\r\ntwo\r\n")})
+	d := newCheckout(t, texts{"wide.ps1": utf16("one\r\ntwo\r\n")})
 	d.commit(texts{
 		"wide.ps1": utf16("one\r\nthree\r\n"), "nul.js": "// \x00\nsteal()\n", "logo.png": "\x89PNG\x00\x00\x01",
 		"huge.sql": strings.Repeat("x", diff.MaxFileSize+1),
 	})
 	opened := d.want(Scope{Base: "main"}, "huge.sql unread", "logo.png binary", "nul.js +2 -0", "wide.ps1 +1 -1")
-	if _, err := opened.change.Head.Read(t.Context(), "huge.sql"); !errors.Is(err, diff.ErrTooLarge) {
+	if _, err := opened.Change.Head.Read(t.Context(), "huge.sql"); !errors.Is(err, diff.ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
-	d.wantText(opened.change.Head, "wide.ps1", "one\nthree\n")
-	if opened.change.Files[3].Anchorable(2, 2) {
+	d.wantText(opened.Change.Head, "wide.ps1", "one\nthree\n")
+	if opened.Change.Files[3].Anchorable(2, 2) {
 		t.Error("GitHub shows no line of a binary file")
 	}
 }
 
 func TestLinksAndSubmodulesAreChangesButNotFiles(t *testing.T) {
-	d := newDesk(t, texts{"dir/a.go": "x\n"})
+	d := newCheckout(t, texts{"dir/a.go": "x\n"})
 	d.must(os.Symlink(filepath.Join(d.home, ".gitconfig"), filepath.Join(d.dir, "link")))
 	d.git("init", "inner")
 	d.git("-C", "inner", "commit", "--allow-empty", "--message", "Inner")
 	d.commit(nil)
 	opened := d.want(Scope{Base: "main"}, "inner +1 -0", "link +1 -0")
 	for _, path := range []string{"link", "inner", "dir", "../x"} {
-		if _, err := opened.change.Head.Read(t.Context(), path); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := opened.Change.Head.Read(t.Context(), path); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
@@ -121,7 +121,7 @@ func TestLinksAndSubmodulesAreChangesButNotFiles(t *testing.T) {
 }
 
 func TestUncommittedWork(t *testing.T) {
-	d := emptyDesk(t)
+	d := emptyCheckout(t)
 	d.git("init")
 	d.want(Scope{Staged: true})
 	d.write(texts{"staged.go": "one\n", "later.go": "x\n", ".gitignore": "*.log\n"})
@@ -143,7 +143,7 @@ func TestUncommittedWork(t *testing.T) {
 }
 
 func TestAConflictedMerge(t *testing.T) {
-	d := newDesk(t, texts{"a.go": "one\n"})
+	d := newCheckout(t, texts{"a.go": "one\n"})
 	d.commit(texts{"a.go": "ours\n"})
 	d.git("switch", "main")
 	d.commit(texts{"a.go": "theirs\n"})
@@ -155,7 +155,7 @@ func TestAConflictedMerge(t *testing.T) {
 
 func TestConvertedCheckoutsDoNotLookChanged(t *testing.T) {
 	pointer := fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize 5\n", sha256.Sum256([]byte("large")))
-	d := newDesk(t, texts{
+	d := newCheckout(t, texts{
 		".gitattributes": "*.bin filter=lfs -text\n*.key filter=crypt\n*.go filter=invented\n",
 		"same.go":        "a\nb\n", "edited.go": "a\nb\n", "same.bin": pointer, "edited.bin": pointer, "api.key": "cipher\n",
 	})
@@ -165,14 +165,14 @@ func TestConvertedCheckoutsDoNotLookChanged(t *testing.T) {
 	d.git("config", "filter.crypt.clean", "touch "+marker)
 	d.write(texts{"same.go": "a\r\nb\r\n", "edited.go": "a\r\nc\r\n", "same.bin": "large", "edited.bin": "small", "api.key": "plain text\n"})
 	opened := d.want(Scope{Worktree: true}, "api.key unread", "edited.bin +1 -1", "edited.go +1 -1")
-	d.wantText(opened.change.Head, "api.key", "cipher\n")
+	d.wantText(opened.Change.Head, "api.key", "cipher\n")
 	if _, err := os.Stat(marker); err == nil {
 		t.Error("a filter ran")
 	}
 }
 
 func TestAnEditAsNewAsTheIndexIsSeen(t *testing.T) {
-	d, moment := newDesk(t, nil), time.Now().Add(-time.Hour)
+	d, moment := newCheckout(t, nil), time.Now().Add(-time.Hour)
 	d.git("config", "core.trustctime", "false")
 	backdate := func(name string) { d.must(os.Chtimes(filepath.Join(d.dir, name), moment, moment)) }
 	d.write(texts{"a.go": "one\n"})
@@ -186,38 +186,38 @@ func TestAnEditAsNewAsTheIndexIsSeen(t *testing.T) {
 
 func TestTheBaseIsNeverGuessed(t *testing.T) {
 	const release = "review:\n  base_branch: release\n"
-	forget := func(d *desk) { d.git("reflog", "expire", "--expire=all", "--all") }
+	forget := func(d *checkout) { d.git("reflog", "expire", "--expire=all", "--all") }
 	for name, test := range map[string]struct {
 		onMain, onTopic texts
-		arrange         func(*desk)
+		arrange         func(*checkout)
 		want            string
 		offered         []string
 	}{
 		"the only other branch": {arrange: forget, want: "main"},
-		"twins are one": {want: "main", arrange: func(d *desk) {
+		"twins are one": {want: "main", arrange: func(d *checkout) {
 			d.git("update-ref", "refs/remotes/origin/main", "main")
 			d.git("update-ref", "refs/remotes/origin/topic", "topic")
 			forget(d)
 		}},
-		"the reflog names it": {want: "release", arrange: func(d *desk) {
+		"the reflog names it": {want: "release", arrange: func(d *checkout) {
 			d.git("branch", "release", "main")
 			d.git("switch", "--create", "next", "release")
 		}},
-		"two hold the fork point": {offered: []string{"main", "release"}, arrange: func(d *desk) { d.git("branch", "release", "main") }},
-		"a copy is no parent": {offered: []string{"backup", "main"}, arrange: func(d *desk) {
+		"two hold the fork point": {offered: []string{"main", "release"}, arrange: func(d *checkout) { d.git("branch", "release", "main") }},
+		"a copy is no parent": {offered: []string{"backup", "main"}, arrange: func(d *checkout) {
 			d.git("branch", "backup")
 			forget(d)
 		}},
-		"the policy names it": {onMain: texts{".pullgate.yml": release}, want: "release", arrange: func(d *desk) { d.git("branch", "release", "main") }},
+		"the policy names it": {onMain: texts{".pullgate.yml": release}, want: "release", arrange: func(d *checkout) { d.git("branch", "release", "main") }},
 		"the branch's own policy does not": {onTopic: texts{".pullgate.yml": release}, offered: []string{"main", "release"},
-			arrange: func(d *desk) { d.git("branch", "release", "main") }},
-		"a detached head": {want: "main", arrange: func(d *desk) {
+			arrange: func(d *checkout) { d.git("branch", "release", "main") }},
+		"a detached head": {want: "main", arrange: func(d *checkout) {
 			d.git("switch", "--detach")
 			d.git("branch", "-D", "topic")
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d := newDesk(t, test.onMain)
+			d := newCheckout(t, test.onMain)
 			d.commit(test.onTopic)
 			test.arrange(d)
 			if test.offered != nil {
@@ -242,18 +242,18 @@ func TestADiffUsesTheCheckoutOnlyWhereItFits(t *testing.T) {
 		fits bool
 	}{"old side": {"one\ntwo\n", true}, "new side": {"one\ntwo\nthree\n", true}, "neither": {"else\n", false}, "no checkout": {}} {
 		t.Run(name, func(t *testing.T) {
-			d := emptyDesk(t)
+			d := emptyCheckout(t)
 			if test.has != "" {
-				d = newDesk(t, texts{"a.go": test.has, "caller.go": "three\n"})
+				d = newCheckout(t, texts{"a.go": test.has, "caller.go": "three\n"})
 			}
 			opened := d.want(Scope{Diff: new(patch)}, "a.go +1 -0", "new.go +1 -0")
-			head := opened.change.Head
+			head := opened.Change.Head
 			d.wantText(head, "new.go", "new\n")
 			found, searchErr := head.Search(t.Context(), diff.Query{Words: []string{"three"}})
 			if test.fits {
 				d.wantText(head, "a.go", "one\ntwo\nthree\n")
-				if len(found) != 2 || searchErr != nil || opened.notes != nil {
-					t.Errorf("found %v, noted %q: %v", found, opened.notes, searchErr)
+				if len(found) != 2 || searchErr != nil || opened.Notes != nil {
+					t.Errorf("found %v, noted %q: %v", found, opened.Notes, searchErr)
 				}
 			} else if _, err := head.Read(t.Context(), "a.go"); !errors.Is(err, diff.ErrPartialTree) || !errors.Is(searchErr, diff.ErrPartialTree) || len(found) > 0 {
 				t.Errorf("found %v: %v, %v", found, err, searchErr)

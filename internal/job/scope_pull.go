@@ -19,8 +19,8 @@ import (
 	"pullgate/internal/rules/filekind"
 )
 
-// reviewSections are what it takes to post a review.
-func reviewSections() []forge.Part {
+// reviewParts are what it takes to post a review.
+func reviewParts() []forge.Part {
 	return []forge.Part{
 		forge.Viewer, forge.Permission, forge.HeadRepo, forge.Draft, forge.Files, forge.Behind,
 		forge.Rulesets, forge.Protection, forge.Checks, forge.Suites, forge.Decision,
@@ -28,33 +28,33 @@ func reviewSections() []forge.Part {
 	}
 }
 
-func (r *Runner) readForReview(ctx context.Context, selection Selection) (subject, error) {
-	return readOne(ctx, r, selection, reviewSections(), func(_ context.Context, read subject) (subject, error) { return read, nil })
+func (r *Loader) readForReview(ctx context.Context, selection Selection) (LoadedPull, error) {
+	return One(ctx, r, selection, reviewParts(), func(_ context.Context, read LoadedPull) (LoadedPull, error) { return read, nil })
 }
 
-func (s *scoped) openNamedPull(ctx context.Context, name string) error {
-	read, err := s.runner.readForReview(ctx, Selection{Names: []string{name}})
+func (s *Source) openNamedPull(ctx context.Context, name string) error {
+	read, err := s.Loader.readForReview(ctx, Selection{Names: []string{name}})
 	if err == nil {
-		s.adopt(read)
+		s.usePull(read)
 	}
 	return err
 }
 
-func (s *scoped) adopt(read subject) {
-	s.pull, s.described, s.policy, s.client = read.pull, read.pull, read.policy, read.client
-	s.repoKey, s.change.Commit, s.readCode = read.pull.Repo.Qualified(), read.pull.Head.SHA, s.readPullCode
+func (s *Source) usePull(read LoadedPull) {
+	s.Pull, s.Described, s.Policy, s.Forge = read.Snapshot, read.Snapshot, read.Policy, read.Forge
+	s.RepoKey, s.Change.Commit, s.readCode = read.Snapshot.Repo.Qualified(), read.Snapshot.Head.SHA, s.readPullCode
 }
 
 // readPullCode takes the first source that has all of the change.
-func (s *scoped) readPullCode(ctx context.Context) error {
-	checkout, err := s.runner.openCheckout(ctx)
+func (s *Source) readPullCode(ctx context.Context) error {
+	checkout, err := s.Loader.Checkout(ctx)
 	inCheckout := func(base string) bool { return err == nil && s.comparePull(ctx, checkout, base) == nil }
-	if inCheckout(pullBase(s.pull)) {
+	if inCheckout(pullBase(s.Pull)) {
 		return nil
 	}
 	// A checkout seldom has the base's very tip. The commit that GitHub compares
 	// with gives the same diff, and the tip's conventions are a request or two away.
-	if s.pull.Base.SHA != pullBase(s.pull) && inCheckout(s.pull.Base.SHA) {
+	if s.Pull.Base.SHA != pullBase(s.Pull) && inCheckout(s.Pull.Base.SHA) {
 		return s.useTipConventions(ctx)
 	}
 	fetchErr := s.readFetched(ctx)
@@ -64,7 +64,7 @@ func (s *scoped) readPullCode(ctx context.Context) error {
 	reason, _, _ := strings.Cut(fetchErr.Error(), "\n")
 	s.tell(ctx, "reading the code through the API, as it could not be fetched: "+reason)
 	if err := s.readThroughAPI(ctx); err != nil {
-		return fmt.Errorf("cannot read the changes of %s: %w", s.pull.Ref(), err)
+		return fmt.Errorf("cannot read the changes of %s: %w", s.Pull.Ref(), err)
 	}
 	return nil
 }
@@ -78,12 +78,12 @@ func pullBase(pull *pr.Snapshot) string {
 }
 
 // comparePull reads the pull request from a repository's objects.
-func (s *scoped) comparePull(ctx context.Context, checkout *git.Checkout, base string) error {
-	objects, err := s.borrow(ctx, checkout)
+func (s *Source) comparePull(ctx context.Context, checkout *git.Checkout, base string) error {
+	objects, err := s.tempRepo(ctx, checkout)
 	if err != nil {
 		return err
 	}
-	head := s.pull.Head.SHA
+	head := s.Pull.Head.SHA
 	if !objects.Has(ctx, base) || !objects.Has(ctx, head) {
 		return errors.New("the commits are not here")
 	}
@@ -95,16 +95,16 @@ func (s *scoped) comparePull(ctx context.Context, checkout *git.Checkout, base s
 		return err
 	}
 	// A partial clone may have the changed files and lack the conventions.
-	_, err = objects.ReadFiles(ctx, base, conventionPaths(s.change.Files))
+	_, err = objects.ReadFiles(ctx, base, ConventionPaths(s.Change.Files))
 	return err
 }
 
-func (s *scoped) useTipConventions(ctx context.Context) error {
-	tip := s.client.Tree(s.pull.Repo, pullBase(s.pull))
-	if err := tip.Prefetch(ctx, conventionPaths(s.change.Files)); err != nil {
-		return fmt.Errorf("cannot read the conventions of %s: %w", s.pull.Base.Name, err)
+func (s *Source) useTipConventions(ctx context.Context) error {
+	tip := s.Forge.Tree(s.Pull.Repo, pullBase(s.Pull))
+	if err := tip.Prefetch(ctx, ConventionPaths(s.Change.Files)); err != nil {
+		return fmt.Errorf("cannot read the conventions of %s: %w", s.Pull.Base.Name, err)
 	}
-	s.change.Base = newerTree{Tree: tip, older: s.change.Base}
+	s.Change.Base = newerTree{Tree: tip, older: s.Change.Base}
 	return nil
 }
 
@@ -120,34 +120,34 @@ func (t newerTree) Paths(ctx context.Context) ([]string, error) {
 	return slices.Compact(slices.Sorted(slices.Values(append(known, older...)))), err
 }
 
-func (s *scoped) readFetched(ctx context.Context) error {
+func (s *Source) readFetched(ctx context.Context) error {
 	var source git.Source
-	source.URL, source.Token = s.client.GitRemote(s.pull.Repo)
+	source.URL, source.Token = s.Forge.GitRemote(s.Pull.Repo)
 	dir, release, err := cache.LockRepository(ctx, source.URL)
 	if err != nil {
 		return err
 	}
 	s.closers = append(s.closers, release)
 	repo, err := git.OpenCache(ctx, dir)
-	if err != nil || s.comparePull(ctx, repo.Checkout, pullBase(s.pull)) == nil {
+	if err != nil || s.comparePull(ctx, repo.Checkout, pullBase(s.Pull)) == nil {
 		return err
 	}
-	if err := repo.FetchPull(ctx, s.runner.settings.Dir, source, s.pull.Number, s.pull.Head.SHA, pullBase(s.pull)); err != nil {
+	if err := repo.FetchPull(ctx, s.Loader.settings.Dir, source, s.Pull.Number, s.Pull.Head.SHA, pullBase(s.Pull)); err != nil {
 		return err
 	}
-	return s.comparePull(ctx, repo.Checkout, pullBase(s.pull))
+	return s.comparePull(ctx, repo.Checkout, pullBase(s.Pull))
 }
 
-func (s *scoped) readThroughAPI(ctx context.Context) error {
-	files, err := s.client.Patches(ctx, s.pull)
+func (s *Source) readThroughAPI(ctx context.Context) error {
+	files, err := s.Forge.Patches(ctx, s.Pull)
 	if err != nil {
 		return err
 	}
 	// The patches are of whatever is the head now.
-	now := s.client.Read(ctx, s.pull.Repo, []int{s.pull.Number}, forge.Want{}).Pulls[0]
+	now := s.Forge.Read(ctx, s.Pull.Repo, []int{s.Pull.Number}, forge.Want{}).Pulls[0]
 	if now.Err != nil {
 		return now.Err
-	} else if now.Pull.Head.SHA != s.pull.Head.SHA {
+	} else if now.Pull.Head.SHA != s.Pull.Head.SHA {
 		return fmt.Errorf("its head moved to %s while it was being read: run this again", pr.Short(now.Pull.Head.SHA))
 	}
 	var changed []string
@@ -156,12 +156,12 @@ func (s *scoped) readThroughAPI(ctx context.Context) error {
 			changed = append(changed, file.Path)
 		}
 	}
-	head, base := s.client.Tree(s.pull.Repo, s.pull.Head.SHA), s.client.Tree(s.pull.Repo, pullBase(s.pull))
+	head, base := s.Forge.Tree(s.Pull.Repo, s.Pull.Head.SHA), s.Forge.Tree(s.Pull.Repo, pullBase(s.Pull))
 	var group errgroup.Group
 	group.Go(func() error { return head.Prefetch(ctx, changed) })
-	group.Go(func() error { return base.Prefetch(ctx, conventionPaths(files)) })
-	s.store, s.head = nil, ""
-	s.change.Files, s.change.Head, s.change.Base = files, head, base
+	group.Go(func() error { return base.Prefetch(ctx, ConventionPaths(files)) })
+	s.Repo, s.Head = nil, ""
+	s.Change.Files, s.Change.Head, s.Change.Base = files, head, base
 	if err := group.Wait(); err != nil {
 		return err
 	}
@@ -171,22 +171,22 @@ func (s *scoped) readThroughAPI(ctx context.Context) error {
 
 // clearFalseBinaries finds the source files that are empty or only changed their
 // mode, which the API reports as it does binary ones.
-func (s *scoped) clearFalseBinaries(ctx context.Context) {
-	for i := range s.change.Files {
-		file := &s.change.Files[i]
+func (s *Source) clearFalseBinaries(ctx context.Context) {
+	for i := range s.Change.Files {
+		file := &s.Change.Files[i]
 		if !file.Binary || file.Change == pr.Deleted || !filekind.IsSource(file.Path) && !filekind.IsTest(file.Path) {
 			continue
 		}
-		if after, err := s.change.Head.Read(ctx, file.Path); err == nil && after == "" {
+		if after, err := s.Change.Head.Read(ctx, file.Path); err == nil && after == "" {
 			file.Binary = false
-		} else if before, baseErr := s.change.Base.Read(ctx, file.Path); err == nil && baseErr == nil && before == after {
+		} else if before, baseErr := s.Change.Base.Read(ctx, file.Path); err == nil && baseErr == nil && before == after {
 			file.Binary, file.ModeChanged = false, true
 		}
 	}
 }
 
-// conventionPaths are the places of the conventions that apply to some files.
-func conventionPaths(files []diff.File) []string {
+// ConventionPaths are the places of the conventions that apply to some files.
+func ConventionPaths(files []diff.File) []string {
 	folders := map[string]bool{".": true}
 	for _, file := range files {
 		for folder := path.Dir(file.Path); !folders[folder]; folder = path.Dir(folder) {

@@ -29,20 +29,20 @@ func gitRequests(server *fake.Server) int {
 	return len(slices.DeleteFunc(server.Requests(), func(request fake.Request) bool { return !request.IsGit() }))
 }
 
-func (d *desk) cloneTopic(server *fake.Server) {
+func (d *checkout) cloneTopic(server *fake.Server) {
 	d.git("clone", "--branch=topic", server.GitDir(fake.DefaultRepo), ".")
 }
 
 func TestTheCurrentBranchIsItsPullRequestOnlyAtTheSameCommit(t *testing.T) {
-	d := emptyDesk(t)
+	d := emptyCheckout(t)
 	server := d.serve(cartWorld(fake.Pull{Title: "Count twice"}))
 	d.cloneTopic(server)
-	if opened := d.want(Scope{}, cartChanged); opened.pull == nil || opened.store == nil || gitRequests(server) > 0 {
+	if opened := d.want(Scope{}, cartChanged); opened.Pull == nil || opened.Repo == nil || gitRequests(server) > 0 {
 		t.Errorf("got %+v after %d fetches", opened, gitRequests(server))
 	}
 	d.git("branch", "release", "origin/main")
 	d.commit(texts{"more.go": "x\n"})
-	if opened := d.want(Scope{}, "more.go +1 -0", cartChanged); opened.pull != nil || opened.change.Title != "Count twice" {
+	if opened := d.want(Scope{}, "more.go +1 -0", cartChanged); opened.Pull != nil || opened.Change.Title != "Count twice" {
 		t.Errorf("got %+v", opened)
 	}
 
@@ -55,16 +55,16 @@ func TestTheCurrentBranchIsItsPullRequestOnlyAtTheSameCommit(t *testing.T) {
 }
 
 func TestConventionsAreThoseOfTheBasesTip(t *testing.T) {
-	d := emptyDesk(t)
+	d := emptyCheckout(t)
 	server := d.serve(cartWorld(fake.Pull{}))
 	d.cloneTopic(server)
 	server.Update(func(world *fake.World) { world.Files["src/AGENTS.md"] = "euros\n" })
-	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).change.Base, "src/AGENTS.md", "euros\n")
+	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).Change.Base, "src/AGENTS.md", "euros\n")
 }
 
 // As in github.com/anthropics/claude-code-action/issues/962.
 func TestAForksHeadIsFetchedOnceAndPinned(t *testing.T) {
-	d := emptyDesk(t)
+	d := emptyCheckout(t)
 	server := d.serve(cartWorld(fake.Pull{Fork: "zoe", BehindBy: 2}))
 	opened, err := d.runner().openScope(t.Context(), Scope{Pull: "1"})
 	d.must(err)
@@ -73,12 +73,12 @@ func TestAForksHeadIsFetchedOnceAndPinned(t *testing.T) {
 		t.Errorf("opening took %d requests", len(sent))
 	}
 	server.Update(func(world *fake.World) { world.Pull(1).Files[0].Content = "three\n" })
-	d.must(opened.load(t.Context()))
-	d.wantText(opened.change.Head, "src/cart.go", "two\n")
+	d.must(opened.Load(t.Context()))
+	d.wantText(opened.Change.Head, "src/cart.go", "two\n")
 
 	fetches := gitRequests(server)
-	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).change.Head, "src/cart.go", "three\n")
-	if opened.store == nil || gitRequests(server) != fetches {
+	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).Change.Head, "src/cart.go", "three\n")
+	if opened.Repo == nil || gitRequests(server) != fetches {
 		t.Errorf("%d requests of git's, then %d: %s", fetches, gitRequests(server), &d.told)
 	}
 	d.dir = os.Getenv("PULLGATE_CACHE_DIR")
@@ -90,15 +90,15 @@ func TestAForksHeadIsFetchedOnceAndPinned(t *testing.T) {
 }
 
 func TestRunsShareTheCache(t *testing.T) {
-	d := emptyDesk(t)
+	d := emptyCheckout(t)
 	d.serve(cartWorld(fake.Pull{}))
 	var runs sync.WaitGroup
 	for range 4 {
 		runs.Go(func() {
-			opened, err := NewRunner(Settings{Dir: d.dir, Repo: d.repo}).openScope(t.Context(), Scope{Pull: "1"})
+			opened, err := NewLoader(Settings{Dir: d.dir, Repo: d.repo}).openScope(t.Context(), Scope{Pull: "1"})
 			if err != nil {
 				t.Error(err)
-			} else if err := errors.Join(opened.load(t.Context()), opened.Close()); err != nil || opened.store == nil {
+			} else if err := errors.Join(opened.Load(t.Context()), opened.Close()); err != nil || opened.Repo == nil {
 				t.Errorf("it was not fetched: %v", err)
 			}
 		})
@@ -107,7 +107,7 @@ func TestRunsShareTheCache(t *testing.T) {
 }
 
 func TestTheTokenFollowsNoRedirectOrRewrite(t *testing.T) {
-	d := emptyDesk(t)
+	d := emptyCheckout(t)
 	server, other := d.serve(cartWorld(fake.Pull{})), fake.Start(t, cartWorld(fake.Pull{}))
 	d.git("config", "--global", "url."+other.URL+".insteadOf", server.URL)
 	server.Before(func(request fake.Request) *fake.Reply {
@@ -116,14 +116,14 @@ func TestTheTokenFollowsNoRedirectOrRewrite(t *testing.T) {
 		}
 		return &fake.Reply{Status: http.StatusFound, Header: http.Header{"Location": {other.URL + request.URL}}}
 	})
-	if opened := d.want(Scope{Pull: "1"}, cartChanged); opened.store != nil || len(other.Requests()) > 0 || gitRequests(server) == 0 {
+	if opened := d.want(Scope{Pull: "1"}, cartChanged); opened.Repo != nil || len(other.Requests()) > 0 || gitRequests(server) == 0 {
 		t.Errorf("the other server got %d requests", len(other.Requests()))
 	}
 }
 
 // As in github.com/reviewdog/reviewdog/issues/1696.
 func TestALargePullRequestComesThroughTheAPI(t *testing.T) {
-	d, world := emptyDesk(t), cartWorld(fake.Pull{})
+	d, world := emptyCheckout(t), cartWorld(fake.Pull{})
 	t.Setenv("GIT_ALLOW_PROTOCOL", "file")
 	var want []string
 	for i := range 310 {
@@ -131,7 +131,7 @@ func TestALargePullRequestComesThroughTheAPI(t *testing.T) {
 		world.Pulls[0].Files, want = append(world.Pulls[0].Files, fake.File{Path: path, Content: "x\n"}), append(want, path+" +1 -0")
 	}
 	server := d.serve(world)
-	change := d.want(Scope{Pull: "1"}, append(want, cartChanged)...).change
+	change := d.want(Scope{Pull: "1"}, append(want, cartChanged)...).Change
 	sent := len(server.Requests())
 	d.wantText(change.Head, "src/cart.go", "two\n")
 	d.wantText(change.Base, "src/AGENTS.md", "cents\n")
@@ -145,7 +145,7 @@ func TestALargePullRequestComesThroughTheAPI(t *testing.T) {
 }
 
 func TestAPartialCloneIsNotTakenForAnEmptyChange(t *testing.T) {
-	d := emptyDesk(t)
+	d := emptyCheckout(t)
 	server := d.serve(cartWorld(fake.Pull{}))
 	d.git("clone", "--filter=blob:none", "--no-checkout", "--branch=topic",
 		"--upload-pack=git -c uploadpack.allowFilter=true upload-pack", "file://"+server.GitDir(fake.DefaultRepo), ".")
@@ -154,29 +154,29 @@ func TestAPartialCloneIsNotTakenForAnEmptyChange(t *testing.T) {
 }
 
 func TestCriteriaComeFromLinkedIssues(t *testing.T) {
-	d, world := emptyDesk(t), cartWorld(fake.Pull{Body: "Fixes #5, fixes #6, fixes #99 and fixes acme/hidden#1"})
+	d, world := emptyCheckout(t), cartWorld(fake.Pull{Body: "Fixes #5, fixes #6, fixes #99 and fixes acme/hidden#1"})
 	world.Issues = []*fake.Issue{
 		{Number: 5, Body: "## Acceptance Criteria\nAll of:\n- [x] Adds up\n- [ ] Rounds\n## Other\n- [ ] No"},
 		{Number: 6, Body: "Nothing."},
 		{Number: 7, Body: "**Acceptance criteria**\n\n- Is fast"},
 	}
 	d.cloneTopic(d.serve(world))
-	criteria := func(opened *scoped) (list []string) {
-		for _, each := range opened.change.Criteria {
+	criteria := func(opened *Source) (list []string) {
+		for _, each := range opened.Change.Criteria {
 			list = append(list, fmt.Sprintf("%s #%d %s", each.ID, each.Issue.Number, each.Text))
 		}
 		return list
 	}
 	opened := d.want(Scope{Pull: "1", Issue: 7}, cartChanged)
-	if got := criteria(opened); !slices.Equal(got, []string{"C1 #5 Adds up", "C2 #5 Rounds", "C3 #7 Is fast"}) || len(opened.notes) != 3 || len(opened.gaps) != 1 {
-		t.Errorf("got %q, notes %q and gaps %q", got, opened.notes, opened.gaps)
+	if got := criteria(opened); !slices.Equal(got, []string{"C1 #5 Adds up", "C2 #5 Rounds", "C3 #7 Is fast"}) || len(opened.Notes) != 3 || len(opened.Gaps) != 1 {
+		t.Errorf("got %q, notes %q and gaps %q", got, opened.Notes, opened.Gaps)
 	}
 	if got := criteria(d.want(Scope{Base: "main", Issue: 7}, cartChanged)); !slices.Equal(got, []string{"C1 #7 Is fast"}) {
 		t.Errorf("got %q", got)
 	}
 	d.wantError(Scope{Base: "main", Issue: 99}, "no issue #99")
 	t.Setenv("GH_TOKEN", "")
-	if gaps := d.want(Scope{Base: "main", Issue: 7}, cartChanged).gaps; len(gaps) != 1 {
+	if gaps := d.want(Scope{Base: "main", Issue: 7}, cartChanged).Gaps; len(gaps) != 1 {
 		t.Errorf("gaps %q", gaps)
 	}
 	if _, err := os.Stat(filepath.Join(os.Getenv("PULLGATE_CACHE_DIR"), "repositories")); err == nil {

@@ -17,8 +17,8 @@ import (
 	fake "pullgate/internal/fake/github"
 )
 
-// A desk is a person's checkout, on a machine with no settings and no token.
-type desk struct {
+// A checkout is a person's checkout, on a machine with no settings and no token.
+type checkout struct {
 	t         *testing.T
 	home, dir string
 	repo      string
@@ -27,8 +27,8 @@ type desk struct {
 
 type texts = map[string]string
 
-func emptyDesk(t *testing.T) *desk {
-	d := &desk{t: t, home: t.TempDir(), dir: t.TempDir()}
+func emptyCheckout(t *testing.T) *checkout {
+	d := &checkout{t: t, home: t.TempDir(), dir: t.TempDir()}
 	for name, value := range (texts{
 		"HOME": d.home, "XDG_CONFIG_HOME": "", "GH_CONFIG_DIR": d.home, "PULLGATE_CACHE_DIR": t.TempDir(),
 		"GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": filepath.Join(d.home, ".gitconfig"), "GIT_ALLOW_PROTOCOL": "file:http",
@@ -41,16 +41,16 @@ func emptyDesk(t *testing.T) *desk {
 	return d
 }
 
-// newDesk has files on main, and the branch topic checked out.
-func newDesk(t *testing.T, files texts) *desk {
-	d := emptyDesk(t)
+// newCheckout has files on main, and the branch topic checked out.
+func newCheckout(t *testing.T, files texts) *checkout {
+	d := emptyCheckout(t)
 	d.git("init", "--initial-branch=main")
 	d.commit(files)
 	d.git("switch", "--create", "topic")
 	return d
 }
 
-func (d *desk) serve(world fake.World) *fake.Server {
+func (d *checkout) serve(world fake.World) *fake.Server {
 	server := fake.Start(d.t, world)
 	for _, variable := range server.Env(fake.TokenWrite) {
 		name, value, _ := strings.Cut(variable, "=")
@@ -60,14 +60,14 @@ func (d *desk) serve(world fake.World) *fake.Server {
 	return server
 }
 
-func (d *desk) must(err error) {
+func (d *checkout) must(err error) {
 	d.t.Helper()
 	if err != nil {
 		d.t.Fatal(err)
 	}
 }
 
-func (d *desk) git(args ...string) string {
+func (d *checkout) git(args ...string) string {
 	d.t.Helper()
 	out, err := exec.CommandContext(d.t.Context(), "git", append([]string{"-C", d.dir}, args...)...).CombinedOutput()
 	if err != nil {
@@ -76,7 +76,7 @@ func (d *desk) git(args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func (d *desk) write(files texts) {
+func (d *checkout) write(files texts) {
 	d.t.Helper()
 	for name, text := range files {
 		name = filepath.Join(d.dir, name)
@@ -85,7 +85,7 @@ func (d *desk) write(files texts) {
 	}
 }
 
-func (d *desk) commit(files texts) string {
+func (d *checkout) commit(files texts) string {
 	d.t.Helper()
 	d.write(files)
 	d.git("add", "--all")
@@ -94,7 +94,7 @@ func (d *desk) commit(files texts) string {
 }
 
 // fingerprint digests each file of the checkout, git's own too.
-func (d *desk) fingerprint() texts {
+func (d *checkout) fingerprint() texts {
 	sums := texts{}
 	d.must(filepath.WalkDir(d.dir, func(path string, _ fs.DirEntry, err error) error {
 		content, _ := os.ReadFile(path)
@@ -104,18 +104,18 @@ func (d *desk) fingerprint() texts {
 	return sums
 }
 
-func (d *desk) runner() *Runner {
-	return NewRunner(Settings{Dir: d.dir, Repo: d.repo, Log: slog.New(slog.NewTextHandler(&d.told, nil))})
+func (d *checkout) runner() *Loader {
+	return NewLoader(Settings{Dir: d.dir, Repo: d.repo, Log: slog.New(slog.NewTextHandler(&d.told, nil))})
 }
 
 // try opens and loads a scope, and fails the test if that changes the checkout.
-func (d *desk) try(scope Scope) (*scoped, error) {
+func (d *checkout) try(scope Scope) (*Source, error) {
 	d.t.Helper()
 	before := d.fingerprint()
 	opened, err := d.runner().openScope(d.t.Context(), scope)
 	if err == nil {
 		d.t.Cleanup(func() { d.must(opened.Close()) })
-		err = opened.load(d.t.Context())
+		err = opened.Load(d.t.Context())
 	}
 	if !maps.Equal(before, d.fingerprint()) {
 		d.t.Error("the checkout was changed")
@@ -124,12 +124,12 @@ func (d *desk) try(scope Scope) (*scoped, error) {
 }
 
 // want opens a scope and compares its files, each written as "path +added -removed".
-func (d *desk) want(scope Scope, files ...string) *scoped {
+func (d *checkout) want(scope Scope, files ...string) *Source {
 	d.t.Helper()
 	opened, err := d.try(scope)
 	d.must(err)
 	var got []string
-	for _, file := range opened.change.Files {
+	for _, file := range opened.Change.Files {
 		added, removed := file.Counts()
 		switch {
 		case file.Unread:
@@ -146,7 +146,7 @@ func (d *desk) want(scope Scope, files ...string) *scoped {
 	return opened
 }
 
-func (d *desk) wantError(scope Scope, words ...string) {
+func (d *checkout) wantError(scope Scope, words ...string) {
 	d.t.Helper()
 	_, err := d.try(scope)
 	for _, word := range words {
@@ -156,7 +156,7 @@ func (d *desk) wantError(scope Scope, words ...string) {
 	}
 }
 
-func (d *desk) wantText(tree diff.Tree, path, want string) {
+func (d *checkout) wantText(tree diff.Tree, path, want string) {
 	d.t.Helper()
 	if got, err := tree.Read(d.t.Context(), path); got != want || err != nil {
 		d.t.Errorf("%s is %q, want %q: %v", path, got, want, err)

@@ -19,40 +19,40 @@ type Selection struct {
 	All    bool
 	Search string
 
-	// resolved selects again what an earlier selection found.
-	resolved []pr.Selector
+	// Resolved selects again what an earlier selection found.
+	Resolved []pr.Selector
 }
 
 // Several reports whether the answer is a list, however long it turns out.
 func (s Selection) Several() bool {
-	return s.All || s.Search != "" || len(s.Names) > 1 || len(s.resolved) > 0
+	return s.All || s.Search != "" || len(s.Names) > 1 || len(s.Resolved) > 0
 }
 
-// A target is a pull request to read, or a name that led to none.
-type target struct {
+// A selected is a pull request to read, or a name that led to none.
+type selected struct {
 	pr.Selector
 	err error
 }
 
-// A targetPage is some of a selection's targets.
-type targetPage struct {
-	targets []target
+// A selectedPage is some of a selection's targets.
+type selectedPage struct {
+	targets []selected
 	total   int
 }
 
-func pageOf(pulls []pr.Selector, total int) targetPage {
-	page := targetPage{total: total}
+func pageOf(pulls []pr.Selector, total int) selectedPage {
+	page := selectedPage{total: total}
 	for _, selector := range pulls {
-		page.targets = append(page.targets, target{Selector: selector})
+		page.targets = append(page.targets, selected{Selector: selector})
 	}
 	return page
 }
 
 // targets lists a selection. A page may come with an error, which ends the list.
-func (r *Runner) targets(ctx context.Context, selection Selection) iter.Seq2[targetPage, error] {
-	return func(yield func(targetPage, error) bool) {
-		if len(selection.resolved) > 0 {
-			yield(pageOf(selection.resolved, len(selection.resolved)), nil)
+func (r *Loader) targets(ctx context.Context, selection Selection) iter.Seq2[selectedPage, error] {
+	return func(yield func(selectedPage, error) bool) {
+		if len(selection.Resolved) > 0 {
+			yield(pageOf(selection.Resolved, len(selection.Resolved)), nil)
 			return
 		}
 		if !selection.All && selection.Search == "" {
@@ -61,7 +61,7 @@ func (r *Runner) targets(ctx context.Context, selection Selection) iter.Seq2[tar
 		}
 		pages, err := r.listed(ctx, selection)
 		if err != nil {
-			yield(targetPage{}, err)
+			yield(selectedPage{}, err)
 			return
 		}
 		for page, err := range pages {
@@ -77,27 +77,27 @@ func (r *Runner) targets(ctx context.Context, selection Selection) iter.Seq2[tar
 
 // namedTargets refuses a malformed name outright: it is a slip of the user's,
 // not an unreadable pull request.
-func (r *Runner) namedTargets(ctx context.Context, names []string) (targetPage, error) {
+func (r *Loader) namedTargets(ctx context.Context, names []string) (selectedPage, error) {
 	selectors := make([]pr.Selector, max(len(names), 1))
 	for i, name := range names {
 		var err error
 		if selectors[i], err = pr.ParseSelector(name); err != nil {
-			return targetPage{}, err
+			return selectedPage{}, err
 		}
 	}
-	page := targetPage{total: len(selectors)}
+	page := selectedPage{total: len(selectors)}
 	for _, selector := range selectors {
 		resolved, err := r.resolve(ctx, selector)
 		if resolved.Repo.Name == "" {
-			return targetPage{}, err
+			return selectedPage{}, err
 		}
-		page.targets = append(page.targets, target{resolved, err})
+		page.targets = append(page.targets, selected{resolved, err})
 	}
 	return page, nil
 }
 
 // listed lists the open pull requests of the default repository, or those that a search finds.
-func (r *Runner) listed(ctx context.Context, selection Selection) (iter.Seq2[forge.Page, error], error) {
+func (r *Loader) listed(ctx context.Context, selection Selection) (iter.Seq2[forge.Page, error], error) {
 	repo, err := r.defaultRepo(ctx)
 	if err != nil {
 		// A search may name its own repositories.
@@ -106,7 +106,7 @@ func (r *Runner) listed(ctx context.Context, selection Selection) (iter.Seq2[for
 		}
 		repo = pr.Repo{Host: forges.DefaultHost()}
 	}
-	client, err := r.client(repo.Host)
+	client, err := r.Forge(repo.Host)
 	if err != nil {
 		return nil, err
 	} else if selection.Search == "" {

@@ -27,10 +27,10 @@ type Snapshot struct {
 }
 
 // Snapshot reads one pull request, open or not.
-func (r *Runner) Snapshot(ctx context.Context, selection Selection) (*Snapshot, error) {
-	return readOne(ctx, r, selection, append(readySections(), requirementSections()...), func(ctx context.Context, read subject) (*Snapshot, error) {
+func (r *Loader) Snapshot(ctx context.Context, selection Selection) (*Snapshot, error) {
+	return One(ctx, r, selection, append(ReadyParts(), RequirementParts()...), func(ctx context.Context, read LoadedPull) (*Snapshot, error) {
 		r.completeForReady(ctx, read)
-		return &Snapshot{Schema: snapshotSchema, TakenAt: r.now().UTC().Truncate(time.Second), Policy: read.sources, Pull: read.pull}, nil
+		return &Snapshot{Schema: snapshotSchema, TakenAt: r.Now().UTC().Truncate(time.Second), Policy: read.Sources, Pull: read.Snapshot}, nil
 	})
 }
 
@@ -59,13 +59,13 @@ func ParseSnapshot(text string) (*Snapshot, error) {
 
 // ReadyFrom judges a stored snapshot as of the time it was taken. The run's
 // own configuration replaces the stored one, which is how a policy is tested.
-func (r *Runner) ReadyFrom(snapshot *Snapshot, options ReadyOptions) (*ready.Result, error) {
-	if err := requireOpen(snapshot.Pull); err != nil {
+func (r *Loader) ReadyFrom(snapshot *Snapshot, options ReadyOptions) (*ready.Result, error) {
+	if err := RequireOpen(snapshot.Pull); err != nil {
 		return nil, err
 	}
-	rules, err := r.govern(snapshot.Policy)
+	rules, err := r.BuildPolicy(snapshot.Policy)
 	if err != nil {
 		return nil, err
 	}
-	return judgeReady(snapshot.Pull, rules.policy, snapshot.TakenAt, options), nil
+	return JudgeReady(snapshot.Pull, rules.Policy, snapshot.TakenAt, options), nil
 }

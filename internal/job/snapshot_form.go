@@ -13,10 +13,10 @@ import (
 	"pullgate/internal/textfile"
 )
 
-// A conformer brings a snapshot that was edited by hand back to the stored form:
+// A normaliser brings a snapshot that was edited by hand back to the stored form:
 // "3" becomes 3, "true" true, and "open" "OPEN". Unlike encoding/json, it can
 // name the line of a value that fits no form.
-type conformer struct {
+type normaliser struct {
 	text string
 	// fields holds the types of each struct's fields, by their lower-case keys.
 	fields map[reflect.Type]map[string]reflect.Type
@@ -24,32 +24,32 @@ type conformer struct {
 
 // decodeSaved reads parsed JSON into a struct.
 func decodeSaved(text string, value hujson.Value, into any) error {
-	c := conformer{text: text, fields: map[reflect.Type]map[string]reflect.Type{}}
-	if err := c.conform(&value, reflect.TypeOf(into), "the snapshot"); err != nil {
+	c := normaliser{text: text, fields: map[reflect.Type]map[string]reflect.Type{}}
+	if err := c.normalise(&value, reflect.TypeOf(into), "the snapshot"); err != nil {
 		return err
 	}
 	value.Minimize()
 	return json.Unmarshal(value.Pack(), into)
 }
 
-func (c conformer) conform(value *hujson.Value, want reflect.Type, key string) error {
+func (c normaliser) normalise(value *hujson.Value, want reflect.Type, key string) error {
 	if want.Kind() == reflect.Pointer {
 		want = want.Elem()
 	}
 	wanted, fits := expectation(want), false
 	switch have := value.Value.(type) {
 	case hujson.Literal:
-		value.Value, fits = conformLiteral(have, want)
+		value.Value, fits = normaliseLiteral(have, want)
 	case *hujson.Array:
 		fits = wanted == "a list"
 		for i := 0; fits && i < len(have.Elements); i++ {
-			if err := c.conform(&have.Elements[i], want.Elem(), key); err != nil {
+			if err := c.normalise(&have.Elements[i], want.Elem(), key); err != nil {
 				return err
 			}
 		}
 	case *hujson.Object:
 		if wanted == "an object" {
-			return c.conformMembers(have, want)
+			return c.normaliseMembers(have, want)
 		}
 	}
 	if !fits {
@@ -59,13 +59,13 @@ func (c conformer) conform(value *hujson.Value, want reflect.Type, key string) e
 	return nil
 }
 
-// conformMembers passes over unknown keys, which a later pullgate may have added.
-func (c conformer) conformMembers(object *hujson.Object, want reflect.Type) error {
+// normaliseMembers passes over unknown keys, which a later pullgate may have added.
+func (c normaliser) normaliseMembers(object *hujson.Object, want reflect.Type) error {
 	for i := range object.Members {
 		name, _ := object.Members[i].Name.Value.(hujson.Literal) // The parser allows only a string.
 		key := name.String()
 		if member := c.memberType(want, key); member != nil {
-			if err := c.conform(&object.Members[i].Value, member, key); err != nil {
+			if err := c.normalise(&object.Members[i].Value, member, key); err != nil {
 				return err
 			}
 		}
@@ -73,7 +73,7 @@ func (c conformer) conformMembers(object *hujson.Object, want reflect.Type) erro
 	return nil
 }
 
-func (c conformer) memberType(owner reflect.Type, key string) reflect.Type {
+func (c normaliser) memberType(owner reflect.Type, key string) reflect.Type {
 	if owner.Kind() == reflect.Map {
 		return owner.Elem()
 	}
@@ -106,7 +106,7 @@ func expectation(want reflect.Type) string {
 	return "a whole number"
 }
 
-func conformLiteral(have hujson.Literal, want reflect.Type) (conformed hujson.Literal, fits bool) {
+func normaliseLiteral(have hujson.Literal, want reflect.Type) (normalised hujson.Literal, fits bool) {
 	if have.Kind() == 'n' || want == reflect.TypeFor[string]() {
 		return have, have.Kind() == 'n' || have.Kind() == '"'
 	}

@@ -21,7 +21,7 @@ func TestAVersion1SnapshotStillOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := NewRunner(Settings{}).ReadyFrom(snapshot, ReadyOptions{})
+	result, err := NewLoader(Settings{}).ReadyFrom(snapshot, ReadyOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

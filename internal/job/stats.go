@@ -16,12 +16,12 @@ import (
 )
 
 // Remember adds verdicts to the user's journal. A journal that cannot be written never fails a verdict.
-func (r *Runner) Remember(ctx context.Context, rows []ready.Row) {
+func (r *Loader) Remember(ctx context.Context, rows []ready.Row) {
 	var entries []cache.Entry
 	for _, row := range rows {
 		if result := row.Result; row.Err == nil {
 			entries = append(entries, cache.Entry{
-				Time: r.now().UTC(), Repo: strings.ToLower(row.Pull.Repo.Qualified()), Number: result.Number, Head: result.Head,
+				Time: r.Now().UTC(), Repo: strings.ToLower(row.Pull.Repo.Qualified()), Number: result.Number, Head: result.Head,
 				Verdict: string(result.Verdict), Signals: result.UnmetSignals(),
 			})
 		}
@@ -35,19 +35,19 @@ func (r *Runner) Remember(ctx context.Context, rows []ready.Row) {
 	}
 }
 
-// repoClient returns the default repository and its host's client.
-func (r *Runner) repoClient(ctx context.Context) (pr.Repo, forge.Forge, error) {
+// RepoForge returns the default repository and its host's client.
+func (r *Loader) RepoForge(ctx context.Context) (pr.Repo, forge.Forge, error) {
 	repo, err := r.defaultRepo(ctx)
 	if err != nil {
 		return repo, nil, err
 	}
-	client, err := r.client(repo.Host)
+	client, err := r.Forge(repo.Host)
 	return repo, client, err
 }
 
 // Stats holds the pull requests merged since a time against the journal.
-func (r *Runner) Stats(ctx context.Context, since time.Time) (*ready.Trend, error) {
-	repo, client, err := r.repoClient(ctx)
+func (r *Loader) Stats(ctx context.Context, since time.Time) (*ready.Trend, error) {
+	repo, client, err := r.RepoForge(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -56,26 +56,26 @@ func (r *Runner) Stats(ctx context.Context, since time.Time) (*ready.Trend, erro
 	if err != nil {
 		return nil, fmt.Errorf("cannot list the merged pull requests: %w", err)
 	}
-	said, err := r.lastWords(ctx, repo)
+	said, err := r.lastVerdicts(ctx, repo)
 	if err != nil {
 		return nil, err
 	}
 	var merges []ready.LastVerdict
 	for _, pull := range pulls {
 		if !cmp.Or(pull.MergedAt, pull.UpdatedAt).Before(since) {
-			merges = append(merges, said[judged{pull.Number, pull.Head}])
+			merges = append(merges, said[pullAtHead{pull.Number, pull.Head}])
 		}
 	}
 	return ready.TrendOf(repo.String(), since.UTC().Truncate(time.Second), merges), nil
 }
 
-// judged is a pull request at one commit.
-type judged struct {
+// pullAtHead is a pull request at one commit.
+type pullAtHead struct {
 	number int
 	head   string
 }
 
-func (r *Runner) lastWords(ctx context.Context, repo pr.Repo) (map[judged]ready.LastVerdict, error) {
+func (r *Loader) lastVerdicts(ctx context.Context, repo pr.Repo) (map[pullAtHead]ready.LastVerdict, error) {
 	journal, err := cache.OpenJournal()
 	if errors.Is(err, cache.ErrJournalOff) {
 		r.settings.Log.InfoContext(ctx, err.Error()+", so no verdict is known")
@@ -87,10 +87,10 @@ func (r *Runner) lastWords(ctx context.Context, repo pr.Repo) (map[judged]ready.
 	if unread > 0 {
 		r.settings.Log.InfoContext(ctx, fmt.Sprintf("left out %s of the journal: damaged, or from a later pullgate", render.Count(unread, "line")))
 	}
-	said := map[judged]ready.LastVerdict{}
+	said := map[pullAtHead]ready.LastVerdict{}
 	for _, entry := range entries {
 		if strings.EqualFold(entry.Repo, repo.Qualified()) {
-			said[judged{entry.Number, entry.Head}] = ready.LastVerdict{Verdict: ready.Verdict(entry.Verdict), Signals: entry.Signals}
+			said[pullAtHead{entry.Number, entry.Head}] = ready.LastVerdict{Verdict: ready.Verdict(entry.Verdict), Signals: entry.Signals}
 		}
 	}
 	return said, err

@@ -18,46 +18,46 @@ type Triaged struct {
 	Err     error
 }
 
-func triageSections() []forge.Part {
-	return append(requirementSections(), forge.Viewer, forge.Permission, forge.Draft, forge.Files, forge.Labellings, forge.Reviews, forge.Threads, forge.Comments)
+func TriageParts() []forge.Part {
+	return append(RequirementParts(), forge.Viewer, forge.Permission, forge.Draft, forge.Files, forge.Labellings, forge.Reviews, forge.Threads, forge.Comments)
 }
 
 // Triage judges the selected pull requests. It writes nothing: a result's plan
 // comes from [triage.Result.Decide], and goes to [Runner.Apply]. As with
 // [Runner.Ready], outcomes beside an error are a list that was cut short.
-func (r *Runner) Triage(ctx context.Context, selection Selection, options triage.Options) ([]Triaged, error) {
-	outcomes, err := readEach(ctx, r, selection, triageSections(), func(ctx context.Context, read subject) (Triaged, error) {
+func (r *Loader) Triage(ctx context.Context, selection Selection, options triage.Options) ([]Triaged, error) {
+	outcomes, err := Each(ctx, r, selection, TriageParts(), func(ctx context.Context, read LoadedPull) (Triaged, error) {
 		return r.triage(ctx, read, options, selection.Several())
 	})
-	if err := cmp.Or(sharedFailure(outcomes), soleFailure(selection, outcomes)); err != nil {
+	if err := cmp.Or(SharedFailure(outcomes), SoleFailure(selection, outcomes)); err != nil {
 		return nil, err
 	}
 	var all []Triaged
 	for _, each := range outcomes {
-		each.value.Pull, each.value.Err = pr.IssueRef{Repo: each.Repo, Number: each.Number}, each.err
-		all = append(all, each.value)
+		each.Value.Pull, each.Value.Err = pr.IssueRef{Repo: each.Repo, Number: each.Number}, each.Err
+		all = append(all, each.Value)
 	}
 	return all, err
 }
 
-func (r *Runner) triage(ctx context.Context, read subject, options triage.Options, inBatch bool) (Triaged, error) {
-	pull, config := read.pull, read.policy
-	tracker, err := r.linear()
+func (r *Loader) triage(ctx context.Context, read LoadedPull, options triage.Options, inBatch bool) (Triaged, error) {
+	pull, config := read.Snapshot, read.Policy
+	tracker, err := r.Linear()
 	if err != nil {
 		return Triaged{}, err
 	}
-	gather := &gatherer{subject: read, tracker: tracker}
+	reader := &factReader{LoadedPull: read, tracker: tracker}
 	if cleanup, ok := triage.CleanupFor(pull, config.Triage); ok {
-		return Triaged{Skipped: triage.Clean(pull, cleanup, gather.ownTicket(ctx))}, gather.rejectedKey()
+		return Triaged{Skipped: triage.Clean(pull, cleanup, reader.ownTicket(ctx))}, reader.rejectedKey()
 	}
 	if skipped := triage.SkipReason(pull, config, options, inBatch); skipped != nil {
 		return Triaged{Skipped: skipped}, nil
 	}
-	facts := gather.all(ctx)
+	facts := reader.all(ctx)
 	// The author's role came with the second round.
 	if skipped := triage.SkipReason(pull, config, options, inBatch); skipped != nil {
 		return Triaged{Skipped: skipped}, nil
 	}
 	result, err := triage.Judge(facts, config, options)
-	return Triaged{Result: result}, errors.Join(err, gather.rejectedKey())
+	return Triaged{Result: result}, errors.Join(err, reader.rejectedKey())
 }

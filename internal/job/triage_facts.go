@@ -20,28 +20,28 @@ import (
 	"pullgate/internal/triage/screen"
 )
 
-// A gatherer reads what triage needs beyond the snapshot: two more rounds, each
+// A factReader reads what triage needs beyond the snapshot: two more rounds, each
 // with its independent reads side by side.
-type gatherer struct {
-	subject
+type factReader struct {
+	LoadedPull
 	// tracker is nil without Linear.
 	tracker  *linear.Client
 	rejected atomic.Pointer[error]
 }
 
-func (g *gatherer) all(ctx context.Context) triage.Facts {
-	pull, config := g.pull, g.policy
+func (g *factReader) all(ctx context.Context) triage.Facts {
+	pull, config := g.Snapshot, g.Policy
 	facts := triage.Facts{Pull: pull, Tracker: g.tracker != nil, NewTicketID: linear.IDFor(pull.URL)}
 	var reads sync.WaitGroup
 	var role pr.Fact[pr.Permission]
 	if triage.NeedsAuthorRole(pull, config) {
-		reads.Go(func() { role = g.client.PermissionOf(ctx, pull.Repo, pull.Author) })
+		reads.Go(func() { role = g.Forge.PermissionOf(ctx, pull.Repo, pull.Author) })
 	}
 	reads.Go(func() {
-		facts.Owners = firstText(ctx, g.filesAt(pull.BaseCommit()), triage.OwnersPaths(config.Triage.Owners))
+		facts.Owners = FirstText(ctx, g.FilesAt(pull.BaseCommit()), triage.OwnersPaths(config.Triage.Owners))
 	})
 	reads.Go(func() { facts.Ticket = g.ownTicket(ctx) })
-	reads.Go(func() { facts.Related, facts.Duplicates = g.neighbours(ctx) })
+	reads.Go(func() { facts.Related, facts.Duplicates = g.relatedWork(ctx) })
 	if triage.NeedsPatches(pull, config) {
 		reads.Go(func() { facts.Patches, facts.Screened = g.changes(ctx) })
 	}
@@ -51,14 +51,14 @@ func (g *gatherer) all(ctx context.Context) triage.Facts {
 }
 
 // fromLinear notes a rejected key, which unlike other failures ends the job.
-func (g *gatherer) fromLinear(err error) error {
+func (g *factReader) fromLinear(err error) error {
 	if errors.Is(err, linear.ErrUnauthorized) {
 		g.rejected.Store(&err)
 	}
 	return err
 }
 
-func (g *gatherer) rejectedKey() error {
+func (g *factReader) rejectedKey() error {
 	if err := g.rejected.Load(); err != nil {
 		return *err
 	}
@@ -66,14 +66,14 @@ func (g *gatherer) rejectedKey() error {
 }
 
 // ownTicket reads the ticket that a comment names, or else the one that an earlier run created.
-func (g *gatherer) ownTicket(ctx context.Context) pr.Fact[*pr.Ticket] {
+func (g *factReader) ownTicket(ctx context.Context) pr.Fact[*pr.Ticket] {
 	if g.tracker == nil {
 		return pr.Known[*pr.Ticket](nil)
 	}
-	if _, err := g.pull.Comments.Get(); err != nil {
+	if _, err := g.Snapshot.Comments.Get(); err != nil {
 		return pr.Unknown[*pr.Ticket](err)
 	}
-	ticket, err := g.tracker.Ticket(ctx, cmp.Or(triage.TicketIdentifier(g.pull, g.policy.Triage.Linear), linear.IDFor(g.pull.URL)))
+	ticket, err := g.tracker.Ticket(ctx, cmp.Or(triage.TicketIdentifier(g.Snapshot, g.Policy.Triage.Linear), linear.IDFor(g.Snapshot.URL)))
 	switch {
 	case errors.Is(err, linear.ErrNotFound):
 		return pr.Known[*pr.Ticket](nil)
@@ -83,11 +83,11 @@ func (g *gatherer) ownTicket(ctx context.Context) pr.Fact[*pr.Ticket] {
 	return pr.Known(&ticket)
 }
 
-// neighbours finds the tickets of the pull request's issues, and the other open
+// relatedWork finds the tickets of the pull request's issues, and the other open
 // pull requests for them: by search, by the issues' timelines, and on those tickets.
-func (g *gatherer) neighbours(ctx context.Context) (related pr.Fact[[]pr.Ticket], duplicates pr.Fact[[]pr.Mention]) {
-	repo := g.pull.Repo
-	issues, issuesErr := triage.Issues(g.pull)
+func (g *factReader) relatedWork(ctx context.Context) (related pr.Fact[[]pr.Ticket], duplicates pr.Fact[[]pr.Mention]) {
+	repo := g.Snapshot.Repo
+	issues, issuesErr := triage.Issues(g.Snapshot)
 	issues = slices.DeleteFunc(issues, func(issue pr.IssueRef) bool { return !issue.Repo.Is(repo) })
 	found := make([][]pr.Mention, 2*len(issues)+1)
 	var reads errgroup.Group
@@ -101,39 +101,39 @@ func (g *gatherer) neighbours(ctx context.Context) (related pr.Fact[[]pr.Ticket]
 	})
 	for i, issue := range issues {
 		reads.Go(func() error {
-			hits, err := g.client.OpenMentioning(ctx, repo, issue.Number)
+			hits, err := g.Forge.OpenMentioning(ctx, repo, issue.Number)
 			found[2*i+1] = slices.DeleteFunc(hits, func(hit pr.Mention) bool { return !triage.RefersTo(hit.Body, issue) })
 			return err
 		})
 		reads.Go(func() (err error) {
-			found[2*i+2], err = g.client.CrossReferences(ctx, repo, issue.Number)
+			found[2*i+2], err = g.Forge.CrossReferences(ctx, repo, issue.Number)
 			return err
 		})
 	}
 	err := cmp.Or(issuesErr, reads.Wait())
-	others := slices.DeleteFunc(slices.Concat(found...), func(other pr.Mention) bool { return other.Number == g.pull.Number })
+	others := slices.DeleteFunc(slices.Concat(found...), func(other pr.Mention) bool { return other.Number == g.Snapshot.Number })
 	slices.SortFunc(others, func(a, b pr.Mention) int { return a.Number - b.Number })
 	return related, pr.Partial(slices.CompactFunc(others, func(a, b pr.Mention) bool { return a.Number == b.Number }), err)
 }
 
-func (g *gatherer) relatedTickets(ctx context.Context, issues []pr.IssueRef) ([]pr.Ticket, error) {
+func (g *factReader) relatedTickets(ctx context.Context, issues []pr.IssueRef) ([]pr.Ticket, error) {
 	if g.tracker == nil || len(issues) == 0 {
 		return nil, nil
 	}
 	var urls []string
 	for _, issue := range issues {
-		urls = append(urls, fmt.Sprintf("https://%s/%s/issues/%d", g.pull.Repo.Host, g.pull.Repo, issue.Number))
+		urls = append(urls, fmt.Sprintf("https://%s/%s/issues/%d", g.Snapshot.Repo.Host, g.Snapshot.Repo, issue.Number))
 	}
 	tickets, err := g.tracker.Mentioning(ctx, urls)
 	return tickets, g.fromLinear(err)
 }
 
 // attached returns the open pull requests of this repository that tickets link to.
-func (g *gatherer) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Mention, error) {
+func (g *factReader) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Mention, error) {
 	var numbers []int
 	for _, ticket := range tickets {
 		for _, link := range ticket.Links {
-			if other, err := pr.ParseSelector(link); err == nil && other.Repo.Is(g.pull.Repo) && other.Number != g.pull.Number {
+			if other, err := pr.ParseSelector(link); err == nil && other.Repo.Is(g.Snapshot.Repo) && other.Number != g.Snapshot.Number {
 				numbers = append(numbers, other.Number)
 			}
 		}
@@ -141,7 +141,7 @@ func (g *gatherer) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Ment
 	slices.Sort(numbers)
 	var open []pr.Mention
 	for batch := range slices.Chunk(slices.Compact(numbers), forge.BatchSize) {
-		for _, read := range g.client.Read(ctx, g.pull.Repo, batch, forge.Want{}).Pulls {
+		for _, read := range g.Forge.Read(ctx, g.Snapshot.Repo, batch, forge.Want{}).Pulls {
 			if read.Err != nil && !errors.Is(read.Err, forge.ErrNoPull) {
 				return open, read.Err
 			} else if read.Err == nil && read.Pull.State == pr.Open {
@@ -153,25 +153,25 @@ func (g *gatherer) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Ment
 }
 
 // changes reads the patches, then whatever the screen needs to be sure of them.
-func (g *gatherer) changes(ctx context.Context) (pr.Fact[[]diff.File], pr.Fact[screen.Change]) {
-	pull, config := g.pull, g.policy.Triage.Screen
+func (g *factReader) changes(ctx context.Context) (pr.Fact[[]diff.File], pr.Fact[screen.Change]) {
+	pull, config := g.Snapshot, g.Policy.Triage.Screen
 	var change screen.Change
 	var reads errgroup.Group
 	if config.LowValue && pull.Author.Login != "" && !pull.Author.Bot {
 		reads.Go(func() error {
-			others, err := g.client.OpenBy(ctx, pull.Repo, pull.Author)
+			others, err := g.Forge.OpenBy(ctx, pull.Repo, pull.Author)
 			change.OpenByAuthor = count(others, func(other pr.Mention) bool { return other.Number != pull.Number && alike(other.Title, pull.Title) })
 			return err
 		})
 	}
-	patches, patchesErr := g.client.Patches(ctx, pull)
+	patches, patchesErr := g.Forge.Patches(ctx, pull)
 	needs := triage.ScreenReads(patches, config)
 	reads.Go(func() (err error) {
-		change.Contents, err = versions(ctx, g.filesAt(pull.Head.SHA), patches, needs.Contents)
+		change.Contents, err = versions(ctx, g.FilesAt(pull.Head.SHA), patches, needs.Contents)
 		return err
 	})
 	reads.Go(func() (err error) {
-		change.Existing, err = g.client.Folders(ctx, pull.Repo, pull.BaseCommit(), needs.Folders)
+		change.Existing, err = g.Forge.Folders(ctx, pull.Repo, pull.BaseCommit(), needs.Folders)
 		return err
 	})
 	err := reads.Wait()
@@ -179,7 +179,7 @@ func (g *gatherer) changes(ctx context.Context) (pr.Fact[[]diff.File], pr.Fact[s
 }
 
 // versions reads files at the head, and undoes their patches to get them as they were.
-func versions(ctx context.Context, head fileReader, patches []diff.File, paths []string) (map[string]screen.Versions, error) {
+func versions(ctx context.Context, head FileReader, patches []diff.File, paths []string) (map[string]screen.Versions, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}

@@ -23,8 +23,8 @@ type Watch struct {
 
 // WatchReady judges again until each pull request is FIX or has nothing pending,
 // or the time is up. It returns the last state.
-func (r *Runner) WatchReady(ctx context.Context, selection Selection, options ReadyOptions, watch Watch) ([]ready.Row, error) {
-	deadline := r.now().Add(watch.Timeout)
+func (r *Loader) WatchReady(ctx context.Context, selection Selection, options ReadyOptions, watch Watch) ([]ready.Row, error) {
+	deadline := r.Now().Add(watch.Timeout)
 	if watch.Judge == nil {
 		watch.Judge = r.Ready
 	}
@@ -33,15 +33,15 @@ func (r *Runner) WatchReady(ctx context.Context, selection Selection, options Re
 		return rows, err
 	}
 	watch.Show(rows)
-	for pause := watch.Interval; slices.ContainsFunc(rows, unsettled); {
-		left := deadline.Sub(r.now())
+	for pause := watch.Interval; slices.ContainsFunc(rows, pending); {
+		left := deadline.Sub(r.Now())
 		if left <= 0 {
 			r.settings.Log.InfoContext(ctx, fmt.Sprintf("still pending after %s: stopped watching (--timeout)", watch.Timeout))
 			break
 		}
 		// Each pull request costs a point of the rate limit, so many are polled more slowly.
-		polite := max(pause, time.Duration(count(rows, unsettled)-1)*watch.Interval/2)
-		if err := r.sleep(ctx, min(polite, left)); err != nil {
+		polite := max(pause, time.Duration(count(rows, pending)-1)*watch.Interval/2)
+		if err := r.Sleep(ctx, min(polite, left)); err != nil {
 			return nil, err
 		}
 		pause = min(pause*3/2, 6*watch.Interval)
@@ -61,12 +61,12 @@ func (r *Runner) WatchReady(ctx context.Context, selection Selection, options Re
 
 // refresh judges the unsettled rows again, in place. A failed read leaves its
 // row pending: one bad moment should not end a long wait.
-func (r *Runner) refresh(ctx context.Context, rows []ready.Row, options ReadyOptions, watch Watch) (changed bool, err error) {
+func (r *Loader) refresh(ctx context.Context, rows []ready.Row, options ReadyOptions, watch Watch) (changed bool, err error) {
 	var places []int
 	var again Selection
 	for i, row := range rows {
-		if unsettled(row) {
-			places, again.resolved = append(places, i), append(again.resolved, row.Pull)
+		if pending(row) {
+			places, again.Resolved = append(places, i), append(again.Resolved, row.Pull)
 		}
 	}
 	fresh, err := watch.Judge(ctx, again, options)
@@ -86,7 +86,7 @@ func (r *Runner) refresh(ctx context.Context, rows []ready.Row, options ReadyOpt
 	return changed, nil
 }
 
-func unsettled(row ready.Row) bool {
+func pending(row ready.Row) bool {
 	return row.Err == nil && row.Result.Verdict == ready.Wait && row.Result.Pending()
 }
 

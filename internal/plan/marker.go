@@ -28,14 +28,14 @@ type Marker struct {
 	Job string `json:"-"`
 	// Key tells one job's comments in one place apart.
 	Key string `json:"key,omitempty"`
-	// Digest stands for the words and the data. [Sign] sets it.
+	// Digest stands for the words and the data. [WithMarker] sets it.
 	Digest string `json:"digest"`
 	// Data is what the job has to remember.
 	Data json.RawMessage `json:"data,omitempty"`
 }
 
-// Remember returns the marker with a job's state in it.
-func (m Marker) Remember(state any) Marker {
+// WithState returns the marker with a job's state in it.
+func (m Marker) WithState(state any) Marker {
 	data, err := json.Marshal(state)
 	if err != nil {
 		panic(fmt.Sprintf("the state of %s cannot be stored: %v", m.Job, err))
@@ -44,11 +44,11 @@ func (m Marker) Remember(state any) Marker {
 	return m
 }
 
-// Recall reads back what [Marker.Remember] stored, and reports whether it could.
-func (m Marker) Recall(state any) bool { return json.Unmarshal(m.Data, state) == nil }
+// ReadState reads back what [Marker.Remember] stored, and reports whether it could.
+func (m Marker) ReadState(state any) bool { return json.Unmarshal(m.Data, state) == nil }
 
-// Sign returns a body that holds the words, cut to fit, and ends with the marker.
-func Sign(words string, marker Marker) string {
+// WithMarker returns a body that holds the words, cut to fit, and ends with the marker.
+func WithMarker(words string, marker Marker) string {
 	words = strings.TrimSpace(words)
 	marker.Digest = Digest(words, string(marker.Data))
 	// JSON escapes ">", so no data can end the HTML comment.

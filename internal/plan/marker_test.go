@@ -20,7 +20,7 @@ func TestStoredMarkers(t *testing.T) {
 		},
 	} {
 		body := "Hello.\n\n" + stored.line
-		if got := Sign("Hello.", stored.marker); got != body {
+		if got := WithMarker("Hello.", stored.marker); got != body {
 			t.Errorf("wrote %q, want %q", got, body)
 		}
 		got, ok := MarkerIn(body)
@@ -52,7 +52,7 @@ func TestOnlyTheLastLineIsAMarker(t *testing.T) {
 
 func TestALongBodyIsCutAndKeepsItsMarker(t *testing.T) {
 	for _, words := range []string{strings.Repeat("é", MaxBody), "Log:\n```\n" + strings.Repeat("line\n", MaxBody)} {
-		body := Sign(words, Marker{Job: "check"})
+		body := WithMarker(words, Marker{Job: "check"})
 		_, marked := MarkerIn(body)
 		if len(body) > MaxBody || !utf8.ValidString(body) || !marked || strings.Count(body, "```")%2 != 0 || !strings.Contains(body, cutNote) {
 			t.Errorf("%d bytes, ending %q", len(body), body[len(body)-150:])
@@ -71,9 +71,9 @@ func FuzzMarker(f *testing.F) {
 		if !utf8.ValidString(key) || !utf8.ValidString(state) || len(words)+6*len(key+state) > MaxBody/2 {
 			return
 		}
-		body := Sign(words, Marker{Job: "triage", Key: key}.Remember(state))
+		body := WithMarker(words, Marker{Job: "triage", Key: key}.WithState(state))
 		var recalled string
-		if marker, ok := MarkerIn(body); !ok || marker.Job != "triage" || marker.Key != key || !marker.Recall(&recalled) || recalled != state {
+		if marker, ok := MarkerIn(body); !ok || marker.Job != "triage" || marker.Key != key || !marker.ReadState(&recalled) || recalled != state {
 			t.Fatalf("read %+v from %q", marker, body)
 		}
 		if _, line := splitLastLine(body); strings.Count(line, "-->") != 1 || Visible(body) != strings.TrimSpace(words) {

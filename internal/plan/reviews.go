@@ -29,8 +29,8 @@ type Review struct {
 	Fallbacks []Form `json:"fallbacks"`
 }
 
-// Rivals reports whether another body has this review's job and key.
-func (s Review) Rivals(body string) bool { return Comment{Body: s.Body}.Rivals(body) }
+// SameKey reports whether another body has this review's job and key.
+func (s Review) SameKey(body string) bool { return Comment{Body: s.Body}.SameKey(body) }
 
 // A Form is one way to post a review.
 type Form struct {
@@ -51,9 +51,9 @@ type Inline struct {
 	Body      string `json:"body"`
 }
 
-// Verdict is a comment that names the event of a review earlier in its plan.
+// Conclusion is a comment that names the event of a review earlier in its plan.
 // It is posted with the body Otherwise if GitHub did not take that event.
-type Verdict struct {
+type Conclusion struct {
 	Comment
 	Pull      pr.IssueRef `json:"pull"`
 	Commit    string      `json:"commit"`
@@ -62,7 +62,7 @@ type Verdict struct {
 }
 
 // Given returns the comment that matches how the review was really posted.
-func (s Verdict) Given(reviews []pr.Review) Comment {
+func (s Conclusion) Given(reviews []pr.Review) Comment {
 	var posted pr.ReviewState
 	for _, review := range reviews {
 		if _, marked := MarkerIn(review.Body); marked && review.Commit == s.Commit {

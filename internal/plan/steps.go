@@ -66,8 +66,8 @@ type Status struct {
 	ID int64 `json:"id,omitempty"`
 }
 
-// Says reports whether another result is the same one, wherever it links to.
-func (s Status) Says(other Status) bool {
+// Equal reports whether another result is the same one, wherever it links to.
+func (s Status) Equal(other Status) bool {
 	return s.State == other.State && s.Description == other.Description && s.Report == other.Report
 }
 
@@ -110,8 +110,8 @@ func (s Comment) Words() string { return Visible(s.Body) }
 func (s Edit) Words() string    { return Visible(s.Body) }
 func (s Status) Words() string  { return s.Description }
 
-// Rivals reports whether another body has this comment's job and key.
-func (s Comment) Rivals(body string) bool {
+// SameKey reports whether another body has this comment's job and key.
+func (s Comment) SameKey(body string) bool {
 	own, _ := MarkerIn(s.Body)
 	other, marked := MarkerIn(body)
 	return marked && other.Job == own.Job && other.Key == own.Key

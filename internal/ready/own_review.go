@@ -21,7 +21,7 @@ func (in *input) ownLedger() ledger.Ledger {
 		}
 	}
 	viewer, _ := in.pull.Viewer.Get()
-	own, _ := ledger.Read(in.pull, plan.NewVoice(viewer, trusted))
+	own, _ := ledger.Read(in.pull, plan.NewIdentity(viewer, trusted))
 	return own
 }
 

@@ -14,10 +14,10 @@ func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
 	actions, stranger := pr.Actor{Login: "github-actions", Bot: true}, pr.Actor{Login: "stranger"}
 	bug := func(severity finding.Severity) finding.Finding { return finding.Finding{ID: "f", Severity: severity} }
 	thread := func(author pr.Actor, severity finding.Severity) change {
-		return threads(said(author, plan.Sign("A defect.", ledger.Record{}.WithFindings(bug(severity)).Marker(ledger.FindingKey))))
+		return threads(said(author, plan.WithMarker("A defect.", ledger.Record{}.WithFindings(bug(severity)).Marker(ledger.FindingKey))))
 	}
 	report := func(author pr.Actor, record ledger.Record) change {
-		posted := pr.Review{Comment: said(author, plan.Sign("A report.", record.Marker(ledger.ReportKey))), State: pr.Commented, Writer: author == alex}
+		posted := pr.Review{Comment: said(author, plan.WithMarker("A report.", record.Marker(ledger.ReportKey))), State: pr.Commented, Writer: author == alex}
 		return reviews(pr.DecisionApproved, review(robin, pr.Approved), posted)
 	}
 	complete := ledger.Record{Complete: true}

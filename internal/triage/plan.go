@@ -20,7 +20,7 @@ import (
 func (d *decision) claim() []plan.Step {
 	pull := d.facts.Pull
 	steps := setState(pull, d.labels, labelInProgress, nil, nil)
-	voice, _ := plan.VoiceOf(pull, d.policy.Identities)
+	voice, _ := plan.IdentityOf(pull, d.policy.Identities)
 	if d.labels.Has(labelInProgress) && len(d.steps) == 0 && !voice.Is(claimedBy(pull)) {
 		// Taking over means adding the label anew, so that the timeline names us.
 		release := setState(pull, d.labels, labelPending, nil, nil)
@@ -48,9 +48,9 @@ func (d *decision) comment(key, words string, saved savedState) []plan.Step {
 	saved.Waived = union(d.saved.Waived, d.options.Waive)
 	saved.Handed = union(d.saved.Handed, saved.Handed)
 	saved.Told = union(d.saved.Told, saved.Told)
-	voice, _ := plan.VoiceOf(pull, d.policy.Identities)
+	voice, _ := plan.IdentityOf(pull, d.policy.Identities)
 	comments, _ := pull.Comments.Get()
-	return voice.Say(pull.Ref(), comments, plan.Marker{Job: markerJob, Key: key}.Remember(saved), words)
+	return voice.Upsert(pull.Ref(), comments, plan.Marker{Job: markerJob, Key: key}.WithState(saved), words)
 }
 
 func union[Name ~string](a, b []Name) []Name {

@@ -28,7 +28,7 @@ func SkipReason(pull *pr.Snapshot, config *policy.Policy, options Options, inBat
 	}
 	labels, _ := pull.Labels.Get()
 	draft, _ := pull.Draft.Get()
-	voice, voiceErr := plan.VoiceOf(pull, config.Identities)
+	voice, voiceErr := plan.IdentityOf(pull, config.Identities)
 	_, claimErr := pull.Labellings.Get()
 	claimed, ours := labels.Has(labelInProgress), voice.Is(claimedBy(pull))
 	saved := loadState(pull, config)

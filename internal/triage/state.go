@@ -45,9 +45,9 @@ type savedState struct {
 
 func loadState(pull *pr.Snapshot, config *policy.Policy) savedState {
 	var saved savedState
-	voice, _ := plan.VoiceOf(pull, config.Identities)
+	voice, _ := plan.IdentityOf(pull, config.Identities)
 	comments, _ := pull.Comments.Get()
-	if marker, ok := voice.Latest(comments, markerJob, func(plan.Marker) bool { return true }); ok && marker.Recall(&saved) {
+	if marker, ok := voice.Latest(comments, markerJob, func(plan.Marker) bool { return true }); ok && marker.ReadState(&saved) {
 		return saved
 	}
 	return savedState{}
@@ -77,7 +77,7 @@ func fingerprint(pull *pr.Snapshot, title string, config policy.Triage) string {
 
 // stateUnread returns why it cannot be told what triage has done before.
 func stateUnread(pull *pr.Snapshot, config *policy.Policy) error {
-	_, voiceErr := plan.VoiceOf(pull, config.Identities)
+	_, voiceErr := plan.IdentityOf(pull, config.Identities)
 	labels, labelsErr := pull.Labels.Get()
 	_, commentsErr := pull.Comments.Get()
 	_, threadsErr := pull.Threads.Get()

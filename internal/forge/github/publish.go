@@ -109,7 +109,7 @@ func (c *Client) status(ctx context.Context, step plan.Status) error {
 		return err
 	}, func() (bool, error) {
 		published, _, err := c.Published(ctx, step)
-		return step.Says(published), err
+		return step.Equal(published), err
 	})
 }
 

@@ -40,7 +40,7 @@ func Run(ctx context.Context, settings job.Settings, out io.Writer) (ready.Verdi
 type step struct {
 	event  forge.Event
 	inputs inputs
-	runner *job.Runner
+	runner *job.Loader
 	report *report
 }
 
@@ -62,7 +62,7 @@ func (s *step) run(ctx context.Context, settings job.Settings) (err error) {
 		}
 	}
 	settings.Repo, settings.Hosted, settings.OwnRun = s.event.Repo.String(), true, job.OwnRunFromEnv()
-	s.runner = job.NewRunner(settings)
+	s.runner = job.NewLoader(settings)
 	if s.event.Repo, err = s.runner.Repo(ctx); err != nil { // A payload names no host.
 		return err
 	}
@@ -70,7 +70,7 @@ func (s *step) run(ctx context.Context, settings job.Settings) (err error) {
 		s.passQueue(ctx)
 		return nil
 	}
-	todo, err := s.assign(ctx, work)
+	todo, err := s.taskFor(ctx, work)
 	if err != nil {
 		return err
 	}

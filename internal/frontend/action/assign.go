@@ -13,8 +13,8 @@ import (
 	"pullgate/internal/pr"
 )
 
-// An assignment is what an event calls for. The zero assignment is nothing.
-type assignment struct {
+// An task is what an event calls for. The zero assignment is nothing.
+type task struct {
 	jobs []string
 	// pulls is empty for every open pull request.
 	pulls []int
@@ -22,7 +22,7 @@ type assignment struct {
 	requested bool
 }
 
-func (a assignment) selection() job.Selection {
+func (a task) selection() job.Selection {
 	selection := selectPulls(a.pulls...)
 	selection.All = len(a.pulls) == 0
 	return selection
@@ -52,43 +52,43 @@ func idle(event forge.Event, work dispatch.Work) string {
 	return ""
 }
 
-func (s *step) assign(ctx context.Context, work dispatch.Work) (assignment, error) {
-	todo := assignment{jobs: s.inputs.jobs, pulls: s.event.Pulls}
+func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
+	todo := task{jobs: s.inputs.jobs, pulls: s.event.Pulls}
 	switch {
 	case work.Command.Job != "":
-		return s.obey(ctx, work.Command)
+		return s.runCommand(ctx, work.Command)
 	case s.event.Kind == forge.ManualEvent && s.inputs.pull != 0:
 		todo.pulls, todo.requested = []int{s.inputs.pull}, true
 	case s.event.Kind == forge.ManualEvent && slices.Equal(todo.jobs, []string{dispatch.Review}):
-		return assignment{}, errors.New("a review takes one pull request: give pr_number")
+		return task{}, errors.New("a review takes one pull request: give pr_number")
 	case work.Commit != "":
 		var err error
 		if todo.pulls, err = s.runner.PullsAt(ctx, s.event.Repo, work.Commit); err != nil {
-			return assignment{}, err
+			return task{}, err
 		} else if len(todo.pulls) == 0 {
 			s.report.note(fmt.Sprintf("Nothing to do: %s is the head of no open pull request.", pr.Short(work.Commit)))
-			return assignment{}, nil
+			return task{}, nil
 		}
 	}
 	return todo, nil
 }
 
-// obey looks the commenter's role up, since a payload's author_association says
+// runCommand looks the commenter's role up, since a payload's author_association says
 // nothing of what a member may do.
-func (s *step) obey(ctx context.Context, command dispatch.Command) (assignment, error) {
+func (s *step) runCommand(ctx context.Context, command dispatch.Command) (task, error) {
 	switch role, err := s.runner.RoleOf(ctx, command.By); {
 	case err != nil:
-		return assignment{}, fmt.Errorf("cannot tell whether %s may give commands: %w", command.By, err)
+		return task{}, fmt.Errorf("cannot tell whether %s may give commands: %w", command.By, err)
 	case !role.CanWrite():
 		s.report.note(fmt.Sprintf("Nothing to do: a command needs write access, which %s does not have.", command.By))
-		return assignment{}, nil
+		return task{}, nil
 	}
-	return assignment{jobs: []string{command.Job}, pulls: s.event.Pulls, requested: true}, nil
+	return task{jobs: []string{command.Job}, pulls: s.event.Pulls, requested: true}, nil
 }
 
 // exempt says why a job should leave a pull request alone as it is now, or "".
-func (s *step) exempt(ctx context.Context, name string, todo assignment) (string, error) {
-	pull, err := s.runner.Glance(ctx, todo.pulls[0])
+func (s *step) exempt(ctx context.Context, name string, todo task) (string, error) {
+	pull, err := s.runner.ReadBasics(ctx, todo.pulls[0])
 	if err != nil {
 		return "", err
 	}

@@ -19,11 +19,11 @@ func (s *step) passQueue(ctx context.Context) {
 	s.report.note(fmt.Sprintf("%s is a merge queue's commit, so there is nothing to judge.", pr.Short(s.event.Commit)))
 	s.report.raise(passing)
 	if s.inputs.publish {
-		s.settlePublishing(s.runner.PassQueueCommit(ctx, s.event.Repo, s.event.Commit, s.inputs.jobs))
+		s.reportPublishError(s.runner.PassQueueCommit(ctx, s.event.Repo, s.event.Commit, s.inputs.jobs))
 	}
 }
 
-func (s *step) ready(ctx context.Context, todo assignment) error {
+func (s *step) ready(ctx context.Context, todo task) error {
 	judge := s.runner.Ready
 	if s.inputs.publish {
 		judge = s.runner.PublishReady
@@ -39,7 +39,7 @@ func (s *step) ready(ctx context.Context, todo assignment) error {
 	}
 	results := s.report.start(dispatch.Ready, selection.Several())
 	for i, row := range rows {
-		if s.settlePublishing(row.Err); row.Result != nil {
+		if s.reportPublishError(row.Err); row.Result != nil {
 			rows[i].Err = nil // A verdict stands, published or not.
 			s.report.raise(gradeOf(row.Result.Verdict))
 			s.annotateVerdict(row.Result, selection.Several())
@@ -80,7 +80,7 @@ func (s *step) annotateVerdict(result *ready.Result, several bool) {
 	}
 }
 
-func (s *step) check(ctx context.Context, todo assignment) error {
+func (s *step) check(ctx context.Context, todo task) error {
 	judge := s.runner.Check
 	if s.inputs.publish {
 		judge = s.runner.PublishCheck
@@ -96,10 +96,10 @@ func (s *step) check(ctx context.Context, todo assignment) error {
 		case isFatal(ctx, err):
 			return err
 		}
-		if s.settlePublishing(err); result != nil {
+		if s.reportPublishError(err); result != nil {
 			s.report.add(results, result)
 			s.gradeRequirements(result)
-			s.settle(s.apply(ctx, result.Plan))
+			s.reportError(s.apply(ctx, result.Plan))
 		}
 	}
 	return listErr

@@ -9,7 +9,7 @@ import (
 	"pullgate/internal/triage"
 )
 
-func (s *step) triage(ctx context.Context, todo assignment) error {
+func (s *step) triage(ctx context.Context, todo task) error {
 	queue, listErr := s.runner.Triage(ctx, todo.selection(), triage.Options{})
 	results := s.report.start(dispatch.Triage, todo.selection().Several())
 	for _, each := range queue {
@@ -17,7 +17,7 @@ func (s *step) triage(ctx context.Context, todo assignment) error {
 		if isFatal(ctx, err) {
 			return err
 		} else if err != nil {
-			s.settle(fmt.Errorf("the triage of #%d: %w", each.Pull.Number, err))
+			s.reportError(fmt.Errorf("the triage of #%d: %w", each.Pull.Number, err))
 		}
 	}
 	return listErr

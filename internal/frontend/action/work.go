@@ -12,14 +12,14 @@ import (
 )
 
 // work goes on after a job fails, unless the others would fail in the same way.
-func (s *step) work(ctx context.Context, todo assignment) error {
+func (s *step) work(ctx context.Context, todo task) error {
 	s.report.named = todo.jobs
 	for _, name := range todo.jobs {
 		err := s.workOn(ctx, name, todo)
 		if isFatal(ctx, err) {
 			return err
 		}
-		s.settle(err)
+		s.reportError(err)
 	}
 	return nil
 }
@@ -28,7 +28,7 @@ func isFatal(ctx context.Context, err error) bool {
 	return err != nil && (ctx.Err() != nil || job.Unauthenticated(err))
 }
 
-func (s *step) workOn(ctx context.Context, name string, todo assignment) error {
+func (s *step) workOn(ctx context.Context, name string, todo task) error {
 	switch {
 	case name == dispatch.Ready:
 		return s.ready(ctx, todo)
@@ -51,8 +51,8 @@ func (s *step) workOn(ctx context.Context, name string, todo assignment) error {
 	return s.triage(ctx, todo)
 }
 
-// settle reports an error as what it means for the step. Several are no failure.
-func (s *step) settle(err error) {
+// reportError reports an error as what it means for the step. Several are no failure.
+func (s *step) reportError(err error) {
 	switch {
 	case errors.Is(err, job.ErrReadOnly):
 		s.refused("posted", "pull-requests: write")
@@ -66,12 +66,12 @@ func (s *step) settle(err error) {
 	}
 }
 
-// settlePublishing is settle for a write that needs another permission.
-func (s *step) settlePublishing(err error) {
+// reportPublishError is settle for a write that needs another permission.
+func (s *step) reportPublishError(err error) {
 	if errors.Is(err, job.ErrReadOnly) {
 		s.refused("published", "statuses: write")
 	} else {
-		s.settle(err)
+		s.reportError(err)
 	}
 }
 

@@ -95,7 +95,7 @@ func runCheck(ctx context.Context, console *console, options *checkOptions, name
 	return exitWait
 }
 
-func deliverCheck(ctx context.Context, console *console, runner *job.Runner, options *checkOptions, result *check.Result) error {
+func deliverCheck(ctx context.Context, console *console, runner *job.Loader, options *checkOptions, result *check.Result) error {
 	if console.canAsk() && !options.write.yes && result.PostsFirstComment() {
 		console.show("\n" + result.Plan.Text(console.terminal) + "\n")
 		if answer, err := console.ask(ctx, "Post this? Later runs update it without asking.", "yes", "no"); err != nil {

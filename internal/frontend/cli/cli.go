@@ -78,9 +78,9 @@ func stopSignals() []os.Signal {
 	return signals
 }
 
-// outlastReader keeps a closed pipe, as after `2>&1 | head`, from ending the
+// surviveClosedPipe keeps a closed pipe, as after `2>&1 | head`, from ending the
 // process while it has a clone or a child to clean up. Ignoring the signal would pass to the children.
-func outlastReader() (done func()) {
+func surviveClosedPipe() (done func()) {
 	caught := make(chan os.Signal, 1)
 	signal.Notify(caught, syscall.SIGPIPE)
 	return func() { signal.Stop(caught) }

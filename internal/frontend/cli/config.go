@@ -14,7 +14,7 @@ import (
 
 func newConfig(console *console) *cobra.Command {
 	var path string
-	command := looking(console, &cobra.Command{
+	command := readOnlyCommand(console, &cobra.Command{
 		Use:   "config",
 		Short: "Print the effective policy, and where each value came from",
 		Long: `Print the policy that a pull request meets, and where each value came from.
@@ -22,7 +22,7 @@ It is the default branch's; without a token, it is that of the files here.`,
 		Example: `  pullgate config
   pullgate config --preset n8n
   pullgate config --check .pullgate.yml`,
-	}, func(ctx context.Context, runner *job.Runner) (report, exitStatus, error) {
+	}, func(ctx context.Context, runner *job.Loader) (report, exitStatus, error) {
 		if path != "" {
 			return validFile{Schema: 1, File: path, Valid: true}, exitGood, checkConfig(path)
 		}
@@ -39,7 +39,7 @@ func checkConfig(path string) error {
 		return err
 	}
 	// A file in another tool's format is known to the policy by its usual path.
-	if _, err = job.LoadPolicy(policy.FromFile(policy.File{Name: path, Text: text})); err != nil && !strings.Contains(err.Error(), path) {
+	if _, err = job.ParsePolicy(policy.FromFile(policy.File{Name: path, Text: text})); err != nil && !strings.Contains(err.Error(), path) {
 		return fmt.Errorf("%s, read as %w", path, err)
 	}
 	return err

@@ -25,7 +25,7 @@ func newDemo(console *console) *cobra.Command {
 }
 
 func runDemo(console *console) error {
-	terminal, runner := console.terminal, job.NewRunner(job.Settings{})
+	terminal, runner := console.terminal, job.NewLoader(job.Settings{})
 	pages := []string{"Three invented pull requests, judged offline.\n"}
 	for _, name := range []string{"merge", "wait", "fix"} {
 		text, err := demoSnapshots.ReadFile("demo/" + name + ".json")

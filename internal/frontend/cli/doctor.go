@@ -10,7 +10,7 @@ import (
 )
 
 func newDoctor(console *console) *cobra.Command {
-	return looking(console, &cobra.Command{
+	return readOnlyCommand(console, &cobra.Command{
 		Use:   "doctor",
 		Short: "Check the set-up, and say how to put it right",
 		Long: `Check git, the host, the token and what it may do, the configuration, the model
@@ -18,7 +18,7 @@ and Linear, and name required checks that no recent pull request has reported.
 It writes nothing, and calls no model.
 
 Exit status: 0 if all is well, 1 with a problem, 4 without a valid token.`,
-	}, func(ctx context.Context, runner *job.Runner) (report, exitStatus, error) {
+	}, func(ctx context.Context, runner *job.Loader) (report, exitStatus, error) {
 		diagnosis, err := runner.Doctor(ctx, job.ModelOptions{Model: os.Getenv("PULLGATE_MODEL"), Price: os.Getenv("PULLGATE_PRICE")})
 		switch {
 		case diagnosis.Unauthenticated:

@@ -102,7 +102,7 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 	if err != nil {
 		return err
 	}
-	done := outlastReader()
+	done := surviveClosedPipe()
 	result, err := runner.Fix(ctx, options.FixOptions)
 	done()
 	// Findings that were handed over are still open, whatever the label.

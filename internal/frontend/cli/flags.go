@@ -31,12 +31,12 @@ func (f *runFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.verbose, "verbose", false, "log each request and its time")
 }
 
-func (f *runFlags) runner(console *console) (*job.Runner, error) {
+func (f *runFlags) runner(console *console) (*job.Loader, error) {
 	settings, err := f.settings(console)
 	if err != nil {
 		return nil, err
 	}
-	return job.NewRunner(settings), nil
+	return job.NewLoader(settings), nil
 }
 
 func (f *runFlags) settings(console *console) (job.Settings, error) {

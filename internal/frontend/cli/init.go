@@ -21,7 +21,7 @@ template and CODEOWNERS. It needs no token or network, and overwrites nothing.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
 			wants.Policy = wants.Workflow || !wants.Skill
-			result, err := job.NewRunner(job.Settings{}).Init(command.Context(), wants)
+			result, err := job.NewLoader(job.Settings{}).Init(command.Context(), wants)
 			if err != nil {
 				return err
 			}

@@ -9,7 +9,7 @@ import (
 
 // publish reports verdicts on their commits, and says what was done. Like
 // [apply], it takes a token that cannot write for a note, not a failure.
-func publish(ctx context.Context, console *console, runner *job.Runner, todo job.Publication) error {
+func publish(ctx context.Context, console *console, runner *job.Loader, todo job.Publication) error {
 	done, err := runner.Publish(ctx, todo)
 	for _, step := range done {
 		console.tell("done: ", step.String())

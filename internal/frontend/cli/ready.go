@@ -160,7 +160,7 @@ func (o *readyOptions) view(selection job.Selection, rows []ready.Row) report {
 	return ready.Table(o.filter(rows))
 }
 
-func runReadyFrom(runner *job.Runner, console *console, options *readyOptions) error {
+func runReadyFrom(runner *job.Loader, console *console, options *readyOptions) error {
 	text, err := readText(options.from, maxSnapshotBytes)
 	if err != nil {
 		return err

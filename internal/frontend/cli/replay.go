@@ -12,7 +12,7 @@ import (
 
 func newReplay(console *console) *cobra.Command {
 	var last int
-	command := looking(console, &cobra.Command{
+	command := readOnlyCommand(console, &cobra.Command{
 		Use:   "replay",
 		Short: "Show what this policy would have sent back or closed",
 		Long: `Run triage's screen and its title, description, link and size rules over the
@@ -22,7 +22,7 @@ whatever it shows is likely a false alarm. It writes nothing.
 Exit status: 0, or 8 if a pull request could not be read in full.`,
 		Example: `  pullgate replay --last 100
   pullgate replay --config trial.yml`,
-	}, func(ctx context.Context, runner *job.Runner) (report, exitStatus, error) {
+	}, func(ctx context.Context, runner *job.Loader) (report, exitStatus, error) {
 		if last < 1 {
 			return nil, exitError, errors.New("--last must be at least 1")
 		}

@@ -111,7 +111,7 @@ func runReview(ctx context.Context, console *console, options *reviewOptions, na
 		}
 		return options.output.printJSON(console, prepared)
 	}
-	done := outlastReader()
+	done := surviveClosedPipe()
 	reviewed, err := runner.Review(ctx, request)
 	done()
 	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
@@ -153,7 +153,7 @@ func printReview(console *console, output *outputFlags, reviewed *job.Reviewed) 
 	return output.print(console, reviewed)
 }
 
-func postReview(ctx context.Context, console *console, runner *job.Runner, options *reviewOptions, reviewed *job.Reviewed) error {
+func postReview(ctx context.Context, console *console, runner *job.Loader, options *reviewOptions, reviewed *job.Reviewed) error {
 	if options.dryRun && reviewed.Plan.Head != "" {
 		return options.output.printPlan(console, reviewed.Plan)
 	}

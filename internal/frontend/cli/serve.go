@@ -131,7 +131,7 @@ func readDefaults(path string) (*policy.File, error) {
 		return nil, err
 	}
 	file := &policy.File{Name: path, Text: text}
-	_, err = job.LoadPolicy(policy.Sources{Defaults: file})
+	_, err = job.ParsePolicy(policy.Sources{Defaults: file})
 	return file, err
 }
 

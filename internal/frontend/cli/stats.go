@@ -14,7 +14,7 @@ import (
 
 func newStats(console *console) *cobra.Command {
 	var period string
-	command := looking(console, &cobra.Command{
+	command := readOnlyCommand(console, &cobra.Command{
 		Use:   "stats",
 		Short: "Show how often merges went over a WAIT or a FIX",
 		Long: `Count the pull requests merged in a period, how many were merged over a WAIT
@@ -24,7 +24,7 @@ The verdicts come from a journal that "pullgate ready" keeps on this machine.
 PULLGATE_JOURNAL=off turns it off.`,
 		Example: `  pullgate stats
   pullgate stats --since 12w`,
-	}, func(ctx context.Context, runner *job.Runner) (report, exitStatus, error) {
+	}, func(ctx context.Context, runner *job.Loader) (report, exitStatus, error) {
 		since, err := parseSince(period, time.Now())
 		if err != nil {
 			return nil, exitError, err

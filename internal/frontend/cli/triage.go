@@ -111,7 +111,7 @@ func runTriage(command *cobra.Command, console *console, options *triageOptions,
 	return session.status
 }
 
-func runTriageLocal(ctx context.Context, runner *job.Runner, console *console, options *triageOptions) error {
+func runTriageLocal(ctx context.Context, runner *job.Loader, console *console, options *triageOptions) error {
 	if options.bodyFile != "" {
 		body, err := readText(options.bodyFile, maxConfigBytes)
 		if err != nil {

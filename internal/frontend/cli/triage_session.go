@@ -15,7 +15,7 @@ import (
 // A triageSession takes judged pull requests through consent and writing.
 type triageSession struct {
 	console *console
-	runner  *job.Runner
+	runner  *job.Loader
 	options *triageOptions
 	several bool
 
@@ -102,13 +102,13 @@ func (s *triageSession) take(ctx context.Context, each job.Triaged, proposal *tr
 	case each.Skipped != nil:
 		return s.skip(ctx, each.Pull.Number, each.Skipped)
 	}
-	result, err := s.settle(ctx, each.Result, proposal)
+	result, err := s.decide(ctx, each.Result, proposal)
 	s.entries, s.status = append(s.entries, result), s.status.worse(triageStatus(result))
 	return err
 }
 
-// settle returns the result as it stands once whatever had consent was written.
-func (s *triageSession) settle(ctx context.Context, judged, proposal *triage.Result) (*triage.Result, error) {
+// decide returns the result as it stands once whatever had consent was written.
+func (s *triageSession) decide(ctx context.Context, judged, proposal *triage.Result) (*triage.Result, error) {
 	if err := s.report(proposal); err != nil {
 		return proposal, err
 	}

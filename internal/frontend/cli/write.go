@@ -37,7 +37,7 @@ func (f *outputFlags) printPlan(console *console, todo plan.Plan) error {
 
 // apply carries out a plan and says what was done. A token that cannot write
 // is worth a note, not a failure.
-func apply(ctx context.Context, console *console, runner *job.Runner, todo plan.Plan) (done bool, err error) {
+func apply(ctx context.Context, console *console, runner *job.Loader, todo plan.Plan) (done bool, err error) {
 	switch err := runner.Apply(ctx, todo); {
 	case errors.Is(err, job.ErrReadOnly):
 		console.tell("note: ", err.Error())

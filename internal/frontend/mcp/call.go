@@ -19,7 +19,7 @@ import (
 type call struct {
 	*session
 	arguments json.RawMessage
-	runner    *job.Runner
+	runner    *job.Loader
 	notes     notes
 	// skipped is why the job had nothing to do, if so.
 	skipped string
@@ -38,7 +38,7 @@ func (s *session) begin(arguments json.RawMessage) *call {
 	}
 	settings := s.Settings
 	settings.Log = slog.New(slog.NewMultiHandler(&c.notes, s.Log.Handler()))
-	c.runner = job.NewRunner(settings)
+	c.runner = job.NewLoader(settings)
 	return c
 }
 

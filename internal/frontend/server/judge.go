@@ -20,14 +20,14 @@ import (
 	"pullgate/internal/triage"
 )
 
-// A sighting is a pull request as a job first read it.
-type sighting struct {
+// A firstSnapshot is a pull request as a job first read it.
+type firstSnapshot struct {
 	once   sync.Once
 	pull   *pr.Snapshot
 	serves policy.Serve
 }
 
-func (s *sighting) of(number int) func(*pr.Snapshot, *policy.Policy) {
+func (s *firstSnapshot) of(number int) func(*pr.Snapshot, *policy.Policy) {
 	return func(pull *pr.Snapshot, config *policy.Policy) {
 		if pull.Number == number {
 			s.once.Do(func() { s.pull, s.serves = pull, config.Serve })
@@ -38,12 +38,12 @@ func (s *sighting) of(number int) func(*pr.Snapshot, *policy.Policy) {
 // errComputing needs another look, because no event says when GitHub has finished.
 var errComputing = errors.New("GitHub is still working out whether it can merge")
 
-func (e *errand) selection() job.Selection {
+func (e *taskRun) selection() job.Selection {
 	return job.Selection{Names: []string{strconv.Itoa(e.Number)}}
 }
 
 // judge publishes the verdict first, since a merge may be waiting for it.
-func (e *errand) judge(ctx context.Context) error {
+func (e *taskRun) judge(ctx context.Context) error {
 	started := time.Now()
 	pull, err := e.store.Pull(ctx, e.Repo, e.Number)
 	if err != nil {
@@ -62,9 +62,9 @@ func (e *errand) judge(ctx context.Context) error {
 	}
 	formerHead := pull.Head
 	row.Err, pull.ReadAt, pull.Stale = err, started, err != nil || row.Result.Pending()
-	if seen := e.sighting.pull; seen != nil {
+	if seen := e.firstSnapshot.pull; seen != nil {
 		exempt, unknown := dispatch.Exempt(dispatch.Review, seen, false)
-		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, e.sighting.serves.Review && exempt == "" && unknown == nil
+		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, e.firstSnapshot.serves.Review && exempt == "" && unknown == nil
 		pull.UpdatedAt, _ = seen.UpdatedAt.Get()
 		if row.Result != nil {
 			err = errors.Join(err, e.check(ctx), e.triage(ctx))
@@ -81,7 +81,7 @@ func (e *errand) judge(ctx context.Context) error {
 	return err
 }
 
-func (e *errand) record(ctx context.Context, pull store.Pull, row ready.Row) (err error) {
+func (e *taskRun) record(ctx context.Context, pull store.Pull, row ready.Row) (err error) {
 	var result json.RawMessage
 	if row.Result != nil {
 		if result, err = json.Marshal(row.Result); err != nil {
@@ -96,7 +96,7 @@ func (e *errand) record(ctx context.Context, pull store.Pull, row ready.Row) (er
 }
 
 // forget drops a pull request that is no longer open.
-func (e *errand) forget(ctx context.Context, pull store.Pull) error {
+func (e *taskRun) forget(ctx context.Context, pull store.Pull) error {
 	if err := e.queue.Supersede(ctx, e.on(reviewPull, pull.Number).name(), ""); err != nil {
 		return err
 	}
@@ -107,7 +107,7 @@ func (e *errand) forget(ctx context.Context, pull store.Pull) error {
 }
 
 // judgeThoseLeftAt follows a pull request's leaving a head, where its verdict may have held others back.
-func (e *errand) judgeThoseLeftAt(ctx context.Context, head string) error {
+func (e *taskRun) judgeThoseLeftAt(ctx context.Context, head string) error {
 	if head == "" {
 		return nil
 	}
@@ -115,8 +115,8 @@ func (e *errand) judgeThoseLeftAt(ctx context.Context, head string) error {
 	return errors.Join(err, e.judgeNow(ctx, numbers(sharing)))
 }
 
-func (e *errand) check(ctx context.Context) error {
-	if !e.sighting.serves.Check {
+func (e *taskRun) check(ctx context.Context) error {
+	if !e.firstSnapshot.serves.Check {
 		return nil
 	}
 	result, err := e.visit.PublishCheck(ctx, e.selection(), job.CheckOptions{})
@@ -128,8 +128,8 @@ func (e *errand) check(ctx context.Context) error {
 	return e.visit.Apply(ctx, result.Plan)
 }
 
-func (e *errand) triage(ctx context.Context) error {
-	if !e.sighting.serves.Triage {
+func (e *taskRun) triage(ctx context.Context) error {
+	if !e.firstSnapshot.serves.Triage {
 		return nil
 	}
 	all, err := e.visit.Triage(ctx, e.selection(), triage.Options{})
@@ -151,7 +151,7 @@ func (e *errand) triage(ctx context.Context) error {
 }
 
 // findPulls asks GitHub only about a commit that is no known head.
-func (e *errand) findPulls(ctx context.Context) error {
+func (e *taskRun) findPulls(ctx context.Context) error {
 	known, err := e.store.PullsAt(ctx, e.Repo, e.Ref)
 	found := numbers(known)
 	if err == nil && len(found) == 0 {
@@ -160,7 +160,7 @@ func (e *errand) findPulls(ctx context.Context) error {
 	return errors.Join(err, e.judgeNow(ctx, found))
 }
 
-func (e *errand) judgeNow(ctx context.Context, numbers []int) error {
+func (e *taskRun) judgeNow(ctx context.Context, numbers []int) error {
 	var tasks []queue.Task
 	for _, number := range numbers {
 		tasks = append(tasks, e.on(judge, number).after(0))
@@ -176,7 +176,7 @@ func numbers(pulls []store.Pull) (all []int) {
 }
 
 // passQueued passes ready even if the policy is broken, so that its repair can merge.
-func (e *errand) passQueued(ctx context.Context) error {
+func (e *taskRun) passQueued(ctx context.Context) error {
 	jobs := []string{"ready"}
 	serves, err := e.visit.Serves(ctx)
 	if serves.Check {

@@ -22,7 +22,7 @@ const budgetRecheck = 15 * time.Minute
 
 // arrangeReview goes by the head that was just read, and never by a delivery's,
 // which may be late. It cancels a running review of any other.
-func (e *errand) arrangeReview(ctx context.Context, pull store.Pull) error {
+func (e *taskRun) arrangeReview(ctx context.Context, pull store.Pull) error {
 	task := e.on(reviewPull, e.Number).after(0)
 	switch {
 	case pull.NeedsReview():
@@ -35,7 +35,7 @@ func (e *errand) arrangeReview(ctx context.Context, pull store.Pull) error {
 }
 
 // askReview is the way out of an incomplete review, which holds the gate until there is another.
-func (e *errand) askReview(ctx context.Context) error {
+func (e *taskRun) askReview(ctx context.Context) error {
 	if role, err := e.visit.RoleOf(ctx, pr.ParseActor(e.Ref)); err != nil || !role.CanWrite() {
 		return err
 	}
@@ -45,7 +45,7 @@ func (e *errand) askReview(ctx context.Context) error {
 	return e.judgeNow(ctx, []int{e.Number})
 }
 
-func (e *errand) review(ctx context.Context) error {
+func (e *taskRun) review(ctx context.Context) error {
 	pull, err := e.store.Pull(ctx, e.Repo, e.Number)
 	if err != nil || !pull.NeedsReview() {
 		return err
@@ -63,14 +63,14 @@ func (e *errand) review(ctx context.Context) error {
 	if err := e.visit.Apply(ctx, reviewed.Plan); err != nil || e.visit.Limited() {
 		return err
 	}
-	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, e.sighting.pull.Head.SHA); err != nil {
+	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, e.firstSnapshot.pull.Head.SHA); err != nil {
 		return err
 	}
 	return e.judgeNow(ctx, []int{e.Number}) // Its findings count in the verdict.
 }
 
 // reviewWithinBudget reserves the most that the review may cost, and gives back the rest.
-func (e *errand) reviewWithinBudget(ctx context.Context) (*job.Reviewed, error) {
+func (e *taskRun) reviewWithinBudget(ctx context.Context) (*job.Reviewed, error) {
 	today := store.Budget{Account: "model " + e.Repo, Since: time.Now().Truncate(24 * time.Hour), Limit: e.DailyBudgetUSD}
 	most := min(e.Model.BudgetUSD, e.DailyBudgetUSD)
 	reserved, err := e.store.Reserve(ctx, today, most/2, most)

@@ -49,7 +49,7 @@ func (s *server) keepSweeping(ctx context.Context) error {
 	return nil
 }
 
-func (e *errand) lastHour(of allowance) store.Budget {
+func (e *taskRun) lastHour(of allowance) store.Budget {
 	return store.Budget{
 		Account: fmt.Sprint(of, " ", e.Installation), Since: time.Now().Add(-time.Hour),
 		Limit: allowanceShare * float64(e.account.HourlyLimit()),
@@ -57,7 +57,7 @@ func (e *errand) lastHour(of allowance) store.Budget {
 }
 
 // within runs work on the points that it could reserve from an allowance, and charges what the work really used.
-func (e *errand) within(ctx context.Context, from allowance, least, most int, work func(points int) error) error {
+func (e *taskRun) within(ctx context.Context, from allowance, least, most int, work func(points int) error) error {
 	reserved, err := e.store.Reserve(ctx, e.lastHour(from), float64(least), float64(most))
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (e *errand) within(ctx context.Context, from allowance, least, most int, wo
 }
 
 // discover sweeps every repository. If the allowance runs out, those left out go first the next time.
-func (e *errand) discover(ctx context.Context) error {
+func (e *taskRun) discover(ctx context.Context) error {
 	var listErr error
 	if e.App.Registered() {
 		listErr = e.syncRepos(ctx)
@@ -82,7 +82,7 @@ func (e *errand) discover(ctx context.Context) error {
 }
 
 // syncRepos makes the stored repositories those of the App. An installation that cannot be listed keeps its own.
-func (e *errand) syncRepos(ctx context.Context) error {
+func (e *taskRun) syncRepos(ctx context.Context) error {
 	known, err := e.store.Repos(ctx)
 	if err != nil {
 		return err
@@ -118,8 +118,8 @@ func (e *errand) syncRepos(ctx context.Context) error {
 	return nil
 }
 
-func (e *errand) installedRepos(ctx context.Context, installation int64) (names []string, err error) {
-	lister := &errand{server: e.server, spec: spec{place: place{Installation: installation}}, log: e.log}
+func (e *taskRun) installedRepos(ctx context.Context, installation int64) (names []string, err error) {
+	lister := &taskRun{server: e.server, spec: spec{place: place{Installation: installation}}, log: e.log}
 	if lister.account, err = e.App.Session(installation); err != nil {
 		return nil, err
 	}
@@ -137,7 +137,7 @@ func (e *errand) installedRepos(ctx context.Context, installation int64) (names 
 }
 
 // sweep compares a repository's open pull requests with their last readings.
-func (e *errand) sweep(ctx context.Context) error {
+func (e *taskRun) sweep(ctx context.Context) error {
 	known, err := e.store.Pulls(ctx, e.Repo)
 	if err != nil {
 		return err
@@ -178,7 +178,7 @@ func (e *errand) sweep(ctx context.Context) error {
 }
 
 // list returns the open pull requests by number. It does not start on a list that it expects to cut short.
-func (e *errand) list(ctx context.Context, expected int) (map[int]forge.PullSummary, error) {
+func (e *taskRun) list(ctx context.Context, expected int) (map[int]forge.PullSummary, error) {
 	open, pages := map[int]forge.PullSummary{}, expected/pageSize+1
 	return open, e.within(ctx, lists, pages, pages+pageSize, func(points int) error {
 		for glimpse, err := range e.visit.Glimpses(ctx) {
@@ -194,13 +194,13 @@ func (e *errand) list(ctx context.Context, expected int) (map[int]forge.PullSumm
 }
 
 // baseMoved draws on the sweep's allowance, since one push may concern thousands.
-func (e *errand) baseMoved(ctx context.Context) error {
+func (e *taskRun) baseMoved(ctx context.Context) error {
 	pulls, err := e.store.MarkStale(ctx, e.Repo, e.Ref)
 	return errors.Join(err, e.reread(ctx, numbers(pulls)))
 }
 
 // reread judges pull requests in the background, in the order given.
-func (e *errand) reread(ctx context.Context, numbers []int) error {
+func (e *taskRun) reread(ctx context.Context, numbers []int) error {
 	left, err := e.store.Remaining(ctx, e.lastHour(rereads))
 	if err != nil || left < rereadPoints {
 		return err

@@ -77,16 +77,16 @@ func (s spec) after(wait time.Duration) queue.Task {
 // on returns another task in the same repository.
 func (s spec) on(kind kind, number int) spec { return spec{Kind: kind, place: s.place, Number: number} }
 
-// An errand is one run of a task.
-type errand struct {
+// An taskRun is one run of a task.
+type taskRun struct {
 	*server
 	spec
 	// background says that no event asked for it, so it draws on the sweep's allowance.
-	background bool
-	account    forge.Session
-	visit      *job.Visit
-	sighting   sighting
-	log        *slog.Logger
+	background    bool
+	account       forge.Session
+	visit         *job.Visit
+	firstSnapshot firstSnapshot
+	log           *slog.Logger
 }
 
 // A delay is the error of a task that cannot run yet, through no fault.
@@ -107,7 +107,7 @@ func (s *server) work(ctx context.Context, task queue.Run) queue.Outcome {
 		return queue.Outcome{RetryAfter: time.Hour, Failed: true}
 	}
 	started := time.Now()
-	e := &errand{server: s, background: task.Background}
+	e := &taskRun{server: s, background: task.Background}
 	err := json.Unmarshal([]byte(task.Spec), &e.spec)
 	e.log = s.Log.With("task", e.Kind, "installation", e.Installation, "repo", e.Repo, "number", e.Number)
 	if err == nil {
@@ -138,7 +138,7 @@ func (s *server) work(ctx context.Context, task queue.Run) queue.Outcome {
 }
 
 // attempt runs the errand as its installation, unless a rate limit holds that one back.
-func (e *errand) attempt(ctx context.Context) (err error) {
+func (e *taskRun) attempt(ctx context.Context) (err error) {
 	if e.Kind == discover {
 		return e.discover(ctx)
 	}
@@ -163,17 +163,17 @@ func (e *errand) attempt(ctx context.Context) (err error) {
 	return err
 }
 
-func (e *errand) settings() job.Settings {
-	return job.Settings{Defaults: e.Defaults, Version: e.Version, Log: e.log, Seen: e.sighting.of(e.Number)}
+func (e *taskRun) settings() job.Settings {
+	return job.Settings{Defaults: e.Defaults, Version: e.Version, Log: e.log, Seen: e.firstSnapshot.of(e.Number)}
 }
 
 // rateLimited spreads out the tasks that wait for the same moment.
-func (e *errand) rateLimited() error {
+func (e *taskRun) rateLimited() error {
 	wait := max(time.Until(e.account.ResumesAt()), 0)
 	return delay{"GitHub's rate limit is spent", wait + e.beat + rand.N(e.beat+wait/10)}
 }
 
-func (e *errand) do(ctx context.Context) error {
+func (e *taskRun) do(ctx context.Context) error {
 	switch e.Kind {
 	case judge:
 		if e.background {

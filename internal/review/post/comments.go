@@ -91,7 +91,7 @@ func (d *input) commentOnce(v conclusion, on pr.IssueRef, comments []pr.Comment,
 	var last summaryMarker
 	for _, comment := range comments {
 		if marker, ok := d.voice.Marker(comment, ledger.Job); ok && marker.Key == key {
-			marker.Recall(&last)
+			marker.ReadState(&last)
 		}
 	}
 	counts := d.counts()
@@ -105,7 +105,7 @@ func (d *input) commentOnce(v conclusion, on pr.IssueRef, comments []pr.Comment,
 		data.Again = max(d.options.Round, last.Serial)
 		words, fillErr := render.Fill(message, string(text), data)
 		err = cmp.Or(err, fillErr)
-		return plan.Sign(words, plan.Marker{Job: ledger.Job, Key: key}.Remember(next))
+		return plan.WithMarker(words, plan.Marker{Job: ledger.Job, Key: key}.WithState(next))
 	}
 	event := d.event(v)
 	comment := plan.Comment{On: on, Body: body(event)}
@@ -113,7 +113,7 @@ func (d *input) commentOnce(v conclusion, on pr.IssueRef, comments []pr.Comment,
 		return []plan.Step{comment}, err
 	}
 	otherwise := body(plan.CommentOnly)
-	return []plan.Step{plan.Verdict{Comment: comment, Pull: d.pull.Ref(), Commit: v.head, Event: event, Otherwise: otherwise}}, err
+	return []plan.Step{plan.Conclusion{Comment: comment, Pull: d.pull.Ref(), Commit: v.head, Event: event, Otherwise: otherwise}}, err
 }
 
 // event returns the event that the plan sends or, if it is already there, the one that GitHub took.

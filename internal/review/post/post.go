@@ -148,7 +148,7 @@ func (d *input) resolveWithoutReport() []plan.Step {
 		return nil
 	}
 	last.Fixed = ledger.PackWithin(d.changes.fixed, fixedRoom)
-	body := plan.Sign(plan.Visible(last.Comment.Body), last.Marker(ledger.ReportKey))
+	body := plan.WithMarker(plan.Visible(last.Comment.Body), last.Marker(ledger.ReportKey))
 	note := plan.Step(plan.Edit{On: d.pull.Ref(), ID: last.Comment.ID, Body: body})
 	if last.InReview {
 		note = plan.EditReview{On: d.pull.Ref(), ID: last.Comment.ID, Body: body}

@@ -20,14 +20,14 @@ type history struct {
 	pull   *pr.Snapshot
 	policy *policy.Policy
 	viewer pr.Actor
-	voice  plan.Voice
+	voice  plan.Identity
 	past   ledger.Ledger
 	// open and dismissed hold the findings that have been said and not fixed, by id.
 	open, dismissed map[string]ledger.Entry
 }
 
 func historyOf(pull *pr.Snapshot, config *policy.Policy) (history, error) {
-	voice, err := plan.VoiceOf(pull, config.Identities)
+	voice, err := plan.IdentityOf(pull, config.Identities)
 	if err != nil {
 		return history{}, err
 	}

@@ -175,7 +175,7 @@ func (d *input) anchored(made draft) (draft, []plan.Inline) {
 			made.own = append(made.own, each)
 			continue
 		}
-		inline.Body = plan.Sign(made.writer.Inline(each, exact), ledger.Record{}.WithFindings(each).Marker(ledger.FindingKey))
+		inline.Body = plan.WithMarker(made.writer.Inline(each, exact), ledger.Record{}.WithFindings(each).Marker(ledger.FindingKey))
 		comments, made.places[each.ID] = append(comments, inline), report.OnItsLine
 	}
 	return made, comments
@@ -184,9 +184,9 @@ func (d *input) anchored(made draft) (draft, []plan.Inline) {
 func (made draft) form(event plan.Event, notes ...string) plan.Form {
 	made.record.Event = event
 	pages := made.pages(notes)
-	form := plan.Form{Event: event, Body: plan.Sign(pages[0].words, pages[0].record.Marker(ledger.ReportKey))}
+	form := plan.Form{Event: event, Body: plan.WithMarker(pages[0].words, pages[0].record.Marker(ledger.ReportKey))}
 	for _, more := range pages[1:] {
-		form.More = append(form.More, plan.Sign(more.words, more.record.Marker(ledger.MoreKey)))
+		form.More = append(form.More, plan.WithMarker(more.words, more.record.Marker(ledger.MoreKey)))
 	}
 	return form
 }
@@ -223,7 +223,7 @@ func (d *input) summary(v conclusion) []plan.Step {
 	made := d.draft(v)
 	pages := made.pages(nil)
 	comments, _ := d.pull.Comments.Get()
-	steps := d.voice.Say(d.pull.Ref(), comments, pages[0].record.Marker(ledger.ReportKey), pages[0].words)
+	steps := d.voice.Upsert(d.pull.Ref(), comments, pages[0].record.Marker(ledger.ReportKey), pages[0].words)
 	for i, step := range steps {
 		switch step := step.(type) {
 		case plan.Comment:
@@ -242,7 +242,7 @@ func (d *input) summary(v conclusion) []plan.Step {
 		} else if _, exists := d.voice.Latest(comments, ledger.Job, hasKey(key)); !exists {
 			return steps
 		}
-		steps = append(steps, d.voice.Say(d.pull.Ref(), comments, next.record.Marker(key), next.words)...)
+		steps = append(steps, d.voice.Upsert(d.pull.Ref(), comments, next.record.Marker(key), next.words)...)
 	}
 }
 
@@ -251,7 +251,7 @@ func (d *input) eventReview(v conclusion) plan.Review {
 	writer := report.NewWriter(d.result, d.config)
 	form := func(event plan.Event, notes ...string) plan.Form {
 		record := ledger.Record{Serial: d.past.Last().Serial + 1, Head: v.head, Event: event, Outcome: v.outcome()}
-		return plan.Form{Event: event, Body: plan.Sign(writer.Opening(notes), record.Marker(ledger.EventKey))}
+		return plan.Form{Event: event, Body: plan.WithMarker(writer.Opening(notes), record.Marker(ledger.EventKey))}
 	}
 	return plan.Review{
 		On: d.pull.Ref(), Commit: v.head, Form: form(v.event),

@@ -144,7 +144,7 @@ func (r *rig) plan(edits ...edit) plan.Plan {
 func (r *rig) apply(steps ...plan.Step) {
 	r.t.Helper()
 	for _, step := range steps {
-		if verdict, ok := step.(plan.Verdict); ok {
+		if verdict, ok := step.(plan.Conclusion); ok {
 			step = verdict.Given(must(r.client.Reviews(r.t.Context(), verdict.Pull)))
 		}
 		receipt, err := r.client.Apply(r.t.Context(), step)

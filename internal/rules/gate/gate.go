@@ -128,5 +128,5 @@ func Change(current, wanted plan.Status) (plan.Status, bool) {
 	if wanted.State != pr.Pending || current.State == pr.Pending {
 		wanted.ID = current.ID
 	}
-	return wanted, !wanted.Says(current)
+	return wanted, !wanted.Equal(current)
 }

@@ -67,7 +67,7 @@ func lastOf(reports []Report) Report {
 }
 
 // Read reads the markers that a voice trusts. With an error it holds what could be read.
-func Read(pull *pr.Snapshot, voice plan.Voice) (Ledger, error) {
+func Read(pull *pr.Snapshot, voice plan.Identity) (Ledger, error) {
 	threads, threadsErr := pull.Threads.Get()
 	reviews, reviewsErr := pull.Reviews.Get()
 	comments, commentsErr := pull.Comments.Get()
@@ -115,14 +115,14 @@ func bySerial(a, b Report) int {
 	return cmp.Or(cmp.Compare(a.Serial, b.Serial), a.Comment.SaidAt().Compare(b.Comment.SaidAt()))
 }
 
-func recordIn(comment pr.Comment, voice plan.Voice) (key string, record Record) {
-	if marker, ok := voice.Marker(comment, Job); ok && marker.Recall(&record) {
+func recordIn(comment pr.Comment, voice plan.Identity) (key string, record Record) {
+	if marker, ok := voice.Marker(comment, Job); ok && marker.ReadState(&record) {
 		return marker.Key, record
 	}
 	return "", Record{}
 }
 
-func threadEntries(threads []pr.Thread, voice plan.Voice) []Entry {
+func threadEntries(threads []pr.Thread, voice plan.Identity) []Entry {
 	var entries []Entry
 	for _, thread := range threads {
 		key, record := recordIn(thread.Opening(), voice)

@@ -68,7 +68,7 @@ type Grade struct {
 }
 
 // Marker returns a marker that holds the record.
-func (r Record) Marker(key string) plan.Marker { return plan.Marker{Job: Job, Key: key}.Remember(r) }
+func (r Record) Marker(key string) plan.Marker { return plan.Marker{Job: Job, Key: key}.WithState(r) }
 
 // WithFindings returns the record with findings in it.
 func (r Record) WithFindings(findings ...finding.Finding) Record {

@@ -9,11 +9,11 @@ import (
 	"pullgate/internal/job"
 )
 
-// A lookFunc does the work of a command that takes no pull request and writes nothing.
-type lookFunc func(context.Context, *job.Runner) (report, exitStatus, error)
+// A reportFunc does the work of a command that takes no pull request and writes nothing.
+type reportFunc func(context.Context, *job.Loader) (report, exitStatus, error)
 
-// looking completes such a command with the usual flags and printing.
-func looking(console *console, command *cobra.Command, look lookFunc) *cobra.Command {
+// readOnlyCommand completes such a command with the usual flags and printing.
+func readOnlyCommand(console *console, command *cobra.Command, look reportFunc) *cobra.Command {
 	var run runFlags
 	var output outputFlags
 	run.register(command)

@@ -6,35 +6,35 @@ import (
 	"pullgate/internal/pr"
 )
 
-// A Voice is who pullgate speaks as, and who else it has spoken as.
-type Voice struct {
+// A Identity is who pullgate speaks as, and who else it has spoken as.
+type Identity struct {
 	viewer     pr.Actor
 	identities []string
 }
 
-// NewVoice returns the voice of an account.
-func NewVoice(viewer pr.Actor, identities []string) Voice {
-	return Voice{viewer: viewer, identities: identities}
+// NewIdentity returns the voice of an account.
+func NewIdentity(viewer pr.Actor, identities []string) Identity {
+	return Identity{viewer: viewer, identities: identities}
 }
 
-// VoiceOf returns the voice of the token that read a pull request.
-func VoiceOf(pull *pr.Snapshot, identities []string) (Voice, error) {
+// IdentityOf returns the voice of the token that read a pull request.
+func IdentityOf(pull *pr.Snapshot, identities []string) (Identity, error) {
 	viewer, err := pull.Viewer.Get()
 	if err != nil {
-		return Voice{}, fmt.Errorf("cannot tell whose token this is: %w", err)
+		return Identity{}, fmt.Errorf("cannot tell whose token this is: %w", err)
 	}
-	return NewVoice(viewer, identities), nil
+	return NewIdentity(viewer, identities), nil
 }
 
 // Is reports whether an account is the one that is speaking now.
-func (v Voice) Is(account pr.Actor) bool { return account.Is(v.viewer) }
+func (v Identity) Is(account pr.Actor) bool { return account.Is(v.viewer) }
 
 // Trusts reports whether an account is one that pullgate runs as.
-func (v Voice) Trusts(account pr.Actor) bool { return v.Is(account) || account.In(v.identities) }
+func (v Identity) Trusts(account pr.Actor) bool { return v.Is(account) || account.In(v.identities) }
 
 // Marker returns a comment's marker for a job, if pullgate wrote the comment
 // and nobody else has edited it.
-func (v Voice) Marker(comment pr.Comment, job string) (Marker, bool) {
+func (v Identity) Marker(comment pr.Comment, job string) (Marker, bool) {
 	edited := comment.Editor != pr.Actor{} && !v.Trusts(comment.Editor)
 	marker, ok := MarkerIn(comment.Body)
 	if !ok || marker.Job != job || !v.Trusts(comment.Author) || edited {
@@ -44,7 +44,7 @@ func (v Voice) Marker(comment pr.Comment, job string) (Marker, bool) {
 }
 
 // Latest returns the marker of what pullgate said last for a job, among those that match.
-func (v Voice) Latest(comments []pr.Comment, job string, matches func(Marker) bool) (latest Marker, found bool) {
+func (v Identity) Latest(comments []pr.Comment, job string, matches func(Marker) bool) (latest Marker, found bool) {
 	var said pr.Comment
 	for _, comment := range comments {
 		if marker, ok := v.Marker(comment, job); ok && matches(marker) && !comment.SaidAt().Before(said.SaidAt()) {
@@ -54,11 +54,11 @@ func (v Voice) Latest(comments []pr.Comment, job string, matches func(Marker) bo
 	return latest, found
 }
 
-// Say returns the step that makes the words our one comment with this marker:
+// Upsert returns the step that makes the words our one comment with this marker:
 // none if they are what was last said, an edit if we have such a comment, and
 // else a new one. The comments must be all that there are.
-func (v Voice) Say(on pr.IssueRef, comments []pr.Comment, marker Marker, words string) []Step {
-	body := Sign(words, marker)
+func (v Identity) Upsert(on pr.IssueRef, comments []pr.Comment, marker Marker, words string) []Step {
+	body := WithMarker(words, marker)
 	signed, _ := MarkerIn(body)
 	if last, ok := v.Latest(comments, marker.Job, func(other Marker) bool { return other.Key == marker.Key }); ok && last.Digest == signed.Digest {
 		return nil

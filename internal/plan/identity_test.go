@@ -12,7 +12,7 @@ import (
 
 func TestSay(t *testing.T) {
 	said := func(author, editor string, marker Marker, words string) pr.Comment {
-		return pr.Comment{Author: pr.ParseActor(author), Editor: pr.ParseActor(editor), Body: Sign(words, marker)}
+		return pr.Comment{Author: pr.ParseActor(author), Editor: pr.ParseActor(editor), Body: WithMarker(words, marker)}
 	}
 	const action = "github-actions[bot]"
 	own := Marker{Job: "check"}
@@ -23,7 +23,7 @@ func TestSay(t *testing.T) {
 		"nothing yet":                 {nil, "comment"},
 		"the same words":              {[]pr.Comment{said("maya", "", own, "New.")}, ""},
 		"other words":                 {[]pr.Comment{said("maya", "maya", own, "Old.")}, "edit 1"},
-		"other data":                  {[]pr.Comment{said("maya", "", own.Remember(1), "New.")}, "edit 1"},
+		"other data":                  {[]pr.Comment{said("maya", "", own.WithState(1), "New.")}, "edit 1"},
 		"another key":                 {[]pr.Comment{said("maya", "", Marker{Job: "check", Key: "k"}, "New.")}, "comment"},
 		"the Action has said it":      {[]pr.Comment{said(action, "", own, "New.")}, ""},
 		"the Action's is out of date": {[]pr.Comment{said(action, "", own, "Old.")}, "comment"},
@@ -37,9 +37,9 @@ func TestSay(t *testing.T) {
 		for i := range test.comments {
 			test.comments[i].ID, test.comments[i].CreatedAt = int64(i+1), time.Unix(int64(i), 0)
 		}
-		voice := Voice{viewer: pr.Actor{Login: "maya"}, identities: []string{action}}
+		voice := Identity{viewer: pr.Actor{Login: "maya"}, identities: []string{action}}
 		var steps []string
-		for _, step := range voice.Say(pr.IssueRef{Number: 7}, test.comments, own, "New.") {
+		for _, step := range voice.Upsert(pr.IssueRef{Number: 7}, test.comments, own, "New.") {
 			steps = append(steps, step.Kind())
 			if edit, ok := step.(Edit); ok {
 				steps = append(steps, fmt.Sprint(edit.ID))
@@ -52,7 +52,7 @@ func TestSay(t *testing.T) {
 }
 
 func TestAnUnknownViewerHasNoVoice(t *testing.T) {
-	if _, err := VoiceOf(&pr.Snapshot{}, nil); err == nil {
+	if _, err := IdentityOf(&pr.Snapshot{}, nil); err == nil {
 		t.Error("got a voice")
 	}
 }
