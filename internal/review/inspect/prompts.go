@@ -35,8 +35,8 @@ type promptData struct {
 	Turns, Bundles        int
 	Head, DiffID          string
 	// Raised are the findings not to repeat in one bundle, and Findings those to verify.
-	Raised, Findings          string
-	Open, Dismissed, Verdicts string
+	Raised, Findings                 string
+	Open, Dismissed, EarlierCriteria string
 }
 
 func (t Task) promptData() promptData {
@@ -55,7 +55,7 @@ func (t Task) promptData() promptData {
 		fmt.Fprintf(&verdicts, "%s: %s. %s\n", verification.ID, verification.Status, verification.Evidence)
 	}
 	if verdicts.Len() > 0 {
-		f.Verdicts = brief.Fence("earlier verdicts", verdicts.String())
+		f.EarlierCriteria = brief.Fence("earlier verdicts", verdicts.String())
 	}
 	return f
 }
