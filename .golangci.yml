@@ -30,7 +30,7 @@ linters:
     rules:
       # The Step interface documents these methods once, for every kind of step.
       - path: internal/plan/
-        text: exported method \w+\.(Kind|Words) should have comment
+        text: exported method \w+\.(Kind|Words|Effect) should have comment
 
 formatters:
   enable: [gofmt, goimports]

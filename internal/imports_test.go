@@ -20,6 +20,7 @@ const (
 	rules
 	judges
 	backend
+	middle
 	job
 	frontend
 	fakes
@@ -35,6 +36,8 @@ func floorOf(pkg string) floor {
 		return judges
 	case "backend", "forge":
 		return backend
+	case "load", "source", "apply":
+		return middle
 	case "job", "dispatch":
 		return job
 	case "frontend":

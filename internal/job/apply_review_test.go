@@ -1,10 +1,11 @@
-package job
+package job_test
 
 import (
 	"errors"
 	"strings"
 	"testing"
 
+	"pullgate/internal/apply"
 	fake "pullgate/internal/fake/github"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
@@ -31,11 +32,11 @@ func TestAReviewIsNotPostedOnAPullRequestThatChangesDuringItsPlan(t *testing.T) 
 				return nil
 			})
 			on, head := pr.IssueRef{Repo: pr.Repo{Host: pr.DefaultHost, Owner: "acme", Name: "shop"}, Number: 1}, server.Pull(1).HeadOID
-			err := runner.Apply(t.Context(), plan.Plan{Pull: on, Head: head, State: pr.Open, Steps: []plan.Step{
+			_, err := apply.Plan(t.Context(), runner, plan.Plan{Pull: on, Head: head, State: pr.Open, Steps: []plan.Step{
 				plan.Comment{On: on, Body: "First."},
 				plan.Review{On: on, Commit: head, Form: test.form, Fallbacks: []plan.Form{{Event: plan.CommentOnly, Body: "Plainer."}}},
 			}})
-			if pull := server.Pull(1); !errors.Is(err, ErrStale) || len(pull.Comments) != 1 || len(pull.Reviews) > 0 {
+			if pull := server.Pull(1); !errors.Is(err, apply.ErrStale) || len(pull.Comments) != 1 || len(pull.Reviews) > 0 {
 				t.Errorf("got %v, %d comments and %d reviews", err, len(pull.Comments), len(pull.Reviews))
 			}
 		})

@@ -1,10 +1,12 @@
-package job
+package job_test
 
 import (
 	"slices"
 	"testing"
 
 	fake "pullgate/internal/fake/github"
+	doctorjob "pullgate/internal/job/doctor"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/ready"
 )
 
@@ -25,7 +27,7 @@ func TestDoctorFailsOnWhatNoPullRequestShows(t *testing.T) {
 		"the policy":           {refusing("Repository.object"), []string{"configuration"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			diagnosis, err := gateOn(t, fake.TokenWrite, test.world).runner().Doctor(t.Context(), ModelOptions{})
+			diagnosis, err := doctorjob.Run(t.Context(), gateOn(t, fake.TokenWrite, test.world).runner(), reviewjob.ModelOptions{})
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package job
+package job_test
 
 import (
 	"fmt"
@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"pullgate/internal/fix"
+	fixjob "pullgate/internal/job/fix"
+	"pullgate/internal/load"
 )
 
 // BenchmarkFix repairs and proves in a repository of 5,000 files. The agent and
@@ -42,7 +44,7 @@ func BenchmarkFix(b *testing.B) {
 			options := repairing(agent, []texts{netBug, taxBug}[:rounds+1]...)
 			options.DryRun = true
 			for b.Loop() {
-				result, err := NewLoader(Settings{Dir: dir}).Fix(b.Context(), options)
+				result, err := fixjob.Run(b.Context(), load.New(load.Settings{Dir: dir}), options)
 				if err != nil || result.Rounds != rounds+1 || result.Findings[rounds].Outcome != fix.Proved {
 					b.Fatalf("got %+v, %v", result, err)
 				}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package job
+package job_test
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"pullgate/internal/fake/model"
+	fixjob "pullgate/internal/job/fix"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/llm"
 )
 
@@ -23,7 +25,7 @@ var (
 	editTest = texts{"path": "tests/cart_test.sh", "old": "", "new": netTest + "\n"}
 )
 
-func (d *checkout) useModel(options *FixOptions, thinks mind) *model.Server {
+func (d *checkout) useModel(options *fixjob.Options, thinks mind) *model.Server {
 	round := 0
 	server := model.Start(d.t, model.World{Answer: func(call model.Call) model.Reply {
 		answer := map[string]any{"findings": []texts{}, "suggestions": []texts{}}
@@ -124,7 +126,7 @@ func TestAModelsEditsStayInBounds(t *testing.T) {
 
 func TestAReviewsJSONIsInput(t *testing.T) {
 	d, options := shopCheckout(t, nil), repairing(mendTax+testTax, netBug, taxBug)
-	reviewed, err := d.runner().Review(t.Context(), options.ReviewOptions)
+	reviewed, err := reviewjob.Run(t.Context(), d.runner(), options.Options)
 	d.must(err)
 	options.Answer.Text, options.Only = asJSON(reviewed), []string{reviewed.Findings[1].ID}
 	d.fix(options, "line 5 proved in 1, done")

@@ -1,6 +1,6 @@
 //go:build unix
 
-package job
+package job_test
 
 import (
 	"context"
@@ -12,15 +12,19 @@ import (
 	"testing"
 	"time"
 
+	"pullgate/internal/apply"
 	fake "pullgate/internal/fake/github"
 	"pullgate/internal/fix"
+	fixjob "pullgate/internal/job/fix"
+	reviewjob "pullgate/internal/job/review"
+	"pullgate/internal/source"
 )
 
 // A pushRig is a desk without a checkout, whose pull request adds the shop.
 type pushRig struct {
 	*checkout
 	server  *fake.Server
-	options FixOptions
+	options fixjob.Options
 }
 
 func newPushRig(t *testing.T, edit func(*fake.World, *fake.Pull)) *pushRig {
@@ -32,7 +36,7 @@ func newPushRig(t *testing.T, edit func(*fake.World, *fake.Pull)) *pushRig {
 	}
 	c := &pushRig{checkout: emptyCheckout(t), options: repairing(mendNet+testNet, netBug)}
 	c.server = c.serve(world)
-	c.options.Scope, c.options.Push = Scope{Pull: "1"}, true
+	c.options.Scope, c.options.Push = source.Scope{Pull: "1"}, true
 	c.useModel(&c.options, mind{})
 	return c
 }
@@ -113,8 +117,8 @@ func TestUnderGovernanceTheIssueFollowsThePush(t *testing.T) {
 		world.Files[".pullgate.yml"], pull.Body, pull.Number = "extends: [governance]", "Closes #2", 1
 		world.Issues = []*fake.Issue{{Number: 2, Labels: []string{"ai:in-progress"}}}
 	})
-	reviewed, err := c.runner().Review(t.Context(), c.options.ReviewOptions)
-	c.must(errors.Join(err, c.runner().Apply(t.Context(), reviewed.Plan)))
+	reviewed, err := reviewjob.Run(t.Context(), c.runner(), c.options.Options)
+	c.must(errors.Join(err, c.apply(reviewed.Plan)))
 
 	c.want("net proved in 1, done")
 	c.wantReviews("DISMISSED", "APPROVED")
@@ -174,7 +178,7 @@ func TestAPushThatLosesARaceIsSavedAndForcesNothing(t *testing.T) {
 			}
 			c.server.After(race)
 			result, err := c.run()
-			if !errors.Is(err, ErrStale) || result.Pushed {
+			if !errors.Is(err, apply.ErrStale) || result.Pushed {
 				t.Fatalf("got %+v, %v", result, err)
 			}
 			c.wantWords(c.read(result.Saved), "/ 100")
@@ -250,9 +254,9 @@ func TestThreadsKeepAFindingThatIsOnNoLine(t *testing.T) {
 		pull.Number, pull.Closes = 1, []string{"#2"}
 	})
 	c.options.Answer.Text = `{"findings": [], "criteria": [{"id": "C1", "status": "pass", "evidence": "It subtracts.", "tested": false}]}`
-	reviewed, err := c.runner().Review(t.Context(), c.options.ReviewOptions)
+	reviewed, err := reviewjob.Run(t.Context(), c.runner(), c.options.Options)
 	c.must(err)
-	c.must(c.runner().Apply(t.Context(), reviewed.Plan))
+	c.must(c.apply(reviewed.Plan))
 	c.options.Answer, c.options.Threads, c.options.Push = nil, true, false
 	if result := c.want("line 0 open in 0, done"); !result.Blocking() {
 		t.Errorf("got %+v", result)

@@ -1,6 +1,6 @@
 //go:build unix
 
-package job
+package job_test
 
 import (
 	"encoding/json"
@@ -12,6 +12,10 @@ import (
 
 	"pullgate/internal/finding"
 	"pullgate/internal/fix"
+	fixjob "pullgate/internal/job/fix"
+	reviewjob "pullgate/internal/job/review"
+	"pullgate/internal/load"
+	"pullgate/internal/source"
 )
 
 // The shop's two sums are wrong, and its suite does not show it yet.
@@ -47,10 +51,10 @@ func asJSON(value any) string {
 }
 
 // repairing returns the options for an agent to repair findings of the branch.
-func repairing(agent string, findings ...texts) FixOptions {
-	options := FixOptions{Agent: agent, Checks: []string{runSuite}}
-	options.Scope, options.Model = Scope{Base: "main"}, "none"
-	options.Answer = &Answer{Name: "findings.json", Text: asJSON(map[string]any{"findings": findings})}
+func repairing(agent string, findings ...texts) fixjob.Options {
+	options := fixjob.Options{Agent: agent, Checks: []string{runSuite}}
+	options.Scope, options.Model = source.Scope{Base: "main"}, "none"
+	options.Answer = &reviewjob.Answer{Name: "findings.json", Text: asJSON(map[string]any{"findings": findings})}
 	return options
 }
 
@@ -63,11 +67,11 @@ func shopCheckout(t *testing.T, more texts) *checkout {
 }
 
 // tryFix fails the test if a scratch clone is left behind.
-func (d *checkout) tryFix(runner *Loader, options FixOptions) (*fix.Result, error) {
+func (d *checkout) tryFix(runner *load.Loader, options fixjob.Options) (*fix.Result, error) {
 	d.t.Helper()
 	temp := d.t.TempDir()
 	d.t.Setenv("TMPDIR", temp)
-	result, err := runner.Fix(d.t.Context(), options)
+	result, err := fixjob.Run(d.t.Context(), runner, options)
 	if left, _ := filepath.Glob(filepath.Join(temp, "pullgate*")); len(left) > 0 {
 		d.t.Errorf("left behind: %s", left)
 	}
@@ -75,7 +79,7 @@ func (d *checkout) tryFix(runner *Loader, options FixOptions) (*fix.Result, erro
 }
 
 // fix compares what came of a repair, written as "ID OUTCOME, ... in ROUNDS, STOP".
-func (d *checkout) fix(options FixOptions, want string) *fix.Result {
+func (d *checkout) fix(options fixjob.Options, want string) *fix.Result {
 	d.t.Helper()
 	result, err := d.tryFix(d.runner(), options)
 	d.must(err)

@@ -1,6 +1,6 @@
 //go:build unix
 
-package job
+package job_test
 
 import (
 	"cmp"
@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"pullgate/internal/source"
 )
 
 func TestAnOutcomeClaimsOnlyWhatWasShown(t *testing.T) {
@@ -82,7 +84,7 @@ func TestACheckThatHangsIsStoppedAndNeverPasses(t *testing.T) {
 }
 
 func TestEveryScopeKeepsTheUsersOwnWork(t *testing.T) {
-	for name, scope := range map[string]Scope{"base": {Base: "main"}, "staged": {Staged: true}, "worktree": {Worktree: true}} {
+	for name, scope := range map[string]source.Scope{"base": {Base: "main"}, "staged": {Staged: true}, "worktree": {Worktree: true}} {
 		t.Run(name, func(t *testing.T) {
 			d := shopCheckout(t, nil)
 			if name != "base" {

@@ -1,6 +1,7 @@
-package job
+package job_test
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -8,7 +9,13 @@ import (
 	"testing"
 	"time"
 
+	"pullgate/internal/apply"
 	fake "pullgate/internal/fake/github"
+	checkjob "pullgate/internal/job/check"
+	"pullgate/internal/job/publish"
+	readyjob "pullgate/internal/job/ready"
+	snapshotjob "pullgate/internal/job/snapshot"
+	"pullgate/internal/load"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
@@ -20,7 +27,7 @@ type gateRig struct {
 	*fake.Server
 	t     *testing.T
 	token string
-	own   OwnRun
+	own   load.OwnRun
 	// later is added to the clock.
 	later time.Duration
 }
@@ -29,15 +36,16 @@ func gateOn(t *testing.T, token string, world fake.World) *gateRig {
 	return &gateRig{Server: fake.Start(t, world), t: t, token: token}
 }
 
-func (g *gateRig) runner() *Loader {
+func (g *gateRig) runner() *load.Loader {
 	runner, _ := runnerOn(g.t, g.Server)
 	g.t.Setenv("GH_TOKEN", g.token)
-	runner.settings.OwnRun, runner.Now = g.own, func() time.Time { return time.Now().Add(g.later) }
+	runner.OwnRun, runner.Now = g.own, func() time.Time { return time.Now().Add(g.later) }
 	return runner
 }
 
 func (g *gateRig) ready(names ...string) ([]ready.Row, error) {
-	return g.runner().PublishReady(g.t.Context(), Selection{Names: names, All: names == nil}, ReadyOptions{})
+	rows, writes, err := readyjob.Publish(g.t.Context(), g.runner(), load.Selection{Names: names, All: names == nil}, readyjob.Options{})
+	return rows, cmp.Or(err, writes.Err)
 }
 
 // shown lists all that was ever published on pull request 1, as "kind STATE description".
@@ -295,7 +303,7 @@ func TestOurOwnJobIsNoEvidence(t *testing.T) {
 				world = requiring(world, ci.ReadyName, "any name")
 			}
 			rig := gateOn(t, fake.TokenActions, world)
-			if rig.own = (OwnRun{Run: ci.Run{ID: 900, Workflow: "Gate", Runner: "runner-any name"}}); test.token != "" {
+			if rig.own = (load.OwnRun{Run: ci.Run{ID: 900, Workflow: "Gate", Runner: "runner-any name"}}); test.token != "" {
 				rig.token = test.token
 			}
 			if _, err := rig.ready("1"); err != nil {
@@ -328,7 +336,7 @@ func TestCheckHoldsUpOnlyUnderStrict(t *testing.T) {
 		test.pull.Number = 1
 		rig := gateOn(t, fake.TokenActions, world)
 		for range 2 {
-			if _, err := rig.runner().PublishCheck(t.Context(), Selection{Names: []string{"1"}}, CheckOptions{Enforcement: test.level}); err != nil {
+			if _, _, err := checkjob.Publish(t.Context(), rig.runner(), load.Selection{Names: []string{"1"}}, checkjob.Options{Enforcement: test.level}); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -348,7 +356,7 @@ func TestAnUnreadCheckKeepsItsStance(t *testing.T) {
 		{"redy: {}", policy.Standard, []string{"status SUCCESS"}},
 	} {
 		rig := gateOn(t, fake.TokenActions, configured(fake.With(&fake.Pull{Broken: []string{"title"}}), test.config))
-		if _, err := rig.runner().PublishCheck(t.Context(), Selection{Names: []string{"1"}}, CheckOptions{Enforcement: test.level}); err == nil {
+		if _, _, err := checkjob.Publish(t.Context(), rig.runner(), load.Selection{Names: []string{"1"}}, checkjob.Options{Enforcement: test.level}); err == nil {
 			t.Errorf("under %q, the failed read was not reported", test.config)
 		}
 		rig.wantShown(test.want...)
@@ -371,12 +379,12 @@ func TestAStatusWhoseCreatorIsRefusedIsNotWrittenAgain(t *testing.T) {
 func TestAMergeQueuesCommitPassesOnce(t *testing.T) {
 	for _, token := range []string{fake.TokenActions, fake.TokenApp} {
 		rig := gateOn(t, token, fake.World{})
-		rows, err := rig.runner().Snapshot(t.Context(), Selection{Names: []string{"1"}})
+		rows, err := snapshotjob.Run(t.Context(), rig.runner(), load.Selection{Names: []string{"1"}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		for range 2 {
-			if err := rig.runner().PassQueueCommit(t.Context(), rows.Pull.Repo, rows.Pull.Base.SHA, []string{"ready", "review", "check"}); err != nil {
+			if err := publish.PassQueueCommit(t.Context(), rig.runner(), rows.Pull.Base.SHA, []string{"ready", "review", "check"}); err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -399,11 +407,11 @@ func TestAReadOnlyTokenKeepsItsVerdictsAndTriesOnce(t *testing.T) {
 	rig := gateOn(t, fake.TokenReadOnly, copiesOf(3, fake.Pull{}))
 	rows, err := rig.ready()
 	for _, row := range rows {
-		if row.Result.Verdict != ready.Merge || !errors.Is(row.Err, ErrReadOnly) {
+		if row.Result.Verdict != ready.Merge || row.Err != nil {
 			t.Errorf("%+v", row)
 		}
 	}
-	if err != nil || len(rows) != 3 || rig.writes() != 1 {
+	if !errors.Is(err, apply.ErrReadOnly) || len(rows) != 3 || rig.writes() != 1 {
 		t.Errorf("%d rows, %d writes: %v", len(rows), rig.writes(), err)
 	}
 }
@@ -427,12 +435,7 @@ func TestALaterDenialDoesNotHideAFailedWrite(t *testing.T) {
 		}
 		return nil
 	})
-	runner := rig.runner()
-	_, todo, err := runner.GateReady(t.Context(), Selection{All: true}, ReadyOptions{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if _, err = runner.Publish(t.Context(), todo); err == nil || errors.Is(err, ErrReadOnly) || !strings.Contains(err.Error(), "cannot write") {
+	if _, err := rig.ready(); err == nil || errors.Is(err, apply.ErrReadOnly) || !strings.Contains(err.Error(), "cannot write") {
 		t.Errorf("got %v, want both failures as an error that is no mere note", err)
 	}
 }

@@ -1,4 +1,4 @@
-package job
+package job_test
 
 import (
 	"context"
@@ -8,16 +8,18 @@ import (
 	"time"
 
 	fake "pullgate/internal/fake/github"
+	readyjob "pullgate/internal/job/ready"
+	"pullgate/internal/load"
 	"pullgate/internal/ready"
 )
 
 // runnerOn returns a runner whose clock moves only while it sleeps, and its sleeps.
-func runnerOn(t *testing.T, server *fake.Server) (*Loader, *[]time.Duration) {
+func runnerOn(t *testing.T, server *fake.Server) (*load.Loader, *[]time.Duration) {
 	for _, variable := range append(server.Env(fake.TokenWrite), "GH_HOST=github.com", "GH_CONFIG_DIR="+t.TempDir()) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	runner, now := NewLoader(Settings{Dir: t.TempDir(), Repo: fake.DefaultRepo}), time.Now()
+	runner, now := load.New(load.Settings{Dir: t.TempDir(), Repo: fake.DefaultRepo}), time.Now()
 	var sleeps []time.Duration
 	runner.Now = func() time.Time { return now }
 	runner.Sleep = func(_ context.Context, pause time.Duration) error {
@@ -39,8 +41,8 @@ func TestAHundredPullsTakeAtMostTwelveRequests(t *testing.T) {
 	server := fake.Start(t, copiesOf(100, fake.Pull{}))
 	runner, _ := runnerOn(t, server)
 	var done, total int
-	runner.settings.Progress = func(read, all int) { done, total = read, all }
-	rows, err := runner.Ready(t.Context(), Selection{All: true}, ReadyOptions{})
+	runner.Progress = func(read, all int) { done, total = read, all }
+	rows, err := readyjob.Run(t.Context(), runner, load.Selection{All: true}, readyjob.Options{})
 	if err != nil || len(rows) != 100 || done != 100 || total != 100 {
 		t.Fatalf("%d rows, and progress ended at %d of %d: %v", len(rows), done, total, err)
 	}
@@ -63,7 +65,7 @@ func TestAListCutShortKeepsItsRowsAndIsAnError(t *testing.T) {
 		return nil
 	})
 	runner, _ := runnerOn(t, server)
-	if rows, err := runner.Ready(t.Context(), Selection{All: true}, ReadyOptions{}); len(rows) != 100 || err == nil {
+	if rows, err := readyjob.Run(t.Context(), runner, load.Selection{All: true}, readyjob.Options{}); len(rows) != 100 || err == nil {
 		t.Errorf("%d rows: %v", len(rows), err)
 	}
 }
@@ -75,8 +77,8 @@ func TestWatchPollsPolitely(t *testing.T) {
 	} {
 		runner, sleeps := runnerOn(t, fake.Start(t, copiesOf(pulls, fake.Pull{Checks: []fake.Check{{Status: "QUEUED"}}})))
 		shown := 0
-		watch := Watch{Interval: 16 * time.Second, Timeout: 400 * time.Second, Show: func([]ready.Row) { shown++ }}
-		if _, err := runner.WatchReady(t.Context(), Selection{All: true}, ReadyOptions{}, watch); err != nil {
+		watch := readyjob.WatchOptions{Interval: 16 * time.Second, Timeout: 400 * time.Second, Show: func([]ready.Row) { shown++ }}
+		if _, err := readyjob.Watch(t.Context(), runner, load.Selection{All: true}, readyjob.Options{}, watch); err != nil {
 			t.Fatal(err)
 		}
 		var seconds []int
@@ -87,4 +89,8 @@ func TestWatchPollsPolitely(t *testing.T) {
 			t.Errorf("%d pull requests: slept %v, want %v; shown %d times", pulls, seconds, want, shown)
 		}
 	}
+}
+
+func count[T any](items []T, matches func(T) bool) int {
+	return len(slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !matches(item) }))
 }

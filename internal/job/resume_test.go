@@ -1,4 +1,4 @@
-package job
+package job_test
 
 import (
 	"context"
@@ -16,8 +16,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"pullgate/internal/apply"
 	fake "pullgate/internal/fake/github"
 	fakelinear "pullgate/internal/fake/linear"
+	checkjob "pullgate/internal/job/check"
+	triagejob "pullgate/internal/job/triage"
+	"pullgate/internal/load"
 	"pullgate/internal/plan"
 	"pullgate/internal/triage"
 )
@@ -92,19 +96,19 @@ func startServices(t *testing.T, task scenario) *services {
 }
 
 // plan starts a new run, as `--yes --allow-close` would, and stops short of writing.
-func (o *services) plan() (*Loader, plan.Plan) {
+func (o *services) plan() (*load.Loader, plan.Plan) {
 	o.t.Helper()
-	runner := NewLoader(Settings{Dir: o.dir, Repo: fake.DefaultRepo, Presets: []string{o.preset}})
+	runner := load.New(load.Settings{Dir: o.dir, Repo: fake.DefaultRepo, Presets: []string{o.preset}})
 	runner.Sleep = func(ctx context.Context, _ time.Duration) error { return ctx.Err() }
-	selection := Selection{Names: []string{"1"}}
+	selection := load.Selection{Names: []string{"1"}}
 	if o.preset == "ghe" {
-		result, err := runner.Check(o.t.Context(), selection, CheckOptions{})
+		result, err := checkjob.Run(o.t.Context(), runner, selection, checkjob.Options{})
 		if err != nil {
 			o.t.Fatal(err)
 		}
 		return runner, result.Plan
 	}
-	queue, err := runner.Triage(o.t.Context(), selection, o.options)
+	queue, err := triagejob.Run(o.t.Context(), runner, selection, o.options)
 	if err != nil {
 		o.t.Fatal(err)
 	} else if queue[0].Skipped != nil {
@@ -120,7 +124,7 @@ func (o *services) plan() (*Loader, plan.Plan) {
 func (o *services) run() plan.Plan {
 	o.t.Helper()
 	runner, todo := o.plan()
-	if err := runner.Apply(o.t.Context(), todo); err != nil {
+	if _, err := apply.Plan(o.t.Context(), runner, todo); err != nil {
 		o.t.Fatal(err)
 	}
 	return todo
@@ -246,7 +250,7 @@ func (o *services) survive(failing fault) []string {
 		return 0
 	})
 	runner, todo := o.plan()
-	if err := runner.Apply(ctx, todo); (err != nil) != (failing.diesAt > 0) {
+	if _, err := apply.Plan(ctx, runner, todo); (err != nil) != (failing.diesAt > 0) {
 		o.t.Errorf("the first run gave %v", err)
 	}
 	o.run()
@@ -271,11 +275,11 @@ func TestOfTwoRunsThatReadAtOnceTheSecondRepeatsNothing(t *testing.T) {
 	for _, name := range []string{"check", "send back", "hand over the issue's", "close"} {
 		o := startServices(t, scenarios()[name])
 		runner, todo := o.plan()
-		todo.Steps = slices.DeleteFunc(todo.Steps, func(step plan.Step) bool { return !onGitHub(step) && !onLinear(step) })
+		todo.Steps = slices.DeleteFunc(todo.Steps, func(step plan.Step) bool { return step.Effect().Target == plan.Disk })
 		o.run()
 		want := o.state()
 		o.onWrites(func(int, bool) int { o.wantOneStateLabel(); return 0 })
-		if err := runner.Apply(t.Context(), todo); err != nil || !slices.Equal(o.state(), want) {
+		if _, err := apply.Plan(t.Context(), runner, todo); err != nil || !slices.Equal(o.state(), want) {
 			t.Errorf("%s: %v\n%s", name, err, cmp.Diff(want, o.state()))
 		}
 	}
@@ -294,7 +298,7 @@ func TestAStalePlanWritesNothing(t *testing.T) {
 		runner, todo := o.plan()
 		o.github.Update(func(world *fake.World) { change(world.Pull(1)) })
 		want := o.state()
-		if err := runner.Apply(t.Context(), todo); !errors.Is(err, ErrStale) || !slices.Equal(o.state(), want) {
+		if _, err := apply.Plan(t.Context(), runner, todo); !errors.Is(err, apply.ErrStale) || !slices.Equal(o.state(), want) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -309,7 +313,7 @@ func TestAPushStopsAClosingAtTheLastMoment(t *testing.T) {
 		return nil
 	})
 	runner, todo := o.plan()
-	if err := runner.Apply(t.Context(), todo); !errors.Is(err, ErrStale) || o.github.Pull(1).State != "OPEN" {
+	if _, err := apply.Plan(t.Context(), runner, todo); !errors.Is(err, apply.ErrStale) || o.github.Pull(1).State != "OPEN" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -353,7 +357,7 @@ func TestATokenThatCannotLabelLeavesLinearAlone(t *testing.T) {
 			t.Setenv("GH_TOKEN", test.token)
 			before := o.state()
 			runner, todo := o.plan()
-			if err := runner.Apply(t.Context(), todo); !errors.Is(err, ErrReadOnly) || !onLinear(todo.Steps[0]) {
+			if _, err := apply.Plan(t.Context(), runner, todo); !errors.Is(err, apply.ErrReadOnly) || todo.Steps[0].Effect().Target != plan.Tracker {
 				t.Errorf("applying %v: %v, want a read-only token", todo.Steps, err)
 			}
 			if diff := cmp.Diff(before, o.state()); diff != "" {

@@ -1,4 +1,4 @@
-package job
+package job_test
 
 import (
 	"encoding/json"
@@ -9,10 +9,13 @@ import (
 	"testing"
 	"time"
 
+	"pullgate/internal/apply"
 	fake "pullgate/internal/fake/github"
 	"pullgate/internal/fake/model"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/llm"
 	"pullgate/internal/render"
+	"pullgate/internal/source"
 )
 
 const (
@@ -26,7 +29,7 @@ type reviewRig struct {
 	*checkout
 	github  *fake.Server
 	model   *model.Server
-	options ReviewOptions
+	options reviewjob.Options
 }
 
 // onBothProviders runs a test with each kind of API.
@@ -47,7 +50,7 @@ func newReviewRig(t *testing.T, name string, answer func(model.Call) model.Reply
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	b.options = ReviewOptions{Scope: Scope{Pull: "1"}, ModelOptions: ModelOptions{Model: name, Price: "2/10", BudgetUSD: DefaultBudgetUSD}}
+	b.options = reviewjob.Options{Scope: source.Scope{Pull: "1"}, ModelOptions: reviewjob.ModelOptions{Model: name, Price: "2/10", BudgetUSD: reviewjob.DefaultBudgetUSD}}
 	return b
 }
 
@@ -67,10 +70,10 @@ func careful(call model.Call) model.Reply {
 func content(model.Call) model.Reply { return model.Reply{Text: `{"findings": []}`} }
 
 // review returns a result, and all that the model read for it.
-func (b *reviewRig) review() (reviewed *Reviewed, read string) {
+func (b *reviewRig) review() (reviewed *reviewjob.Reviewed, read string) {
 	b.t.Helper()
 	earlier := len(b.model.Calls())
-	reviewed, err := b.runner().Review(b.t.Context(), b.options)
+	reviewed, err := reviewjob.Run(b.t.Context(), b.runner(), b.options)
 	b.must(err)
 	b.must(reviewed.Unposted)
 	for _, call := range b.model.Calls()[earlier:] {
@@ -81,10 +84,10 @@ func (b *reviewRig) review() (reviewed *Reviewed, read string) {
 	return reviewed, read
 }
 
-func (b *reviewRig) post() (reviewed *Reviewed, read string) {
+func (b *reviewRig) post() (reviewed *reviewjob.Reviewed, read string) {
 	b.t.Helper()
 	reviewed, read = b.review()
-	b.must(b.runner().Apply(b.t.Context(), reviewed.Plan))
+	b.must(b.apply(reviewed.Plan))
 	return reviewed, read
 }
 
@@ -109,7 +112,7 @@ func (b *reviewRig) wantPosted(want ...string) {
 	}
 }
 
-func (b *reviewRig) wantReport(reviewed *Reviewed, words ...string) {
+func (b *reviewRig) wantReport(reviewed *reviewjob.Reviewed, words ...string) {
 	b.t.Helper()
 	text := reviewed.Text(render.Terminal{})
 	for _, word := range words {
@@ -134,7 +137,7 @@ func TestAModelsReviewIsPaidForOnceAndSaidOnce(t *testing.T) {
 			t.Error("a repeat called the model")
 		}
 
-		b.options.BudgetUSD = DefaultBudgetUSD
+		b.options.BudgetUSD = reviewjob.DefaultBudgetUSD
 		b.change(func(pull *fake.Pull) { pull.Files[1].Content = "export const banner = 'Big sale';\n" })
 		reviewed, read = b.post()
 		b.wantReport(reviewed, "already raised", "Not reviewed again: 1 file", "Verdict: 0 critical, 1 high")
@@ -252,8 +255,8 @@ func TestOfTwoRunsThatOverlapOnlyTheFirstPosts(t *testing.T) {
 		})
 		slower, _ := b.review()
 		b.post()
-		err := b.runner().Apply(t.Context(), slower.Plan)
-		if pull := b.github.Pull(1); !errors.Is(err, ErrStale) || len(pull.Reviews)+len(pull.Comments) != 1 {
+		_, err := apply.Plan(t.Context(), b.runner(), slower.Plan)
+		if pull := b.github.Pull(1); !errors.Is(err, apply.ErrStale) || len(pull.Reviews)+len(pull.Comments) != 1 {
 			t.Errorf("got %v, %d reviews and %d comments", err, len(pull.Reviews), len(pull.Comments))
 		}
 	}
@@ -265,7 +268,7 @@ func TestAnUnattendedRunSpendsOnlyOnWhatItCanPost(t *testing.T) {
 	t.Setenv("GH_TOKEN", fake.TokenReadOnly)
 	reviewed, read := b.review()
 	b.wantReport(reviewed, "INCOMPLETE", "could not be posted")
-	if err := b.runner().Apply(t.Context(), reviewed.Plan); read != "" || !errors.Is(err, ErrReadOnly) {
+	if _, err := apply.Plan(t.Context(), b.runner(), reviewed.Plan); read != "" || !errors.Is(err, apply.ErrReadOnly) {
 		t.Errorf("the model read %d bytes, and posting gave %v", len(read), err)
 	}
 

@@ -1,4 +1,4 @@
-package job
+package job_test
 
 import (
 	"crypto/sha256"
@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"pullgate/internal/diff"
+	"pullgate/internal/source"
 )
 
 func TestARangeHasOnlyTheBranchsCommitsUnderTheBasesRules(t *testing.T) {
@@ -22,7 +23,7 @@ func TestARangeHasOnlyTheBranchsCommitsUnderTheBasesRules(t *testing.T) {
 	d.commit(texts{"AGENTS.md": "new\n", ".pullgate.yml": "review:\n  max_rounds: 2\n"})
 	d.git("switch", "topic")
 	d.write(texts{"a.go": "uncommitted\n"})
-	opened := d.want(Scope{Base: "main"}, ".pullgate.yml +2 -0", "a.go +1 -1")
+	opened := d.want(source.Scope{Base: "main"}, ".pullgate.yml +2 -0", "a.go +1 -1")
 	d.wantText(opened.Change.Head, "a.go", "two\n")
 	d.wantText(opened.Change.Base, "AGENTS.md", "new\n")
 	if opened.Change.Commit != head || opened.Policy.Review.MaxRounds != 2 || opened.Pull != nil {
@@ -36,24 +37,24 @@ func TestANamedBaseIsTheTwinThatSharesMost(t *testing.T) {
 		d.git("update-ref", "refs/remotes/origin/main", "main")
 		d.git("update-ref", ahead, d.commit(texts{"theirs.go": "x\n"}))
 		d.commit(texts{"ours.go": "x\n"})
-		d.want(Scope{Base: "main"}, "ours.go +1 -0")
+		d.want(source.Scope{Base: "main"}, "ours.go +1 -0")
 	}
 }
 
 func TestBadScopes(t *testing.T) {
 	d := newCheckout(t, nil)
 	d.commit(texts{"a.go": "x\n"})
-	d.wantError(Scope{Base: "--output=stolen"}, "no branch or commit")
-	d.wantError(Scope{Base: "main", Staged: true}, "only one")
-	d.wantError(Scope{Diff: new("hello\n")}, "not a unified diff")
+	d.wantError(source.Scope{Base: "--output=stolen"}, "no branch or commit")
+	d.wantError(source.Scope{Base: "main", Staged: true}, "only one")
+	d.wantError(source.Scope{Diff: new("hello\n")}, "not a unified diff")
 	d.git("update-ref", "refs/heads/--all", "main")
-	d.want(Scope{Base: "--all"}, "a.go +1 -0")
+	d.want(source.Scope{Base: "--all"}, "a.go +1 -0")
 
 	origin := d.dir
 	d.dir = t.TempDir()
-	d.wantError(Scope{Base: "main"}, "not in a git checkout")
+	d.wantError(source.Scope{Base: "main"}, "not in a git checkout")
 	d.git("clone", "--depth=1", "--no-single-branch", "file://"+origin, ".")
-	d.wantError(Scope{Base: "main"}, "--unshallow")
+	d.wantError(source.Scope{Base: "main"}, "--unshallow")
 }
 
 func TestNoSettingOrAttributeChangesTheDiffOrRunsAnything(t *testing.T) {
@@ -72,13 +73,13 @@ func TestNoSettingOrAttributeChangesTheDiffOrRunsAnything(t *testing.T) {
 		d.git("config", "--global", key, value)
 	}
 	t.Setenv("GIT_EXTERNAL_DIFF", program)
-	opened := d.want(Scope{Base: "main"}, "-x \"ü\"\n:*.go +1 -0", ".gitattributes +1 -0", "a.go +1 -1")
+	opened := d.want(source.Scope{Base: "main"}, "-x \"ü\"\n:*.go +1 -0", ".gitattributes +1 -0", "a.go +1 -1")
 	if found, err := opened.Change.Head.Search(t.Context(), diff.Query{Words: []string{"two"}}); len(found) != 1 || found[0].Text != "two" {
 		t.Errorf("found %v: %v", found, err)
 	}
-	d.want(Scope{}, "-x \"ü\"\n:*.go +1 -0", ".gitattributes +1 -0", "a.go +1 -1")
-	d.want(Scope{Staged: true}, "b.go +1 -0")
-	d.want(Scope{Worktree: true}, "a.go +1 -1", "b.go +1 -0")
+	d.want(source.Scope{}, "-x \"ü\"\n:*.go +1 -0", ".gitattributes +1 -0", "a.go +1 -1")
+	d.want(source.Scope{Staged: true}, "b.go +1 -0")
+	d.want(source.Scope{Worktree: true}, "a.go +1 -1", "b.go +1 -0")
 	if _, err := os.Stat(marker); err == nil {
 		t.Error("a configured program ran")
 	}
@@ -91,7 +92,7 @@ func TestTextThatGitCallsBinaryIsStillCompared(t *testing.T) {
 		"wide.ps1": utf16("one\r\nthree\r\n"), "nul.js": "// \x00\nsteal()\n", "logo.png": "\x89PNG\x00\x00\x01",
 		"huge.sql": strings.Repeat("x", diff.MaxFileSize+1),
 	})
-	opened := d.want(Scope{Base: "main"}, "huge.sql unread", "logo.png binary", "nul.js +2 -0", "wide.ps1 +1 -1")
+	opened := d.want(source.Scope{Base: "main"}, "huge.sql unread", "logo.png binary", "nul.js +2 -0", "wide.ps1 +1 -1")
 	if _, err := opened.Change.Head.Read(t.Context(), "huge.sql"); !errors.Is(err, diff.ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
@@ -107,7 +108,7 @@ func TestLinksAndSubmodulesAreChangesButNotFiles(t *testing.T) {
 	d.git("init", "inner")
 	d.git("-C", "inner", "commit", "--allow-empty", "--message", "Inner")
 	d.commit(nil)
-	opened := d.want(Scope{Base: "main"}, "inner +1 -0", "link +1 -0")
+	opened := d.want(source.Scope{Base: "main"}, "inner +1 -0", "link +1 -0")
 	for _, path := range []string{"link", "inner", "dir", "../x"} {
 		if _, err := opened.Change.Head.Read(t.Context(), path); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%s: %v", path, err)
@@ -117,13 +118,13 @@ func TestLinksAndSubmodulesAreChangesButNotFiles(t *testing.T) {
 	d.git("-C", "inner", "commit", "--allow-empty", "--message", "More")
 	d.must(os.RemoveAll(filepath.Join(d.dir, "dir")))
 	d.must(os.Symlink(d.home, filepath.Join(d.dir, "dir")))
-	d.want(Scope{Worktree: true}, "dir +1 -0", "dir/a.go +0 -1", "inner +1 -1")
+	d.want(source.Scope{Worktree: true}, "dir +1 -0", "dir/a.go +0 -1", "inner +1 -1")
 }
 
 func TestUncommittedWork(t *testing.T) {
 	d := emptyCheckout(t)
 	d.git("init")
-	d.want(Scope{Staged: true})
+	d.want(source.Scope{Staged: true})
 	d.write(texts{"staged.go": "one\n", "later.go": "x\n", ".gitignore": "*.log\n"})
 	d.git("add", "staged.go", ".gitignore")
 	d.git("add", "--intent-to-add", "later.go")
@@ -131,15 +132,15 @@ func TestUncommittedWork(t *testing.T) {
 	d.write(texts{"staged.go": "one\ntwo\n", "sub/new.go": "x\n", "a.log": "x", "mine": "x", "global": "x", ".git/info/exclude": "mine\n"})
 	d.must(os.MkdirAll(filepath.Join(d.home, ".config", "git"), 0o700))
 	d.must(os.WriteFile(filepath.Join(d.home, ".config", "git", "ignore"), []byte("global\n"), 0o600))
-	d.want(Scope{Staged: true}, ".gitignore +1 -0", "staged.go +1 -0")
-	d.want(Scope{Worktree: true}, ".gitignore +1 -0", "later.go +1 -0", "staged.go +2 -0", "sub/new.go +1 -0")
+	d.want(source.Scope{Staged: true}, ".gitignore +1 -0", "staged.go +1 -0")
+	d.want(source.Scope{Worktree: true}, ".gitignore +1 -0", "later.go +1 -0", "staged.go +2 -0", "sub/new.go +1 -0")
 
 	d.commit(nil)
 	d.must(os.Remove(filepath.Join(d.dir, "later.go")))
 	d.write(texts{"later.go/inside.go": "y\n"})
 	d.dir = filepath.Join(d.dir, "sub")
-	d.want(Scope{Staged: true})
-	d.want(Scope{Worktree: true}, "later.go +0 -1", "later.go/inside.go +1 -0")
+	d.want(source.Scope{Staged: true})
+	d.want(source.Scope{Worktree: true}, "later.go +0 -1", "later.go/inside.go +1 -0")
 }
 
 func TestAConflictedMerge(t *testing.T) {
@@ -149,8 +150,8 @@ func TestAConflictedMerge(t *testing.T) {
 	d.commit(texts{"a.go": "theirs\n"})
 	d.git("read-tree", "-m", "main^", "main", "topic")
 	d.write(texts{"a.go": "both\n"})
-	d.wantError(Scope{Staged: true}, "resolve the conflicts")
-	d.want(Scope{Worktree: true}, "a.go +1 -1")
+	d.wantError(source.Scope{Staged: true}, "resolve the conflicts")
+	d.want(source.Scope{Worktree: true}, "a.go +1 -1")
 }
 
 func TestConvertedCheckoutsDoNotLookChanged(t *testing.T) {
@@ -164,7 +165,7 @@ func TestConvertedCheckoutsDoNotLookChanged(t *testing.T) {
 	d.git("config", "filter.lfs.process", "touch "+marker)
 	d.git("config", "filter.crypt.clean", "touch "+marker)
 	d.write(texts{"same.go": "a\r\nb\r\n", "edited.go": "a\r\nc\r\n", "same.bin": "large", "edited.bin": "small", "api.key": "plain text\n"})
-	opened := d.want(Scope{Worktree: true}, "api.key unread", "edited.bin +1 -1", "edited.go +1 -1")
+	opened := d.want(source.Scope{Worktree: true}, "api.key unread", "edited.bin +1 -1", "edited.go +1 -1")
 	d.wantText(opened.Change.Head, "api.key", "cipher\n")
 	if _, err := os.Stat(marker); err == nil {
 		t.Error("a filter ran")
@@ -181,7 +182,7 @@ func TestAnEditAsNewAsTheIndexIsSeen(t *testing.T) {
 	d.write(texts{"a.go": "two\n"})
 	backdate("a.go")
 	backdate(".git/index")
-	d.want(Scope{Worktree: true}, "a.go +1 -1")
+	d.want(source.Scope{Worktree: true}, "a.go +1 -1")
 }
 
 func TestTheBaseIsNeverGuessed(t *testing.T) {
@@ -221,10 +222,10 @@ func TestTheBaseIsNeverGuessed(t *testing.T) {
 			d.commit(test.onTopic)
 			test.arrange(d)
 			if test.offered != nil {
-				d.wantError(Scope{}, append(test.offered, "--base")...)
+				d.wantError(source.Scope{}, append(test.offered, "--base")...)
 			}
 			var offered []string
-			_, err := d.try(Scope{AskBase: func(candidates []string) (string, error) {
+			_, err := d.try(source.Scope{AskBase: func(candidates []string) (string, error) {
 				offered = candidates
 				return "main", nil
 			}})
@@ -246,7 +247,7 @@ func TestADiffUsesTheCheckoutOnlyWhereItFits(t *testing.T) {
 			if test.has != "" {
 				d = newCheckout(t, texts{"a.go": test.has, "caller.go": "three\n"})
 			}
-			opened := d.want(Scope{Diff: new(patch)}, "a.go +1 -0", "new.go +1 -0")
+			opened := d.want(source.Scope{Diff: new(patch)}, "a.go +1 -0", "new.go +1 -0")
 			head := opened.Change.Head
 			d.wantText(head, "new.go", "new\n")
 			found, searchErr := head.Search(t.Context(), diff.Query{Words: []string{"three"}})

@@ -1,4 +1,4 @@
-package job
+package job_test
 
 import (
 	"errors"
@@ -14,6 +14,8 @@ import (
 
 	"pullgate/internal/diff"
 	fake "pullgate/internal/fake/github"
+	"pullgate/internal/load"
+	"pullgate/internal/source"
 )
 
 func cartWorld(pull fake.Pull) fake.World {
@@ -37,19 +39,19 @@ func TestTheCurrentBranchIsItsPullRequestOnlyAtTheSameCommit(t *testing.T) {
 	d := emptyCheckout(t)
 	server := d.serve(cartWorld(fake.Pull{Title: "Count twice"}))
 	d.cloneTopic(server)
-	if opened := d.want(Scope{}, cartChanged); opened.Pull == nil || opened.Repo == nil || gitRequests(server) > 0 {
+	if opened := d.want(source.Scope{}, cartChanged); opened.Pull == nil || opened.Repo == nil || gitRequests(server) > 0 {
 		t.Errorf("got %+v after %d fetches", opened, gitRequests(server))
 	}
 	d.git("branch", "release", "origin/main")
 	d.commit(texts{"more.go": "x\n"})
-	if opened := d.want(Scope{}, "more.go +1 -0", cartChanged); opened.Pull != nil || opened.Change.Title != "Count twice" {
+	if opened := d.want(source.Scope{}, "more.go +1 -0", cartChanged); opened.Pull != nil || opened.Change.Title != "Count twice" {
 		t.Errorf("got %+v", opened)
 	}
 
 	server.Before(func(fake.Request) *fake.Reply { return &fake.Reply{Status: http.StatusForbidden} })
-	d.wantError(Scope{}, "403", "--base")
+	d.wantError(source.Scope{}, "403", "--base")
 	t.Setenv("GH_TOKEN", "")
-	if d.wantError(Scope{}, "main, release"); !strings.Contains(d.told.String(), "no token") {
+	if d.wantError(source.Scope{}, "main, release"); !strings.Contains(d.told.String(), "no token") {
 		t.Errorf("said %s", &d.told)
 	}
 }
@@ -59,14 +61,14 @@ func TestConventionsAreThoseOfTheBasesTip(t *testing.T) {
 	server := d.serve(cartWorld(fake.Pull{}))
 	d.cloneTopic(server)
 	server.Update(func(world *fake.World) { world.Files["src/AGENTS.md"] = "euros\n" })
-	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).Change.Base, "src/AGENTS.md", "euros\n")
+	d.wantText(d.want(source.Scope{Pull: "1"}, cartChanged).Change.Base, "src/AGENTS.md", "euros\n")
 }
 
 // As in github.com/anthropics/claude-code-action/issues/962.
 func TestAForksHeadIsFetchedOnceAndPinned(t *testing.T) {
 	d := emptyCheckout(t)
 	server := d.serve(cartWorld(fake.Pull{Fork: "zoe", BehindBy: 2}))
-	opened, err := d.runner().openScope(t.Context(), Scope{Pull: "1"})
+	opened, err := source.Open(t.Context(), d.runner(), source.Scope{Pull: "1"})
 	d.must(err)
 	defer func() { d.must(opened.Close()) }()
 	if sent := server.Requests(); len(sent) != 1 {
@@ -77,7 +79,7 @@ func TestAForksHeadIsFetchedOnceAndPinned(t *testing.T) {
 	d.wantText(opened.Change.Head, "src/cart.go", "two\n")
 
 	fetches := gitRequests(server)
-	d.wantText(d.want(Scope{Pull: "1"}, cartChanged).Change.Head, "src/cart.go", "three\n")
+	d.wantText(d.want(source.Scope{Pull: "1"}, cartChanged).Change.Head, "src/cart.go", "three\n")
 	if opened.Repo == nil || gitRequests(server) != fetches {
 		t.Errorf("%d requests of git's, then %d: %s", fetches, gitRequests(server), &d.told)
 	}
@@ -95,7 +97,7 @@ func TestRunsShareTheCache(t *testing.T) {
 	var runs sync.WaitGroup
 	for range 4 {
 		runs.Go(func() {
-			opened, err := NewLoader(Settings{Dir: d.dir, Repo: d.repo}).openScope(t.Context(), Scope{Pull: "1"})
+			opened, err := source.Open(t.Context(), load.New(load.Settings{Dir: d.dir, Repo: d.repo}), source.Scope{Pull: "1"})
 			if err != nil {
 				t.Error(err)
 			} else if err := errors.Join(opened.Load(t.Context()), opened.Close()); err != nil || opened.Repo == nil {
@@ -116,7 +118,7 @@ func TestTheTokenFollowsNoRedirectOrRewrite(t *testing.T) {
 		}
 		return &fake.Reply{Status: http.StatusFound, Header: http.Header{"Location": {other.URL + request.URL}}}
 	})
-	if opened := d.want(Scope{Pull: "1"}, cartChanged); opened.Repo != nil || len(other.Requests()) > 0 || gitRequests(server) == 0 {
+	if opened := d.want(source.Scope{Pull: "1"}, cartChanged); opened.Repo != nil || len(other.Requests()) > 0 || gitRequests(server) == 0 {
 		t.Errorf("the other server got %d requests", len(other.Requests()))
 	}
 }
@@ -131,7 +133,7 @@ func TestALargePullRequestComesThroughTheAPI(t *testing.T) {
 		world.Pulls[0].Files, want = append(world.Pulls[0].Files, fake.File{Path: path, Content: "x\n"}), append(want, path+" +1 -0")
 	}
 	server := d.serve(world)
-	change := d.want(Scope{Pull: "1"}, append(want, cartChanged)...).Change
+	change := d.want(source.Scope{Pull: "1"}, append(want, cartChanged)...).Change
 	sent := len(server.Requests())
 	d.wantText(change.Head, "src/cart.go", "two\n")
 	d.wantText(change.Base, "src/AGENTS.md", "cents\n")
@@ -149,8 +151,8 @@ func TestAPartialCloneIsNotTakenForAnEmptyChange(t *testing.T) {
 	server := d.serve(cartWorld(fake.Pull{}))
 	d.git("clone", "--filter=blob:none", "--no-checkout", "--branch=topic",
 		"--upload-pack=git -c uploadpack.allowFilter=true upload-pack", "file://"+server.GitDir(fake.DefaultRepo), ".")
-	d.wantError(Scope{Base: "main"}, "unable to read")
-	d.want(Scope{Pull: "1"}, cartChanged)
+	d.wantError(source.Scope{Base: "main"}, "unable to read")
+	d.want(source.Scope{Pull: "1"}, cartChanged)
 }
 
 func TestCriteriaComeFromLinkedIssues(t *testing.T) {
@@ -161,22 +163,22 @@ func TestCriteriaComeFromLinkedIssues(t *testing.T) {
 		{Number: 7, Body: "**Acceptance criteria**\n\n- Is fast"},
 	}
 	d.cloneTopic(d.serve(world))
-	criteria := func(opened *Source) (list []string) {
+	criteria := func(opened *source.Source) (list []string) {
 		for _, each := range opened.Change.Criteria {
 			list = append(list, fmt.Sprintf("%s #%d %s", each.ID, each.Issue.Number, each.Text))
 		}
 		return list
 	}
-	opened := d.want(Scope{Pull: "1", Issue: 7}, cartChanged)
+	opened := d.want(source.Scope{Pull: "1", Issue: 7}, cartChanged)
 	if got := criteria(opened); !slices.Equal(got, []string{"C1 #5 Adds up", "C2 #5 Rounds", "C3 #7 Is fast"}) || len(opened.Notes) != 3 || len(opened.Gaps) != 1 {
 		t.Errorf("got %q, notes %q and gaps %q", got, opened.Notes, opened.Gaps)
 	}
-	if got := criteria(d.want(Scope{Base: "main", Issue: 7}, cartChanged)); !slices.Equal(got, []string{"C1 #7 Is fast"}) {
+	if got := criteria(d.want(source.Scope{Base: "main", Issue: 7}, cartChanged)); !slices.Equal(got, []string{"C1 #7 Is fast"}) {
 		t.Errorf("got %q", got)
 	}
-	d.wantError(Scope{Base: "main", Issue: 99}, "no issue #99")
+	d.wantError(source.Scope{Base: "main", Issue: 99}, "no issue #99")
 	t.Setenv("GH_TOKEN", "")
-	if gaps := d.want(Scope{Base: "main", Issue: 7}, cartChanged).Gaps; len(gaps) != 1 {
+	if gaps := d.want(source.Scope{Base: "main", Issue: 7}, cartChanged).Gaps; len(gaps) != 1 {
 		t.Errorf("gaps %q", gaps)
 	}
 	if _, err := os.Stat(filepath.Join(os.Getenv("PULLGATE_CACHE_DIR"), "repositories")); err == nil {

@@ -1,4 +1,4 @@
-package job
+package job_test
 
 import (
 	"crypto/sha256"
@@ -13,8 +13,12 @@ import (
 	"strings"
 	"testing"
 
+	"pullgate/internal/apply"
 	"pullgate/internal/diff"
 	fake "pullgate/internal/fake/github"
+	"pullgate/internal/load"
+	"pullgate/internal/plan"
+	"pullgate/internal/source"
 )
 
 // A checkout is a person's checkout, on a machine with no settings and no token.
@@ -104,15 +108,15 @@ func (d *checkout) fingerprint() texts {
 	return sums
 }
 
-func (d *checkout) runner() *Loader {
-	return NewLoader(Settings{Dir: d.dir, Repo: d.repo, Log: slog.New(slog.NewTextHandler(&d.told, nil))})
+func (d *checkout) runner() *load.Loader {
+	return load.New(load.Settings{Dir: d.dir, Repo: d.repo, Log: slog.New(slog.NewTextHandler(&d.told, nil))})
 }
 
 // try opens and loads a scope, and fails the test if that changes the checkout.
-func (d *checkout) try(scope Scope) (*Source, error) {
+func (d *checkout) try(scope source.Scope) (*source.Source, error) {
 	d.t.Helper()
 	before := d.fingerprint()
-	opened, err := d.runner().openScope(d.t.Context(), scope)
+	opened, err := source.Open(d.t.Context(), d.runner(), scope)
 	if err == nil {
 		d.t.Cleanup(func() { d.must(opened.Close()) })
 		err = opened.Load(d.t.Context())
@@ -124,7 +128,7 @@ func (d *checkout) try(scope Scope) (*Source, error) {
 }
 
 // want opens a scope and compares its files, each written as "path +added -removed".
-func (d *checkout) want(scope Scope, files ...string) *Source {
+func (d *checkout) want(scope source.Scope, files ...string) *source.Source {
 	d.t.Helper()
 	opened, err := d.try(scope)
 	d.must(err)
@@ -146,7 +150,7 @@ func (d *checkout) want(scope Scope, files ...string) *Source {
 	return opened
 }
 
-func (d *checkout) wantError(scope Scope, words ...string) {
+func (d *checkout) wantError(scope source.Scope, words ...string) {
 	d.t.Helper()
 	_, err := d.try(scope)
 	for _, word := range words {
@@ -161,4 +165,9 @@ func (d *checkout) wantText(tree diff.Tree, path, want string) {
 	if got, err := tree.Read(d.t.Context(), path); got != want || err != nil {
 		d.t.Errorf("%s is %q, want %q: %v", path, got, want, err)
 	}
+}
+
+func (d *checkout) apply(todo plan.Plan) error {
+	_, err := apply.Plan(d.t.Context(), d.runner(), todo)
+	return err
 }

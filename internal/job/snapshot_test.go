@@ -1,4 +1,4 @@
-package job
+package job_test
 
 import (
 	"bytes"
@@ -9,6 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	readyjob "pullgate/internal/job/ready"
+	snapshotjob "pullgate/internal/job/snapshot"
+	"pullgate/internal/load"
 	"pullgate/internal/ready"
 )
 
@@ -17,11 +20,11 @@ func TestAVersion1SnapshotStillOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	snapshot, err := ParseSnapshot(string(text))
+	snapshot, err := snapshotjob.Parse(string(text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := NewLoader(Settings{}).ReadyFrom(snapshot, ReadyOptions{})
+	result, err := snapshotjob.Judge(load.New(load.Settings{}), snapshot, readyjob.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +39,7 @@ const savedSnapshot = `{"schema": 1, "taken_at": "2030-01-01T00:00:00Z",
 "checks": {"known": true, "value": [{"name": "e2e", "state": "TIMED_OUT"}]}}}`
 
 func TestAnEditedSnapshotReadsTheSame(t *testing.T) {
-	want, err := ParseSnapshot(savedSnapshot)
+	want, err := snapshotjob.Parse(savedSnapshot)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +47,7 @@ func TestAnEditedSnapshotReadsTheSame(t *testing.T) {
 		{`1,`, `"1",`}, {`7`, `7.0`}, {`true`, `"True"`}, {`OPEN`, `open`}, {`TIMED_OUT`, `timed_out`}, {`"head"`, `"Head"`},
 		{`T00:00:00Z`, ` 00:00:00Z`}, {`}]`, `,},]`}, {"\n", " // Why [\n"}, {`"number"`, `"later": [1], "number"`},
 	} {
-		if got, err := ParseSnapshot(strings.ReplaceAll(savedSnapshot, edit[0], edit[1])); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := snapshotjob.Parse(strings.ReplaceAll(savedSnapshot, edit[0], edit[1])); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("with %s: got %+v, %v", edit[1], got, err)
 		}
 	}
@@ -58,7 +61,7 @@ func TestASnapshotsMistakesAreNamed(t *testing.T) {
 		{`"value": [`, `"value": [1,`}: `line 3: value must be an object, but is 1`,
 		{`7`, `NaN`}:                   `line 2: not valid JSON`,
 	} {
-		if _, err := ParseSnapshot(strings.Replace(savedSnapshot, edit[0], edit[1], 1)); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := snapshotjob.Parse(strings.Replace(savedSnapshot, edit[0], edit[1], 1)); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("with %s: got %v, want %s", edit[1], err, want)
 		}
 	}
@@ -67,7 +70,7 @@ func TestASnapshotsMistakesAreNamed(t *testing.T) {
 func FuzzParseSnapshot(f *testing.F) {
 	f.Add(savedSnapshot)
 	f.Fuzz(func(t *testing.T, text string) {
-		snapshot, err := ParseSnapshot(text)
+		snapshot, err := snapshotjob.Parse(text)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "line ") && !strings.HasPrefix(err.Error(), "this ") {
 				t.Errorf("the error names no line: %v", err)
@@ -78,7 +81,7 @@ func FuzzParseSnapshot(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		again, err := ParseSnapshot(string(stored))
+		again, err := snapshotjob.Parse(string(stored))
 		if twice, _ := json.Marshal(again); err != nil || !bytes.Equal(stored, twice) {
 			t.Errorf("stored as %s, then as %s, %v", stored, twice, err)
 		}

@@ -45,6 +45,7 @@ type Step interface {
 	Kind() string
 	// String says what the step does, as an instruction: "close #7".
 	String() string
+	Effect() Effect
 }
 
 // MarshalJSON gives each step's own fields with its "kind" and "summary".

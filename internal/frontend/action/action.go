@@ -17,14 +17,14 @@ import (
 	"pullgate/internal/dispatch"
 	"pullgate/internal/forge"
 	"pullgate/internal/forge/forges"
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 )
 
 // Run does one step, and writes its log to out. It completes the settings from
 // the environment. It returns the verdict that fails the step, or "" if none does.
-func Run(ctx context.Context, settings job.Settings, out io.Writer) (ready.Verdict, error) {
+func Run(ctx context.Context, settings load.Settings, out io.Writer) (ready.Verdict, error) {
 	s := &step{report: &report{}}
 	s.report.fail(s.run(ctx, settings))
 	if err := errors.Join(s.report.deliver(out), errors.Join(s.report.failures...)); err != nil {
@@ -40,11 +40,11 @@ func Run(ctx context.Context, settings job.Settings, out io.Writer) (ready.Verdi
 type step struct {
 	event  forge.Event
 	inputs inputs
-	runner *job.Loader
+	loader *load.Loader
 	report *report
 }
 
-func (s *step) run(ctx context.Context, settings job.Settings) (err error) {
+func (s *step) run(ctx context.Context, settings load.Settings) (err error) {
 	if s.event, err = readEvent(); err != nil {
 		return err
 	}
@@ -61,9 +61,9 @@ func (s *step) run(ctx context.Context, settings job.Settings) (err error) {
 			return fmt.Errorf("GITHUB_REPOSITORY: %w", err)
 		}
 	}
-	settings.Repo, settings.Hosted, settings.OwnRun = s.event.Repo.String(), true, job.OwnRunFromEnv()
-	s.runner = job.NewLoader(settings)
-	if s.event.Repo, err = s.runner.Repo(ctx); err != nil { // A payload names no host.
+	settings.Repo, settings.Hosted, settings.OwnRun = s.event.Repo.String(), true, load.OwnRunFromEnv()
+	s.loader = load.New(settings)
+	if s.event.Repo, err = s.loader.DefaultRepo(ctx); err != nil { // A payload names no host.
 		return err
 	}
 	if work.QueueCommit != "" {

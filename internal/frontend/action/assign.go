@@ -5,11 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"pullgate/internal/dispatch"
 	"pullgate/internal/forge"
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 	"pullgate/internal/pr"
 )
 
@@ -22,17 +21,9 @@ type task struct {
 	requested bool
 }
 
-func (a task) selection() job.Selection {
-	selection := selectPulls(a.pulls...)
+func (a task) selection() load.Selection {
+	selection := load.Numbered(a.pulls...)
 	selection.All = len(a.pulls) == 0
-	return selection
-}
-
-func selectPulls(numbers ...int) job.Selection {
-	var selection job.Selection
-	for _, number := range numbers {
-		selection.Names = append(selection.Names, strconv.Itoa(number))
-	}
 	return selection
 }
 
@@ -63,7 +54,7 @@ func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
 		return task{}, errors.New("a review takes one pull request: give pr_number")
 	case work.Commit != "":
 		var err error
-		if todo.pulls, err = s.runner.PullsAt(ctx, s.event.Repo, work.Commit); err != nil {
+		if todo.pulls, err = s.loader.PullsAt(ctx, s.event.Repo, work.Commit); err != nil {
 			return task{}, err
 		} else if len(todo.pulls) == 0 {
 			s.report.note(fmt.Sprintf("Nothing to do: %s is the head of no open pull request.", pr.Short(work.Commit)))
@@ -76,7 +67,7 @@ func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
 // runCommand looks the commenter's role up, since a payload's author_association says
 // nothing of what a member may do.
 func (s *step) runCommand(ctx context.Context, command dispatch.Command) (task, error) {
-	switch role, err := s.runner.RoleOf(ctx, command.By); {
+	switch role, err := s.loader.RoleOf(ctx, command.By); {
 	case err != nil:
 		return task{}, fmt.Errorf("cannot tell whether %s may give commands: %w", command.By, err)
 	case !role.CanWrite():
@@ -88,7 +79,7 @@ func (s *step) runCommand(ctx context.Context, command dispatch.Command) (task, 
 
 // exempt says why a job should leave a pull request alone as it is now, or "".
 func (s *step) exempt(ctx context.Context, name string, todo task) (string, error) {
-	pull, err := s.runner.ReadBasics(ctx, todo.pulls[0])
+	pull, err := s.loader.ReadBasics(ctx, todo.pulls[0])
 	if err != nil {
 		return "", err
 	}

@@ -8,7 +8,10 @@ import (
 
 	"pullgate/internal/check"
 	"pullgate/internal/dispatch"
-	"pullgate/internal/job"
+	checkjob "pullgate/internal/job/check"
+	"pullgate/internal/job/publish"
+	readyjob "pullgate/internal/job/ready"
+	"pullgate/internal/load"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
@@ -19,32 +22,35 @@ func (s *step) passQueue(ctx context.Context) {
 	s.report.note(fmt.Sprintf("%s is a merge queue's commit, so there is nothing to judge.", pr.Short(s.event.Commit)))
 	s.report.raise(passing)
 	if s.inputs.publish {
-		s.reportPublishError(s.runner.PassQueueCommit(ctx, s.event.Repo, s.event.Commit, s.inputs.jobs))
+		s.reportPublishError(publish.PassQueueCommit(ctx, s.loader, s.event.Commit, s.inputs.jobs))
 	}
 }
 
 func (s *step) ready(ctx context.Context, todo task) error {
-	judge := s.runner.Ready
-	if s.inputs.publish {
-		judge = s.runner.PublishReady
-	}
 	selection := todo.selection()
-	rows, err := judge(ctx, selection, job.ReadyOptions{})
+	var rows []ready.Row
+	var writes publish.Writes
+	var err error
+	if s.inputs.publish {
+		rows, writes, err = readyjob.Publish(ctx, s.loader, selection, readyjob.Options{})
+	} else {
+		rows, err = readyjob.Run(ctx, s.loader, selection, readyjob.Options{})
+	}
+	s.reportPublishError(writes.Err)
 	if err != nil && len(rows) == 0 {
 		return err
 	}
-	rows = slices.DeleteFunc(rows, func(row ready.Row) bool { return job.Ended(row.Err) })
+	rows = slices.DeleteFunc(rows, func(row ready.Row) bool { return load.Ended(row.Err) })
 	if len(rows) == 0 {
 		s.report.note("No pull request is open.")
 	}
 	results := s.report.start(dispatch.Ready, selection.Several())
-	for i, row := range rows {
-		if s.reportPublishError(row.Err); row.Result != nil {
-			rows[i].Err = nil // A verdict stands, published or not.
+	for _, row := range rows {
+		if s.reportError(row.Err); row.Result != nil {
 			s.report.raise(gradeOf(row.Result.Verdict))
 			s.annotateVerdict(row.Result, selection.Several())
 		}
-		results.values = append(results.values, rows[i])
+		results.values = append(results.values, row)
 	}
 	if len(rows) == 1 && rows[0].Err == nil {
 		s.report.show(results, rows[0].Result)
@@ -81,28 +87,33 @@ func (s *step) annotateVerdict(result *ready.Result, several bool) {
 }
 
 func (s *step) check(ctx context.Context, todo task) error {
-	judge := s.runner.Check
-	if s.inputs.publish {
-		judge = s.runner.PublishCheck
-	}
-	numbers, listErr := s.runner.Numbers(ctx, todo.selection())
+	numbers, listErr := s.loader.Numbers(ctx, todo.selection())
 	results := s.report.start(dispatch.Check, todo.selection().Several())
 	for _, number := range numbers {
-		result, err := judge(ctx, selectPulls(number), job.CheckOptions{})
+		result, err := s.checkOne(ctx, number)
 		switch {
-		case errors.Is(err, job.ErrDisabled):
+		case errors.Is(err, load.ErrDisabled):
 			s.report.note("No check: it is disabled for this repository (enabled: false).")
 			return nil
 		case isFatal(ctx, err):
 			return err
 		}
-		if s.reportPublishError(err); result != nil {
+		if s.reportError(err); result != nil {
 			s.report.add(results, result)
 			s.gradeRequirements(result)
 			s.reportError(s.apply(ctx, result.Plan))
 		}
 	}
 	return listErr
+}
+
+func (s *step) checkOne(ctx context.Context, number int) (*check.Result, error) {
+	if !s.inputs.publish {
+		return checkjob.Run(ctx, s.loader, load.Numbered(number), checkjob.Options{})
+	}
+	result, writes, err := checkjob.Publish(ctx, s.loader, load.Numbered(number), checkjob.Options{})
+	s.reportPublishError(writes.Err)
+	return result, err
 }
 
 // gradeRequirements holds a pull request up only under strict enforcement.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"pullgate/internal/dispatch"
-	"pullgate/internal/job"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/pr"
 )
 
@@ -28,7 +28,7 @@ type inputs struct {
 	failOn grade
 	// pull is the pull request of a manual run, or 0.
 	pull  int
-	model job.ModelOptions
+	model reviewjob.ModelOptions
 }
 
 // readInputs reports every mistake at once. What a person typed for a manual
@@ -113,7 +113,7 @@ func parseFailOn(text string) (grade, error) {
 
 func parseBudget(text string) (float64, error) {
 	if text == "" {
-		return job.DefaultBudgetUSD, nil
+		return reviewjob.DefaultBudgetUSD, nil
 	}
 	dollars, err := strconv.ParseFloat(text, 64)
 	if err != nil || dollars < 0 || math.IsNaN(dollars) || math.IsInf(dollars, 0) {

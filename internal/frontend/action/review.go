@@ -10,12 +10,13 @@ import (
 
 	"pullgate/internal/dispatch"
 	"pullgate/internal/finding"
-	"pullgate/internal/job"
+	reviewjob "pullgate/internal/job/review"
+	"pullgate/internal/source"
 )
 
 func (s *step) review(ctx context.Context, number int) error {
-	reviewed, err := s.runner.Review(ctx, job.ReviewOptions{Scope: job.Scope{Pull: strconv.Itoa(number)}, ModelOptions: s.inputs.model, Unattended: true})
-	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
+	reviewed, err := reviewjob.Run(ctx, s.loader, reviewjob.Options{Scope: source.Scope{Pull: strconv.Itoa(number)}, ModelOptions: s.inputs.model, Unattended: true})
+	if skipped, ok := errors.AsType[*reviewjob.SkipError](err); ok {
 		s.report.add(s.report.start(dispatch.Review, false), skipped.Reviewed)
 		return nil
 	} else if err != nil {

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"pullgate/internal/fake/github"
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 	"pullgate/internal/ready"
 )
 
@@ -21,7 +21,7 @@ type object = map[string]any
 // ownRun is the run that each step is a job of.
 const ownRun = 900
 
-// A rig is a runner whose GitHub is a fake.
+// A rig is a loader whose GitHub is a fake.
 type rig struct {
 	t *testing.T
 	*github.Server
@@ -109,7 +109,7 @@ func (r *rig) run(on trigger) outcome {
 
 	var log strings.Builder
 	var got outcome
-	got.fails, got.err = Run(r.t.Context(), job.Settings{Dir: r.t.TempDir()}, &log)
+	got.fails, got.err = Run(r.t.Context(), load.Settings{Dir: r.t.TempDir()}, &log)
 	got.log, got.summary, got.outputs = log.String(), r.read(summary), r.parseOutputs(r.read(outputs))
 	return got
 }

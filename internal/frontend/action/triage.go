@@ -5,12 +5,12 @@ import (
 	"fmt"
 
 	"pullgate/internal/dispatch"
-	"pullgate/internal/job"
+	triagejob "pullgate/internal/job/triage"
 	"pullgate/internal/triage"
 )
 
 func (s *step) triage(ctx context.Context, todo task) error {
-	queue, listErr := s.runner.Triage(ctx, todo.selection(), triage.Options{})
+	queue, listErr := triagejob.Run(ctx, s.loader, todo.selection(), triage.Options{})
 	results := s.report.start(dispatch.Triage, todo.selection().Several())
 	for _, each := range queue {
 		err := s.triageOne(ctx, results, each)
@@ -23,7 +23,7 @@ func (s *step) triage(ctx context.Context, todo task) error {
 	return listErr
 }
 
-func (s *step) triageOne(ctx context.Context, results *results, each job.Triaged) error {
+func (s *step) triageOne(ctx context.Context, results *results, each triagejob.Outcome) error {
 	if each.Err != nil {
 		return each.Err
 	}

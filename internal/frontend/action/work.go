@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"pullgate/internal/apply"
 	"pullgate/internal/dispatch"
 	"pullgate/internal/forge"
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 	"pullgate/internal/plan"
 )
 
@@ -25,7 +26,7 @@ func (s *step) work(ctx context.Context, todo task) error {
 }
 
 func isFatal(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || job.Unauthenticated(err))
+	return err != nil && (ctx.Err() != nil || load.Unauthenticated(err))
 }
 
 func (s *step) workOn(ctx context.Context, name string, todo task) error {
@@ -54,12 +55,12 @@ func (s *step) workOn(ctx context.Context, name string, todo task) error {
 // reportError reports an error as what it means for the step. Several are no failure.
 func (s *step) reportError(err error) {
 	switch {
-	case errors.Is(err, job.ErrReadOnly):
+	case errors.Is(err, apply.ErrReadOnly):
 		s.refused("posted", "pull-requests: write")
-	case errors.Is(err, job.ErrStale):
+	case errors.Is(err, apply.ErrStale):
 		s.report.raise(waiting)
 		s.report.warn(err.Error())
-	case job.Ended(err):
+	case load.Ended(err):
 		s.report.note(err.Error())
 	default:
 		s.report.fail(err)
@@ -68,7 +69,7 @@ func (s *step) reportError(err error) {
 
 // reportPublishError is settle for a write that needs another permission.
 func (s *step) reportPublishError(err error) {
-	if errors.Is(err, job.ErrReadOnly) {
+	if errors.Is(err, apply.ErrReadOnly) {
 		s.refused("published", "statuses: write")
 	} else {
 		s.reportError(err)
@@ -80,11 +81,11 @@ func (s *step) refused(done, permission string) {
 }
 
 func (s *step) apply(ctx context.Context, todo plan.Plan) error {
-	if err := s.runner.Apply(ctx, todo); err != nil {
-		return err
+	receipts, err := apply.Plan(ctx, s.loader, todo)
+	if err == nil { // An error lists them itself.
+		for _, receipt := range receipts {
+			s.report.log = append(s.report.log, receipt.String())
+		}
 	}
-	for _, done := range todo.Steps {
-		s.report.log = append(s.report.log, "done: "+done.String())
-	}
-	return nil
+	return err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"pullgate/internal/frontend/action"
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 )
 
 func newAction(console *console) *cobra.Command {
@@ -23,7 +23,7 @@ Exit status: 1 FIX, 2 error, 4 not authenticated; 8 WAIT, if fail-on is wait.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			// Actions sets RUNNER_DEBUG when a run is repeated with debug logging.
 			log := slog.New(noteHandler{console: console, verbose: os.Getenv("RUNNER_DEBUG") == "1"})
-			verdict, err := action.Run(command.Context(), job.Settings{Version: buildVersion(), Log: log}, console.out)
+			verdict, err := action.Run(command.Context(), load.Settings{Version: buildVersion(), Log: log}, console.out)
 			if err != nil || verdict == "" {
 				return err
 			}

@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"pullgate/internal/check"
-	"pullgate/internal/job"
+	checkjob "pullgate/internal/job/check"
+	"pullgate/internal/job/publish"
+	"pullgate/internal/load"
 	"pullgate/internal/policy"
 )
 
@@ -51,34 +53,34 @@ func runCheck(ctx context.Context, console *console, options *checkOptions, name
 	if err := options.output.check(); err != nil {
 		return err
 	}
-	runner, err := options.run.runner(console)
+	loader, err := options.run.loader(console)
 	if err != nil {
 		return err
 	}
-	selection, flags := job.Selection{Names: names}, job.CheckOptions{Enforcement: policy.Enforcement(options.enforcement.value)}
+	selection, flags := load.Selection{Names: names}, checkjob.Options{Enforcement: policy.Enforcement(options.enforcement.value)}
 	var result *check.Result
-	var planned job.Publication
-	var unpublished error
-	if !options.publish {
-		result, err = runner.Check(ctx, selection, flags)
-	} else if result, planned, err = runner.GateCheck(ctx, selection, flags); !options.write.dryRun {
-		unpublished = publish(ctx, console, runner, planned)
+	var writes publish.Writes
+	if flags.DryRun = options.write.dryRun; options.publish {
+		result, writes, err = checkjob.Publish(ctx, loader, selection, flags)
+	} else {
+		result, err = checkjob.Run(ctx, loader, selection, flags)
 	}
-	if errors.Is(err, job.ErrDisabled) {
+	unpublished := console.tellWrites(writes.Receipts, writes.Err)
+	if errors.Is(err, load.ErrDisabled) {
 		console.say("", "check is disabled for this repository (enabled: false)")
 		return nil
 	} else if err != nil {
-		return unjudged(console, err, planned, options.write.dryRun, unpublished)
+		return unjudged(console, err, writes.Plan, options.write.dryRun, unpublished)
 	}
 	whole := *result
-	whole.Plan.Steps = slices.Concat(planned.Plan().Steps, result.Plan.Steps)
+	whole.Plan.Steps = slices.Concat(writes.Plan.Steps, result.Plan.Steps)
 	if err := options.output.print(console, &whole); err != nil {
 		return err
 	}
 	if options.write.dryRun {
 		err = options.output.printPlan(console, whole.Plan)
 	} else {
-		err = deliverCheck(ctx, console, runner, options, result)
+		err = deliverCheck(ctx, console, loader, options, result)
 	}
 	if err := cmp.Or(unpublished, err); err != nil {
 		return err
@@ -95,7 +97,7 @@ func runCheck(ctx context.Context, console *console, options *checkOptions, name
 	return exitWait
 }
 
-func deliverCheck(ctx context.Context, console *console, runner *job.Loader, options *checkOptions, result *check.Result) error {
+func deliverCheck(ctx context.Context, console *console, loader *load.Loader, options *checkOptions, result *check.Result) error {
 	if console.canAsk() && !options.write.yes && result.PostsFirstComment() {
 		console.show("\n" + result.Plan.Text(console.terminal) + "\n")
 		if answer, err := console.ask(ctx, "Post this? Later runs update it without asking.", "yes", "no"); err != nil {
@@ -105,6 +107,6 @@ func deliverCheck(ctx context.Context, console *console, runner *job.Loader, opt
 			return nil
 		}
 	}
-	_, err := apply(ctx, console, runner, result.Plan)
+	_, err := applyPlan(ctx, console, loader, result.Plan)
 	return err
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 )
 
 // The exit statuses. exitWait is gh's own code for pending checks.
@@ -62,7 +62,7 @@ func Main() int {
 		return int(exitInterrupted)
 	}
 	console.say("pullgate: ", err.Error())
-	if job.Unauthenticated(err) {
+	if load.Unauthenticated(err) {
 		return int(exitAuth)
 	}
 	return int(exitError)

@@ -7,7 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	configjob "pullgate/internal/job/config"
+	"pullgate/internal/load"
 	"pullgate/internal/policy"
 	"pullgate/internal/render"
 )
@@ -22,11 +23,11 @@ It is the default branch's; without a token, it is that of the files here.`,
 		Example: `  pullgate config
   pullgate config --preset n8n
   pullgate config --check .pullgate.yml`,
-	}, func(ctx context.Context, runner *job.Loader) (report, exitStatus, error) {
+	}, func(ctx context.Context, loader *load.Loader) (report, exitStatus, error) {
 		if path != "" {
 			return validFile{Schema: 1, File: path, Valid: true}, exitGood, checkConfig(path)
 		}
-		config, err := runner.Config(ctx)
+		config, err := configjob.Run(ctx, loader)
 		return config, exitGood, err
 	})
 	command.Flags().StringVar(&path, "check", "", "only validate this `file`, offline")
@@ -39,7 +40,7 @@ func checkConfig(path string) error {
 		return err
 	}
 	// A file in another tool's format is known to the policy by its usual path.
-	if _, err = job.ParsePolicy(policy.FromFile(policy.File{Name: path, Text: text})); err != nil && !strings.Contains(err.Error(), path) {
+	if _, err = load.ParsePolicy(policy.FromFile(policy.File{Name: path, Text: text})); err != nil && !strings.Contains(err.Error(), path) {
 		return fmt.Errorf("%s, read as %w", path, err)
 	}
 	return err

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	readyjob "pullgate/internal/job/ready"
+	snapshotjob "pullgate/internal/job/snapshot"
+	"pullgate/internal/load"
 	"pullgate/internal/render"
 )
 
@@ -25,18 +27,18 @@ func newDemo(console *console) *cobra.Command {
 }
 
 func runDemo(console *console) error {
-	terminal, runner := console.terminal, job.NewLoader(job.Settings{})
+	terminal, loader := console.terminal, load.New(load.Settings{})
 	pages := []string{"Three invented pull requests, judged offline.\n"}
 	for _, name := range []string{"merge", "wait", "fix"} {
 		text, err := demoSnapshots.ReadFile("demo/" + name + ".json")
 		if err != nil {
 			return err
 		}
-		snapshot, err := job.ParseSnapshot(string(text))
+		snapshot, err := snapshotjob.Parse(string(text))
 		if err != nil {
 			return fmt.Errorf("example %s: %w", name, err)
 		}
-		result, err := runner.ReadyFrom(snapshot, job.ReadyOptions{})
+		result, err := snapshotjob.Judge(loader, snapshot, readyjob.Options{})
 		if err != nil {
 			return fmt.Errorf("example %s: %w", name, err)
 		}

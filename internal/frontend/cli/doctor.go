@@ -6,7 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	doctorjob "pullgate/internal/job/doctor"
+	reviewjob "pullgate/internal/job/review"
+	"pullgate/internal/load"
 )
 
 func newDoctor(console *console) *cobra.Command {
@@ -18,8 +20,8 @@ and Linear, and name required checks that no recent pull request has reported.
 It writes nothing, and calls no model.
 
 Exit status: 0 if all is well, 1 with a problem, 4 without a valid token.`,
-	}, func(ctx context.Context, runner *job.Loader) (report, exitStatus, error) {
-		diagnosis, err := runner.Doctor(ctx, job.ModelOptions{Model: os.Getenv("PULLGATE_MODEL"), Price: os.Getenv("PULLGATE_PRICE")})
+	}, func(ctx context.Context, loader *load.Loader) (report, exitStatus, error) {
+		diagnosis, err := doctorjob.Run(ctx, loader, reviewjob.ModelOptions{Model: os.Getenv("PULLGATE_MODEL"), Price: os.Getenv("PULLGATE_PRICE")})
 		switch {
 		case diagnosis.Unauthenticated:
 			return diagnosis, exitAuth, err

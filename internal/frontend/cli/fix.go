@@ -12,13 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"pullgate/internal/fix"
-	"pullgate/internal/job"
+	fixjob "pullgate/internal/job/fix"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/render"
 )
 
 type fixOptions struct {
 	reviewOptions
-	job.FixOptions
+	repair    fixjob.Options
 	trustFork bool
 }
 
@@ -54,15 +55,15 @@ any is unverified, else 0.`,
 	options.model.register(command, "how long each use of the model or the agent may take")
 	flags := command.Flags()
 	flags.StringVar(&options.findings, "findings", "", "repair the findings in this `file` (- for stdin)")
-	flags.BoolVar(&options.Threads, "threads", false, "repair what review bots have left unresolved")
-	flags.StringSliceVar(&options.Only, "only", nil, "repair only the findings with these `ids`")
-	flags.StringVar(&options.Agent, "agent", "", "have this shell `command` make the repairs; the task is on its stdin")
-	flags.StringArrayVar(&options.AllowPaths, "allow-path", nil, "also let files that match this `glob` change")
-	flags.StringArrayVar(&options.Checks, "check", nil, "prove with this shell `command` in place of localChecks")
-	flags.DurationVar(&options.CheckTimeout, "check-timeout", job.DefaultCheckTimeout, "how long each check may take")
-	flags.IntVar(&options.MaxRounds, "max-rounds", 0, "the most `rounds` (default: maxRounds, or 3)")
-	flags.BoolVar(&options.Push, "push", false, "commit and push, wait for CI, and post a second review")
-	flags.DurationVar(&options.CITimeout, "ci-timeout", job.DefaultCITimeout, "how long --push waits for CI")
+	flags.BoolVar(&options.repair.Threads, "threads", false, "repair what review bots have left unresolved")
+	flags.StringSliceVar(&options.repair.Only, "only", nil, "repair only the findings with these `ids`")
+	flags.StringVar(&options.repair.Agent, "agent", "", "have this shell `command` make the repairs; the task is on its stdin")
+	flags.StringArrayVar(&options.repair.AllowPaths, "allow-path", nil, "also let files that match this `glob` change")
+	flags.StringArrayVar(&options.repair.Checks, "check", nil, "prove with this shell `command` in place of localChecks")
+	flags.DurationVar(&options.repair.CheckTimeout, "check-timeout", fixjob.DefaultCheckTimeout, "how long each check may take")
+	flags.IntVar(&options.repair.MaxRounds, "max-rounds", 0, "the most `rounds` (default: maxRounds, or 3)")
+	flags.BoolVar(&options.repair.Push, "push", false, "commit and push, wait for CI, and post a second review")
+	flags.DurationVar(&options.repair.CITimeout, "ci-timeout", fixjob.DefaultCITimeout, "how long --push waits for CI")
 	flags.BoolVar(&options.trustFork, "trust-fork", false, "run a fork's code without asking")
 	flags.BoolVar(&options.dryRun, "dry-run", false, "only print the patch")
 	flags.BoolVar(&options.docs, "docs", false, "also review what a preset skips as not being code")
@@ -70,15 +71,15 @@ any is unverified, else 0.`,
 }
 
 func (o *fixOptions) check() error {
-	if at := slices.IndexFunc(o.AllowPaths, func(glob string) bool { return !doublestar.ValidatePattern(glob) }); at >= 0 {
-		return fmt.Errorf("--allow-path: %q is not a glob", o.AllowPaths[at])
+	if at := slices.IndexFunc(o.repair.AllowPaths, func(glob string) bool { return !doublestar.ValidatePattern(glob) }); at >= 0 {
+		return fmt.Errorf("--allow-path: %q is not a glob", o.repair.AllowPaths[at])
 	}
 	switch {
-	case o.Threads && o.findings != "":
+	case o.repair.Threads && o.findings != "":
 		return errors.New("give only one of --findings and --threads")
-	case slices.ContainsFunc(o.Checks, func(check string) bool { return strings.TrimSpace(check) == "" }):
+	case slices.ContainsFunc(o.repair.Checks, func(check string) bool { return strings.TrimSpace(check) == "" }):
 		return errors.New("an empty --check would prove nothing")
-	case o.MaxRounds < 0 || o.CheckTimeout <= 0 || o.CITimeout <= 0:
+	case o.repair.MaxRounds < 0 || o.repair.CheckTimeout <= 0 || o.repair.CITimeout <= 0:
 		return errors.New("--max-rounds, --check-timeout and --ci-timeout must be above zero")
 	}
 	return nil
@@ -88,25 +89,25 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 	if err := options.check(); err != nil {
 		return err
 	}
-	if options.ReviewOptions, err = options.request(ctx, console, names); err != nil {
+	if options.repair.Options, err = options.request(ctx, console, names); err != nil {
 		return err
 	}
-	options.TrustFork = func(owner string) (bool, error) {
+	options.repair.TrustFork = func(owner string) (bool, error) {
 		if options.trustFork || !console.canAsk() {
 			return options.trustFork, nil
 		}
 		answer, err := console.ask(ctx, "This runs code from "+owner+"'s fork with your rights, and there is no sandbox. Go on?", "yes", "no")
 		return answer == "yes", err
 	}
-	runner, err := options.run.runner(console)
+	loader, err := options.run.loader(console)
 	if err != nil {
 		return err
 	}
 	done := surviveClosedPipe()
-	result, err := runner.Fix(ctx, options.FixOptions)
+	result, err := fixjob.Run(ctx, loader, options.repair)
 	done()
 	// Findings that were handed over are still open, whatever the label.
-	if errors.Is(err, job.ErrSkipped) && result == nil && !options.Threads && options.findings == "" {
+	if errors.Is(err, reviewjob.ErrSkipped) && result == nil && !options.repair.Threads && options.findings == "" {
 		result, err = fix.Disabled(err.Error()), nil
 	} else if result == nil {
 		return err

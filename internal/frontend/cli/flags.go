@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 	"pullgate/internal/policy"
 )
 
@@ -31,20 +31,20 @@ func (f *runFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.verbose, "verbose", false, "log each request and its time")
 }
 
-func (f *runFlags) runner(console *console) (*job.Loader, error) {
+func (f *runFlags) loader(console *console) (*load.Loader, error) {
 	settings, err := f.settings(console)
 	if err != nil {
 		return nil, err
 	}
-	return job.NewLoader(settings), nil
+	return load.New(settings), nil
 }
 
-func (f *runFlags) settings(console *console) (job.Settings, error) {
-	settings := job.Settings{
+func (f *runFlags) settings(console *console) (load.Settings, error) {
+	settings := load.Settings{
 		Repo:     cmp.Or(f.repo, os.Getenv("GH_REPO")),
 		Presets:  f.presets,
 		Version:  buildVersion(),
-		OwnRun:   job.OwnRunFromEnv(),
+		OwnRun:   load.OwnRunFromEnv(),
 		Log:      slog.New(noteHandler{console: console, verbose: f.verbose}),
 		Progress: func(done, total int) { console.progress(fmt.Sprintf("Read %d of %d pull requests", done, total)) },
 	}
@@ -69,14 +69,14 @@ func (f *selectionFlags) register(command *cobra.Command) {
 	command.Flags().StringVar(&f.search, "search", "", "the open pull requests that match a GitHub search `query`")
 }
 
-func (f *selectionFlags) selection(command *cobra.Command, names []string) (job.Selection, error) {
+func (f *selectionFlags) selection(command *cobra.Command, names []string) (load.Selection, error) {
 	switch searching := command.Flags().Changed("search"); {
 	case searching && strings.TrimSpace(f.search) == "":
-		return job.Selection{}, errors.New("--search needs a query; --all takes every open pull request")
+		return load.Selection{}, errors.New("--search needs a query; --all takes every open pull request")
 	case searching && f.all, len(names) > 0 && (searching || f.all):
-		return job.Selection{}, errors.New("give only one of: pull requests, --all, --search")
+		return load.Selection{}, errors.New("give only one of: pull requests, --all, --search")
 	}
-	return job.Selection{Names: names, All: f.all, Search: f.search}, nil
+	return load.Selection{Names: names, All: f.all, Search: f.search}, nil
 }
 
 // A choice is a flag that takes one of a few words.

@@ -3,7 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	initjob "pullgate/internal/job/init"
+	"pullgate/internal/load"
 	"pullgate/internal/setup"
 )
 
@@ -21,7 +22,7 @@ template and CODEOWNERS. It needs no token or network, and overwrites nothing.`,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, _ []string) error {
 			wants.Policy = wants.Workflow || !wants.Skill
-			result, err := job.NewLoader(job.Settings{}).Init(command.Context(), wants)
+			result, err := initjob.Run(command.Context(), load.New(load.Settings{}), wants)
 			if err != nil {
 				return err
 			}

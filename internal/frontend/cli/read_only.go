@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 )
 
 // A reportFunc does the work of a command that takes no pull request and writes nothing.
-type reportFunc func(context.Context, *job.Loader) (report, exitStatus, error)
+type reportFunc func(context.Context, *load.Loader) (report, exitStatus, error)
 
 // readOnlyCommand completes such a command with the usual flags and printing.
 func readOnlyCommand(console *console, command *cobra.Command, look reportFunc) *cobra.Command {
@@ -20,11 +20,11 @@ func readOnlyCommand(console *console, command *cobra.Command, look reportFunc) 
 	output.register(command)
 	command.Args, command.ValidArgsFunction = cobra.NoArgs, cobra.NoFileCompletions
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		runner, err := run.runner(console)
+		loader, err := run.loader(console)
 		if err := cmp.Or(output.check(), err); err != nil {
 			return err
 		}
-		result, status, err := look(command.Context(), runner)
+		result, status, err := look(command.Context(), loader)
 		if err != nil {
 			return err
 		}

@@ -10,7 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	"pullgate/internal/job/publish"
+	readyjob "pullgate/internal/job/ready"
+	snapshotjob "pullgate/internal/job/snapshot"
+	"pullgate/internal/load"
 	"pullgate/internal/ready"
 )
 
@@ -18,11 +21,10 @@ type readyOptions struct {
 	run    runFlags
 	many   selectionFlags
 	output outputFlags
-	job.ReadyOptions
+	readyjob.Options
 	who      choice
 	from     string
 	publish  bool
-	dryRun   bool
 	watch    bool
 	interval time.Duration
 	timeout  time.Duration
@@ -58,18 +60,18 @@ Exit status: 0 MERGE, 8 WAIT, 1 FIX, 2 error, 4 not authenticated.`,
 	flags.BoolVar(&options.Strict, "strict", false, "turn each warning into a failure")
 	flags.StringVar(&options.from, "from", "", "judge a snapshot `file`, offline (- for stdin)")
 	flags.BoolVar(&options.publish, "publish", false, "report the verdict on the head commit, as pullgate/ready")
-	flags.BoolVar(&options.dryRun, "dry-run", false, "print what --publish would write, and write nothing")
+	flags.BoolVar(&options.DryRun, "dry-run", false, "print what --publish would write, and write nothing")
 	flags.BoolVar(&options.watch, "watch", false, "go on until nothing is pending or the verdict is FIX")
 	flags.DurationVar(&options.interval, "interval", 10*time.Second, "the shortest pause of --watch")
 	flags.DurationVar(&options.timeout, "timeout", 30*time.Minute, "when --watch gives up")
 	return command
 }
 
-func (o *readyOptions) check(command *cobra.Command, selection job.Selection) error {
+func (o *readyOptions) check(command *cobra.Command, selection load.Selection) error {
 	switch {
 	case o.from != "" && (selection.Several() || len(selection.Names) > 0 || o.watch || o.publish):
 		return errors.New("--from judges the one pull request in the file, offline: leave out other pull requests, --watch and --publish")
-	case o.dryRun && (!o.publish || o.watch):
+	case o.DryRun && (!o.publish || o.watch):
 		return errors.New("--dry-run goes with --publish, and not with --watch")
 	case o.who.value != "" && !selection.Several():
 		return errors.New("--who filters a table: give several pull requests, --all or --search")
@@ -86,23 +88,26 @@ func runReady(command *cobra.Command, console *console, options *readyOptions, n
 	if err := cmp.Or(err, options.check(command, selection)); err != nil {
 		return err
 	}
-	runner, err := options.run.runner(console)
+	loader, err := options.run.loader(console)
 	if err != nil {
 		return err
 	}
 	if options.from != "" {
-		return runReadyFrom(runner, console, options)
+		return runReadyFrom(loader, console, options)
 	}
 
-	judge := runner.Ready
-	var planned job.Publication
+	judge := readyjob.Run
+	var writes publish.Writes
 	var unpublished error
 	if options.publish {
-		judge = func(ctx context.Context, selection job.Selection, flags job.ReadyOptions) (rows []ready.Row, err error) {
-			if rows, planned, err = runner.GateReady(ctx, selection, flags); !options.dryRun {
-				unpublished = cmp.Or(publish(ctx, console, runner, planned), unpublished)
+		judge = func(ctx context.Context, loader *load.Loader, selection load.Selection, flags readyjob.Options) (rows []ready.Row, err error) {
+			rows, writes, err = readyjob.Publish(ctx, loader, selection, flags)
+			unpublished = cmp.Or(console.tellWrites(writes.Receipts, writes.Err), unpublished)
+			for _, row := range rows {
+				if row.Err == nil {
+					row.Result.Plan = writes.PlanFor(row.Result.Repo, row.Result.Head)
+				}
 			}
-			planned.Annotate(rows)
 			return rows, err
 		}
 	}
@@ -110,23 +115,23 @@ func runReady(command *cobra.Command, console *console, options *readyOptions, n
 	if options.watch {
 		live := &liveView{console: console, enabled: !options.publish && !options.output.isJSON() && options.output.format.value != "markdown"}
 		show := func(rows []ready.Row) { live.show(options.view(selection, rows), ready.Table(rows).Status()) }
-		rows, err = runner.WatchReady(command.Context(), selection, options.ReadyOptions, job.Watch{Interval: options.interval, Timeout: options.timeout, Show: show, Judge: judge})
+		rows, err = readyjob.Watch(command.Context(), loader, selection, options.Options, readyjob.WatchOptions{Interval: options.interval, Timeout: options.timeout, Show: show, Judge: judge})
 		live.erase()
 	} else {
-		rows, err = judge(command.Context(), selection, options.ReadyOptions)
+		rows, err = judge(command.Context(), loader, selection, options.Options)
 	}
 	if err != nil && len(rows) == 0 {
-		return unjudged(console, err, planned, options.dryRun, unpublished)
+		return unjudged(console, err, writes.Plan, options.DryRun, unpublished)
 	}
-	if !options.dryRun {
-		runner.Remember(command.Context(), rows)
+	if !options.DryRun {
+		readyjob.Record(command.Context(), loader, rows)
 	}
 	if len(options.filter(rows)) == 0 {
 		console.say("note: ", "no pull requests match")
 	}
 	err = cmp.Or(options.output.print(console, options.view(selection, rows)), err, unpublished)
-	if options.dryRun {
-		err = cmp.Or(err, options.output.printPlan(console, planned.Plan()))
+	if options.DryRun {
+		err = cmp.Or(err, options.output.printPlan(console, writes.Plan))
 	}
 	if err != nil {
 		return err
@@ -153,23 +158,23 @@ func (o *readyOptions) filter(rows []ready.Row) []ready.Row {
 	})
 }
 
-func (o *readyOptions) view(selection job.Selection, rows []ready.Row) report {
+func (o *readyOptions) view(selection load.Selection, rows []ready.Row) report {
 	if !selection.Several() && rows[0].Err == nil {
 		return rows[0].Result
 	}
 	return ready.Table(o.filter(rows))
 }
 
-func runReadyFrom(runner *job.Loader, console *console, options *readyOptions) error {
+func runReadyFrom(loader *load.Loader, console *console, options *readyOptions) error {
 	text, err := readText(options.from, maxSnapshotBytes)
 	if err != nil {
 		return err
 	}
-	snapshot, err := job.ParseSnapshot(text)
+	snapshot, err := snapshotjob.Parse(text)
 	if err != nil {
 		return fmt.Errorf("%s: %w", options.from, err)
 	}
-	result, err := runner.ReadyFrom(snapshot, options.ReadyOptions)
+	result, err := snapshotjob.Judge(loader, snapshot, options.Options)
 	if err != nil {
 		return err
 	}

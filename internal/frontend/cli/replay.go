@@ -6,7 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	triagejob "pullgate/internal/job/triage"
+	"pullgate/internal/load"
 	"pullgate/internal/triage"
 )
 
@@ -22,11 +23,11 @@ whatever it shows is likely a false alarm. It writes nothing.
 Exit status: 0, or 8 if a pull request could not be read in full.`,
 		Example: `  pullgate replay --last 100
   pullgate replay --config trial.yml`,
-	}, func(ctx context.Context, runner *job.Loader) (report, exitStatus, error) {
+	}, func(ctx context.Context, loader *load.Loader) (report, exitStatus, error) {
 		if last < 1 {
 			return nil, exitError, errors.New("--last must be at least 1")
 		}
-		rehearsal, err := runner.Replay(ctx, last)
+		rehearsal, err := triagejob.Replay(ctx, loader, last)
 		if err == nil && rehearsal.Count(triage.UnknownOutcome) > 0 {
 			return rehearsal, exitWait, nil
 		}

@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	reviewjob "pullgate/internal/job/review"
+	"pullgate/internal/load"
 	"pullgate/internal/render"
 	formats "pullgate/internal/review/report"
 )
@@ -72,10 +73,10 @@ Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
 	return command
 }
 
-func (o *reviewOptions) request(ctx context.Context, console *console, names []string) (job.ReviewOptions, error) {
+func (o *reviewOptions) request(ctx context.Context, console *console, names []string) (reviewjob.Options, error) {
 	// A script or a coding agent has no terminal either, and does read the output.
 	unattended := !console.canAsk() && cmp.Or(os.Getenv("CI"), os.Getenv("GITHUB_ACTIONS"), "false") != "false"
-	request := job.ReviewOptions{Docs: o.docs, Full: o.full, Language: o.language, DryRun: o.dryRun, Unattended: unattended, Progress: console.progress}
+	request := reviewjob.Options{Docs: o.docs, Full: o.full, Language: o.language, DryRun: o.dryRun, Unattended: unattended, Progress: console.progress}
 	switch {
 	case o.prepare && (o.findings != "" || o.output.format.value != "" && !o.output.isJSON()):
 		return request, errors.New("--prepare prints JSON for an agent: leave out --findings and --format")
@@ -89,7 +90,7 @@ func (o *reviewOptions) request(ctx context.Context, console *console, names []s
 	}
 	request.Scope, scopeErr = o.scope.scope(ctx, console, names)
 	if o.findings != "" && scopeErr == nil {
-		request.Answer = &job.Answer{Name: o.findings}
+		request.Answer = &reviewjob.Answer{Name: o.findings}
 		request.Answer.Text, findingsErr = readText(o.findings, maxSnapshotBytes)
 	}
 	return request, cmp.Or(scopeErr, findingsErr)
@@ -100,21 +101,21 @@ func runReview(ctx context.Context, console *console, options *reviewOptions, na
 	if err != nil {
 		return err
 	}
-	runner, err := options.run.runner(console)
+	loader, err := options.run.loader(console)
 	if err != nil {
 		return err
 	}
 	if options.prepare {
-		prepared, err := runner.PrepareReview(ctx, request, options.bundle)
+		prepared, err := reviewjob.Prepare(ctx, loader, request, options.bundle)
 		if err != nil {
 			return unlessSkipped(console, err)
 		}
 		return options.output.printJSON(console, prepared)
 	}
 	done := surviveClosedPipe()
-	reviewed, err := runner.Review(ctx, request)
+	reviewed, err := reviewjob.Run(ctx, loader, request)
 	done()
-	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
+	if skipped, ok := errors.AsType[*reviewjob.SkipError](err); ok {
 		return printReview(console, &options.output, skipped.Reviewed)
 	} else if err != nil {
 		return unlessSkipped(console, err)
@@ -122,7 +123,7 @@ func runReview(ctx context.Context, console *console, options *reviewOptions, na
 	if err := printReview(console, &options.output, reviewed); err != nil {
 		return err
 	}
-	if err := postReview(ctx, console, runner, options, reviewed); err != nil {
+	if err := postReview(ctx, console, loader, options, reviewed); err != nil {
 		return err
 	}
 	switch {
@@ -136,14 +137,14 @@ func runReview(ctx context.Context, console *console, options *reviewOptions, na
 
 // unlessSkipped turns a review that a label switched off into a note.
 func unlessSkipped(console *console, err error) error {
-	if errors.Is(err, job.ErrSkipped) {
+	if errors.Is(err, reviewjob.ErrSkipped) {
 		console.say("", err.Error())
 		return nil
 	}
 	return err
 }
 
-func printReview(console *console, output *outputFlags, reviewed *job.Reviewed) error {
+func printReview(console *console, output *outputFlags, reviewed *reviewjob.Reviewed) error {
 	switch output.format.value {
 	case "findings":
 		return console.print(formats.Blocks(reviewed.Result))
@@ -153,11 +154,11 @@ func printReview(console *console, output *outputFlags, reviewed *job.Reviewed) 
 	return output.print(console, reviewed)
 }
 
-func postReview(ctx context.Context, console *console, runner *job.Loader, options *reviewOptions, reviewed *job.Reviewed) error {
+func postReview(ctx context.Context, console *console, loader *load.Loader, options *reviewOptions, reviewed *reviewjob.Reviewed) error {
 	if options.dryRun && reviewed.Plan.Head != "" {
 		return options.output.printPlan(console, reviewed.Plan)
 	}
-	done, err := apply(ctx, console, runner, reviewed.Plan)
+	done, err := applyPlan(ctx, console, loader, reviewed.Plan)
 	if err == nil && (!done || reviewed.Unposted != nil) {
 		// Answers are cached, so the same command posts without spending again.
 		again := render.Command(append([]string{"pullgate"}, os.Args[1:]...)...)

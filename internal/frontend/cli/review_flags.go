@@ -12,12 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	reviewjob "pullgate/internal/job/review"
+	"pullgate/internal/source"
 )
 
 // scopeFlags choose the change that review and fix work on.
 type scopeFlags struct {
-	job.Scope
+	source.Scope
 	diffFile string
 }
 
@@ -30,7 +31,7 @@ func (f *scopeFlags) register(command *cobra.Command) {
 	flags.IntVar(&f.Issue, "issue", 0, "also verify the acceptance criteria of the issue with this `number`")
 }
 
-func (f *scopeFlags) scope(ctx context.Context, console *console, names []string) (job.Scope, error) {
+func (f *scopeFlags) scope(ctx context.Context, console *console, names []string) (source.Scope, error) {
 	scope, given := f.Scope, 0
 	for _, isGiven := range []bool{len(names) > 0, f.Base != "", f.Staged, f.Worktree, f.diffFile != ""} {
 		if isGiven {
@@ -72,20 +73,20 @@ func refuseEmpty(command *cobra.Command, names ...string) error {
 
 // modelFlags choose a model and what it may spend.
 type modelFlags struct {
-	job.ModelOptions
+	reviewjob.ModelOptions
 }
 
 func (f *modelFlags) register(command *cobra.Command, timeoutUsage string) {
 	flags := command.Flags()
 	flags.StringVar(&f.Model, "model", "", "the `model`: sonnet, haiku, opus, anthropic:ID, openai:ID, claude, codex, command:CMD or none (default: PULLGATE_MODEL, or sonnet)")
-	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", job.DefaultBudgetUSD, "the most `dollars` to spend")
+	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", reviewjob.DefaultBudgetUSD, "the most `dollars` to spend")
 	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "the most `tokens` to use (default: a million for a model with no price)")
 	flags.StringVar(&f.Price, "price", "", "the model's dollars a million tokens, as `IN/OUT[/CACHED]`")
-	flags.DurationVar(&f.Timeout, "timeout", job.DefaultTimeout, timeoutUsage)
+	flags.DurationVar(&f.Timeout, "timeout", reviewjob.DefaultTimeout, timeoutUsage)
 	flags.BoolVar(&f.NoCache, "no-cache", false, "ask the model again instead of reusing its answers")
 }
 
-func (f *modelFlags) options() (job.ModelOptions, error) {
+func (f *modelFlags) options() (reviewjob.ModelOptions, error) {
 	options := f.ModelOptions
 	options.Model, options.Price = cmp.Or(f.Model, os.Getenv("PULLGATE_MODEL")), cmp.Or(f.Price, os.Getenv("PULLGATE_PRICE"))
 	if math.IsNaN(f.BudgetUSD) || f.BudgetUSD < 0 || f.Timeout <= 0 || f.MaxTokens < 0 {

@@ -16,7 +16,8 @@ import (
 	"pullgate/internal/forge"
 	"pullgate/internal/forge/forges"
 	"pullgate/internal/frontend/server"
-	"pullgate/internal/job"
+	reviewjob "pullgate/internal/job/review"
+	"pullgate/internal/load"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 )
@@ -95,7 +96,7 @@ func (o *serveOptions) config() (server.Config, error) {
 	config.Model, modelErr = o.model.options()
 	config.Defaults, policyErr = readDefaults(o.policyFile)
 	config.App, appErr = appFromEnv()
-	err := cmp.Or(modelErr, policyErr, appErr, job.CheckModel(config.Model))
+	err := cmp.Or(modelErr, policyErr, appErr, reviewjob.CheckModel(config.Model))
 	if err == nil {
 		config.Repos, err = reposToSweep(config.App, config.Repos)
 	}
@@ -131,7 +132,7 @@ func readDefaults(path string) (*policy.File, error) {
 		return nil, err
 	}
 	file := &policy.File{Name: path, Text: text}
-	_, err = job.ParsePolicy(policy.Sources{Defaults: file})
+	_, err = load.ParsePolicy(policy.Sources{Defaults: file})
 	return file, err
 }
 

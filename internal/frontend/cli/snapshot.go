@@ -3,7 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	snapshotjob "pullgate/internal/job/snapshot"
+	"pullgate/internal/load"
 )
 
 func newSnapshot(console *console) *cobra.Command {
@@ -22,11 +23,11 @@ A snapshot holds no token, but it does hold the description and every comment.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(command *cobra.Command, names []string) error {
-			runner, err := run.runner(console)
+			loader, err := run.loader(console)
 			if err != nil {
 				return err
 			}
-			snapshot, err := runner.Snapshot(command.Context(), job.Selection{Names: names})
+			snapshot, err := snapshotjob.Run(command.Context(), loader, load.Selection{Names: names})
 			if err != nil {
 				return err
 			}

@@ -9,7 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	statsjob "pullgate/internal/job/stats"
+	"pullgate/internal/load"
 )
 
 func newStats(console *console) *cobra.Command {
@@ -24,12 +25,12 @@ The verdicts come from a journal that "pullgate ready" keeps on this machine.
 PULLGATE_JOURNAL=off turns it off.`,
 		Example: `  pullgate stats
   pullgate stats --since 12w`,
-	}, func(ctx context.Context, runner *job.Loader) (report, exitStatus, error) {
+	}, func(ctx context.Context, loader *load.Loader) (report, exitStatus, error) {
 		since, err := parseSince(period, time.Now())
 		if err != nil {
 			return nil, exitError, err
 		}
-		trend, err := runner.Stats(ctx, since)
+		trend, err := statsjob.Run(ctx, loader, since)
 		return trend, exitGood, err
 	})
 	command.Flags().StringVar(&period, "since", "7d", "the `start` of the period: a date, or such as 36h, 30d or 12w ago")

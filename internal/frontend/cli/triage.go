@@ -10,7 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	triagejob "pullgate/internal/job/triage"
+	"pullgate/internal/load"
 	"pullgate/internal/triage"
 )
 
@@ -25,7 +26,7 @@ type triageOptions struct {
 	close      choice
 
 	local    bool
-	branch   job.LocalBranch
+	branch   triagejob.LocalBranch
 	bodyFile string
 }
 
@@ -66,7 +67,7 @@ Exit status: 0 ready or skipped, 1 not ready, 8 something could not be read.`,
 	return command
 }
 
-func (o *triageOptions) check(selection job.Selection) error {
+func (o *triageOptions) check(selection load.Selection) error {
 	o.Close = triage.Reason(o.close.value)
 	for _, name := range o.waive {
 		waiver := triage.Waiver(strings.ToLower(strings.TrimSpace(name)))
@@ -93,25 +94,25 @@ func runTriage(command *cobra.Command, console *console, options *triageOptions,
 	if err := cmp.Or(err, options.check(selection)); err != nil {
 		return err
 	}
-	runner, err := options.run.runner(console)
+	loader, err := options.run.loader(console)
 	if err != nil {
 		return err
 	}
 	if options.local {
-		return runTriageLocal(command.Context(), runner, console, options)
+		return runTriageLocal(command.Context(), loader, console, options)
 	}
-	queue, listErr := runner.Triage(command.Context(), selection, options.Options)
+	queue, listErr := triagejob.Run(command.Context(), loader, selection, options.Options)
 	if listErr != nil && len(queue) == 0 {
 		return listErr
 	}
-	session := &triageSession{console: console, runner: runner, options: options, several: selection.Several()}
+	session := &triageSession{console: console, loader: loader, options: options, several: selection.Several()}
 	if err := cmp.Or(session.work(command.Context(), queue), listErr); err != nil {
 		return err
 	}
 	return session.status
 }
 
-func runTriageLocal(ctx context.Context, runner *job.Loader, console *console, options *triageOptions) error {
+func runTriageLocal(ctx context.Context, loader *load.Loader, console *console, options *triageOptions) error {
 	if options.bodyFile != "" {
 		body, err := readText(options.bodyFile, maxConfigBytes)
 		if err != nil {
@@ -119,7 +120,7 @@ func runTriageLocal(ctx context.Context, runner *job.Loader, console *console, o
 		}
 		options.branch.Body = &body
 	}
-	result, err := runner.TriageLocal(ctx, options.branch, options.Options)
+	result, err := triagejob.Local(ctx, loader, options.branch, options.Options)
 	if err != nil {
 		return err
 	}

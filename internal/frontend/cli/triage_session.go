@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"pullgate/internal/job"
+	"pullgate/internal/apply"
+	triagejob "pullgate/internal/job/triage"
+	"pullgate/internal/load"
 	"pullgate/internal/plan"
 	"pullgate/internal/triage"
 )
@@ -15,7 +17,7 @@ import (
 // A triageSession takes judged pull requests through consent and writing.
 type triageSession struct {
 	console *console
-	runner  *job.Loader
+	loader  *load.Loader
 	options *triageOptions
 	several bool
 
@@ -34,7 +36,7 @@ func (s *triageSession) writing() bool {
 	return !s.options.write.dryRun && !s.readOnly && (s.options.write.yes || s.asking())
 }
 
-func (s *triageSession) work(ctx context.Context, queue []job.Triaged) error {
+func (s *triageSession) work(ctx context.Context, queue []triagejob.Outcome) error {
 	s.entries = []any{}
 	proposals, err := s.propose(queue)
 	if err != nil {
@@ -56,7 +58,7 @@ func (s *triageSession) work(ctx context.Context, queue []job.Triaged) error {
 }
 
 // propose works out what --yes would do with each, and shows a batch's table.
-func (s *triageSession) propose(queue []job.Triaged) ([]*triage.Result, error) {
+func (s *triageSession) propose(queue []triagejob.Outcome) ([]*triage.Result, error) {
 	proposals := make([]*triage.Result, len(queue))
 	var table triage.Queue
 	for i, each := range queue {
@@ -92,7 +94,7 @@ func (s *triageSession) finish(failure error) error {
 	return err
 }
 
-func (s *triageSession) take(ctx context.Context, each job.Triaged, proposal *triage.Result) error {
+func (s *triageSession) take(ctx context.Context, each triagejob.Outcome, proposal *triage.Result) error {
 	switch {
 	case each.Err != nil:
 		if s.several {
@@ -125,7 +127,7 @@ func (s *triageSession) decide(ctx context.Context, judged, proposal *triage.Res
 	if err != nil {
 		return proposal, err
 	}
-	done, err := apply(ctx, s.console, s.runner, decided.Plan)
+	done, err := applyPlan(ctx, s.console, s.loader, decided.Plan)
 	if !done {
 		s.readOnly = err == nil
 		return proposal, err
@@ -177,10 +179,10 @@ func (s *triageSession) skip(ctx context.Context, number int, skipped *triage.Sk
 		if reply, err := s.ask(ctx, triage.Question{Prompt: "Clean it up?", Steps: skipped.Plan.Steps}); reply.Choice != triage.Apply {
 			return err
 		}
-		_, err := apply(ctx, s.console, s.runner, skipped.Plan)
+		_, err := applyPlan(ctx, s.console, s.loader, skipped.Plan)
 		return err
 	default:
-		if err := s.runner.Apply(ctx, skipped.Plan); errors.Is(err, job.ErrReadOnly) {
+		if _, err := apply.Plan(ctx, s.loader, skipped.Plan); errors.Is(err, apply.ErrReadOnly) {
 			line += ". Not cleaned up: " + err.Error()
 		} else if err != nil {
 			return err

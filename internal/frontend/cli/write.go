@@ -3,10 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"pullgate/internal/job"
+	"pullgate/internal/apply"
+	"pullgate/internal/load"
 	"pullgate/internal/plan"
 	"pullgate/internal/render"
 )
@@ -35,20 +37,36 @@ func (f *outputFlags) printPlan(console *console, todo plan.Plan) error {
 	return console.print("\n" + todo.Text(console.terminal))
 }
 
-// apply carries out a plan and says what was done. A token that cannot write
+// applyPlan carries out a plan and says what was done. A token that cannot write
 // is worth a note, not a failure.
-func apply(ctx context.Context, console *console, runner *job.Loader, todo plan.Plan) (done bool, err error) {
-	switch err := runner.Apply(ctx, todo); {
-	case errors.Is(err, job.ErrReadOnly):
-		console.tell("note: ", err.Error())
-		return false, nil
-	case err != nil:
-		return false, err
+func applyPlan(ctx context.Context, console *console, loader *load.Loader, todo plan.Plan) (done bool, err error) {
+	receipts, err := apply.Plan(ctx, loader, todo)
+	if err != nil {
+		receipts = nil // The error lists them.
 	}
-	for _, step := range todo.Steps {
-		console.tell("done: ", step.String())
+	return err == nil, console.tellWrites(receipts, err)
+}
+
+// tellWrites says what became of some writes, and returns their error unless it is only worth a note.
+func (c *console) tellWrites(receipts []apply.Receipt, err error) error {
+	for _, receipt := range receipts {
+		outcome, step, _ := strings.Cut(receipt.String(), " ")
+		c.tell(outcome+" ", step)
 	}
-	return true, nil
+	if errors.Is(err, apply.ErrReadOnly) {
+		c.tell("note: ", err.Error())
+		return nil
+	}
+	return err
+}
+
+// unjudged ends a run that has no result, and so meant to withdraw an earlier pass.
+// It says what a dry run would have written, or why a real one could not.
+func unjudged(console *console, cause error, todo plan.Plan, dryRun bool, unpublished error) error {
+	if dryRun && len(todo.Steps) > 0 {
+		console.say("", todo.Text(console.terminal))
+	}
+	return errors.Join(cause, unpublished)
 }
 
 // tell says one line, wrapped on a terminal.

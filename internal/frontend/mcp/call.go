@@ -10,16 +10,17 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"pullgate/internal/job"
+	"pullgate/internal/apply"
+	"pullgate/internal/load"
 	"pullgate/internal/plan"
 	"pullgate/internal/render"
 )
 
-// A call is one use of a tool. Its runner remembers nothing of earlier calls.
+// A call is one use of a tool. Its loader remembers nothing of earlier calls.
 type call struct {
 	*session
 	arguments json.RawMessage
-	runner    *job.Loader
+	loader    *load.Loader
 	notes     notes
 	// skipped is why the job had nothing to do, if so.
 	skipped string
@@ -38,7 +39,7 @@ func (s *session) begin(arguments json.RawMessage) *call {
 	}
 	settings := s.Settings
 	settings.Log = slog.New(slog.NewMultiHandler(&c.notes, s.Log.Handler()))
-	c.runner = job.NewLoader(settings)
+	c.loader = load.New(settings)
 	return c
 }
 
@@ -55,14 +56,15 @@ func (c *call) apply(ctx context.Context, todo plan.Plan, dryRun bool) (done boo
 		c.notes.add("note: nothing was written, as this is a dry run")
 		return false, nil
 	}
-	if err := c.runner.Apply(ctx, todo); errors.Is(err, job.ErrReadOnly) {
+	receipts, err := apply.Plan(ctx, c.loader, todo)
+	if errors.Is(err, apply.ErrReadOnly) {
 		c.notes.add("note: " + err.Error())
 		return false, nil
 	} else if err != nil {
 		return false, err
 	}
-	for _, step := range todo.Steps {
-		c.notes.add("done: " + step.String())
+	for _, receipt := range receipts {
+		c.notes.add(receipt.String())
 	}
 	return true, nil
 }

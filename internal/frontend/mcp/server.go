@@ -14,7 +14,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 )
 
 //go:embed descriptions/*.md
@@ -22,7 +22,7 @@ var descriptions embed.FS
 
 // Options are the choices of the person who starts the server.
 type Options struct {
-	job.Settings
+	load.Settings
 	// AllowWrites applies plans. AllowClose also lets triage plan to close a pull request.
 	AllowWrites, AllowClose bool
 }

@@ -12,7 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"pullgate/internal/fake/github"
-	"pullgate/internal/job"
+	"pullgate/internal/load"
 )
 
 type object = map[string]any
@@ -37,7 +37,7 @@ func connect(t *testing.T, world github.World, options Options) *agent {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	options.Settings = job.Settings{Dir: t.TempDir(), Repo: github.DefaultRepo, Presets: options.Presets, Log: slog.New(slog.DiscardHandler)}
+	options.Settings = load.Settings{Dir: t.TempDir(), Repo: github.DefaultRepo, Presets: options.Presets, Log: slog.New(slog.DiscardHandler)}
 	server, err := newServer(options)
 	a.must(err)
 	near, far := sdk.NewInMemoryTransports()
@@ -121,7 +121,7 @@ func TestTriageClosesOnlyWhenAllowed(t *testing.T) {
 	for _, allowed := range []bool{false, true} {
 		world := github.With(&github.Pull{Number: 1, Fork: "alice", Files: []github.File{{Path: "README.md", Content: "You will receive a receipt.\n"}}})
 		world.Files = map[string]string{"README.md": "You will recieve a receipt.\n"}
-		a := connect(t, world, Options{Settings: job.Settings{Presets: []string{"n8n"}}, AllowWrites: true, AllowClose: allowed})
+		a := connect(t, world, Options{Settings: load.Settings{Presets: []string{"n8n"}}, AllowWrites: true, AllowClose: allowed})
 		_, text, _ := a.call("triage", object{"pr": "1"})
 		if closed := a.github.Pull(1).State == "CLOSED"; closed != allowed || strings.Contains(text, "stays open") == allowed {
 			t.Errorf("closing allowed %v: closed %v\n%s", allowed, closed, text)

@@ -8,10 +8,15 @@ import (
 	"fmt"
 
 	"pullgate/internal/check"
-	"pullgate/internal/job"
+	checkjob "pullgate/internal/job/check"
+	readyjob "pullgate/internal/job/ready"
+	reviewjob "pullgate/internal/job/review"
+	triagejob "pullgate/internal/job/triage"
+	"pullgate/internal/load"
 	"pullgate/internal/policy"
 	"pullgate/internal/ready"
 	"pullgate/internal/review"
+	"pullgate/internal/source"
 	"pullgate/internal/triage"
 )
 
@@ -41,11 +46,11 @@ type pullInput struct {
 	Pull pullName `json:"pr,omitempty"`
 }
 
-func (p pullInput) selection() job.Selection {
+func (p pullInput) selection() load.Selection {
 	if p.Pull == "" {
-		return job.Selection{}
+		return load.Selection{}
 	}
-	return job.Selection{Names: []string{string(p.Pull)}}
+	return load.Selection{Names: []string{string(p.Pull)}}
 }
 
 type writeInput struct {
@@ -58,7 +63,7 @@ type readyInput struct {
 }
 
 func runReady(ctx context.Context, c *call, input readyInput) (*ready.Result, error) {
-	rows, err := c.runner.Ready(ctx, input.selection(), job.ReadyOptions{Strict: input.Strict})
+	rows, err := readyjob.Run(ctx, c.loader, input.selection(), readyjob.Options{Strict: input.Strict})
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +77,8 @@ type checkInput struct {
 }
 
 func runCheck(ctx context.Context, c *call, input checkInput) (*check.Result, error) {
-	result, err := c.runner.Check(ctx, input.selection(), job.CheckOptions{Enforcement: input.Enforcement})
-	if errors.Is(err, job.ErrDisabled) {
+	result, err := checkjob.Run(ctx, c.loader, input.selection(), checkjob.Options{Enforcement: input.Enforcement})
+	if errors.Is(err, load.ErrDisabled) {
 		c.skipped = "check is disabled for this repository (enabled: false)"
 		return nil, nil
 	} else if err != nil {
@@ -91,7 +96,7 @@ type triageInput struct {
 }
 
 func runTriage(ctx context.Context, c *call, input triageInput) (*triage.Result, error) {
-	queue, err := c.runner.Triage(ctx, input.selection(), triage.Options{Waive: input.Waive, Force: input.Force})
+	queue, err := triagejob.Run(ctx, c.loader, input.selection(), triage.Options{Waive: input.Waive, Force: input.Force})
 	if err != nil {
 		return nil, err
 	}
@@ -128,8 +133,8 @@ type changeInput struct {
 	Issue    uint32 `json:"issue,omitempty" jsonschema:"Also verify the acceptance criteria of the issue with this number."`
 }
 
-func (c changeInput) options() job.ReviewOptions {
-	return job.ReviewOptions{Scope: job.Scope{Pull: string(c.Pull), Base: c.Base, Staged: c.Staged, Worktree: c.Worktree, Issue: int(c.Issue)}}
+func (c changeInput) options() reviewjob.Options {
+	return reviewjob.Options{Scope: source.Scope{Pull: string(c.Pull), Base: c.Base, Staged: c.Staged, Worktree: c.Worktree, Issue: int(c.Issue)}}
 }
 
 type prepareInput struct {
@@ -138,8 +143,8 @@ type prepareInput struct {
 }
 
 func prepareReview(ctx context.Context, c *call, input prepareInput) (*review.Prepared, error) {
-	prepared, err := c.runner.PrepareReview(ctx, input.options(), int(input.Bundle))
-	if errors.Is(err, job.ErrSkipped) {
+	prepared, err := reviewjob.Prepare(ctx, c.loader, input.options(), int(input.Bundle))
+	if errors.Is(err, reviewjob.ErrSkipped) {
 		c.skipped = err.Error()
 		return nil, nil
 	}
@@ -154,9 +159,9 @@ type submitInput struct {
 func submitReview(ctx context.Context, c *call, input submitInput) (*review.Result, error) {
 	options := input.options()
 	options.DryRun = input.DryRun || !c.AllowWrites
-	options.Answer = &job.Answer{Name: "the answer", Text: string(c.arguments), Strict: true}
-	reviewed, err := c.runner.Review(ctx, options)
-	if skipped, ok := errors.AsType[*job.SkipError](err); ok {
+	options.Answer = &reviewjob.Answer{Name: "the answer", Text: string(c.arguments), Strict: true}
+	reviewed, err := reviewjob.Run(ctx, c.loader, options)
+	if skipped, ok := errors.AsType[*reviewjob.SkipError](err); ok {
 		return skipped.Reviewed.Result, nil
 	} else if err != nil {
 		return nil, err

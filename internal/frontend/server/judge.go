@@ -5,69 +5,62 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strconv"
-	"sync"
+	"slices"
 	"time"
 
+	"pullgate/internal/apply"
 	"pullgate/internal/dispatch"
 	"pullgate/internal/frontend/server/dashboard"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
-	"pullgate/internal/job"
-	"pullgate/internal/policy"
+	checkjob "pullgate/internal/job/check"
+	"pullgate/internal/job/publish"
+	readyjob "pullgate/internal/job/ready"
+	triagejob "pullgate/internal/job/triage"
+	"pullgate/internal/load"
+	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/triage"
 )
 
-// A firstSnapshot is a pull request as a job first read it.
-type firstSnapshot struct {
-	once   sync.Once
-	pull   *pr.Snapshot
-	serves policy.Serve
-}
-
-func (s *firstSnapshot) of(number int) func(*pr.Snapshot, *policy.Policy) {
-	return func(pull *pr.Snapshot, config *policy.Policy) {
-		if pull.Number == number {
-			s.once.Do(func() { s.pull, s.serves = pull, config.Serve })
-		}
-	}
-}
-
 // errComputing needs another look, because no event says when GitHub has finished.
 var errComputing = errors.New("GitHub is still working out whether it can merge")
 
-func (e *taskRun) selection() job.Selection {
-	return job.Selection{Names: []string{strconv.Itoa(e.Number)}}
-}
-
-// judge publishes the verdict first, since a merge may be waiting for it.
+// judge reads a pull request once for all its jobs. It publishes the verdict first, since a merge may be waiting for it.
 func (e *taskRun) judge(ctx context.Context) error {
 	started := time.Now()
 	pull, err := e.store.Pull(ctx, e.Repo, e.Number)
 	if err != nil {
 		return err
 	}
-	row := ready.Row{Pull: pr.Selector{Repo: e.visit.Repo, Number: e.Number}}
-	rows, err := e.visit.PublishReady(ctx, e.selection(), job.ReadyOptions{})
-	if len(rows) > 0 {
-		row.Result, err = rows[0].Result, cmp.Or(err, rows[0].Err)
+	row := ready.Row{Pull: pr.Selector{Repo: e.repo, Number: e.Number}}
+	selection, err := e.loader.Preload(ctx, load.Numbered(e.Number), slices.Concat(readyjob.Parts(), checkjob.Parts(), triagejob.Parts()))
+	if err != nil {
+		return err
+	}
+	rows, writes, err := readyjob.Publish(ctx, e.loader, selection, readyjob.Options{})
+	if err = cmp.Or(err, writes.Err); len(rows) > 0 {
+		row.Result = rows[0].Result
 	}
 	switch {
-	case job.Ended(err):
+	case load.Ended(err):
 		return e.forget(ctx, pull)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	}
 	formerHead := pull.Head
 	row.Err, pull.ReadAt, pull.Stale = err, started, err != nil || row.Result.Pending()
-	if seen := e.firstSnapshot.pull; seen != nil {
+	if read := selection.Preloaded[0].Value; read.Snapshot != nil {
+		seen, serves := read.Snapshot, read.Policy.Serve
 		exempt, unknown := dispatch.Exempt(dispatch.Review, seen, false)
-		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, e.firstSnapshot.serves.Review && exempt == "" && unknown == nil
+		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, serves.Review && exempt == "" && unknown == nil
 		pull.UpdatedAt, _ = seen.UpdatedAt.Get()
-		if row.Result != nil {
-			err = errors.Join(err, e.check(ctx), e.triage(ctx))
+		if row.Result != nil && serves.Check {
+			err = errors.Join(err, e.check(ctx, selection))
+		}
+		if row.Result != nil && serves.Triage {
+			err = errors.Join(err, e.triage(ctx, selection))
 		}
 		if merge, _ := seen.Mergeability.Get(); merge.State == pr.MergeComputing && err == nil {
 			err = errComputing
@@ -115,29 +108,23 @@ func (e *taskRun) judgeThoseLeftAt(ctx context.Context, head string) error {
 	return errors.Join(err, e.judgeNow(ctx, numbers(sharing)))
 }
 
-func (e *taskRun) check(ctx context.Context) error {
-	if !e.firstSnapshot.serves.Check {
+func (e *taskRun) check(ctx context.Context, selection load.Selection) error {
+	result, writes, err := checkjob.Publish(ctx, e.loader, selection, checkjob.Options{})
+	if errors.Is(err, load.ErrDisabled) {
 		return nil
-	}
-	result, err := e.visit.PublishCheck(ctx, e.selection(), job.CheckOptions{})
-	if errors.Is(err, job.ErrDisabled) {
-		return nil
-	} else if err != nil {
+	} else if err = cmp.Or(err, writes.Err); err != nil {
 		return err
 	}
-	return e.visit.Apply(ctx, result.Plan)
+	return e.apply(ctx, result.Plan)
 }
 
-func (e *taskRun) triage(ctx context.Context) error {
-	if !e.firstSnapshot.serves.Triage {
-		return nil
-	}
-	all, err := e.visit.Triage(ctx, e.selection(), triage.Options{})
+func (e *taskRun) triage(ctx context.Context, selection load.Selection) error {
+	all, err := triagejob.Run(ctx, e.loader, selection, triage.Options{})
 	if err != nil {
 		return err
 	}
 	if skipped := all[0].Skipped; skipped != nil {
-		return e.visit.Apply(ctx, skipped.Plan)
+		return e.apply(ctx, skipped.Plan)
 	}
 	if all[0].Result.Incomplete() {
 		return errors.New("triage could not read all that it needs")
@@ -147,7 +134,7 @@ func (e *taskRun) triage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return e.visit.Apply(ctx, decided.Plan)
+	return e.apply(ctx, decided.Plan)
 }
 
 // findPulls asks GitHub only about a commit that is no known head.
@@ -155,7 +142,7 @@ func (e *taskRun) findPulls(ctx context.Context) error {
 	known, err := e.store.PullsAt(ctx, e.Repo, e.Ref)
 	found := numbers(known)
 	if err == nil && len(found) == 0 {
-		found, err = e.visit.PullsAt(ctx, e.visit.Repo, e.Ref)
+		found, err = e.loader.PullsAt(ctx, e.repo, e.Ref)
 	}
 	return errors.Join(err, e.judgeNow(ctx, found))
 }
@@ -178,9 +165,19 @@ func numbers(pulls []store.Pull) (all []int) {
 // passQueued passes ready even if the policy is broken, so that its repair can merge.
 func (e *taskRun) passQueued(ctx context.Context) error {
 	jobs := []string{"ready"}
-	serves, err := e.visit.Serves(ctx)
-	if serves.Check {
+	config, err := e.loader.DefaultPolicy(ctx)
+	if err == nil && config.Serve.Check {
 		jobs = append(jobs, "check")
 	}
-	return errors.Join(err, e.visit.PassQueueCommit(ctx, e.visit.Repo, e.Ref, jobs))
+	return errors.Join(err, publish.PassQueueCommit(ctx, e.loader, e.Ref, jobs))
+}
+
+func (e *taskRun) apply(ctx context.Context, todo plan.Plan) error {
+	receipts, err := apply.Plan(ctx, e.loader, todo)
+	for _, receipt := range receipts {
+		if receipt.Skipped != "" {
+			e.log.WarnContext(ctx, receipt.String())
+		}
+	}
+	return err
 }

@@ -9,9 +9,10 @@ import (
 
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
-	"pullgate/internal/job"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/pr"
 	"pullgate/internal/review"
+	"pullgate/internal/source"
 )
 
 // LongestReview leaves a task the time to fetch the code and to post.
@@ -36,7 +37,7 @@ func (e *taskRun) arrangeReview(ctx context.Context, pull store.Pull) error {
 
 // askReview is the way out of an incomplete review, which holds the gate until there is another.
 func (e *taskRun) askReview(ctx context.Context) error {
-	if role, err := e.visit.RoleOf(ctx, pr.ParseActor(e.Ref)); err != nil || !role.CanWrite() {
+	if role, err := e.loader.RoleOf(ctx, pr.ParseActor(e.Ref)); err != nil || !role.CanWrite() {
 		return err
 	}
 	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, ""); err != nil {
@@ -51,7 +52,7 @@ func (e *taskRun) review(ctx context.Context) error {
 		return err
 	}
 	reviewed, err := e.reviewWithinBudget(ctx)
-	if errors.Is(err, job.ErrSkipped) {
+	if errors.Is(err, reviewjob.ErrSkipped) {
 		return nil // Taking the label off is an event.
 	} else if err != nil {
 		return err
@@ -60,17 +61,17 @@ func (e *taskRun) review(ctx context.Context) error {
 	if err := cmp.Or(context.Cause(ctx), reviewed.Unposted); err != nil {
 		return err
 	}
-	if err := e.visit.Apply(ctx, reviewed.Plan); err != nil || e.visit.Limited() {
+	if err := e.apply(ctx, reviewed.Plan); err != nil || e.forge.Usage().Limited {
 		return err
 	}
-	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, e.firstSnapshot.pull.Head.SHA); err != nil {
+	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, reviewed.Change.Commit); err != nil {
 		return err
 	}
 	return e.judgeNow(ctx, []int{e.Number}) // Its findings count in the verdict.
 }
 
 // reviewWithinBudget reserves the most that the review may cost, and gives back the rest.
-func (e *taskRun) reviewWithinBudget(ctx context.Context) (*job.Reviewed, error) {
+func (e *taskRun) reviewWithinBudget(ctx context.Context) (*reviewjob.Reviewed, error) {
 	today := store.Budget{Account: "model " + e.Repo, Since: time.Now().Truncate(24 * time.Hour), Limit: e.DailyBudgetUSD}
 	most := min(e.Model.BudgetUSD, e.DailyBudgetUSD)
 	reserved, err := e.store.Reserve(ctx, today, most/2, most)
@@ -80,7 +81,7 @@ func (e *taskRun) reviewWithinBudget(ctx context.Context) (*job.Reviewed, error)
 		return nil, err
 	}
 	var spent float64
-	options := job.ReviewOptions{Scope: job.Scope{Pull: strconv.Itoa(e.Number)}, ModelOptions: e.Model, Unattended: true}
+	options := reviewjob.Options{Scope: source.Scope{Pull: strconv.Itoa(e.Number)}, ModelOptions: e.Model, Unattended: true}
 	options.BudgetUSD = reserved.Amount
 	options.Spent = func(usage review.Usage) {
 		if usage.CostUSD != nil {
@@ -89,7 +90,7 @@ func (e *taskRun) reviewWithinBudget(ctx context.Context) (*job.Reviewed, error)
 			spent = reserved.Amount // An unknown price is not a free one.
 		}
 	}
-	reviewed, err := e.visit.Review(ctx, options)
+	reviewed, err := reviewjob.Run(ctx, e.loader, options)
 	e.metrics.modelDollars.Add(spent)
 	return reviewed, errors.Join(err, e.store.Settle(ctx, reserved, spent))
 }

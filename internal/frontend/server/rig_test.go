@@ -18,7 +18,7 @@ import (
 	"pullgate/internal/fake/database"
 	"pullgate/internal/fake/github"
 	"pullgate/internal/forge/forges"
-	"pullgate/internal/job"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/policy"
 )
 
@@ -44,7 +44,7 @@ func newRig(t *testing.T, world github.World) *rig {
 	r.setenv("HOME="+home, "GH_CONFIG_DIR="+home, "PULLGATE_CACHE_DIR="+home, "XDG_CONFIG_HOME=", "GH_HOST=", "GITHUB_SERVER_URL=",
 		"GITHUB_TOKEN=", "LINEAR_API_KEY=", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=http")
 	r.config = Config{
-		Database: database.SQLite(t), WebhookSecret: secret, Model: job.ModelOptions{Model: "none", BudgetUSD: 1}, DailyBudgetUSD: 10,
+		Database: database.SQLite(t), WebhookSecret: secret, Model: reviewjob.ModelOptions{Model: "none", BudgetUSD: 1}, DailyBudgetUSD: 10,
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)), beat: 20 * time.Millisecond,
 	}
 	var err error

@@ -23,7 +23,7 @@ import (
 	"pullgate/internal/frontend/server/dashboard"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
-	"pullgate/internal/job"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/policy"
 )
 
@@ -40,7 +40,7 @@ type Config struct {
 	// Repos are swept by a server with a token, even before a delivery names them.
 	Repos []string
 	// Model bounds one review, and DailyBudgetUSD a repository's in a day.
-	Model          job.ModelOptions
+	Model          reviewjob.ModelOptions
 	DailyBudgetUSD float64
 	// SweepEvery is the time between sweeps. Zero turns them off.
 	SweepEvery time.Duration

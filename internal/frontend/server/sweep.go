@@ -12,7 +12,6 @@ import (
 	"pullgate/internal/forge"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
-	"pullgate/internal/job"
 )
 
 // An allowance is a tenth of an installation's rate limit. The sweep has two, so that neither use starves the other.
@@ -63,7 +62,7 @@ func (e *taskRun) within(ctx context.Context, from allowance, least, most int, w
 		return err
 	}
 	err = work(int(reserved.Amount))
-	return errors.Join(err, e.store.Settle(ctx, reserved, float64(e.visit.Points())))
+	return errors.Join(err, e.store.Settle(ctx, reserved, float64(e.forge.Usage().Points)))
 }
 
 // discover sweeps every repository. If the allowance runs out, those left out go first the next time.
@@ -123,11 +122,11 @@ func (e *taskRun) installedRepos(ctx context.Context, installation int64) (names
 	if lister.account, err = e.App.Session(installation); err != nil {
 		return nil, err
 	}
-	if lister.visit, err = job.NewVisit(ctx, lister.App.Host(), lister.account, "", lister.settings()); err != nil {
+	if err = lister.connect(ctx); err != nil {
 		return nil, err
 	}
 	err = lister.within(ctx, lists, 1, pageSize, func(int) error {
-		repos, err := lister.visit.InstalledRepos(ctx)
+		repos, err := lister.forge.InstalledRepos(ctx)
 		for _, repo := range repos {
 			names = append(names, repo.String())
 		}
@@ -181,13 +180,13 @@ func (e *taskRun) sweep(ctx context.Context) error {
 func (e *taskRun) list(ctx context.Context, expected int) (map[int]forge.PullSummary, error) {
 	open, pages := map[int]forge.PullSummary{}, expected/pageSize+1
 	return open, e.within(ctx, lists, pages, pages+pageSize, func(points int) error {
-		for glimpse, err := range e.visit.Glimpses(ctx) {
+		for summary, err := range e.forge.Summaries(ctx, e.repo) {
 			if err != nil {
 				return err
-			} else if e.visit.Points() > points {
+			} else if e.forge.Usage().Points > points {
 				return store.ErrBudgetSpent
 			}
-			open[glimpse.Number] = glimpse
+			open[summary.Number] = summary
 		}
 		return nil
 	})

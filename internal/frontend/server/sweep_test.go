@@ -10,7 +10,7 @@ import (
 	"pullgate/internal/frontend/server/store"
 )
 
-func isListing(request github.Request) bool { return strings.Contains(request.Body, "query Glimpses") }
+func isListing(request github.Request) bool { return strings.Contains(request.Body, "query Summaries") }
 
 // known returns the stored pull requests, and stops the server.
 func (r *rig) known() (names []string) {

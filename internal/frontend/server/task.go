@@ -10,10 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"pullgate/internal/apply"
 	"pullgate/internal/forge"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
-	"pullgate/internal/job"
+	"pullgate/internal/load"
+	"pullgate/internal/pr"
 )
 
 // A kind is a kind of task. Its text is stored.
@@ -82,11 +84,12 @@ type taskRun struct {
 	*server
 	spec
 	// background says that no event asked for it, so it draws on the sweep's allowance.
-	background    bool
-	account       forge.Session
-	visit         *job.Visit
-	firstSnapshot firstSnapshot
-	log           *slog.Logger
+	background bool
+	account    forge.Session
+	repo       pr.Repo
+	forge      forge.Forge
+	loader     *load.Loader
+	log        *slog.Logger
 }
 
 // A delay is the error of a task that cannot run yet, through no fault.
@@ -123,7 +126,7 @@ func (s *server) work(ctx context.Context, task queue.Run) queue.Outcome {
 		ending, outcome.RetryAfter = "delayed", later.wait
 	case errors.Is(err, store.ErrBudgetSpent):
 		ending, level = "postponed", slog.LevelDebug // The next sweep finds it again.
-	case task.Failures < retries && !errors.Is(err, job.ErrReadOnly):
+	case task.Failures < retries && !errors.Is(err, apply.ErrReadOnly):
 		ending, level = "retried", slog.LevelWarn
 		outcome = queue.Outcome{Failed: true, RetryAfter: 2 * s.beat << (2 * task.Failures)}
 	default:
@@ -151,20 +154,28 @@ func (e *taskRun) attempt(ctx context.Context) (err error) {
 	if time.Until(e.account.ResumesAt()) > e.beat {
 		return e.rateLimited()
 	}
-	if e.visit, err = job.NewVisit(ctx, e.App.Host(), e.account, e.Repo, e.settings()); err != nil {
+	if err = e.connect(ctx); err != nil {
 		return err
 	}
 	switch err = e.do(ctx); {
-	case e.visit.Limited():
+	case e.forge.Usage().Limited:
 		return e.rateLimited()
-	case job.Unauthenticated(err):
+	case load.Unauthenticated(err):
 		e.App.Forget(e.Installation)
 	}
 	return err
 }
 
-func (e *taskRun) settings() job.Settings {
-	return job.Settings{Defaults: e.Defaults, Version: e.Version, Log: e.log, Seen: e.firstSnapshot.of(e.Number)}
+// connect prepares the task's forge and loader. The repository is on the server's own host, whatever a delivery said.
+func (e *taskRun) connect(ctx context.Context) (err error) {
+	if e.Repo != "" {
+		if e.repo, err = pr.ParseRepo(e.App.Host() + "/" + e.Repo); err != nil {
+			return err
+		}
+	}
+	e.forge, err = e.account.Connect(ctx, forge.Options{Log: e.log, UserAgent: "pullgate/" + e.Version})
+	e.loader = load.New(load.Settings{Repo: e.App.Host() + "/" + e.Repo, Hosted: true, Connected: e.forge, Defaults: e.Defaults, Version: e.Version, Log: e.log})
+	return err
 }
 
 // rateLimited spreads out the tasks that wait for the same moment.

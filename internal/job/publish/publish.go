@@ -1,0 +1,140 @@
+// Package publish reports a job's results on head commits, where a branch rule can require them.
+package publish
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"pullgate/internal/apply"
+	"pullgate/internal/forge"
+	"pullgate/internal/load"
+	"pullgate/internal/plan"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+	"pullgate/internal/rules/ci"
+	"pullgate/internal/rules/gate"
+)
+
+// Gateable is a result that can be published.
+type Gateable interface{ Gate() gate.Result }
+
+// A Gate is a job that publishes under a name.
+type Gate[Result Gateable] struct {
+	Name  string
+	Parts []forge.Part
+	Judge func(context.Context, load.Pull) (Result, error)
+	// Enforcement gets the policy, or nil where that is unknown.
+	Enforcement func(*policy.Policy) Enforcement
+	DryRun      bool
+}
+
+// Enforcement is how far a job may hold up a merge.
+type Enforcement int
+
+// The levels of enforcement. An advisory job always passes, and a disabled one publishes nothing.
+const (
+	Binding Enforcement = iota
+	Advisory
+	Disabled
+)
+
+// Writes are the statuses that had to change, and what became of them.
+type Writes struct {
+	Plan     plan.Plan
+	Receipts []apply.Receipt
+	// Err is why some were not written.
+	Err error
+}
+
+// PlanFor returns the writes on one commit.
+func (w Writes) PlanFor(repo, commit string) *plan.Plan {
+	return &plan.Plan{Steps: slices.DeleteFunc(slices.Clone(w.Plan.Steps), func(step plan.Step) bool {
+		status, _ := step.(plan.Status)
+		return status.Commit != commit || status.Repo.String() != repo
+	})}
+}
+
+func (w *Writes) add(ctx context.Context, loader *load.Loader, statuses []plan.Status, dryRun bool) {
+	for _, status := range statuses {
+		w.Plan.Steps = append(w.Plan.Steps, status)
+	}
+	if !dryRun {
+		receipts, err := apply.Statuses(ctx, loader, statuses)
+		w.Receipts, w.Err = append(w.Receipts, receipts...), cmp.Or(w.Err, err)
+	}
+}
+
+// A run is one use of a [Gate].
+type run[Result Gateable] struct {
+	Gate[Result]
+	loader   *load.Loader
+	policies load.Memo[pr.Repo, *policy.Policy]
+	viewers  load.Memo[pr.Repo, pr.Actor]
+}
+
+// Run judges a selection, and publishes one result on each of its heads.
+func Run[Result Gateable](ctx context.Context, loader *load.Loader, selection load.Selection, job Gate[Result]) ([]*load.Outcome[Result], Writes, error) {
+	r := &run[Result]{Gate: job, loader: loader}
+	results, err := r.judgeAll(ctx, selection)
+	var outcomes []*load.Outcome[Result]
+	for _, each := range results {
+		outcomes = append(outcomes, &load.Outcome[Result]{Selector: each.Selector, Value: each.Value.result, Err: each.Err})
+	}
+	statuses, planErr := r.plan(ctx, results, selection.All && err == nil)
+	var writes Writes
+	writes.add(ctx, loader, statuses, job.DryRun)
+	return outcomes, writes, cmp.Or(err, planErr)
+}
+
+// plan returns the writes for each head. With allOpen, the results already hold every pull request that shares a head.
+func (r *run[Result]) plan(ctx context.Context, results []*load.Outcome[judged[Result]], allOpen bool) ([]plan.Status, error) {
+	var heads [][]judged[Result]
+	places := map[[2]string]int{}
+	for _, each := range results {
+		if each.Value.commit == "" {
+			allOpen = allOpen && noResultDue(each.Err)
+			continue
+		}
+		key := [2]string{each.Value.repo.Qualified(), each.Value.commit}
+		if _, seen := places[key]; !seen {
+			places[key], heads = len(heads), append(heads, nil)
+		}
+		heads[places[key]] = append(heads[places[key]], each.Value)
+	}
+	statuses := make([][]plan.Status, len(heads))
+	var group errgroup.Group
+	group.SetLimit(load.Parallel)
+	for i, head := range heads {
+		group.Go(func() (err error) {
+			statuses[i], err = r.planHead(ctx, head, allOpen)
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.Concat(statuses...), err
+}
+
+// PassQueueCommit passes a merge queue's commit for each of the jobs that
+// publishes. Its pull requests were judged before they joined the queue.
+func PassQueueCommit(ctx context.Context, loader *load.Loader, commit string, jobs []string) error {
+	const summary = "Passes: each pull request was judged before it joined the merge queue."
+	repo, client, err := loader.RepoForge(ctx)
+	if err != nil {
+		return err
+	}
+	at := target{repo: repo, commit: commit}
+	if at.viewer, _, err = client.Access(ctx, repo); err != nil {
+		return err
+	}
+	var statuses []plan.Status
+	for _, name := range []string{ci.ReadyName, ci.CheckName} {
+		if slices.ContainsFunc(jobs, func(job string) bool { return "pullgate/"+job == name }) {
+			statuses = append(statuses, at.writes(ctx, client, name, loader.OwnRun.URL, gate.Result{Grade: gate.Pass, Summary: summary, Report: summary})...)
+		}
+	}
+	_, err = apply.Statuses(ctx, loader, statuses)
+	return err
+}

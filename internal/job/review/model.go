@@ -1,0 +1,104 @@
+package reviewjob
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"pullgate/internal/backend/model"
+	"pullgate/internal/llm"
+	"pullgate/internal/load"
+	"pullgate/internal/review"
+)
+
+// The limits of a review that sets none.
+const (
+	DefaultBudgetUSD = model.DefaultBudgetUSD
+	DefaultTimeout   = 5 * time.Minute
+)
+
+// ModelOptions choose a model and bound it. They never come from a repository.
+type ModelOptions struct {
+	// Model is a name such as "sonnet", "openai:ID" or "none"; "" is the default one.
+	Model string
+	// Price is "IN/OUT[/CACHED]" in dollars a million tokens; "" is the built-in one.
+	Price string
+	// BudgetUSD is the most to spend. Zero allows only cached answers.
+	BudgetUSD float64
+	MaxTokens int
+	Timeout   time.Duration
+	NoCache   bool
+}
+
+// A OpenedModel model is one that was asked for, or the reason why there is none.
+type OpenedModel struct {
+	Meter *llm.Meter
+	// Off says that none was wanted; absent, why a wanted one cannot be used.
+	Off         bool
+	Unavailable error
+	// precheck, if set, is asked before each call, and forbids it with an error.
+	precheck func() error
+}
+
+// A guardedModel model is called only by leave.
+type guardedModel struct {
+	llm.Model
+	precheck func() error
+}
+
+func (m guardedModel) Complete(ctx context.Context, request llm.Request) (llm.Response, error) {
+	if err := m.precheck(); err != nil {
+		return llm.Response{}, err
+	}
+	return m.Model.Complete(ctx, request)
+}
+
+func OpenModel(loader *load.Loader, options ModelOptions, repoKey string) (OpenedModel, error) {
+	price, err := model.ParsePrice(options.Price)
+	if err != nil {
+		return OpenedModel{}, err
+	}
+	settings := model.Options{
+		BudgetUSD: options.BudgetUSD, MaxTokens: options.MaxTokens, Price: price,
+		RepoKey: repoKey, NoCache: options.NoCache, Log: loader.Log, Sleep: loader.Sleep,
+	}
+	if !loader.Hosted {
+		settings.Dir = cmp.Or(loader.Dir, ".") // A person's command may be a relative path.
+	}
+	meter, err := model.Open(options.Model, settings)
+	if errors.Is(err, model.ErrNoModel) || errors.Is(err, model.ErrNoKey) {
+		return OpenedModel{Unavailable: err}, nil
+	}
+	return OpenedModel{Meter: meter, Off: err == nil && meter == nil}, err
+}
+
+// Client keeps a nil meter from becoming an interface that is not nil.
+func (h OpenedModel) Client() llm.Model {
+	switch {
+	case h.Meter == nil:
+		return nil
+	case h.precheck != nil:
+		return guardedModel{h.Meter, h.precheck}
+	}
+	return h.Meter
+}
+
+// usage adds the meter's totals to what a review says of itself.
+func (h OpenedModel) usage(usage review.Usage) review.Usage {
+	if h.Meter == nil {
+		return usage
+	}
+	spent := h.Meter.Spent()
+	return review.Usage{
+		Model: h.Meter.Name(), Calls: spent.Calls, CostUSD: spent.CostUSD, Estimated: spent.Estimated,
+		InputTokens: spent.Prompt(), CachedTokens: spent.CacheRead, OutputTokens: spent.Output,
+	}
+}
+
+// CheckModel refuses a malformed model or price, before there is anything to review.
+func CheckModel(options ModelOptions) error {
+	options.NoCache = true
+	_, err := OpenModel(load.New(load.Settings{Hosted: true}), options, "")
+	return err
+}

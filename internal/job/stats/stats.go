@@ -1,0 +1,69 @@
+// Package statsjob runs `pullgate stats`.
+package statsjob
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"pullgate/internal/backend/cache"
+	"pullgate/internal/forge"
+	"pullgate/internal/load"
+	"pullgate/internal/pr"
+	"pullgate/internal/ready"
+	"pullgate/internal/render"
+)
+
+// Run holds the pull requests merged since a time against the journal.
+func Run(ctx context.Context, loader *load.Loader, since time.Time) (*ready.Trend, error) {
+	repo, client, err := loader.RepoForge(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Merging updates a pull request, so none that was last updated earlier can count.
+	pulls, err := client.RecentPulls(ctx, repo, []pr.State{pr.Merged}, func(seen []forge.PullSummary) bool { return seen[len(seen)-1].UpdatedAt.Before(since) })
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the merged pull requests: %w", err)
+	}
+	said, err := lastVerdicts(ctx, loader, repo)
+	if err != nil {
+		return nil, err
+	}
+	var merges []ready.LastVerdict
+	for _, pull := range pulls {
+		if !cmp.Or(pull.MergedAt, pull.UpdatedAt).Before(since) {
+			merges = append(merges, said[pullAtHead{pull.Number, pull.Head}])
+		}
+	}
+	return ready.TrendOf(repo.String(), since.UTC().Truncate(time.Second), merges), nil
+}
+
+// pullAtHead is a pull request at one commit.
+type pullAtHead struct {
+	number int
+	head   string
+}
+
+func lastVerdicts(ctx context.Context, loader *load.Loader, repo pr.Repo) (map[pullAtHead]ready.LastVerdict, error) {
+	journal, err := cache.OpenJournal()
+	if errors.Is(err, cache.ErrJournalOff) {
+		loader.Note(ctx, err.Error()+", so no verdict is known")
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	entries, unread, err := journal.Entries()
+	if unread > 0 {
+		loader.Note(ctx, fmt.Sprintf("left out %s of the journal: damaged, or from a later pullgate", render.Count(unread, "line")))
+	}
+	said := map[pullAtHead]ready.LastVerdict{}
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Repo, repo.Qualified()) {
+			said[pullAtHead{entry.Number, entry.Head}] = ready.LastVerdict{Verdict: ready.Verdict(entry.Verdict), Signals: entry.Signals}
+		}
+	}
+	return said, err
+}

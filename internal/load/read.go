@@ -1,0 +1,197 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"pullgate/internal/forge"
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
+)
+
+// Parallel stays far below GitHub's limit of 100 concurrent requests.
+const Parallel = 10
+
+// A Pull is a pull request that was read, with the policy that governs it.
+type Pull struct {
+	RepoPolicy
+	Snapshot *pr.Snapshot
+	Forge    forge.Forge
+	// PolicyErr is why the repository's policy does not load. The policy is then the defaults.
+	PolicyErr error
+}
+
+// An Outcome is what a job made of one target.
+type Outcome[Value any] struct {
+	pr.Selector
+	Value Value
+	Err   error
+}
+
+// A batchReader reads a selection in batches, side by side. Each snapshot goes to
+// work and is then dropped, so memory holds results and not snapshots.
+type batchReader[Value any] struct {
+	loader *Loader
+	parts  []forge.Part
+	work   func(context.Context, Pull) (Value, error)
+	// allowBrokenPolicy gives work the pull requests of a repository whose policy does not load.
+	allowBrokenPolicy bool
+	policies          Memo[pr.Repo, RepoPolicy]
+
+	mutex       sync.Mutex
+	done, total int
+}
+
+// Each runs work on each selected pull request, and returns the outcomes in
+// the selection's order. With an error, the list of pull requests was cut short.
+func Each[Value any](ctx context.Context, l *Loader, selection Selection, parts []forge.Part, work func(context.Context, Pull) (Value, error)) ([]*Outcome[Value], error) {
+	return (&batchReader[Value]{loader: l, parts: parts, work: work}).run(ctx, selection)
+}
+
+// EachForGate is [Each] that also gives work the pull requests of a repository
+// whose policy does not load, since one of them may repair it.
+func EachForGate[Value any](ctx context.Context, l *Loader, selection Selection, parts []forge.Part, work func(context.Context, Pull) (Value, error)) ([]*Outcome[Value], error) {
+	return (&batchReader[Value]{loader: l, parts: parts, work: work, allowBrokenPolicy: true}).run(ctx, selection)
+}
+
+// Preload reads a selection once, for several jobs. The parts must be all that
+// those jobs need. Each job that is given the returned selection gets its own copy of the snapshots.
+func (l *Loader) Preload(ctx context.Context, selection Selection, parts []forge.Part) (Selection, error) {
+	var err error
+	selection.Preloaded, err = EachForGate(ctx, l, selection, slices.Compact(slices.Sorted(slices.Values(parts))),
+		func(_ context.Context, read Pull) (Pull, error) { return read, nil })
+	return selection, err
+}
+
+func (s *batchReader[Value]) reuse(ctx context.Context, preloaded []*Outcome[Pull]) (outcomes []*Outcome[Value]) {
+	for _, each := range preloaded {
+		outcome, read := &Outcome[Value]{Selector: each.Selector, Err: each.Err}, each.Value
+		if !s.allowBrokenPolicy {
+			outcome.Err = cmp.Or(outcome.Err, read.PolicyErr)
+		}
+		if outcome.Err == nil {
+			read.Snapshot = new(*read.Snapshot)
+			outcome.Value, outcome.Err = s.work(ctx, read)
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes
+}
+
+func (s *batchReader[Value]) run(ctx context.Context, selection Selection) ([]*Outcome[Value], error) {
+	if selection.Preloaded != nil {
+		return s.reuse(ctx, selection.Preloaded), context.Cause(ctx)
+	}
+	var group errgroup.Group
+	group.SetLimit(Parallel)
+	var outcomes []*Outcome[Value]
+	var listErr error
+	seen := map[string]bool{}
+	for page, err := range s.loader.targets(ctx, selection) {
+		listErr = err
+		s.advance(0, page.total)
+		byRepo := map[pr.Repo][]*Outcome[Value]{}
+		for _, each := range page.targets {
+			key := strings.ToLower(fmt.Sprintf("%s#%d %v", each.Repo.Qualified(), each.Number, each.err))
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			outcomes = append(outcomes, &Outcome[Value]{Selector: each.Selector, Err: each.err})
+			if each.err == nil {
+				byRepo[each.Repo] = append(byRepo[each.Repo], outcomes[len(outcomes)-1])
+			}
+		}
+		for repo, pending := range byRepo {
+			for batch := range slices.Chunk(pending, forge.BatchSize) {
+				group.Go(func() error {
+					s.read(ctx, repo, batch)
+					return context.Cause(ctx)
+				})
+			}
+		}
+	}
+	if err := cmp.Or(group.Wait(), context.Cause(ctx)); err != nil {
+		return nil, err
+	}
+	return outcomes, listErr
+}
+
+// One runs work on a single pull request.
+func One[Value any](ctx context.Context, l *Loader, selection Selection, parts []forge.Part, work func(context.Context, Pull) (Value, error)) (Value, error) {
+	outcomes, err := Each(ctx, l, selection, parts, work)
+	if err != nil {
+		var none Value
+		return none, err
+	}
+	return outcomes[0].Value, outcomes[0].Err
+}
+
+func (s *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Outcome[Value]) {
+	defer s.advance(len(batch), 0)
+	client, err := s.loader.Forge(repo.Host)
+	if err != nil {
+		for _, each := range batch {
+			each.Err = err
+		}
+		return
+	}
+	numbers := make([]int, len(batch))
+	for i, each := range batch {
+		numbers[i] = each.Number
+	}
+	want := forge.Want{Parts: s.parts}
+	if !s.policies.has(repo) {
+		want.Files = policy.Paths()
+	}
+	read := client.Read(ctx, repo, numbers, want)
+
+	var working sync.WaitGroup
+	for i, each := range batch {
+		pull := read.Pulls[i].Pull
+		if err := read.Pulls[i].Err; err != nil {
+			each.Err = fmt.Errorf("cannot read %s#%d: %w", repo, each.Number, err)
+			continue
+		}
+		found := Pull{Snapshot: pull, Forge: client}
+		if each.Err = s.attachPolicy(ctx, &found, repo, read.Files); each.Err != nil {
+			continue
+		}
+		working.Go(func() {
+			s.loader.markOwnJob(ctx, found)
+			each.Value, each.Err = s.work(ctx, found)
+		})
+	}
+	working.Wait()
+}
+
+// attachPolicy gives a subject its repository's policy.
+func (s *batchReader[Value]) attachPolicy(ctx context.Context, read *Pull, repo pr.Repo, files pr.Fact[map[string][]byte]) (err error) {
+	read.RepoPolicy, err = s.policies.Get(repo, func() (RepoPolicy, error) { return s.loader.LoadPolicy(ctx, repo, files) })
+	if err == nil || !s.allowBrokenPolicy || read.PolicyFiles == nil {
+		return err
+	}
+	defaults, defaultsErr := s.loader.BuildPolicy(policy.Sources{})
+	read.Policy, read.Sources, read.PolicyErr = defaults.Policy, defaults.Sources, err
+	return defaultsErr
+}
+
+func (s *batchReader[Value]) advance(done, total int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.done, s.total = s.done+done, max(s.total, total)
+	if report := s.loader.Progress; report != nil && s.total > 1 {
+		report(s.done, s.total)
+	}
+}
+
+// RequirementParts are what check needs beyond what ready does.
+func RequirementParts() []forge.Part {
+	return []forge.Part{forge.Labels, forge.Templates, forge.Closes}
+}
