@@ -1,0 +1,9 @@
+//go:build !unix
+
+package giteatest
+
+import "syscall"
+
+func unprivileged() *syscall.SysProcAttr { return nil }
+
+func handOver(string) error { return nil }
