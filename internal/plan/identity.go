@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 
 	"pullgate/internal/pr"
 )
@@ -29,13 +30,21 @@ func IdentityOf(pull *pr.Snapshot, identities []string) (Identity, error) {
 // Is reports whether an account is the one that is speaking now.
 func (v Identity) Is(account pr.Actor) bool { return account.Is(v.viewer) }
 
-// Trusts reports whether an account is one that pullgate runs as.
-func (v Identity) Trusts(account pr.Actor) bool { return v.Is(account) || account.In(v.identities) }
+// Trusts reports whether an account is one that pullgate runs as. The Actions
+// account of any forge stands for that of the others, so one policy serves them all.
+func (v Identity) Trusts(account pr.Actor) bool {
+	isActions := func(name string) bool { return pr.ParseActor(name).IsActions() }
+	return v.Is(account) || account.In(v.identities) || account.IsActions() && slices.ContainsFunc(v.identities, isActions)
+}
 
 // Marker returns a comment's marker for a job, if pullgate wrote the comment
-// and nobody else has edited it.
+// and nobody else has edited it. Where the forge names no editor, an edit is
+// taken for pullgate's own if the comment is [Intact].
 func (v Identity) Marker(comment pr.Comment, job string) (Marker, bool) {
 	edited := comment.Editor != pr.Actor{} && !v.Trusts(comment.Editor)
+	if comment.Editor == pr.UnknownEditor() {
+		edited = !Intact(comment.Body)
+	}
 	marker, ok := MarkerIn(comment.Body)
 	if !ok || marker.Job != job || !v.Trusts(comment.Author) || edited {
 		return Marker{}, false

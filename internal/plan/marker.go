@@ -102,6 +102,16 @@ func MarkerIn(body string) (Marker, bool) {
 	return marker, true
 }
 
+// Intact reports whether a body has a marker whose digest still fits its words
+// and data. That shows a careless edit. It is no signature, since anyone can compute a digest.
+func Intact(body string) bool {
+	marker, marked := MarkerIn(body)
+	words := Visible(body)
+	// The digest of a body that was cut to fit covers the words before the cut, which are gone.
+	wasCut := len(body) > MaxBody/4 && strings.HasSuffix(words, cutNote)
+	return marked && (wasCut || marker.Digest == Digest(words, string(marker.Data)))
+}
+
 // Visible returns a body without its marker.
 func Visible(body string) string {
 	if _, marked := MarkerIn(body); marked {

@@ -85,9 +85,10 @@ type EditReview struct {
 
 // Resolve resolves one of our own threads. A token that may not do so leaves it open.
 type Resolve struct {
-	Thread string `json:"thread"`
-	Path   string `json:"path"`
-	Line   int    `json:"line"`
+	On     pr.IssueRef `json:"on"`
+	Thread string      `json:"thread"`
+	Path   string      `json:"path"`
+	Line   int         `json:"line"`
 }
 
 // Dismiss withdraws one of our own reviews. A token that may not do so leaves it standing.

@@ -31,6 +31,15 @@ func (a Actor) Is(other Actor) bool {
 // IsDependabot reports whether the account is GitHub's updater of dependencies.
 func (a Actor) IsDependabot() bool { return a.Is(Actor{Login: "dependabot", Bot: true}) }
 
+// IsActions reports whether the account is the one that a forge's workflows act as.
+func (a Actor) IsActions() bool {
+	return a.In([]string{"github-actions[bot]", "gitea-actions[bot]", "forgejo-actions[bot]"})
+}
+
+// UnknownEditor returns the editor of a comment on a forge that does not say who
+// edited it. No account has this name, so it is never the comment's author.
+func UnknownEditor() Actor { return Actor{Login: "an unknown editor"} }
+
 // In reports whether the account is one of names, as read by [ParseActor].
 func (a Actor) In(names []string) bool {
 	for _, name := range names {

@@ -6,6 +6,8 @@ import "slices"
 type Mergeability struct {
 	Conflicting bool       `json:"conflicting,omitempty"`
 	State       MergeState `json:"state"`
+	// Reason says why the merge is blocked, if no check, review or rule in the snapshot shows it.
+	Reason string `json:"reason,omitempty"`
 }
 
 // MergeState is GitHub's mergeStateStatus.
@@ -43,6 +45,9 @@ const (
 	Squash      MergeMethod = "SQUASH"
 	MergeCommit MergeMethod = "MERGE"
 	Rebase      MergeMethod = "REBASE"
+	// Only Gitea and Forgejo have these two.
+	RebaseMerge MergeMethod = "REBASE-MERGE"
+	FastForward MergeMethod = "FAST-FORWARD-ONLY"
 )
 
 // MergeOptions are the repository's merge settings.

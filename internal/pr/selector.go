@@ -85,7 +85,7 @@ func ParseSelector(text string) (Selector, error) {
 func parsePullURL(text string) (Selector, error) {
 	if parsed, ok := parseURL(text); ok {
 		parts := strings.Split(strings.Trim(parsed.Path, "/"), "/")
-		if len(parts) >= 4 && parts[2] == "pull" && isName(parts[0]) && isName(parts[1]) {
+		if len(parts) >= 4 && (parts[2] == "pull" || parts[2] == "pulls") && isName(parts[0]) && isName(parts[1]) {
 			if digits := strings.TrimSuffix(strings.TrimSuffix(parts[3], ".diff"), ".patch"); isDigits(digits) {
 				return numbered(Repo{Host: hostOf(parsed), Owner: parts[0], Name: parts[1]}, digits)
 			}

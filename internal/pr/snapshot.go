@@ -9,6 +9,7 @@ package pr
 
 import (
 	"cmp"
+	"strings"
 	"time"
 )
 
@@ -113,6 +114,11 @@ const (
 type Ref struct {
 	Name string `json:"name"`
 	SHA  string `json:"sha"`
+}
+
+// IsCommit reports whether a text is a whole commit id, of SHA-1 or SHA-256.
+func IsCommit(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 // Short abbreviates a commit id.

@@ -22,6 +22,8 @@ func (in *input) mergeable(reviews Signal) Signal {
 		return in.unknownOf("Mergeable", cmp.Or(mergeErr, queueErr))
 	case merge.State.Allowed():
 		return pass("Mergeable, with no conflicts")
+	case merge.State == pr.MergeBlocked && merge.Reason != "":
+		return wait("Blocked by %s: %s", in.pull.Dialect, merge.Reason).next(in.askForge())
 	case merge.State == pr.MergeBlocked:
 		return in.blocked(reviews)
 	case merge.State == pr.MergeBehind:

@@ -3,9 +3,9 @@ package github
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"pullgate/internal/forge"
+	"pullgate/internal/pr"
 )
 
 func (p *payload) checkRun() (forge.Event, error) {
@@ -66,8 +66,7 @@ func (p *payload) checks(work wireRun) (forge.Event, error) {
 }
 
 func requireCommit(commit string) error {
-	const sha1, sha256 = 40, 64
-	if len(commit) != sha1 && len(commit) != sha256 || strings.Trim(commit, "0123456789abcdef") != "" {
+	if !pr.IsCommit(commit) {
 		return errors.New("it names no commit")
 	}
 	return nil

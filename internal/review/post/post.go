@@ -128,7 +128,7 @@ func (d *input) resolutions() []plan.Step {
 	for _, entry := range d.past.Entries {
 		due := d.changes.fixedNow[entry.Ref()] || entry.Fixed && d.past.Last().Head == d.pull.Head.SHA
 		if thread := entry.Thread; due && thread != nil && !thread.Resolved {
-			steps = append(steps, plan.Resolve{Thread: thread.ID, Path: thread.Path, Line: thread.Line})
+			steps = append(steps, plan.Resolve{On: d.pull.Ref(), Thread: thread.ID, Path: thread.Path, Line: thread.Line})
 		}
 	}
 	return steps

@@ -118,7 +118,7 @@ func describe(summary string) string {
 // IsDedicatedApp reports whether an account is an App of its own. A check run made
 // with the Actions token would land in the suite of any workflow.
 func IsDedicatedApp(viewer pr.Actor) bool {
-	return viewer.Bot && !pr.App{Slug: viewer.Login}.IsActions()
+	return viewer.Bot && !viewer.IsActions()
 }
 
 // Change returns the write that turns the current status, which is zero if there is none, into the
