@@ -47,6 +47,7 @@ require (
 	pgregory.net/rapid v1.3.0
 )
 
+require github.com/gobwas/glob v0.2.3
 
 require (
 	charm.land/lipgloss/v2 v2.1.1 // indirect

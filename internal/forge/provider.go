@@ -16,6 +16,9 @@ type Provider interface {
 	DefaultHost() string
 	// Knows reports whether the user has chosen to deal with a host. No other host gets a token.
 	Knows(host string) bool
+	// PlainURL rewrites a web or git address on one of its servers into the form that package pr
+	// reads: HOST/OWNER/REPO with no path prefix. It reports false if there is nothing to rewrite.
+	PlainURL(address string) (string, bool)
 	// Connect returns a forge for one run of a command. It sends no request.
 	Connect(host string, options Options) (Forge, error)
 	// Session returns a long-lived login with the environment's token, for the server.

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/ci"
 )
@@ -21,11 +22,12 @@ type OwnRun struct {
 
 // OwnRunFromEnv reads the variables that Actions sets.
 func OwnRunFromEnv() OwnRun {
-	id, err := strconv.ParseInt(os.Getenv("GITHUB_RUN_ID"), 10, 64)
+	id, err := strconv.ParseInt(os.Getenv(forges.RunVariable()), 10, 64)
 	if err != nil {
 		return OwnRun{}
 	}
-	own := OwnRun{Run: ci.Run{ID: id, Workflow: os.Getenv("GITHUB_WORKFLOW"), Runner: os.Getenv("RUNNER_NAME")}, Repo: os.Getenv("GITHUB_REPOSITORY")}
+	run := ci.Run{ID: id, Workflow: os.Getenv("GITHUB_WORKFLOW"), Runner: os.Getenv("RUNNER_NAME"), Job: os.Getenv("GITHUB_JOB")}
+	own := OwnRun{Run: run, Repo: os.Getenv("GITHUB_REPOSITORY")}
 	if server := os.Getenv("GITHUB_SERVER_URL"); server != "" && own.Repo != "" {
 		own.URL = fmt.Sprintf("%s/%s/actions/runs/%d", server, own.Repo, id)
 	}
@@ -38,7 +40,13 @@ func (l *Loader) markOwnJob(ctx context.Context, read Pull) {
 	own, pull := l.OwnRun, read.Snapshot
 	checks, _ := pull.Checks.Get()
 	elsewhere := own.Repo != "" && !strings.EqualFold(own.Repo, pull.Repo.String())
-	if own.ID == 0 || elsewhere || !slices.ContainsFunc(checks, func(check pr.Check) bool { return check.App.IsActions() }) {
+	switch {
+	case own.ID == 0 || elsewhere:
+		return
+	case !pull.Dialect.IsGitHub():
+		own.MarkOwnStatus(pull)
+		return
+	case !slices.ContainsFunc(checks, func(check pr.Check) bool { return check.App.IsActions() }):
 		return
 	}
 	jobs := own.JobsIn(checks)

@@ -45,13 +45,13 @@ func (l *Loader) resolve(ctx context.Context, selector pr.Selector) (pr.Selector
 // DefaultRepo returns the repository that was given, or else the checkout's.
 func (l *Loader) DefaultRepo(ctx context.Context) (pr.Repo, error) {
 	if l.Repo != "" {
-		repo, err := pr.ParseRepo(l.Repo)
+		repo, err := forges.ParseRepo(l.Repo)
 		repo.Host = cmp.Or(repo.Host, forges.DefaultHost())
 		return repo, err
 	}
 	remotes, err := l.remotes(ctx)
 	if err == nil && len(remotes) == 0 {
-		err = errors.New("no git remote is on a known GitHub host")
+		err = errors.New("no git remote is on a known host (for Gitea or Forgejo, set GITEA_URL)")
 	}
 	if err != nil {
 		return pr.Repo{}, fmt.Errorf("%w: name the repository with -R OWNER/REPO, or give a pull request's URL", err)
@@ -68,7 +68,7 @@ type remote struct {
 	repo pr.Repo
 }
 
-// remotes lists the checkout's GitHub remotes, the likeliest base repository first.
+// remotes lists the checkout's remotes on known hosts, the likeliest base repository first.
 func (l *Loader) remotes(ctx context.Context) ([]remote, error) {
 	return l.knownRemotes.Get(l.Dir, func() ([]remote, error) {
 		checkout, err := l.Checkout(ctx)
@@ -94,15 +94,16 @@ func (l *Loader) remotes(ctx context.Context) ([]remote, error) {
 }
 
 func remoteRepo(address string) (pr.Repo, bool) {
-	repo, err := pr.ParseRepo(address)
+	repo, err := forges.ParseRepo(address)
 	if err != nil || repo.Host == "" || strings.HasPrefix(repo.Host, "-") {
 		return repo, false
 	}
 	if !forges.Knows(repo.Host) && !strings.HasPrefix(address, "http") {
 		// The host may be an alias in the user's SSH configuration.
-		repo.Host = ssh.NewTranslator().Translate(&url.URL{Scheme: "ssh", Host: repo.Host}).Host
+		host := ssh.NewTranslator().Translate(&url.URL{Scheme: "ssh", Host: repo.Host}).Host
+		repo, _ = forges.ParseRepo("ssh://" + host + "/" + repo.String())
 	}
-	return repo, forges.Knows(repo.Host)
+	return repo, repo.Host != "" && forges.Knows(repo.Host)
 }
 
 // CurrentPull finds the pull request of the branch that is checked out.

@@ -84,7 +84,7 @@ func (l *Loader) namedTargets(ctx context.Context, names []string) (selectedPage
 	selectors := make([]pr.Selector, max(len(names), 1))
 	for i, name := range names {
 		var err error
-		if selectors[i], err = pr.ParseSelector(name); err != nil {
+		if selectors[i], err = forges.ParseSelector(name); err != nil {
 			return selectedPage{}, err
 		}
 	}

@@ -2,22 +2,43 @@
 package forges
 
 import (
+	"fmt"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
 	"pullgate/internal/forge"
+	"pullgate/internal/forge/gitea"
 	"pullgate/internal/forge/github"
 	"pullgate/internal/pr"
 )
 
-// providers lists the forges. Where two could serve, the earlier one does.
-func providers() []forge.Provider { return []forge.Provider{github.Provider{}} }
+// providers lists the forges in the order in which they are asked about a host.
+// GitHub is last, because the other forges' runners set its variables too.
+func providers() []forge.Provider { return []forge.Provider{gitea.Provider{}, github.Provider{}} }
 
-// DefaultHost returns the host of a repository that names none.
+// DefaultHost returns the host of a repository that names none. That is GitHub's
+// if anything points to it, except in a job of another forge's Actions.
 func DefaultHost() string {
-	for _, provider := range providers() {
+	order := providers()
+	if !gitea.InActions() {
+		slices.Reverse(order)
+	}
+	for _, provider := range order {
 		if host := provider.DefaultHost(); host != "" {
 			return host
 		}
 	}
 	return pr.DefaultHost
+}
+
+// RunVariable returns the variable that holds the number in the address of this job's run.
+func RunVariable() string {
+	if gitea.InActions() && os.Getenv("GITHUB_RUN_NUMBER") != "" {
+		return "GITHUB_RUN_NUMBER"
+	}
+	return "GITHUB_RUN_ID"
 }
 
 // Knows reports whether a host belongs to a forge that the user has set up.
@@ -30,7 +51,33 @@ func For(host string) forge.Provider {
 			return provider
 		}
 	}
-	return providers()[0]
+	return github.Provider{}
+}
+
+// ParseRepo is [pr.ParseRepo] for what a user or a git remote says, where a server may have a path prefix.
+func ParseRepo(text string) (pr.Repo, error) { return parse(text, pr.ParseRepo) }
+
+// ParseSelector is [pr.ParseSelector] for what a user says, where a server may have a path prefix.
+func ParseSelector(text string) (pr.Selector, error) {
+	if !strings.Contains(text, "://") { // "owner:branch" would pass for an SSH address.
+		return pr.ParseSelector(text)
+	}
+	selector, err := parse(strings.TrimSpace(text), pr.ParseSelector)
+	if address, parseErr := url.Parse(text); err != nil && parseErr == nil && strings.Contains(address.Path, "/pulls/") && !Knows(address.Host) {
+		err = fmt.Errorf("%w: for Gitea or Forgejo under a path, set GITEA_URL to the address of its home page", err)
+	}
+	return selector, err
+}
+
+func parse[T any](text string, read func(string) (T, error)) (T, error) {
+	for _, provider := range providers() {
+		if plain, ok := provider.PlainURL(text); ok {
+			if value, err := read(plain); err == nil {
+				return value, nil
+			}
+		}
+	}
+	return read(text)
 }
 
 // TokenApp returns a server's identity on the default host, from the environment's token.

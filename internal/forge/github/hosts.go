@@ -48,7 +48,7 @@ func FindEndpoint(host string) (Endpoint, error) {
 	case overridden(host):
 		return overriddenEndpoint(host)
 	case !knownHost(host):
-		return Endpoint{}, fmt.Errorf("%s is not a known GitHub host, so it gets no token: if it is yours, set GH_HOST to it", host)
+		return Endpoint{}, fmt.Errorf("%s is not a known host, so it gets no token: if it is yours, set GH_HOST to it, or GITEA_URL for Gitea or Forgejo", host)
 	}
 	endpoint := usualEndpoint(host)
 	endpoint.Token, endpoint.TokenSource = auth.TokenForHost(host)

@@ -27,8 +27,8 @@ func TestFindEndpoint(t *testing.T) {
 			"GITHUB_TOKEN=actions GITHUB_SERVER_URL=https://ghe.example GITHUB_API_URL=https://ghe.example/api/v3",
 			"github.com", "its token is not sent there",
 		},
-		{"a stranger's host", tokens, "stranger.example", "not a known GitHub host"},
-		{"a look-alike", tokens, "github.com.stranger.example", "not a known GitHub host"},
+		{"a stranger's host", tokens, "stranger.example", "not a known host"},
+		{"a look-alike", tokens, "github.com.stranger.example", "not a known host"},
 		{"no Enterprise token", "GH_HOST=ghe.example GH_TOKEN=public", "ghe.example", "set GH_ENTERPRISE_TOKEN"},
 		{"a malformed override", tokens + "GH_HOST=github.com GITHUB_API_URL=ghe.example", "github.com", "GITHUB_API_URL must be a URL"},
 	}

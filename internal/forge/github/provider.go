@@ -24,6 +24,9 @@ func (Provider) DefaultHost() string {
 // Knows implements [forge.Provider].
 func (Provider) Knows(host string) bool { return knownHost(host) }
 
+// PlainURL implements [forge.Provider]. GitHub's addresses are plain already.
+func (Provider) PlainURL(string) (string, bool) { return "", false }
+
 // Connect implements [forge.Provider].
 func (Provider) Connect(host string, options forge.Options) (forge.Forge, error) {
 	endpoint, err := FindEndpoint(host)

@@ -19,7 +19,6 @@ import (
 	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/load"
 	"pullgate/internal/policy"
-	"pullgate/internal/pr"
 )
 
 type serveOptions struct {
@@ -111,7 +110,7 @@ func reposToSweep(app forge.App, named []string) (repos []string, err error) {
 		named = []string{fromEnv}
 	}
 	for _, name := range named {
-		repo, err := pr.ParseRepo(name)
+		repo, err := forges.ParseRepo(name)
 		if err != nil {
 			return nil, err
 		} else if repo.Host != "" && repo.Host != app.Host() {

@@ -14,6 +14,8 @@ type Run struct {
 	Workflow string
 	// Runner names the machine, which tells our job from the run's others.
 	Runner string
+	// Job is our job's key in the workflow's file.
+	Job string
 }
 
 // has reports whether a check belongs to the run. For a token that may not read Actions, it goes by
@@ -78,4 +80,26 @@ func (r Run) MarkOwn(pull *pr.Snapshot, jobs []pr.Job) {
 			return ours(suite.Run) && (suite.State == pr.Cancelled || outcomeOf(suite.State) == Running)
 		}), err)
 	}
+}
+
+// MarkOwnStatus marks our job on Gitea and Forgejo, where a job is a commit status
+// named "WORKFLOW / JOB (EVENT)". It marks the statuses of all events, since the
+// run for a comment sets none, and would wait for the job's own earlier failure.
+func (r Run) MarkOwnStatus(pull *pr.Snapshot) {
+	checks, err := pull.Checks.Get()
+	jobOf := func(check pr.Check) string { return strings.TrimSuffix(check.Name, " ("+check.Run.Event+")") }
+	own := r.Workflow + " / " + r.Job
+	if !slices.ContainsFunc(checks, func(check pr.Check) bool { return check.Run.ID != 0 && jobOf(check) == own }) {
+		// The job has a name of its own, so it is known only as the one of our run that is under way.
+		running := slices.DeleteFunc(slices.Clone(checks), func(check pr.Check) bool { return check.Run.ID != r.ID || check.State != pr.InProgress })
+		if len(running) != 1 {
+			return
+		}
+		own = jobOf(running[0])
+	}
+	checks = slices.Clone(checks)
+	for i, check := range checks {
+		checks[i].Own = check.Run.ID != 0 && jobOf(check) == own
+	}
+	pull.Checks = pr.Partial(checks, err)
 }

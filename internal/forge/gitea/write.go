@@ -1,0 +1,129 @@
+package gitea
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"pullgate/internal/backend/retry"
+	"pullgate/internal/forge"
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+)
+
+// Apply implements [forge.Forge].
+func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Receipt, err error) {
+	switch step := step.(type) {
+	case plan.Comment:
+		receipt.URL, err = c.comment(ctx, step.On, step.Body)
+	case plan.Edit:
+		receipt.URL, err = c.edit(ctx, step)
+	case plan.Label:
+		err = c.label(ctx, step)
+	case plan.Retitle:
+		err = c.update(ctx, step.On, object{"title": step.Title}, func(now forge.Basics) bool { return now.Title == step.Title })
+	case plan.Close:
+		err = c.update(ctx, step.On, object{"state": "closed"}, func(now forge.Basics) bool { return now.State == pr.Closed })
+	case plan.Status:
+		err = c.status(ctx, step)
+	case plan.Review:
+		receipt.URL, err = c.review(ctx, step)
+	case plan.EditReview:
+		err = c.editReview(ctx, step)
+	case plan.Resolve:
+		return optional(c.resolve(ctx, step))
+	case plan.Dismiss:
+		return optional(c.dismiss(ctx, step))
+	case plan.RequestReview:
+		return optional(c.requestReview(ctx, step))
+	default:
+		err = fmt.Errorf("%s has no step of the kind %s", c.name, step.Kind())
+	}
+	return receipt, err
+}
+
+// A cannot is the reason why the server or the token cannot take an optional step.
+type cannot string
+
+func (c cannot) Error() string { return string(c) }
+
+// optional turns a refusal into a skipped step.
+func optional(err error) (forge.Receipt, error) {
+	if _, unable := errors.AsType[cannot](err); unable || forge.Denied(err) || forge.HasStatus(err, http.StatusUnprocessableEntity) {
+		return forge.Receipt{Skipped: err.Error()}, nil
+	}
+	return forge.Receipt{}, err
+}
+
+// A change is one request that writes. Its reply is decoded into answer, unless that is nil.
+type change struct {
+	method, path string
+	body, answer any
+}
+
+// write sends a change. If the reply is lost, it is sent again only once tookEffect has shown that it did nothing.
+func (c *Client) write(ctx context.Context, request change, tookEffect func() (bool, error)) error {
+	send := func() error {
+		_, err := c.call(ctx, request.method, request.path, request.body, request.answer)
+		return err
+	}
+	return retry.Write{Send: send, Lost: lost, TookEffect: tookEffect, Sleep: c.sleep}.Do(ctx)
+}
+
+// lost reports whether an error leaves open what the server did.
+func lost(err error) bool {
+	if refused, ok := errors.AsType[*forge.StatusError](err); ok {
+		return refused.Status >= http.StatusInternalServerError
+	}
+	if other, ok := errors.AsType[*addressError](err); ok {
+		return other.status < http.StatusMultipleChoices
+	}
+	_, limited := errors.AsType[*forge.RateLimitError](err)
+	_, unauthorised := errors.AsType[*forge.AuthError](err)
+	return !limited && !unauthorised
+}
+
+func sameBody(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+
+func (c *Client) comment(ctx context.Context, on pr.IssueRef, body string) (address string, err error) {
+	var posted wireComment
+	err = c.write(ctx, change{http.MethodPost, repoPath(on.Repo, "/issues/%d/comments", on.Number), object{"body": body}, &posted}, func() (bool, error) {
+		comments, err := c.Comments(ctx, on)
+		at := slices.IndexFunc(comments, func(comment pr.Comment) bool { return sameBody(comment.Body, body) })
+		if at >= 0 {
+			posted.URL = comments[at].URL
+		}
+		return at >= 0, err
+	})
+	return posted.URL, err
+}
+
+func (c *Client) edit(ctx context.Context, step plan.Edit) (address string, err error) {
+	var now wireComment
+	path := repoPath(step.On.Repo, "/issues/comments/%d", step.ID)
+	err = c.write(ctx, change{http.MethodPatch, path, object{"body": step.Body}, &now}, func() (_ bool, err error) {
+		now, err = get[wireComment](ctx, c, path)
+		return sameBody(now.Body, step.Body), err
+	})
+	return now.URL, err
+}
+
+// update changes the fields that a pull request has in common with an issue.
+func (c *Client) update(ctx context.Context, on pr.IssueRef, fields object, holds func(forge.Basics) bool) error {
+	return c.write(ctx, change{http.MethodPatch, repoPath(on.Repo, "/issues/%d", on.Number), fields, nil}, func() (bool, error) {
+		now, err := c.ReadBasics(ctx, on)
+		return holds(now), err
+	})
+}
+
+func (c *Client) status(ctx context.Context, step plan.Status) error {
+	status := object{"context": step.Name, "state": strings.ToLower(string(step.State)), "description": step.Description, "target_url": step.URL}
+	return c.write(ctx, change{http.MethodPost, repoPath(step.Repo, "/statuses/%s", url.PathEscape(step.Commit)), status, nil}, func() (bool, error) {
+		now, _, err := c.Published(ctx, step)
+		return now.State == step.State && sameBody(now.Description, step.Description), err
+	})
+}
