@@ -64,7 +64,7 @@ func split(variable string) (name, value string) {
 
 // isToken includes INPUT_*, which is how an Action is handed its token.
 func isToken(name string) bool {
-	return looksSecret(name) && hasWord(name, "GH", "GITHUB", "LINEAR", "PULLGATE", "ACTIONS", "INPUT")
+	return looksSecret(name) && hasWord(name, "GH", "GITHUB", "GITEA", "FORGEJO", "LINEAR", "PULLGATE", "ACTIONS", "INPUT")
 }
 
 func isModelKey(name string) bool {

@@ -7,7 +7,7 @@ import (
 
 func TestScrubbing(t *testing.T) {
 	tokens := []string{
-		"GH_TOKEN=token-of-github", "GITHUB_TOKEN=x", "GH_ENTERPRISE_TOKEN=x", "github_enterprise_token=x", "LINEAR_API_KEY=x",
+		"GH_TOKEN=token-of-github", "GITHUB_TOKEN=x", "GH_ENTERPRISE_TOKEN=x", "github_enterprise_token=x", "GITEA_TOKEN=x", "FORGEJO_TOKEN=x", "LINEAR_API_KEY=x",
 		"PULLGATE_WEBHOOK_SECRET=x", "PULLGATE_APP_PRIVATE_KEY=x", "ACTIONS_RUNTIME_TOKEN=x", "INPUT_GITHUB-TOKEN=x", "MY_GITHUB_PAT=x",
 	}
 	secrets := []string{"ANTHROPIC_API_KEY=x", "OPENAI_API_KEY=x", "NPM_TOKEN=x", "PGPASSWORD=x", "AWS_SECRET_ACCESS_KEY=x", "SSH_AUTH_SOCK=x"}

@@ -33,7 +33,7 @@ proved by the project's checks, and reviewed again. What is kept goes into your
 work tree, uncommitted, or with --push onto the pull request.
 
 The scratch clone is not a sandbox: the checks and --agent run the change's
-code with your rights, though without your GitHub and Linear tokens.
+code with your rights, though without your forge's and Linear's tokens.
 
 Exit status: 1 while a critical or high finding is open or declined, else 8 if
 any is unverified, else 0.`,
