@@ -1,5 +1,13 @@
 // Package apply is the only writer. It carries out plans, publishes statuses and
 // pushes commits, and returns a [Receipt] for each step.
+//
+// It keeps writes fresh, for every front end and forge:
+//
+//   - A plan belongs to one head and one base. Both are read again before its first write.
+//   - Before a step that cannot be undone, the job judges the pull request again.
+//   - After the last step the job looks once more, and corrects what has gone out of date.
+//   - A new comment is read back. If a race has doubled it, the oldest copy stays.
+//   - Among statuses, those that withdraw a pass are written first.
 package apply
 
 import (
@@ -70,40 +78,78 @@ func Plan(ctx context.Context, loader *load.Loader, todo plan.Plan) (receipts []
 	// What was done in Linear is recorded on the forge. Without that record each run would do it again.
 	if first := slices.IndexFunc(todo.Steps, writesTo(plan.Forge)); first > 0 && slices.ContainsFunc(todo.Steps[:first], writesTo(plan.Tracker)) {
 		if err := client.CanLabel(ctx, todo.Pull); err != nil {
-			return nil, readOnly(nil, err)
+			return nil, readOnly(false, err)
 		}
 	}
 	posted, err := recheck(ctx, client, todo)
 	if err != nil {
 		return nil, &Error{Left: todo.Steps, Cause: err}
 	}
-	for i, step := range todo.Steps {
-		receipt := Receipt{Step: step}
-		if i > 0 && step.Effect().Irreversible {
-			_, err = confirmUnchanged(ctx, client, todo)
-		}
-		if comment, ok := step.(plan.Comment); ok && slices.Contains(posted, comment) {
-			receipt.Skipped = "another run has just posted it"
-		} else if err == nil {
-			receipt, err = write(ctx, loader, client, step)
-			if forge.Denied(err) && !slices.ContainsFunc(todo.Steps[:i], writesTo(plan.Forge)) {
-				return receipts, readOnly(todo.Steps[:i], err)
+	run := &planRun{loader: loader, client: client, plan: todo, posted: posted}
+	if err := run.steps(ctx, todo.Steps); err != nil {
+		return run.receipts, err
+	}
+	err = run.correct(ctx)
+	return run.receipts, err
+}
+
+// A planRun is a plan that is being applied.
+type planRun struct {
+	loader *load.Loader
+	client forge.Forge
+	plan   plan.Plan
+	// posted are the plan's comments that another run has just posted.
+	posted   []plan.Comment
+	receipts []Receipt
+}
+
+func (r *planRun) steps(ctx context.Context, left []plan.Step) (err error) {
+	for first := true; len(left) > 0; first, left = false, left[1:] {
+		// The earlier steps may announce the irreversible one, so they wait for the new judgement too.
+		if plan.Irreversible(left[0]) || first && slices.ContainsFunc(left, plan.Irreversible) {
+			if left, err = r.rejudge(ctx, left, first); err != nil || len(left) == 0 {
+				break
 			}
 		}
-		if err != nil {
-			return receipts, &Error{Receipts: receipts, Left: todo.Steps[i:], Cause: err}
+		if err = r.step(ctx, left[0]); err != nil {
+			break
 		}
-		receipts = append(receipts, receipt)
 	}
-	return receipts, nil
+	done := func(target plan.Target) bool {
+		return slices.ContainsFunc(r.receipts, func(receipt Receipt) bool { return receipt.Step.Effect().Target == target })
+	}
+	switch {
+	case err == nil:
+		return nil
+	case forge.Denied(err) && !done(plan.Forge):
+		return readOnly(done(plan.Tracker), err)
+	}
+	return &Error{Receipts: r.receipts, Left: left, Cause: err}
+}
+
+func (r *planRun) step(ctx context.Context, step plan.Step) error {
+	comment, isComment := step.(plan.Comment)
+	if isComment && slices.Contains(r.posted, comment) {
+		r.receipts = append(r.receipts, Receipt{Step: step, Skipped: "another run has just posted it"})
+		return nil
+	}
+	receipt, err := write(ctx, r.loader, r.client, step)
+	if err != nil {
+		return err
+	}
+	r.receipts = append(r.receipts, receipt)
+	if isComment && comment.OnePer.Login != "" {
+		return r.deleteDuplicates(ctx, comment)
+	}
+	return nil
 }
 
 func writesTo(target plan.Target) func(plan.Step) bool {
 	return func(step plan.Step) bool { return step.Effect().Target == target }
 }
 
-func readOnly(done []plan.Step, cause error) error {
-	if slices.ContainsFunc(done, writesTo(plan.Tracker)) {
+func readOnly(changedLinear bool, cause error) error {
+	if changedLinear {
 		return fmt.Errorf("%w, so only Linear was changed (%w)", ErrReadOnly, cause)
 	}
 	return fmt.Errorf("%w, so nothing was posted (%w)", ErrReadOnly, cause)

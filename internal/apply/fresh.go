@@ -2,11 +2,13 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"pullgate/internal/forge"
+	"pullgate/internal/load"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 )
@@ -18,6 +20,8 @@ func confirmUnchanged(ctx context.Context, client forge.Forge, todo plan.Plan) (
 		return now, fmt.Errorf("the head cannot be read again: %w", err)
 	case now.Head != todo.Head:
 		return now, fmt.Errorf("%w: its head moved from %s to %s", ErrStale, pr.Short(todo.Head), pr.Short(now.Head))
+	case todo.Base != "" && now.Base != todo.Base:
+		return now, fmt.Errorf("%w: its base changed from %s to %s", ErrStale, todo.Base, now.Base)
 	case now.State == pr.Closed && len(stepsOf[plan.Close](todo)) > 0:
 		return now, nil // Its author closed it first. The other steps are still due.
 	case now.State != todo.State:
@@ -77,6 +81,59 @@ func confirmUnreviewed(ctx context.Context, client forge.Forge, todo plan.Plan, 
 		}
 		if slices.ContainsFunc(others, func(other pr.Comment) bool { return step.SameKey(other.Body) }) {
 			return fmt.Errorf("%w: another run has just reviewed it", ErrStale)
+		}
+	}
+	return nil
+}
+
+// rejudge returns the steps that the present facts call for. With an error it returns those that were left.
+func (r *planRun) rejudge(ctx context.Context, left []plan.Step, justChecked bool) (steps []plan.Step, err error) {
+	steps = left
+	if r.plan.Rejudge != nil {
+		if steps, err = r.plan.Rejudge(ctx, left); err != nil {
+			// Without the cause's type, a refused read is not taken for a refused write.
+			if !errors.Is(err, ErrStale) && !load.Unauthenticated(err) {
+				err = errors.New("it cannot be judged again: " + err.Error())
+			}
+			return left, err
+		}
+	}
+	if !justChecked {
+		if _, err = confirmUnchanged(ctx, r.client, r.plan); err != nil {
+			return left, err
+		}
+	}
+	for _, step := range left {
+		if plan.Irreversible(step) && !slices.ContainsFunc(steps, func(kept plan.Step) bool { return plan.Irreversible(kept) && kept.Kind() == step.Kind() }) {
+			r.receipts = append(r.receipts, Receipt{Step: step, Skipped: "the facts that it rested on have changed"})
+		}
+	}
+	return steps, nil
+}
+
+// correct repairs what a newer run wrote and this one then overwrote. If the pull
+// request cannot be read now, that is left to the next run.
+func (r *planRun) correct(ctx context.Context) error {
+	const rounds = 2
+	for range rounds {
+		if r.plan.Rejudge == nil {
+			break
+		}
+		steps, _ := r.plan.Rejudge(ctx, nil)
+		if err := r.steps(ctx, steps); err != nil || len(steps) == 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+// deleteDuplicates reads a new comment back. If that fails, the next run deletes any duplicate.
+func (r *planRun) deleteDuplicates(ctx context.Context, posted plan.Comment) error {
+	comments, _ := r.client.Comments(ctx, posted.On)
+	_, deletes := posted.Duplicates(comments)
+	for _, step := range deletes {
+		if err := r.step(ctx, step); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"pullgate/internal/forge"
 	"pullgate/internal/load"
@@ -11,11 +12,14 @@ import (
 	"pullgate/internal/pr"
 )
 
-// Statuses publishes each result, whether or not the ones before it failed. If the
-// forge denies the first, it stops with [ErrReadOnly].
+// Statuses publishes each result, whether or not the ones before it failed. Passes go
+// last, so that a spent rate limit never leaves a stale pass standing in favour of a new one.
+// If the forge denies the first write, it stops with [ErrReadOnly].
 func Statuses(ctx context.Context, loader *load.Loader, steps []plan.Status) (receipts []Receipt, err error) {
 	var failures []error
-	for i, step := range steps {
+	passes := func(step plan.Status) bool { return step.State == pr.Success }
+	others := slices.DeleteFunc(slices.Clone(steps), passes)
+	for i, step := range append(others, slices.DeleteFunc(slices.Clone(steps), func(step plan.Status) bool { return !passes(step) })...) {
 		receipt, err := publish(ctx, loader, step)
 		switch denied := fmt.Errorf("%w, so %s was not published (%w)", ErrReadOnly, step.Name, err); {
 		case err == nil:

@@ -56,6 +56,8 @@ type Requirement struct {
 
 	title  string
 	action string
+	// unread says that it is pending only because something could not be read.
+	unread bool
 }
 
 // Status is a requirement's grade. Any value but these counts as pending.
@@ -82,7 +84,9 @@ func (r Requirement) do(format string, args ...any) Requirement {
 }
 
 func unknown(cause error) Requirement {
-	return graded(Pending, "could not check: %v", cause).do("Run the check again, as part of the pull request could not be read.")
+	unread := graded(Pending, "could not check: %v", cause)
+	unread.unread = true
+	return unread.do("Run the check again, as part of the pull request could not be read.")
 }
 
 // worst returns the first failure, else the first that is pending, else the first.

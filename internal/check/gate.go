@@ -1,6 +1,7 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
 	"pullgate/internal/policy"
@@ -29,6 +30,7 @@ func (r *Result) Gate() gate.Result {
 		verdict.Grade, verdict.Summary = gate.Fail, "BLOCKED: "+unmet
 	default:
 		verdict.Grade, verdict.Summary = gate.Pending, "PENDING: "+unmet
+		verdict.Unread = !slices.ContainsFunc(r.Requirements, func(each Requirement) bool { return !each.Met() && !each.unread })
 	}
 	return verdict
 }

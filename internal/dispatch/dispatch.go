@@ -2,7 +2,8 @@
 //
 // An event says that something changed, and a sweep does not. That matters when a
 // pull request cannot be read: after an event its earlier pass is withdrawn, and
-// in a sweep the earlier result stands. See [Work.Sweep].
+// in a sweep the earlier result stands. Package publish applies that rule to a
+// selection that is marked as a sweep.
 package dispatch
 
 import (

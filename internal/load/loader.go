@@ -57,6 +57,7 @@ type Loader struct {
 	knownRemotes Memo[string, []remote]
 	tracker      Memo[string, *linear.Client]
 	clients      Memo[string, forge.Forge]
+	notes        sync.Map
 	ownJobs      Memo[pr.Repo, []pr.Job]
 }
 
@@ -86,8 +87,12 @@ func (l *Loader) Checkout(ctx context.Context) (*git.Checkout, error) {
 	return l.checkout.Get(l.Dir, func() (*git.Checkout, error) { return git.Open(ctx, l.Dir) })
 }
 
-// Note tells the user something, apart from the result.
-func (l *Loader) Note(ctx context.Context, note string) { l.Log.InfoContext(ctx, note) }
+// Note tells the user something, apart from the result. A run says each note once.
+func (l *Loader) Note(ctx context.Context, note string) {
+	if _, said := l.notes.LoadOrStore(note, true); !said {
+		l.Log.InfoContext(ctx, note)
+	}
+}
 
 func sleep(ctx context.Context, duration time.Duration) error {
 	select {

@@ -195,3 +195,8 @@ func (s *batchReader[Value]) advance(done, total int) {
 func RequirementParts() []forge.Part {
 	return []forge.Part{forge.Labels, forge.Templates, forge.Closes}
 }
+
+// Again reads a pull request anew.
+func (l *Loader) Again(ctx context.Context, pull pr.IssueRef, parts []forge.Part) (Pull, error) {
+	return One(ctx, l, Only(pull), parts, func(_ context.Context, read Pull) (Pull, error) { return read, nil })
+}

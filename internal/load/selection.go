@@ -22,6 +22,9 @@ type Selection struct {
 
 	// Resolved selects again what an earlier selection found.
 	Resolved []pr.Selector
+	// Sweep says that no event points to a change. A sweep that cannot read a pull
+	// request leaves its published result alone. All and Search are always sweeps.
+	Sweep bool
 	// Preloaded holds what [Loader.Preload] has read.
 	Preloaded []*Outcome[Pull]
 }
@@ -142,4 +145,12 @@ func Numbered(numbers ...int) Selection {
 		selection.Names = append(selection.Names, strconv.Itoa(number))
 	}
 	return selection
+}
+
+// IsSweep reports whether the selection is a sweep: see its field Sweep.
+func (s Selection) IsSweep() bool { return s.Sweep || s.All || s.Search != "" }
+
+// Only selects one pull request that is already known.
+func Only(pull pr.IssueRef) Selection {
+	return Selection{Resolved: []pr.Selector{{Repo: pull.Repo, Number: pull.Number}}}
 }

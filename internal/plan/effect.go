@@ -19,7 +19,8 @@ const (
 
 func (Comment) Effect() Effect       { return Effect{} }
 func (Edit) Effect() Effect          { return Effect{} }
-func (Label) Effect() Effect         { return Effect{} }
+func (Delete) Effect() Effect        { return Effect{} }
+func (s Label) Effect() Effect       { return Effect{Irreversible: s.Passing} }
 func (Retitle) Effect() Effect       { return Effect{} }
 func (Close) Effect() Effect         { return Effect{Irreversible: true} }
 func (Status) Effect() Effect        { return Effect{} }
@@ -33,3 +34,6 @@ func (TicketLink) Effect() Effect    { return Effect{Target: Tracker} }
 func (TicketComment) Effect() Effect { return Effect{Target: Tracker} }
 func (TicketMove) Effect() Effect    { return Effect{Target: Tracker} }
 func (TicketCreate) Effect() Effect  { return Effect{Target: Tracker} }
+
+// Irreversible reports whether a step cannot be undone.
+func Irreversible(step Step) bool { return step.Effect().Irreversible }

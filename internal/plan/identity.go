@@ -63,23 +63,33 @@ func (v Identity) Latest(comments []pr.Comment, job string, matches func(Marker)
 	return latest, found
 }
 
-// Upsert returns the step that makes the words our one comment with this marker:
-// none if they are what was last said, an edit if we have such a comment, and
-// else a new one. The comments must be all that there are.
+// Upsert returns the steps that leave us one comment with this marker, holding these words.
+// There are none if the words are what was last said. The comments must be all that there are.
 func (v Identity) Upsert(on pr.IssueRef, comments []pr.Comment, marker Marker, words string) []Step {
-	body := WithMarker(words, marker)
-	signed, _ := MarkerIn(body)
-	if last, ok := v.Latest(comments, marker.Job, func(other Marker) bool { return other.Key == marker.Key }); ok && last.Digest == signed.Digest {
-		return nil
+	create := Comment{On: on, Body: WithMarker(words, marker), OnePer: v.viewer}
+	kept, deletes := create.Duplicates(comments)
+	wanted, _ := MarkerIn(create.Body)
+	last, said := v.Latest(comments, marker.Job, func(other Marker) bool { return other.Key == marker.Key })
+	switch {
+	case kept.Body == create.Body, said && last.Digest == wanted.Digest && len(deletes) == 0:
+		return deletes
+	case kept.Body == "":
+		return []Step{create}
 	}
-	step := Step(Comment{On: on, Body: body})
+	return append([]Step{Edit{On: on, ID: kept.ID, Body: create.Body}}, deletes...)
+}
+
+// Duplicates finds our comments with this one's job and key. It returns the oldest, and the
+// steps that delete the others. Every run keeps the same one, so two runs never delete both.
+func (s Comment) Duplicates(comments []pr.Comment) (kept pr.Comment, deletes []Step) {
 	for _, comment := range comments {
-		if other, ok := MarkerIn(comment.Body); ok && v.Is(comment.Author) && other.Job == marker.Job && other.Key == marker.Key {
-			if comment.Body == body {
-				return nil
-			}
-			step = Edit{On: on, ID: comment.ID, Body: body}
+		switch {
+		case !comment.Author.Is(s.OnePer) || !s.SameKey(comment.Body):
+		case kept.Body == "":
+			kept = comment
+		default:
+			deletes = append(deletes, Delete{On: s.On, ID: comment.ID})
 		}
 	}
-	return []Step{step}
+	return kept, deletes
 }

@@ -7,6 +7,7 @@
 package plan
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -18,20 +19,26 @@ import (
 // A Plan is the writes for one pull request, in order. Its JSON is the list of its steps.
 type Plan struct {
 	Pull pr.IssueRef
-	// Head and State are what the plan was made for. It is not applied once they have changed.
-	Head  string
-	State pr.State
+	// Head, Base and State are what the plan was made for. It is not applied once they have changed.
+	Head, Base string
+	State      pr.State
 	// Title, the count of Comments and the ids of Reviews show whether someone has got in since.
 	Title    string
 	Comments int
 	Reviews  []int64
 	Steps    []Step
+	Rejudge  Rejudge
 }
+
+// A Rejudge reads and judges a pull request again while its plan is being applied. It gets the
+// steps that are left, and returns those that the present facts call for. It is called before
+// an irreversible step, and after the last step with none left. A nil Rejudge changes nothing.
+type Rejudge func(ctx context.Context, left []Step) ([]Step, error)
 
 // For returns a plan for a pull request as it was read.
 func For(pull *pr.Snapshot, steps ...Step) Plan {
 	comments, _ := pull.Comments.Get()
-	made := Plan{Pull: pull.Ref(), Head: pull.Head.SHA, State: pull.State, Title: pull.Title, Comments: len(comments), Steps: steps}
+	made := Plan{Pull: pull.Ref(), Head: pull.Head.SHA, Base: pull.Base.Name, State: pull.State, Title: pull.Title, Comments: len(comments), Steps: steps}
 	reviews, _ := pull.Reviews.Get()
 	for _, review := range reviews {
 		made.Reviews = append(made.Reviews, review.ID)

@@ -15,6 +15,14 @@ type Comment struct {
 	Body string      `json:"body"`
 	// Announce tells the user where it was posted.
 	Announce bool `json:"-"`
+	// OnePer is the account that keeps only one comment with this marker's job and key, if any does.
+	OnePer pr.Actor `json:"-"`
+}
+
+// Delete removes one of our own comments, which a race between two runs has doubled.
+type Delete struct {
+	On pr.IssueRef `json:"on"`
+	ID int64       `json:"id"`
 }
 
 // Edit replaces the body of one of our own comments.
@@ -37,6 +45,8 @@ type Label struct {
 	Colors map[string]string `json:"-"`
 	// Claim makes the step fail if someone else has added the label meanwhile.
 	Claim bool `json:"-"`
+	// Passing says that the label reports a pass. Other tools may merge on seeing it, which cannot be undone.
+	Passing bool `json:"-"`
 }
 
 // Retitle sets a pull request's title.
@@ -79,6 +89,7 @@ type File struct {
 
 func (Comment) Kind() string { return "comment" }
 func (Edit) Kind() string    { return "edit" }
+func (Delete) Kind() string  { return "delete" }
 func (Label) Kind() string   { return "label" }
 func (Retitle) Kind() string { return "retitle" }
 func (Close) Kind() string   { return "close" }
@@ -87,6 +98,7 @@ func (File) Kind() string    { return "file" }
 
 func (s Comment) String() string { return "comment on " + s.On.String() }
 func (s Edit) String() string    { return "update our comment on " + s.On.String() }
+func (s Delete) String() string  { return "delete our duplicate comment on " + s.On.String() }
 func (s Retitle) String() string { return fmt.Sprintf("retitle %s as %q", s.On, s.Title) }
 func (s Close) String() string   { return "close " + s.On.String() }
 func (s File) String() string    { return "write " + s.Path }

@@ -36,6 +36,8 @@ func (r *Result) Gate() gate.Result {
 		verdict.Grade = gate.Fail
 	case r.OnlyAdvice():
 		verdict.Grade, verdict.Summary = gate.Advice, "Passes, with advice: "+r.Reason
+	default:
+		verdict.Unread = !slices.ContainsFunc(r.Signals, func(signal Signal) bool { return signal.Pending && !signal.unread })
 	}
 	return verdict
 }

@@ -18,6 +18,8 @@ type Signal struct {
 	Items   []Item `json:"items"`
 
 	steps []NextStep
+	// unread says that it is pending only because something could not be read.
+	unread bool
 }
 
 // Status is a signal's grade. Any value but these counts as a warning.
@@ -122,5 +124,6 @@ func combine(subject string, parts []Signal) Signal {
 			whole = whole.next(part.steps...)
 		}
 	}
+	whole.unread = whole.Status == Warn && whole.Pending && !slices.ContainsFunc(parts, func(part Signal) bool { return part.Pending && !part.unread })
 	return whole
 }

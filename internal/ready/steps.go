@@ -14,7 +14,9 @@ import (
 
 // unknown is the signal for something that could not be read.
 func (in *input) unknown(cause error) Signal {
-	return wait("could not check: %v", cause).
+	signal := wait("could not check: %v", cause)
+	signal.unread = true
+	return signal.
 		next(in.runPullgate(Maintainer, "Run it again; if this stays, check what the token may read", "ready", "--verbose"))
 }
 

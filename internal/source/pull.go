@@ -20,8 +20,8 @@ import (
 	"pullgate/internal/rules/filekind"
 )
 
-// reviewParts are what it takes to post a review.
-func reviewParts() []forge.Part {
+// PullParts are what it takes to post a review.
+func PullParts() []forge.Part {
 	return []forge.Part{
 		forge.Viewer, forge.Permission, forge.HeadRepo, forge.Draft, forge.Files, forge.Behind,
 		forge.Rulesets, forge.Protection, forge.Checks, forge.Suites, forge.Decision,
@@ -30,7 +30,7 @@ func reviewParts() []forge.Part {
 }
 
 func readForReview(ctx context.Context, loader *load.Loader, selection load.Selection) (load.Pull, error) {
-	return load.One(ctx, loader, selection, reviewParts(), func(_ context.Context, read load.Pull) (load.Pull, error) { return read, nil })
+	return load.One(ctx, loader, selection, PullParts(), func(_ context.Context, read load.Pull) (load.Pull, error) { return read, nil })
 }
 
 func (s *Source) openNamedPull(ctx context.Context, name string) error {

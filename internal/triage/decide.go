@@ -84,6 +84,7 @@ func (r *Result) Decide(consent Consent) (*Result, error) {
 	next.action = "nothing"
 	err := d.run()
 	next.Plan = plan.For(next.facts.Pull, d.steps...)
+	next.Plan.Rejudge = r.Plan.Rejudge
 	return next, err
 }
 

@@ -75,6 +75,18 @@ func fingerprint(pull *pr.Snapshot, title string, config policy.Triage) string {
 	return plan.Digest(parts...)
 }
 
+// Unchanged reports whether a later snapshot has all that triage judged in an earlier one.
+// Triage's own labels and comments do not count.
+func Unchanged(before, now *pr.Snapshot, config *policy.Policy) bool {
+	basis := func(pull *pr.Snapshot) string {
+		labels, _ := pull.Labels.Get()
+		labels = slices.DeleteFunc(slices.Sorted(slices.Values(labels)), func(name string) bool { return stateColors()[strings.ToLower(name)] != "" })
+		draft, _ := pull.Draft.Get()
+		return plan.Digest(append(labels, fingerprint(pull, pull.Title, config.Triage), strconv.FormatBool(draft))...)
+	}
+	return stateUnread(now, config) == nil && basis(before) == basis(now)
+}
+
 // stateUnread returns why it cannot be told what triage has done before.
 func stateUnread(pull *pr.Snapshot, config *policy.Policy) error {
 	_, voiceErr := plan.IdentityOf(pull, config.Identities)

@@ -43,6 +43,7 @@ func routes() []route {
 		{http.MethodGet, repo + "/labels/{name}", (*call).getLabel},
 		{http.MethodGet, repo + "/issues/comments/{comment_id}", (*call).getComment},
 		{http.MethodPatch, repo + "/issues/comments/{comment_id}", (*call).editComment},
+		{http.MethodDelete, repo + "/issues/comments/{comment_id}", (*call).deleteComment},
 		{http.MethodPatch, issue, (*call).editIssue},
 		{http.MethodGet, issue + "/comments", (*call).listComments},
 		{http.MethodPost, issue + "/comments", (*call).createComment},

@@ -69,6 +69,21 @@ func (c *call) editComment() *Reply {
 	return missing()
 }
 
+func (c *call) deleteComment() *Reply {
+	for c.talk = range c.repo.conversations() {
+		at := slices.IndexFunc(*c.talk.comments, func(comment Comment) bool { return comment.ID == c.number("comment_id") })
+		if at < 0 {
+			continue
+		} else if (*c.talk.comments)[at].Author != c.token.Login && !c.mayWrite() {
+			return c.refused()
+		}
+		*c.talk.comments = slices.Delete(slices.Clone(*c.talk.comments), at, at+1)
+		c.touch()
+		return &Reply{Status: http.StatusNoContent, Header: http.Header{}}
+	}
+	return missing()
+}
+
 func (c *call) createLabel() *Reply {
 	var input struct{ Name string }
 	switch problem := c.decode(&input); {

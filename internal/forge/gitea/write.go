@@ -22,6 +22,8 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		receipt.URL, err = c.comment(ctx, step.On, step.Body)
 	case plan.Edit:
 		receipt.URL, err = c.edit(ctx, step)
+	case plan.Delete:
+		return optional(c.deleteComment(ctx, step))
 	case plan.Label:
 		err = c.label(ctx, step)
 	case plan.Retitle:
@@ -110,6 +112,18 @@ func (c *Client) edit(ctx context.Context, step plan.Edit) (address string, err 
 		return sameBody(now.Body, step.Body), err
 	})
 	return now.URL, err
+}
+
+// deleteComment takes a comment that is already gone for deleted.
+func (c *Client) deleteComment(ctx context.Context, step plan.Delete) error {
+	err := c.write(ctx, change{http.MethodDelete, repoPath(step.On.Repo, "/issues/comments/%d", step.ID), nil, nil}, func() (bool, error) {
+		comments, err := c.Comments(ctx, step.On)
+		return !slices.ContainsFunc(comments, func(comment pr.Comment) bool { return comment.ID == step.ID }), err
+	})
+	if notFound(err) {
+		return nil
+	}
+	return err
 }
 
 // update changes the fields that a pull request has in common with an issue.

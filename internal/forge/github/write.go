@@ -24,6 +24,8 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		receipt.URL, err = c.comment(ctx, step)
 	case plan.Edit:
 		receipt.URL, err = c.edit(ctx, step)
+	case plan.Delete:
+		return optional(c.deleteComment(ctx, step))
 	case plan.Label:
 		err = c.label(ctx, step)
 	case plan.Retitle:
@@ -137,6 +139,21 @@ func (c *Client) edit(ctx context.Context, step plan.Edit) (address string, err 
 		return sameBody(comment.GetBody(), step.Body), err
 	})
 	return address, err
+}
+
+// deleteComment takes a comment that is already gone for deleted.
+func (c *Client) deleteComment(ctx context.Context, step plan.Delete) error {
+	err := c.write(ctx, func() error {
+		_, err := c.rest.Issues.DeleteComment(ctx, step.On.Repo.Owner, step.On.Repo.Name, step.ID)
+		return err
+	}, func() (bool, error) {
+		comments, err := c.Comments(ctx, step.On)
+		return !slices.ContainsFunc(comments, func(comment pr.Comment) bool { return comment.ID == step.ID }), err
+	})
+	if forge.HasStatus(err, http.StatusNotFound) {
+		return nil
+	}
+	return err
 }
 
 func (c *Client) update(ctx context.Context, pull pr.IssueRef, change *rest.PullRequest, holds func(*rest.PullRequest) bool) error {

@@ -55,6 +55,7 @@ func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
 	case work.Commit != "":
 		var err error
 		if todo.pulls, err = s.loader.PullsAt(ctx, s.event.Repo, work.Commit); err != nil {
+			s.withdrawAt(ctx, work.Commit, err)
 			return task{}, err
 		} else if len(todo.pulls) == 0 {
 			s.report.note(fmt.Sprintf("Nothing to do: %s is the head of no open pull request.", pr.Short(work.Commit)))

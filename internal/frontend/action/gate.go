@@ -90,7 +90,7 @@ func (s *step) check(ctx context.Context, todo task) error {
 	numbers, listErr := s.loader.Numbers(ctx, todo.selection())
 	results := s.report.start(dispatch.Check, todo.selection().Several())
 	for _, number := range numbers {
-		result, err := s.checkOne(ctx, number)
+		result, err := s.checkOne(ctx, number, todo.selection().IsSweep())
 		switch {
 		case errors.Is(err, load.ErrDisabled):
 			s.report.note("No check: it is disabled for this repository (enabled: false).")
@@ -107,11 +107,13 @@ func (s *step) check(ctx context.Context, todo task) error {
 	return listErr
 }
 
-func (s *step) checkOne(ctx context.Context, number int) (*check.Result, error) {
+func (s *step) checkOne(ctx context.Context, number int, sweep bool) (*check.Result, error) {
+	selection := load.Numbered(number)
+	selection.Sweep = sweep
 	if !s.inputs.publish {
-		return checkjob.Run(ctx, s.loader, load.Numbered(number), checkjob.Options{})
+		return checkjob.Run(ctx, s.loader, selection, checkjob.Options{})
 	}
-	result, writes, err := checkjob.Publish(ctx, s.loader, load.Numbered(number), checkjob.Options{})
+	result, writes, err := checkjob.Publish(ctx, s.loader, selection, checkjob.Options{})
 	s.reportPublishError(writes.Err)
 	return result, err
 }

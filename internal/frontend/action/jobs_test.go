@@ -104,8 +104,21 @@ func TestOneUnreadPullRequestDoesNotStopTheRest(t *testing.T) {
 	r := newRig(t, github.TokenActions, github.With(&github.Pull{Broken: []string{"title"}}, &github.Pull{}))
 	r.set("INPUT_JOBS=ready,check")
 	r.want(r.run(onSchedule()), "ERROR", "MERGE")
-	r.wantPublished(1, "check SUCCESS", "ready PENDING")
+	r.wantPublished(1)
 	r.wantPublished(2, "check SUCCESS", "ready SUCCESS")
+}
+
+func TestAnOutdatedPassIsWithdrawnBeforeOtherJobsWrite(t *testing.T) {
+	r := newRig(t, github.TokenActions, github.World{})
+	r.run(onPull("opened"))
+	r.Update(func(world *github.World) { world.Pull(1).Checks = []github.Check{{Conclusion: "FAILURE"}} })
+	r.set("INPUT_JOBS=check,ready")
+	earlier := len(r.Requests())
+	r.run(onPull("edited"))
+	sent := r.Requests()[earlier:]
+	if first := sent[slices.IndexFunc(sent, github.Request.IsWrite)]; !strings.Contains(first.Body, "pullgate/ready") {
+		t.Errorf("the first write is %s %s", first.Path, first.Body)
+	}
 }
 
 func TestPublishingCanBeTurnedOff(t *testing.T) {

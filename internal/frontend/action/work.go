@@ -15,6 +15,7 @@ import (
 // work goes on after a job fails, unless the others would fail in the same way.
 func (s *step) work(ctx context.Context, todo task) error {
 	s.report.named = todo.jobs
+	s.withdrawFirst(ctx, todo)
 	for _, name := range todo.jobs {
 		err := s.workOn(ctx, name, todo)
 		if isFatal(ctx, err) {

@@ -14,6 +14,7 @@ import (
 	"pullgate/internal/forge"
 	"pullgate/internal/job/publish"
 	"pullgate/internal/load"
+	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/ci"
@@ -23,8 +24,7 @@ import (
 type Options struct {
 	// Enforcement replaces the policy's level, unless it is empty.
 	Enforcement policy.Enforcement
-	// DryRun plans what would be published, and writes nothing.
-	DryRun bool
+	publish.Mode
 }
 
 func Parts() []forge.Part {
@@ -58,7 +58,23 @@ func checkOf(ctx context.Context, loader *load.Loader, read load.Pull, options O
 	if err := result.Propose(archive(ctx, loader, effective.Check.Reports.Folder, result.ReportSuffix())); err != nil {
 		loader.Note(ctx, err.Error())
 	}
+	result.Plan.Rejudge = corrections(loader, read.Snapshot.Ref(), options)
 	return result, nil
+}
+
+// corrections brings our comments up to date if the facts moved while they were written. It
+// adds no comment, because a read just after a write may not show the one that was added.
+func corrections(loader *load.Loader, pull pr.IssueRef, options Options) plan.Rejudge {
+	return func(ctx context.Context, _ []plan.Step) ([]plan.Step, error) {
+		result, err := Run(ctx, loader, load.Only(pull), options)
+		if err != nil {
+			return nil, err
+		}
+		return slices.DeleteFunc(result.Plan.Steps, func(step plan.Step) bool {
+			_, edits := step.(plan.Edit)
+			return !edits
+		}), nil
+	}
 }
 
 // completeForCheck is the second round: the linked issues, and the roles of
@@ -119,12 +135,7 @@ func archive(ctx context.Context, loader *load.Loader, folder, suffix string) ch
 
 // Publish also reports the result on the head commit. The result's own plan is left to the caller.
 func Publish(ctx context.Context, loader *load.Loader, selection load.Selection, options Options) (*check.Result, publish.Writes, error) {
-	outcomes, writes, err := publish.Run(ctx, loader, selection, publish.Gate[*check.Result]{
-		Name: ci.CheckName, Parts: Parts(), DryRun: options.DryRun, Enforcement: options.enforcement,
-		Judge: func(ctx context.Context, read load.Pull) (*check.Result, error) {
-			return checkOf(ctx, loader, read, options)
-		},
-	})
+	outcomes, writes, err := publish.Run(ctx, loader, selection, AsGate(loader, options))
 	if len(outcomes) == 0 {
 		return nil, writes, err
 	}
@@ -144,4 +155,14 @@ func (o Options) enforcement(config *policy.Policy) publish.Enforcement {
 		return publish.Advisory
 	}
 	return publish.Binding
+}
+
+// AsGate returns the job as a required check runs it.
+func AsGate(loader *load.Loader, options Options) publish.Gate[*check.Result] {
+	return publish.Gate[*check.Result]{
+		Name: ci.CheckName, Parts: Parts(), Mode: options.Mode, Enforcement: options.enforcement,
+		Judge: func(ctx context.Context, read load.Pull) (*check.Result, error) {
+			return checkOf(ctx, loader, read, options)
+		},
+	}
 }

@@ -24,6 +24,8 @@ type judged[Result any] struct {
 	gate   gate.Result
 }
 
+const leftAlone = "results that could not be confirmed were left as they are, because no event says that they have changed"
+
 // noResultDue reports whether an error means that there is nothing to publish.
 func noResultDue(err error) bool { return load.Ended(err) || errors.Is(err, load.ErrDisabled) }
 
@@ -36,12 +38,16 @@ func (r *run[Result]) judgeAll(ctx context.Context, selection load.Selection) ([
 	for _, each := range results {
 		if noResultDue(each.Err) || load.Unauthenticated(each.Err) {
 			each.Value.target = target{}
+		} else if each.Err != nil && each.Value.commit == "" && r.sweep {
+			r.loader.Note(ctx, leftAlone)
 		} else if each.Err != nil {
 			group.Go(func() error {
 				if each.Value.commit == "" {
 					each.Value.target = r.locate(ctx, each.Selector)
 				}
 				each.Value.gate = gate.Unread(each.Number, each.Err)
+				_, brokenPolicy := errors.AsType[load.PolicyError](each.Err)
+				each.Value.gate.Unread = !brokenPolicy // It was read, and does not load.
 				return nil
 			})
 		}
@@ -103,6 +109,9 @@ func (r *run[Result]) planHead(ctx context.Context, head []judged[Result], allOp
 	if !allOpen {
 		results, err = r.withSameHead(ctx, client, at, results)
 	}
+	if len(results) > 1 {
+		r.sharedHead.Store(true)
+	}
 	worst := gate.Worst(results)
 	if err != nil && worst.Grade < gate.Pending {
 		worst = gate.Unread(worst.Number, err)
@@ -130,7 +139,15 @@ func (r *run[Result]) planHead(ctx context.Context, head []judged[Result], allOp
 	if shadow {
 		worst = worst.Shadowed()
 	}
-	return at.writes(ctx, client, r.Name, r.loader.OwnRun.URL, worst), err
+	replaces := always
+	switch {
+	case r.WithdrawOnly:
+		replaces = func(old pr.CheckState) bool { return old == pr.Success && worst.Grade > gate.Advice }
+	case r.sweep && worst.Unread:
+		r.loader.Note(ctx, leftAlone)
+		replaces = func(old pr.CheckState) bool { return old == "" && at.knowsPublished() }
+	}
+	return at.writes(ctx, client, r.Name, r.loader.OwnRun.URL, worst, replaces), err
 }
 
 // withSameHead adds the results of the other open pull requests with the same head.

@@ -19,10 +19,22 @@ type target struct {
 	reported pr.Fact[[]pr.Check]
 }
 
-// writes returns the steps that report a result. It omits those that are already correct.
-func (t target) writes(ctx context.Context, client forge.Forge, name, link string, result gate.Result) (steps []plan.Status) {
+func (t target) key() [2]string { return [2]string{t.repo.Qualified(), t.commit} }
+
+// knowsPublished reports whether the commit's results were read, so that finding none of ours means that there is none.
+func (t target) knowsPublished() bool {
+	_, err := t.reported.Get()
+	return err == nil
+}
+
+func always(pr.CheckState) bool { return true }
+
+// writes returns the steps that report a result. It omits those that are already
+// correct, and those whose present state may not be replaced.
+func (t target) writes(ctx context.Context, client forge.Forge, name, link string, result gate.Result, replaces func(pr.CheckState) bool) (steps []plan.Status) {
 	add := func(wanted plan.Status) {
-		if step, needed := gate.Change(t.published(ctx, client, wanted), wanted); needed {
+		published := t.published(ctx, client, wanted)
+		if step, needed := gate.Change(published, wanted); needed && replaces(published.State) {
 			steps = append(steps, step)
 		}
 	}

@@ -26,8 +26,7 @@ import (
 type Options struct {
 	// Strict turns each warning into a failure, whatever the policy says.
 	Strict bool
-	// DryRun plans what would be published, and writes nothing.
-	DryRun bool
+	publish.Mode
 }
 
 func Parts() []forge.Part {
@@ -152,14 +151,19 @@ func unmetRequirements(pull *pr.Snapshot, config *policy.Policy) pr.Fact[ready.R
 // Publish judges as a required check does, and reports each verdict on its head commit.
 // There may be writes beside an error: a pull request that could not be read is pending.
 func Publish(ctx context.Context, loader *load.Loader, selection load.Selection, options Options) ([]ready.Row, publish.Writes, error) {
-	outcomes, writes, err := publish.Run(ctx, loader, selection, publish.Gate[*ready.Result]{
-		Name: ci.ReadyName, Parts: Parts(), DryRun: options.DryRun,
+	outcomes, writes, err := publish.Run(ctx, loader, selection, AsGate(loader, selection, options))
+	rows, err := rowsOf(selection, outcomes, err)
+	return rows, writes, err
+}
+
+// AsGate returns the job as a required check runs it.
+func AsGate(loader *load.Loader, selection load.Selection, options Options) publish.Gate[*ready.Result] {
+	return publish.Gate[*ready.Result]{
+		Name: ci.ReadyName, Parts: Parts(), Mode: options.Mode,
 		Enforcement: func(*policy.Policy) publish.Enforcement { return publish.Binding },
 		Judge: func(ctx context.Context, read load.Pull) (*ready.Result, error) {
 			ready.AsGate(read.Snapshot, options.Strict || read.Policy.Ready.Strict)
 			return Of(ctx, loader, read, selection, options)
 		},
-	})
-	rows, err := rowsOf(selection, outcomes, err)
-	return rows, writes, err
+	}
 }

@@ -64,7 +64,7 @@ func Watch(ctx context.Context, loader *load.Loader, selection load.Selection, o
 // row pending: one bad moment should not end a long wait.
 func refresh(ctx context.Context, loader *load.Loader, rows []ready.Row, options Options, watch WatchOptions) (changed bool, err error) {
 	var places []int
-	var again load.Selection
+	again := load.Selection{Sweep: true} // One failed poll is no reason to withdraw a result.
 	for i, row := range rows {
 		if pending(row) {
 			places, again.Resolved = append(places, i), append(again.Resolved, row.Pull)

@@ -248,6 +248,7 @@ func (w *Work) Propose(result *review.Result, posting post.Options) *Reviewed {
 		if result.Plan, err = post.Plan(result, w.Pull, w.Policy, posting); err != nil {
 			reviewed.Unposted = fmt.Errorf("the review was not posted: %w", err)
 		}
+		result.Plan.Rejudge = w.rejudge(result, posting)
 	case w.Pull != nil && w.Pull.State != pr.Open:
 		result.Notes = append(result.Notes, "Not posted: the pull request is no longer open.")
 	case w.Pull != nil:

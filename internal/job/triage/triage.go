@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
+	"pullgate/internal/apply"
 	"pullgate/internal/forge"
 	"pullgate/internal/load"
+	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 	"pullgate/internal/triage"
 )
@@ -61,5 +64,33 @@ func judge(ctx context.Context, loader *load.Loader, read load.Pull, options tri
 		return Outcome{Skipped: skipped}, nil
 	}
 	result, err := triage.Judge(facts, config, options)
+	if err == nil {
+		result.Plan.Rejudge = confirmClosing(loader, read, facts)
+	}
 	return Outcome{Result: result}, errors.Join(err, reader.rejectedKey())
+}
+
+// confirmClosing stops a plan that closes a pull request if anything that triage judged has changed.
+func confirmClosing(loader *load.Loader, judged load.Pull, facts triage.Facts) plan.Rejudge {
+	return func(ctx context.Context, left []plan.Step) ([]plan.Step, error) {
+		if len(left) == 0 {
+			return nil, nil
+		}
+		before := judged.Snapshot
+		now, err := loader.Again(ctx, before.Ref(), Parts())
+		if err != nil || now.Snapshot.State == pr.Closed { // Once it is closed, only the labels are left to set.
+			return left, err
+		} else if !triage.Unchanged(before, now.Snapshot, judged.Policy) {
+			return nil, fmt.Errorf("%w since it was triaged", apply.ErrStale)
+		}
+		duplicates, _ := facts.Duplicates.Get()
+		for _, other := range duplicates {
+			if basics, err := judged.Forge.ReadBasics(ctx, pr.IssueRef{Repo: before.Repo, Number: other.Number}); err != nil {
+				return nil, err
+			} else if basics.State == pr.Closed {
+				return nil, fmt.Errorf("%w: #%d, which it may duplicate, was closed", apply.ErrStale, other.Number)
+			}
+		}
+		return left, nil
+	}
 }

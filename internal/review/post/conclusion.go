@@ -165,7 +165,14 @@ func (d *input) labels(v conclusion) []plan.Step {
 	case d.passes(v) && !d.result.SecretInSkippedFile:
 		wanted = names.Passed
 	}
-	return relabel(d.pull.Ref(), d.pull.Labels, wanted, map[string]string{names.Passed: "0e8a16", names.Failed: "b60205"})
+	steps := relabel(d.pull.Ref(), d.pull.Labels, wanted, map[string]string{names.Passed: "0e8a16", names.Failed: "b60205"})
+	for i, step := range steps {
+		if label, ok := step.(plan.Label); ok && pr.Labels(label.Add).Has(names.Passed) {
+			label.Passing = true
+			steps[i] = label
+		}
+	}
+	return steps
 }
 
 // issueLabels shows on the linked issues how far repairs have got.

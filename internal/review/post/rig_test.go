@@ -148,6 +148,7 @@ func (r *rig) apply(steps ...plan.Step) {
 			step = verdict.Given(must(r.client.Reviews(r.t.Context(), verdict.Pull)))
 		}
 		receipt, err := r.client.Apply(r.t.Context(), step)
+		fmt.Fprintln(&r.notes, receipt.URL)
 		if receipt.Skipped != "" {
 			fmt.Fprintf(&r.notes, "cannot %s, so a person has to: %s\n", step, receipt.Skipped)
 		}

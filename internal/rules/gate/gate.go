@@ -36,12 +36,14 @@ type Result struct {
 	Number int
 	// Summary is one line of text, and Report is Markdown. Neither depends on the time.
 	Summary, Report string
+	// Unread says that the result is pending only because something could not be read.
+	Unread bool
 }
 
 // Unread is the verdict on a pull request that could not be judged.
 func Unread(number int, cause error) Result {
 	summary := "WAIT: " + cause.Error()
-	return Result{Grade: Pending, Number: number, Summary: summary, Report: render.Markdown(summary) + "\n"}
+	return Result{Grade: Pending, Unread: true, Number: number, Summary: summary, Report: render.Markdown(summary) + "\n"}
 }
 
 // Worst returns the verdict on a head, whichever of its pull requests is asked about.
@@ -53,6 +55,7 @@ func Worst(verdicts []Result) Result {
 		return cmp.Or(cmp.Compare(b.Grade, a.Grade), cmp.Compare(a.Number, b.Number))
 	})
 	worst := verdicts[0]
+	worst.Unread = worst.Unread && !slices.ContainsFunc(verdicts, func(each Result) bool { return each.Grade == Pending && !each.Unread })
 	worst.Summary = fmt.Sprintf("#%d: %s", worst.Number, worst.Summary)
 	worst.Report = fmt.Sprintf("%d open pull requests share this commit, which gets the worst of their verdicts.\n", len(verdicts))
 	for _, each := range verdicts {

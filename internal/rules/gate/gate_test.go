@@ -17,7 +17,7 @@ func TestAnUnsetOrUnknownGradeIsPending(t *testing.T) {
 }
 
 func TestTheWorstIsTheSameInAnyOrder(t *testing.T) {
-	pass, first, second := Result{Pass, 1, "fine", "A"}, Result{Fail, 2, "bad", "B"}, Result{Fail, 3, "worse", "C"}
+	pass, first, second := Result{Pass, 1, "fine", "A", false}, Result{Fail, 2, "bad", "B", false}, Result{Fail, 3, "worse", "C", false}
 	one, other := Worst([]Result{pass, first, second}), Worst([]Result{second, pass, first})
 	if one != other || one.Summary != "#2: bad" || !strings.HasSuffix(one.Report, "\nB\nC\nA") {
 		t.Errorf("%+v\n%+v", one, other)
