@@ -48,9 +48,12 @@ func (f File) Digest() string {
 
 func (f File) hashInto(sum hash.Hash) {
 	fmt.Fprintf(sum, "%q %q %s %t\n", f.Path, f.OldPath, f.Change, f.Unread)
+	var row []byte
 	for _, hunk := range f.Hunks {
 		for _, line := range hunk.Lines {
-			fmt.Fprintf(sum, "%d %s\n", line.Op, line.Text)
+			row = append(append(row[:0], '0'+byte(line.Op), ' '), line.Text...)
+			row = append(row, '\n')
+			sum.Write(row)
 		}
 	}
 }

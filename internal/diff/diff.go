@@ -64,7 +64,25 @@ func (f File) Added() []Line { return f.lines(Add) }
 func (f File) Removed() []Line { return f.lines(Remove) }
 
 // Counts returns how many lines the change adds and removes.
-func (f File) Counts() (added, removed int) { return len(f.Added()), len(f.Removed()) }
+func (f File) Counts() (added, removed int) {
+	var counts [Remove + 1]int
+	for _, hunk := range f.Hunks {
+		for _, line := range hunk.Lines {
+			counts[line.Op]++
+		}
+	}
+	return counts[Add], counts[Remove]
+}
+
+// Size returns about how many bytes the file's hunks take in a diff.
+func (f File) Size() (size int) {
+	for _, hunk := range f.Hunks {
+		for _, line := range hunk.Lines {
+			size += len("+\n") + len(line.Text)
+		}
+	}
+	return size
+}
 
 func (f File) lines(op Op) []Line {
 	var lines []Line

@@ -1,7 +1,10 @@
 package diff_test
 
 import (
+	"errors"
+	"fmt"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -138,4 +141,43 @@ func TestAnchorable(t *testing.T) {
 			t.Errorf("lines %v: got %t", lines, got)
 		}
 	}
+}
+
+func TestTooManyShortLinesAreRefused(t *testing.T) {
+	if _, err := diff.Parse(strings.Repeat("+\n", 8_000_001)); !errors.Is(err, diff.ErrDiffTooLarge) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnErrorInALaterFileHasItsOwnLineNumber(t *testing.T) {
+	const first = "diff --git a/a b/a\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-x\n+y\n"
+	_, err := diff.Parse(first + "diff --git a/b b/b\n--- a/b\n+++ b/b\n@@ -1 +1 @@\n?x\n+y\n")
+	if err == nil || !strings.Contains(err.Error(), "line 11") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// BenchmarkParse reports the memory that a parsed diff keeps beside its text, for each byte of that text.
+func BenchmarkParse(b *testing.B) {
+	const lines = 10_000
+	file := fmt.Sprintf("diff --git a/a b/a\nnew file mode 100644\n--- /dev/null\n+++ b/a\n@@ -0,0 +1,%d @@\n", lines) +
+		strings.Repeat("+export const value12345 = compute(12345, 'a');\n", lines)
+	text := strings.Repeat(file, 20)
+	live := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	before := live()
+	var files []diff.File
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		var err error
+		if files, err = diff.Parse(text); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric((live()-before)/float64(len(text)), "kept/byte")
+	runtime.KeepAlive(files)
 }

@@ -1,12 +1,16 @@
 package diff
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Without returns the hunks' lines but for those of one kind: without [Remove]
 // they are what the diff shows of the new file, and without [Add] of the old.
 func (f File) Without(op Op) []Line {
 	var lines []Line
 	for _, hunk := range f.Hunks {
+		lines = slices.Grow(lines, len(hunk.Lines))
 		for _, line := range hunk.Lines {
 			if line.Op != op {
 				lines = append(lines, line)

@@ -79,13 +79,16 @@ func (t MemoryTree) Read(_ context.Context, path string) (string, error) {
 }
 
 // Search implements [Tree].
-func (t MemoryTree) Search(_ context.Context, query Query) ([]Match, error) {
+func (t MemoryTree) Search(ctx context.Context, query Query) ([]Match, error) {
 	pattern, err := query.Regexp()
 	if err != nil {
 		return nil, err
 	}
 	var matches []Match
 	for _, path := range slices.Sorted(maps.Keys(t)) {
+		if err := context.Cause(ctx); err != nil {
+			return matches, err
+		}
 		if query.In != nil && !query.In(path) || strings.ContainsRune(t[path], 0) {
 			continue
 		}

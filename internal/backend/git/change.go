@@ -27,6 +27,7 @@ func (r *Repo) Change(ctx context.Context, from string, to *Tree) ([]diff.File, 
 		return nil, err
 	}
 	var before *Tree
+	size := len(patch)
 	for i := range files {
 		if !files[i].Binary {
 			continue
@@ -38,6 +39,9 @@ func (r *Repo) Change(ctx context.Context, from string, to *Tree) ([]diff.File, 
 		}
 		if err := r.compareAsText(ctx, &files[i], before, to); err != nil {
 			return nil, err
+		}
+		if size += files[i].Size(); size > diff.MaxSize {
+			return nil, diff.ErrDiffTooLarge
 		}
 	}
 	return files, nil

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
+
+	"pullgate/internal/diff"
 )
 
 // Commit resolves a branch, tag or commit that the user named. A branch that
@@ -30,7 +32,11 @@ func (r *Repo) MergeBase(ctx context.Context, base, head string) (string, error)
 
 // Diff returns the patch from one commit or tree to another.
 func (r *Repo) Diff(ctx context.Context, from, to string) (string, error) {
-	return r.git(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--end-of-options", from, to)
+	patch, err := r.git(ctx, "diff-tree", "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--end-of-options", from, to)
+	if errors.Is(err, errTooMuchOutput) {
+		return "", diff.ErrDiffTooLarge
+	}
+	return patch, err
 }
 
 // Paths lists the files of a commit or tree.

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"pullgate/internal/diff"
 )
 
 // offline stops a partial clone from fetching the objects that it lacks.
@@ -61,16 +63,47 @@ func command(ctx context.Context, dir string, env []string, args ...string) *exe
 	return process
 }
 
-// run returns git's output, also when it fails.
+// run returns git's output, also when it fails. It stops git once the output passes [diff.MaxSize].
 func run(ctx context.Context, dir string, env []string, input string, args ...string) (string, error) {
-	process := command(ctx, dir, env, args...)
-	var stdout, stderr strings.Builder
-	process.Stdin, process.Stdout, process.Stderr = strings.NewReader(input), &stdout, &stderr
-	if err := process.Run(); err != nil {
+	return runWithin(ctx, diff.MaxSize, dir, env, input, args...)
+}
+
+var errTooMuchOutput = fmt.Errorf("its output is larger than the limit of %d MiB", diff.MaxSize>>20)
+
+func runWithin(ctx context.Context, limit int, dir string, env []string, input string, args ...string) (string, error) {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	process := command(running, dir, env, args...)
+	stdout, stderr := &output{room: limit, full: stop}, &output{room: 64 << 10, full: func() {}}
+	process.Stdin, process.Stdout, process.Stderr = strings.NewReader(input), stdout, stderr
+	switch err := process.Run(); {
+	case stdout.room < 0:
+		return "", fmt.Errorf("git %s: %w", args[0], errTooMuchOutput)
+	case err != nil:
 		return stdout.String(), fmt.Errorf("git %s: %s: %w", args[0], cmp.Or(strings.TrimSpace(stderr.String()), "failed"), err)
 	}
 	return stdout.String(), nil
 }
+
+// An output collects a stream up to a limit, and discards the rest. It keeps
+// chunks, because a growing buffer would leave several copies for the collector.
+type output struct {
+	chunks []string
+	room   int
+	// full is called for each write past the limit.
+	full func()
+}
+
+func (o *output) Write(chunk []byte) (int, error) {
+	if o.room -= len(chunk); o.room < 0 {
+		o.full()
+	} else {
+		o.chunks = append(o.chunks, string(chunk))
+	}
+	return len(chunk), nil
+}
+
+func (o *output) String() string { return strings.Join(o.chunks, "") }
 
 // isObjectID keeps text from an API from being read as an option or a revision range.
 func isObjectID(text string) bool {
