@@ -52,6 +52,25 @@ func OpenCache(ctx context.Context, dir string) (Cache, error) {
 	return cache, errors.Join(err, os.RemoveAll(draft))
 }
 
+// Repair empties the cache if git finds it damaged, and reports whether it did.
+// The check reads every object, so call it only after a failure.
+func (c Cache) Repair(ctx context.Context) (emptied bool, err error) {
+	_, err = run(ctx, c.dir, append(unconfigured(), "GIT_DIR="+c.dir), "", "fsck", "--no-dangling", "--no-progress")
+	if err == nil || ctx.Err() != nil {
+		return false, context.Cause(ctx)
+	}
+	// It is moved aside first, so that no other run sees half a repository.
+	aside, err := os.MkdirTemp(filepath.Dir(c.dir), "damaged-")
+	if err != nil {
+		return false, err
+	}
+	if err := errors.Join(os.Rename(c.dir, filepath.Join(aside, "git")), os.RemoveAll(aside)); err != nil {
+		return false, err
+	}
+	_, err = OpenCache(ctx, c.dir)
+	return err == nil, err
+}
+
 func (c Cache) exists() bool {
 	_, err := os.Stat(c.objects)
 	return err == nil

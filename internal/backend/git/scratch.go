@@ -27,6 +27,8 @@ type Scratch struct {
 	tree     string
 	ignored  []string
 	settings map[string]string
+	// emptySubmodules are those whose commits the repository lacks.
+	emptySubmodules []string
 }
 
 // Scratch makes an empty scratch clone. The caller closes it.
@@ -43,36 +45,50 @@ func (r *Repo) Scratch(parent string) (*Scratch, error) {
 func (s *Scratch) Dir() string { return filepath.Join(s.temp, "clone") }
 
 // Close deletes the clone, with whatever was made in it.
-func (s *Scratch) Close() error {
-	if os.RemoveAll(s.temp) == nil {
-		return nil
-	}
-	// Some tools, such as Go's module cache, leave folders that cannot be written to.
-	unlock := func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			return os.Chmod(path, 0o700)
+func (s *Scratch) Close() error { return errors.Join(s.makeWritable(), os.RemoveAll(s.temp)) }
+
+// makeWritable unlocks the folders that a check left read-only, as Go's module cache does.
+func (s *Scratch) makeWritable() error {
+	return filepath.WalkDir(s.temp, func(path string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !entry.IsDir() {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil && info.Mode()&0o700 != 0o700 {
+			return os.Chmod(path, info.Mode()|0o700)
 		}
 		return nil
-	}
-	return errors.Join(filepath.WalkDir(s.temp, unlock), os.RemoveAll(s.temp))
+	})
 }
 
 func (s *Scratch) index() string { return filepath.Join(s.temp, "index") }
 
 func (s *Scratch) git(ctx context.Context, args ...string) (string, error) {
-	return run(ctx, s.Dir(), append(s.repo.env(), "GIT_WORK_TREE="+s.Dir(), "GIT_INDEX_FILE="+s.index()), "", args...)
+	return s.gitIn(ctx, s.Dir(), s.index(), args...)
+}
+
+func (s *Scratch) gitIn(ctx context.Context, dir, index string, args ...string) (string, error) {
+	return run(ctx, dir, append(s.repo.env(), "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+index), "", args...)
+}
+
+// checkOut makes a folder's files those of a tree, apart from ignored ones.
+func (s *Scratch) checkOut(ctx context.Context, dir, index, tree string) error {
+	for _, args := range [][]string{{"read-tree", "--reset", "-u", "--end-of-options", tree}, {"clean", "-ffdq"}} {
+		if _, err := s.gitIn(ctx, dir, index, args...); err != nil {
+			return err
+		}
+	}
+	return s.checkOutSubmodules(ctx, dir, tree)
 }
 
 // Reset makes the clone's files those of a tree. Ignored files stay, so that
 // what a check installed or built is there for the next.
 func (s *Scratch) Reset(ctx context.Context, tree string) (err error) {
-	if err := errors.Join(os.RemoveAll(filepath.Join(s.Dir(), ".git")), os.MkdirAll(s.Dir(), 0o700)); err != nil {
+	if err := errors.Join(s.makeWritable(), os.RemoveAll(filepath.Join(s.Dir(), ".git")), os.MkdirAll(s.Dir(), 0o700)); err != nil {
 		return err
 	}
-	for _, args := range [][]string{{"read-tree", "--reset", "-u", "--end-of-options", tree}, {"clean", "-ffdq"}} {
-		if _, err := s.git(ctx, args...); err != nil {
-			return err
-		}
+	s.emptySubmodules = nil
+	if err := s.checkOut(ctx, s.Dir(), s.index(), tree); err != nil {
+		return err
 	}
 	if s.ignored, err = s.listIgnored(ctx); err != nil {
 		return err
@@ -135,6 +151,9 @@ func (s *Scratch) readSettings() map[string]string {
 // Record returns the tree of the clone's files as they are now. It deletes
 // ignored files that are new, since no patch would carry them.
 func (s *Scratch) Record(ctx context.Context) (string, error) {
+	if err := s.makeWritable(); err != nil {
+		return "", err
+	}
 	if !maps.Equal(s.settings, s.readSettings()) {
 		return "", fmt.Errorf("it changed .git, which is %w", ErrNotPlain)
 	}

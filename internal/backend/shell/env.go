@@ -8,7 +8,7 @@ import (
 // shortestToken keeps a placeholder such as "x" from matching every value.
 const shortestToken = 8
 
-// WithoutTokens returns env without the credentials of GitHub, of Linear and of
+// WithoutTokens returns env without the credentials of the forges, of Linear and of
 // pullgate itself. Model keys stay, for a coding agent needs its own.
 func WithoutTokens(env []string) []string { return without(env, isToken) }
 
@@ -64,7 +64,7 @@ func split(variable string) (name, value string) {
 
 // isToken includes INPUT_*, which is how an Action is handed its token.
 func isToken(name string) bool {
-	return looksSecret(name) && hasWord(name, "GH", "GITHUB", "GITEA", "FORGEJO", "LINEAR", "PULLGATE", "ACTIONS", "INPUT")
+	return looksSecret(name) && hasWord(name, "GH", "GITHUB", "GITEA", "FORGEJO", "TEA", "LINEAR", "PULLGATE", "ACTIONS", "INPUT")
 }
 
 func isModelKey(name string) bool {
