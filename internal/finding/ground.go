@@ -111,19 +111,17 @@ func (l *Locator) Relocate(ctx context.Context, earlier Finding) (Finding, bool,
 	if earlier.Removed {
 		candidates, file.unread = []*FileLines{file.before}, nil
 	}
-	site := parseID(earlier.ID).site
 	for _, side := range candidates {
-		matches := side.find(earlier.Quote)
-		if len(matches) == 0 {
+		at, found := side.locate(earlier)
+		if !found {
 			continue
 		}
-		at := side.pick(matches, earlier.Line)
-		if i := slices.IndexFunc(matches, func(each match) bool { return site != "" && side.siteOf(each.first) == site }); i >= 0 {
-			at = matches[i]
-		}
 		moved := side.move(at, earlier)
+		moved.Relocated = true
 		// The replacement was indented for the lines as they were.
-		moved.Relocated, moved.Replacement = true, nil
+		if moved.Replacement != nil && (!at.whole || indentOf(*moved.Replacement) != indentOf(side.lines[at.first].Text)) {
+			moved.Replacement = nil
+		}
 		return moved, true, nil
 	}
 	return earlier, false, file.unread
@@ -140,6 +138,9 @@ type sides struct {
 
 // open finds the file that a path means.
 func (l *Locator) open(ctx context.Context, name string) (sides, error) {
+	if err := ctx.Err(); err != nil {
+		return sides{}, fmt.Errorf("%w: %w", ErrUnreadable, err)
+	}
 	if name = strings.TrimSpace(name); name == "" {
 		return sides{}, errNoPath
 	}

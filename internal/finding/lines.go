@@ -21,9 +21,11 @@ type FileLines struct {
 	// stripped is the text without white space, and starts where each line begins in it, and the last ends.
 	stripped string
 	starts   []int
-	// sites tells equal lines apart, and copies counts them.
+	// sites tells equal lines apart. copies holds the indexes of the lines by their
+	// stripped code, and bySite the first index for each pair of code and site.
 	sites  []string
-	copies map[string]int
+	copies map[string][]int
+	bySite map[[2]string]int
 }
 
 // NewFileLines indexes lines of a file as it is after a change. They need not be all of it.
@@ -83,7 +85,7 @@ func (p *FileLines) code(first, last int) string {
 // site tells code from its copies in the file, and is "" if there are none.
 func (p *FileLines) site(at match) string {
 	p.indexSites()
-	if p.copies[p.code(at.first, at.first)] < 2 || at.last > at.first && strings.Count(p.stripped, p.code(at.first, at.last)) < 2 {
+	if len(p.copies[p.code(at.first, at.first)]) < 2 || at.last > at.first && strings.Count(p.stripped, p.code(at.first, at.last)) < 2 {
 		return ""
 	}
 	return p.siteOf(at.first)
@@ -105,11 +107,11 @@ func (p *FileLines) indexSites() {
 		indent int
 		name   string
 	}
-	p.sites, p.copies = make([]string, len(p.lines)), map[string]int{}
+	p.sites, p.copies = make([]string, len(p.lines)), map[string][]int{}
 	open, seen := []block{{indent: -1}}, map[string]int{}
 	for i, line := range p.lines {
 		code, indent := p.code(i, i), len(indentOf(line.Text))
-		p.copies[code]++
+		p.copies[code] = append(p.copies[code], i)
 		if code == "" || code == "{" {
 			continue
 		}
@@ -152,6 +154,58 @@ func (p *FileLines) find(quote string) []match {
 			matches = append(matches, at)
 		}
 	}
+}
+
+// locate finds the code of an earlier finding: the copy at its site if it has
+// one, and otherwise the nearest to its line.
+func (p *FileLines) locate(earlier Finding) (match, bool) {
+	site := parseID(earlier.ID).site
+	if at, ok := p.lookUp(earlier, site); ok {
+		return at, true
+	}
+	matches := p.find(earlier.Quote)
+	if i := slices.IndexFunc(matches, func(each match) bool { return site != "" && p.siteOf(each.first) == site }); i >= 0 {
+		return matches[i], true
+	} else if len(matches) == 0 {
+		return match{}, false
+	}
+	return p.pick(matches, earlier.Line), true
+}
+
+// lookUp is the fast path of locate, for a quotation of whole lines. It does not scan the file.
+func (p *FileLines) lookUp(earlier Finding, site string) (match, bool) {
+	p.indexSites()
+	firstLine, _, _ := strings.Cut(earlier.Quote, "\n")
+	code, needle := stripSpace(firstLine), stripSpace(earlier.Quote)
+	copies := p.copies[code]
+	if p.old || code == "" || len(copies) == 0 {
+		return match{}, false
+	}
+	first, found := p.copyAt(code, site)
+	if !found {
+		next, _ := slices.BinarySearchFunc(copies, earlier.Line, func(index, line int) int { return p.number(index) - line })
+		above, below := copies[max(next-1, 0)], copies[min(next, len(copies)-1)]
+		if first = below; earlier.Line-p.number(above) <= p.number(below)-earlier.Line {
+			first = above
+		}
+	}
+	if !strings.HasPrefix(p.stripped[p.starts[first]:], needle) {
+		return match{}, false
+	}
+	at := match{first: first, last: p.indexAt(p.starts[first] + len(needle) - 1), whole: true}
+	return at, len(p.code(at.first, at.last)) == len(needle)
+}
+
+// copyAt returns the index of the line that has some code at a site.
+func (p *FileLines) copyAt(code, site string) (index int, found bool) {
+	if p.bySite == nil && site != "" {
+		p.bySite = map[[2]string]int{}
+		for i := range slices.Backward(p.lines) {
+			p.bySite[[2]string{p.code(i, i), p.siteOf(i)}] = i
+		}
+	}
+	index, found = p.bySite[[2]string{code, site}]
+	return index, found
 }
 
 func (p *FileLines) indexAt(offset int) int {

@@ -23,17 +23,16 @@ func Same(a, b Finding) bool {
 	sameLines := a.ID != "" && idA.code == idB.code
 	sameCode := sameLines || quoteA != "" && quoteB != "" && (strings.Contains(quoteA, quoteB) || strings.Contains(quoteB, quoteA))
 	current := a.Relocated || b.Relocated
-	switch similarity := compare(a, b); {
+	switch {
 	case !sameCode && (!current || !overlap(a, b)):
-		// An analyser says the same of every line, and a claim of a word or two says too little.
-		return !isAnalysed(a) && !isAnalysed(b) && similarity.claim >= 0.8 && similarity.shared >= 3
+		// An analyser says the same of every line, so its wording shows nothing.
+		return !isAnalysed(a) && !isAnalysed(b) && compare(a, b).sameClaim()
 	case current && !overlap(a, b), !current && sameLines && idA.site != "" && idB.site != "" && idA.site != idB.site:
 		return false
 	case idA.wording != "" || idB.wording != "":
-		return similarity.duplicate()
-	default:
-		return similarity.related() || sameLines && a.Lens == b.Lens && a.Severity == b.Severity
+		return compare(a, b).duplicate()
 	}
+	return sameLines && a.Lens == b.Lens && a.Severity == b.Severity || compare(a, b).related()
 }
 
 // Merge joins the findings of one run that say the same of the same lines, and
@@ -156,6 +155,9 @@ func (l similarity) duplicate() bool {
 func (l similarity) related() bool {
 	return l.claim >= 0.6 || l.claim > 0 && l.claim+l.reasoning >= 0.6
 }
+
+// sameClaim needs several shared words, as a claim of a word or two says too little.
+func (l similarity) sameClaim() bool { return l.claim >= 0.8 && l.shared >= 3 }
 
 func compare(a, b Finding) similarity {
 	var result similarity

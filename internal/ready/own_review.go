@@ -62,6 +62,9 @@ func (in *input) ownReview() Signal {
 	if len(blocking) > 0 {
 		parts = append(parts, fail("%s", render.Count(len(blocking), "blocking finding")).with(blocking...).next(address))
 	}
+	if omitted := in.own.Last().Omitted.Blocking; omitted > 0 {
+		parts = append(parts, fail("%s that the review had no room to show", render.Count(omitted, "blocking finding")).next(address))
+	}
 	if len(minor) > 0 {
 		parts = append(parts, advise("%s", render.Count(len(minor), "minor finding")).with(minor...).next(address))
 	}

@@ -30,6 +30,7 @@ func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
 		"high":             {[]change{thread(actions, finding.High)}, Fail, Pass, false},
 		"minor":            {[]change{thread(actions, finding.Minor)}, Warn, Pass, false},
 		"in the body":      {[]change{report(actions, complete.WithFindings(bug(finding.Critical)))}, Fail, Pass, false},
+		"omitted":          {[]change{report(actions, ledger.Record{Complete: true, Omitted: ledger.Omitted{Blocking: 3}})}, Fail, Pass, false},
 		"incomplete":       {[]change{report(actions, ledger.Record{})}, Warn, Pass, true},
 		"a person's token": {[]change{report(alex, complete), thread(alex, finding.High)}, Fail, Pass, false},
 		"a copied marker":  {[]change{report(stranger, complete), thread(stranger, finding.High)}, "", Warn, false},

@@ -22,7 +22,9 @@ func (r *run) checkAnswer(ctx context.Context, answer finding.Answer) inspect.Ou
 			continue
 		}
 		outcome.Dropped = append(outcome.Dropped, claim.Drop(err.Error()))
-		if claim.Severity.Blocking() && !slices.Contains([]error{errIgnoredPath, errLensOff, errNoChange}, err) {
+		if ctx.Err() != nil {
+			outcome.Gaps = append(outcome.Gaps, "Time ran out before every claim was checked.")
+		} else if claim.Severity.Blocking() && !slices.Contains([]error{errIgnoredPath, errLensOff, errNoChange}, err) {
 			outcome.Gaps = append(outcome.Gaps, fmt.Sprintf("A %s claim about %s could not be grounded (%v): %s", claim.Severity, claim.Path, err, claim.Claim))
 		}
 	}

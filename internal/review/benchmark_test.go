@@ -69,3 +69,26 @@ func BenchmarkRun(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkSecondReview shows that the time for each earlier finding does not grow with their number.
+func BenchmarkSecondReview(b *testing.B) {
+	for _, count := range []int{500, 1_000, 2_000, 4_000} {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			var text strings.Builder
+			for i := range count {
+				fmt.Fprintf(&text, "test.skip('case %d', () => {});\n", i)
+			}
+			change, options := adding("src/a.test.ts", text.String()), review.Options{Policy: policy.Default(), ModelOff: true}
+			first, err := review.Run(b.Context(), change, options)
+			if err != nil || len(first.Findings) != count {
+				b.Fatal(len(first.Findings), err)
+			}
+			options.Prior = after(first)
+			for b.Loop() {
+				if again, err := review.Run(b.Context(), change, options); err != nil || len(again.Findings) != count {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}

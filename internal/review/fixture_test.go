@@ -52,7 +52,7 @@ func claiming(claims ...finding.Claim) string {
 	return string(text)
 }
 
-func ruling(verdict, severity string) string {
+func verifierSays(verdict, severity string) string {
 	return fmt.Sprintf(`{"verdicts":[{"id":"F1","reason":"The caller divides.","verdict":%q,"severity":%q}]}`, verdict, severity)
 }
 

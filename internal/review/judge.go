@@ -106,12 +106,8 @@ func (r *run) recordCoverage(judged inspect.Outcome) {
 	result := r.result
 	result.Dropped = append(result.Dropped, judged.Dropped...)
 	result.Gaps = append(result.Gaps, judged.Gaps...)
-	unread := map[string]bool{}
 	for _, file := range judged.Unread {
-		// A split file is unread if any part of it is.
-		if !unread[file.Path] {
-			result.Unread, unread[file.Path] = append(result.Unread, Omission(file)), true
-		}
+		r.markUnread(file)
 	}
 	switch {
 	case r.Answer != nil:
@@ -125,7 +121,7 @@ func (r *run) recordCoverage(judged inspect.Outcome) {
 		return
 	}
 	for _, file := range r.pending {
-		if !unread[file.Path] {
+		if !r.isUnread(file.Path) {
 			result.Reviewed[file.Path] = file.Digest()
 		}
 	}

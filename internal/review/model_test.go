@@ -20,13 +20,13 @@ func TestTheVerifierDecidesWhatStays(t *testing.T) {
 		verify     reply
 		want, says string
 	}{
-		"upheld":         {saying(ruling("upheld", "high")), "complete, high src/cart.ts:3", `"source":"model"`},
-		"lowered":        {saying("So:\n```json\n" + ruling("upheld", "minor") + "\n```"), "complete, minor src/cart.ts:3", ""},
-		"never raised":   {saying(ruling("upheld", "critical")), "complete, high src/cart.ts:3", ""},
-		"refuted":        {saying(ruling("refuted", "high")), "complete, 1 dropped", "refuted: The caller divides."},
-		"needs running":  {saying(ruling("unsettled", "high")), "complete, high src/cart.ts:3", `"unsettled":"Only running it can tell. The caller divides."`},
+		"upheld":         {saying(verifierSays("upheld", "high")), "complete, high src/cart.ts:3", `"source":"model"`},
+		"lowered":        {saying("So:\n```json\n" + verifierSays("upheld", "minor") + "\n```"), "complete, minor src/cart.ts:3", ""},
+		"never raised":   {saying(verifierSays("upheld", "critical")), "complete, high src/cart.ts:3", ""},
+		"refuted":        {saying(verifierSays("refuted", "high")), "complete, 1 dropped", "refuted: The caller divides."},
+		"needs running":  {saying(verifierSays("unsettled", "high")), "complete, high src/cart.ts:3", `"unsettled":"Only running it can tell. The caller divides."`},
 		"restated":       {saying(claiming(fraction())), "complete, high src/cart.ts:3", ""},
-		"lone duplicate": {saying(ruling("duplicate", "high")), "incomplete, high src/cart.ts:3", "It was not verified"},
+		"lone duplicate": {saying(verifierSays("duplicate", "high")), "incomplete, high src/cart.ts:3", "It was not verified"},
 		"no verdict":     {saying(`{"verdicts":[]}`), "incomplete, high src/cart.ts:3", "It was not verified"},
 		"out of budget":  {stopping(llm.Done, llm.ErrBudget), "incomplete, high src/cart.ts:3", "budget"},
 	} {
@@ -69,7 +69,7 @@ func TestAnAnswerThatIsNotOneNeverLooksClean(t *testing.T) {
 
 // As in github.com/The-PR-Agent/pr-agent/issues/1623.
 func TestAnUnparseableAnswerIsRepairedOnce(t *testing.T) {
-	model := scripted(saying("The percentage looks off.", claiming(fraction())), saying(ruling("upheld", "high")))
+	model := scripted(saying("The percentage looks off.", claiming(fraction())), saying(verifierSays("upheld", "high")))
 	want(t, run(t, adding("src/cart.ts", cart), review.Options{Model: model}), "complete, high src/cart.ts:3")
 }
 
@@ -185,7 +185,7 @@ func TestCriteria(t *testing.T) {
 	reworded := change
 	reworded.Criteria = []diff.Criterion{change.Criteria[0], {ID: "C2", Text: "Sales tax applies."}}
 	model.replies["criteria"] = saying(`{"criteria":[{"id":"C2","status":"pass","evidence":"Reworded.","tested":true}]}`)
-	model.replies["verdicts"] = saying(ruling("upheld", "high"))
+	model.replies["verdicts"] = saying(verifierSays("upheld", "high"))
 	want(t, run(t, reworded, review.Options{Model: model, Prior: after(first)}), "complete, high src/cart.ts:2 earlier, 1 fixed")
 }
 
@@ -217,13 +217,13 @@ func TestOnlyWholeAnswersAreWorthCaching(t *testing.T) {
 	change := adding("src/cart.ts", cart)
 	change.Criteria = []diff.Criterion{{ID: "C1", Text: "Discounts apply."}}
 	met := `{"criteria":[{"id":"c1","status":"pass","evidence":"It subtracts."}]}`
-	model := scripted(saying(claiming(fraction())), saying(ruling("upheld", "high")))
+	model := scripted(saying(claiming(fraction())), saying(verifierSays("upheld", "high")))
 	model.replies["criteria"] = saying(met)
 	run(t, change, review.Options{Model: model})
 
 	for pass, answers := range map[string]map[string]bool{
 		"findings": {noFindings: true, `{"findings":[],"read":[]}`: false},
-		"verdicts": {ruling("Refuted", "high"): true, ruling("maybe", "high"): false, `{"verdicts":[]}`: false},
+		"verdicts": {verifierSays("Refuted", "high"): true, verifierSays("maybe", "high"): false, `{"verdicts":[]}`: false},
 		"criteria": {met: true, `{"criteria":[]}`: false},
 	} {
 		request := model.requests[slices.IndexFunc(model.requests, func(each llm.Request) bool { return strings.Contains(string(each.Schema), `"`+pass+`"`) })]
@@ -236,7 +236,7 @@ func TestOnlyWholeAnswersAreWorthCaching(t *testing.T) {
 }
 
 func TestADraftDoesNotStandInForAVerdictThatWasCutOff(t *testing.T) {
-	final := ruling("upheld", "high")
-	model := scripted(saying(claiming(fraction())), saying(ruling("refuted", "high")+"\nNo, the caller does not divide.\n"+final[:len(final)/2]))
+	final := verifierSays("upheld", "high")
+	model := scripted(saying(claiming(fraction())), saying(verifierSays("refuted", "high")+"\nNo, the caller does not divide.\n"+final[:len(final)/2]))
 	want(t, run(t, adding("src/cart.ts", cart), review.Options{Model: model}), "incomplete, high src/cart.ts:3")
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"pullgate/internal/finding"
+	"pullgate/internal/review/brief"
 )
 
 // Dismissed is the reason for dropping a finding whose thread a maintainer resolved.
@@ -18,7 +19,7 @@ func (r *run) relocatePrior(ctx context.Context) {
 	for _, earlier := range r.Prior.Open {
 		moved, gone := r.relocate(ctx, earlier)
 		switch {
-		case moved.Path != "" && r.skipped[moved.Path]:
+		case r.skipped[moved.Path] && (moved.Source != finding.Secrets || !r.reportsSecretsIn(moved.Path)):
 			r.result.Dropped = append(r.result.Dropped, moved.Drop(errIgnoredPath.Error()))
 		case gone:
 			r.result.Fixed = append(r.result.Fixed, moved)
@@ -45,8 +46,13 @@ func (r *run) relocate(ctx context.Context, earlier finding.Finding) (moved find
 	return moved, false
 }
 
-func (r *run) isUnread(path string) bool {
-	return slices.ContainsFunc(r.result.Unread, func(file Omission) bool { return file.Path == path })
+func (r *run) isUnread(path string) bool { return r.unread[path] }
+
+// markUnread lists a file as unread, once. A split file is unread if any part of it is.
+func (r *run) markUnread(file brief.Omission) {
+	if !r.unread[file.Path] {
+		r.result.Unread, r.unread[file.Path] = append(r.result.Unread, Omission(file)), true
+	}
 }
 
 // reopenUnread reopens a model's finding whose code is gone if its file was not read this
@@ -77,26 +83,31 @@ func (r *run) mayBeFixed() []finding.Finding {
 }
 
 // mergeWithPrior fills the result's findings. A repeat of an open finding keeps the earlier
-// one, and a repeat of a dismissed finding is dropped.
+// one, and a repeat of a dismissed finding is dropped. The ids in fixed are those of the
+// open findings that were judged to be gone.
 func (r *run) mergeWithPrior(found []finding.Finding, fixed []string) {
 	result := r.result
+	open, dismissed := finding.NewIndex(r.open), finding.NewIndex(r.dismissed)
+	gone := map[string]bool{}
+	for _, id := range fixed {
+		gone[id] = true
+	}
 	var fresh []finding.Finding
-	confirmed := map[string]bool{}
 	for _, each := range found {
-		same := func(earlier finding.Finding) bool { return isRepeat(earlier, each) }
-		if at := slices.IndexFunc(r.open, same); at >= 0 {
-			confirmed[r.open[at].ID] = true
+		if at := open.Find(each, isRepeat); at >= 0 {
+			delete(gone, r.open[at].ID)
 			if each.Severity == finding.Critical || !r.open[at].Severity.Blocking() {
 				r.open[at].Severity = each.Severity
 			}
-		} else if slices.ContainsFunc(r.dismissed, same) {
+		} else if dismissed.Find(each, isRepeat) >= 0 {
 			result.Dropped = append(result.Dropped, each.Drop(Dismissed))
 		} else {
-			fresh = append(fresh, r.linkToExisting(each))
+			fresh = append(fresh, each)
 		}
 	}
+	r.linkToExisting(fresh)
 	for _, earlier := range r.open {
-		if slices.Contains(fixed, earlier.ID) && !confirmed[earlier.ID] && !r.isUnread(earlier.Path) {
+		if gone[earlier.ID] && !r.isUnread(earlier.Path) {
 			result.Fixed = append(result.Fixed, earlier)
 		} else {
 			result.Findings = append(result.Findings, earlier)
@@ -115,32 +126,47 @@ func isRepeat(earlier, found finding.Finding) bool {
 	return finding.Same(earlier, found)
 }
 
-// linkToExisting links a new finding to the thread that already discusses it, if there is one.
-func (r *run) linkToExisting(found finding.Finding) finding.Finding {
-	// A criterion's finding outlives the code on which it was anchored.
-	if at := slices.IndexFunc(r.result.Fixed, func(gone finding.Finding) bool { return gone.ID == found.ID }); at >= 0 {
-		found.Earlier, found.URL = true, r.result.Fixed[at].URL
-		r.result.Fixed = slices.Delete(r.result.Fixed, at, at+1)
-		return found
-	}
-	// Another defect in the same lines needs an id of its own.
-	for _, earlier := range slices.Concat(r.open, r.dismissed) {
-		if earlier.ID != found.ID {
+// linkToExisting links each new finding to the thread that already discusses it, if there is one.
+func (r *run) linkToExisting(fresh []finding.Finding) {
+	fixed, taken := byID(r.result.Fixed), byID(slices.Concat(r.open, r.dismissed))
+	others := finding.NewIndex(r.Prior.Others)
+	for i := range fresh {
+		found := &fresh[i]
+		// A criterion's finding outlives the code on which it was anchored.
+		if earlier, ok := fixed[found.ID]; ok {
+			found.Earlier, found.URL = true, earlier.URL
+			delete(fixed, found.ID)
 			continue
 		}
-		for _, each := range finding.Merge([]finding.Finding{earlier, found}) {
-			if !each.Earlier {
-				found.ID = each.ID
+		// Another defect in the same lines needs an id of its own.
+		if earlier, ok := taken[found.ID]; ok {
+			for _, each := range finding.Merge([]finding.Finding{earlier, *found}) {
+				if !each.Earlier {
+					found.ID = each.ID
+				}
 			}
 		}
-	}
-	for _, other := range r.Prior.Others {
-		if overlap(found, other) && (similarWording(found.Claim, other.Claim) || similarWording(found.Claim, other.Failure)) {
-			found.Earlier, found.URL = true, other.URL
-			break
+		if at := others.Find(*found, raisedBy); at >= 0 {
+			found.Earlier, found.URL = true, r.Prior.Others[at].URL
 		}
 	}
+	r.result.Fixed = slices.DeleteFunc(r.result.Fixed, func(each finding.Finding) bool {
+		_, stillFixed := fixed[each.ID]
+		return !stillFixed
+	})
+}
+
+func byID(findings []finding.Finding) map[string]finding.Finding {
+	found := make(map[string]finding.Finding, len(findings))
+	for _, each := range findings {
+		found[each.ID] = each
+	}
 	return found
+}
+
+// raisedBy reports whether a comment says what a finding does, about the same lines.
+func raisedBy(comment, found finding.Finding) bool {
+	return overlap(found, comment) && (similarWording(found.Claim, comment.Claim) || similarWording(found.Claim, comment.Failure))
 }
 
 // overlap reports whether two findings are on the same lines, give or take two.

@@ -36,7 +36,7 @@ func TestAFindingKeepsItsIdentityWhenItsLineMoves(t *testing.T) {
 	prior := after(run(t, adding("src/cart.ts", cart), answering(fraction())))
 	reworded := fraction()
 	reworded.Claim = "The percentage is treated as a fraction of one."
-	model := scripted(saying(claiming(reworded)), saying(ruling("upheld", "high")))
+	model := scripted(saying(claiming(reworded)), saying(verifierSays("upheld", "high")))
 	result := run(t, adding("src/cart.ts", "// Totals.\n\n"+cart), review.Options{Model: model, Prior: prior})
 	want(t, result, "complete, high src/cart.ts:5 earlier")
 	mentions(t, result.Findings, prior.Open[0].ID, prior.Open[0].URL)
@@ -58,7 +58,7 @@ func TestADismissedFindingDoesNotReturnOnAnotherLine(t *testing.T) {
 	prior := review.Prior{Dismissed: after(run(t, adding("src/cart.ts", cart), answering(fraction()))).Open}
 	elsewhere := fraction()
 	elsewhere.Quote = "export function total(items, percent) {"
-	model := scripted(saying(claiming(elsewhere)), saying(ruling("upheld", "high")))
+	model := scripted(saying(claiming(elsewhere)), saying(verifierSays("upheld", "high")))
 	result := run(t, adding("src/cart.ts", "// Totals.\n"+cart), review.Options{Model: model, Prior: prior})
 	want(t, result, "complete, 1 dropped")
 	mentions(t, result.Dropped, "dismissed")
@@ -76,7 +76,7 @@ func TestWhenAnEarlierFindingIsFixed(t *testing.T) {
 	unreadable.Head = unreadableTree{}
 	saysFixed := review.Options{Answer: &finding.Answer{Fixed: []string{prior.Open[0].ID}}}
 	verifying := func(find reply, verdict string) review.Options {
-		return review.Options{Model: scripted(find, saying(ruling(verdict, "high")))}
+		return review.Options{Model: scripted(find, saying(verifierSays(verdict, "high")))}
 	}
 	for name, test := range map[string]struct {
 		change  diff.Change

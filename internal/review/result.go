@@ -39,7 +39,7 @@ type Result struct {
 	Judged bool `json:"-"`
 	// Empty says that the diff was empty or wholly skipped.
 	Empty bool `json:"-"`
-	// SecretInSkippedFile says that a skipped file seems to add a secret.
+	// SecretInSkippedFile says that an ignored file seems to add a secret, which is not a finding.
 	SecretInSkippedFile bool `json:"-"`
 	// Change is what was reviewed, with its secrets masked.
 	Change diff.Change `json:"-"`
@@ -47,6 +47,9 @@ type Result struct {
 	Reviewed map[string]string `json:"-"`
 	// Translations holds the report's fixed phrases in its language, by their English.
 	Translations map[string]string `json:"-"`
+
+	// criteriaBlock says that a failed criterion fails the review.
+	criteriaBlock bool
 }
 
 // An Omission is a file that was not reviewed, or not all of it.
@@ -110,6 +113,12 @@ func Disabled(head string, paths []string, reason string) *Result {
 // Blocking reports whether any finding is critical or high.
 func (r *Result) Blocking() bool {
 	return slices.ContainsFunc(r.Findings, func(each finding.Finding) bool { return each.Severity.Blocking() })
+}
+
+// Failed reports whether the change has to be fixed: a finding blocks, or the
+// policy has the review decide and an acceptance criterion is not met.
+func (r *Result) Failed() bool {
+	return r.Blocking() || r.criteriaBlock && slices.ContainsFunc(r.Criteria, func(each Verification) bool { return each.Status == Fail })
 }
 
 // Count returns how many findings have a severity.

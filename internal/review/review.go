@@ -81,6 +81,8 @@ type run struct {
 	unchanged map[string]string
 	// skipped says of each of the change's files whether it is left out on purpose.
 	skipped map[string]bool
+	// unread holds the paths in the result's Unread.
+	unread map[string]bool
 	// open and dismissed are the earlier findings, at their present lines.
 	open, dismissed []finding.Finding
 	result          *Result
@@ -88,21 +90,24 @@ type run struct {
 
 // newRun masks the change and decides which of its files need judging.
 func newRun(change diff.Change, options Options) *run {
-	r := &run{Options: options, skipped: map[string]bool{}, unchanged: map[string]string{}}
+	r := &run{Options: options, skipped: map[string]bool{}, unread: map[string]bool{}, unchanged: map[string]string{}}
 	r.change, r.mask, r.secrets = analyze.Mask(change)
 	r.locator = finding.NewLocator(r.change)
 	selection := brief.Select(r.change.Files, options.Policy, options.Docs)
 	r.selected = selection.Review
 	r.result = &Result{
 		Schema: Schema, Head: change.Commit, DiffID: change.ID(), Change: r.change,
-		Skipped: omissions(selection.Skipped), Unread: omissions(selection.Unread), Notes: selection.Notes,
-		Empty: len(selection.Review)+len(selection.Unread) == 0,
+		Skipped: omissions(selection.Skipped), Unread: []Omission{}, Notes: selection.Notes,
+		Empty: len(selection.Review)+len(selection.Unread) == 0, criteriaBlock: options.Policy.Review.Decide,
 	}
 	for _, file := range r.change.Files {
 		r.skipped[file.Path] = false
 	}
 	for _, file := range selection.Skipped {
 		r.skipped[file.Path] = true
+	}
+	for _, file := range selection.Unread {
+		r.markUnread(file)
 	}
 	for _, file := range r.selected {
 		if digest := file.Digest(); options.Prior.Reviewed[file.Path] == digest {
@@ -114,6 +119,9 @@ func newRun(change diff.Change, options Options) *run {
 	if r.criteriaNeedFullRead() {
 		r.pending, r.unchanged = r.selected, map[string]string{}
 	}
+	if !options.ModelOff || options.Answer != nil {
+		r.limitPending()
+	}
 	r.result.Reviewed = maps.Clone(r.unchanged)
 	if same := len(r.unchanged); same > 0 {
 		r.note("Not reviewed again: %s with no change since the last complete review.", render.Count(same, "file"))
@@ -124,6 +132,23 @@ func newRun(change diff.Change, options Options) *run {
 	return r
 }
 
+// maxJudgedSize is the most bytes of diff that go into briefs: about eight million tokens.
+const maxJudgedSize = 32 << 20
+
+// limitPending marks as unread the files that no model or agent could get to. Their briefs would only fill memory.
+func (r *run) limitPending() {
+	var kept []diff.File
+	room := maxJudgedSize
+	for _, file := range r.pending {
+		if size := file.Size(); size <= room {
+			kept, room = append(kept, file), room-size
+		} else {
+			r.markUnread(brief.Omission{Path: file.Path, Reason: fmt.Sprintf("a model is given at most %d MiB of a diff", maxJudgedSize>>20)})
+		}
+	}
+	r.pending = kept
+}
+
 // analyse returns the findings that need no model.
 func (r *run) analyse(ctx context.Context) []finding.Finding {
 	findings, err := analyze.Run(ctx, r.change, r.selected, r.Policy.Review)
@@ -131,7 +156,7 @@ func (r *run) analyse(ctx context.Context) []finding.Finding {
 		r.gap("The checks that need no model did not finish: %v.", err)
 	}
 	for _, secret := range r.secrets {
-		if r.ignored(secret.Path) {
+		if !r.reportsSecretsIn(secret.Path) {
 			r.note("%s seems to add a secret on line %d. It is masked, but is no finding, as the file is skipped.", secret.Path, secret.Line)
 			r.result.SecretInSkippedFile = true
 		} else {
@@ -139,6 +164,12 @@ func (r *run) analyse(ctx context.Context) []finding.Finding {
 		}
 	}
 	return findings
+}
+
+// reportsSecretsIn reports whether a secret in a file is a finding. Calling a file non-code does
+// not hide one. A review that decides reports them everywhere, as it could otherwise pass a leak.
+func (r *run) reportsSecretsIn(path string) bool {
+	return r.Policy.Review.Decide || !r.ignored(path) || !brief.Ignored(path, r.Policy, true)
 }
 
 // ignored reports whether a path, in the change or not, yields no findings.

@@ -1,6 +1,7 @@
 package review_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -41,7 +42,7 @@ func TestASecretIsNeverRepeated(t *testing.T) {
 	leaky, lost := fraction(), fraction()
 	leaky.Claim, leaky.Replacement = "It sends "+secret, new("return '"+secret+"';")
 	lost.Quote, lost.Claim = "send("+secret+")", secret
-	model := scripted(saying(claiming(leaky, lost)), saying(strings.Replace(ruling("unsettled", "high"), "caller", secret, 1)))
+	model := scripted(saying(claiming(leaky, lost)), saying(strings.Replace(verifierSays("unsettled", "high"), "caller", secret, 1)))
 	result := run(t, change, review.Options{Model: model, Policy: ignoring("gen/")})
 	want(t, result, "complete, critical src/client.ts:1, high src/cart.ts:3, 1 dropped")
 	mentions(t, result.Notes, "gen/client.ts")
@@ -115,5 +116,50 @@ func TestPrepare(t *testing.T) {
 		if _, err := review.Prepare(t.Context(), change, options, number); err == nil || !strings.Contains(err.Error(), "has 2 bundles") {
 			t.Errorf("bundle %d: got %v", number, err)
 		}
+	}
+}
+
+func governance(t *testing.T) *policy.Policy {
+	t.Helper()
+	config, err := policy.Load(policy.Sources{Config: &policy.File{Name: "test.yml", Text: "extends: [governance]\n"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return config
+}
+
+func TestASecretInANonCodeFileFailsUntilItIsRemoved(t *testing.T) {
+	options := review.Options{Policy: governance(t), ModelOff: true}
+	leak := adding("config/live.yaml", "token: ghp_"+"x7Kq2Lm9Zt4Rv8Bn1Cd6Fg3Hj5Ps0Wy2AeUi\n")
+	first := run(t, leak, options)
+	want(t, first, "complete, critical config/live.yaml:1")
+	if !first.Failed() || first.Empty {
+		t.Errorf("failed: %t, empty: %t", first.Failed(), first.Empty)
+	}
+	options.Prior = after(first)
+	want(t, run(t, leak, options), "complete, critical config/live.yaml:1 earlier")
+	want(t, run(t, adding("config/live.yaml", "token_file: /run/token\n"), options), "complete, 1 fixed")
+}
+
+func TestAFailedCriterionFailsOnlyAReviewThatDecides(t *testing.T) {
+	change := adding("src/cart.ts", cart)
+	change.Criteria = []diff.Criterion{{ID: "C1", Text: "Totals are rounded."}}
+	options := review.Options{Answer: &finding.Answer{Criteria: []finding.Criterion{{ID: "C1", Status: "fail", Evidence: "Nothing rounds."}}}}
+	if run(t, change, options).Failed() {
+		t.Error("it failed by default")
+	}
+	if options.Policy = governance(t); !run(t, change, options).Failed() {
+		t.Error("it passed under governance")
+	}
+}
+
+func TestAnAgentsClaimsAreNotCheckedPastTheDeadline(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 0)
+	defer cancel()
+	options := answering(fraction())
+	options.Policy = policy.Default()
+	result, err := review.Run(ctx, adding("src/cart.ts", cart), options)
+	if err != nil || result.Complete {
+		t.Errorf("got %s, %v", asJSON(result), err)
 	}
 }

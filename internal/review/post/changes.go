@@ -55,7 +55,9 @@ func (h history) compare(result *review.Result) changes {
 		}
 	}
 	s.noteFixed(h, result)
-	s.changed = len(s.unposted)+len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0 || h.assessesMore(result)
+	// Findings that the last report counted and had no room for are not new.
+	hasNew := ledger.Omit(s.unposted) != h.past.Last().Omitted && (len(s.unposted) > 0 || result.Complete && result.Judged)
+	s.changed = hasNew || len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0 || h.assessesMore(result)
 	superseded := setOf(s.regraded, func(grade ledger.Grade) string { return grade.Ref })
 	for _, grade := range h.past.Last().Regraded.Unpack() {
 		if !superseded[grade.Ref] && !s.fixedNow[grade.Ref] {

@@ -176,6 +176,7 @@ func (d *input) summaryNotes(v conclusion, event plan.Event) []string {
 	add(!v.complete, "The review is INCOMPLETE: "+strings.Join(d.result.Gaps, "; "))
 	add(v.complete && !v.judged, "No model judged the code.")
 	add(len(v.failed) > 0, "Acceptance criteria not met: "+strings.Join(v.failed, ", ")+".")
+	add(v.unassessed && v.judged && v.notApproved == "", "An acceptance criterion was not assessed.")
 	add(v.ciFailed && v.notApproved == "", "CI has failed.")
 	for _, note := range d.notes(v) {
 		add(true, note)

@@ -1,7 +1,6 @@
 package post
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -22,6 +21,8 @@ type conclusion struct {
 	event plan.Event
 	// failed holds the ids of the criteria that are not met.
 	failed []string
+	// unassessed says that nobody looked at some criterion.
+	unassessed bool
 	// objection is the caller's reason not to approve.
 	objection string
 	escalated bool
@@ -52,9 +53,7 @@ func (d *input) conclude() conclusion {
 		if each.Status == review.Fail {
 			v.failed = append(v.failed, each.ID)
 		}
-	}
-	if result.SecretInSkippedFile && d.config.Decide {
-		v.objection = cmp.Or(v.objection, "a skipped file seems to add a secret")
+		v.unassessed = v.unassessed || !each.Assessed()
 	}
 	checks := ci.Classify(d.pull, d.policy.Ready.CI)
 	problem := ciProblem(checks)
@@ -63,13 +62,14 @@ func (d *input) conclude() conclusion {
 	case !d.config.Decide, v.escalated:
 	case slices.ContainsFunc(result.Findings, demandsChange):
 		v.event = plan.RequestChanges
-	case len(result.Findings) > 0, !d.passes(v), v.objection != "":
+	case len(result.Findings) > 0, v.objection != "":
+	case v.unassessed && v.complete && v.judged && !d.fails(v):
+		return v.withoutApproval("an acceptance criterion was not assessed")
+	case !d.passes(v):
 	case problem != "":
 		return v.withoutApproval(problem)
 	case len(checks.Results) == 0:
 		return v.withoutApproval("no CI has reported on this commit")
-	case slices.ContainsFunc(result.Criteria, func(each review.Verification) bool { return !each.Assessed() }):
-		return v.withoutApproval("an acceptance criterion was not assessed")
 	default:
 		v.event = plan.Approve
 	}
@@ -103,7 +103,9 @@ func ciProblem(checks ci.Summary) string {
 func (d *input) fails(v conclusion) bool { return d.result.Blocking() || len(v.failed) > 0 }
 
 // passes reports whether the review looked at everything, and nothing has to change.
-func (d *input) passes(v conclusion) bool { return v.complete && v.judged && !d.fails(v) }
+func (d *input) passes(v conclusion) bool {
+	return v.complete && v.judged && !v.unassessed && !d.fails(v)
+}
 
 func (d *input) ownPull() bool { return d.voice.Is(d.pull.Author) }
 
@@ -118,7 +120,7 @@ func (d *input) allowedEvent(v conclusion) plan.Event {
 // dismissChangeRequests dismisses our own requests for changes once a complete review finds no
 // reason for them. A later comment would not lift them, and an approval may be refused.
 func (d *input) dismissChangeRequests() []plan.Step {
-	if !d.result.Complete || !d.result.Judged || slices.ContainsFunc(d.result.Findings, demandsChange) {
+	if !d.result.Complete || !d.result.Judged && !d.result.Empty || slices.ContainsFunc(d.result.Findings, demandsChange) {
 		return nil
 	}
 	reviews, _ := d.pull.Reviews.Get()

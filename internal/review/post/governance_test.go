@@ -59,8 +59,7 @@ func TestTheDecisionTree(t *testing.T) {
 		"only slow":         {found(slow), usual, "", "COMMENT rejected ai:review-failed"},
 		"minor":             {found(defect(12, finding.Minor)), usual, "", "COMMENT approved ai:review-passed"},
 		"a criterion fails": {unmet, usual, "", "COMMENT rejected ai:review-failed"},
-		"not assessed":      {unassessed, usual, "", "COMMENT approved ai:review-passed"},
-		"a skipped secret":  {func(result *review.Result) { result.SecretInSkippedFile = true }, usual, "", "COMMENT rejected "},
+		"not assessed":      {unassessed, usual, "", "COMMENT rejected "},
 		"incomplete":        {incomplete, usual, "", "COMMENT rejected "},
 		"no model":          {unjudged, usual, "", "COMMENT rejected "},
 		"CI runs":           {found(), checks(fake.Check{Status: "IN_PROGRESS"}), "", "COMMENT approved ai:review-passed"},
@@ -234,4 +233,13 @@ func TestOurApprovalGoesWhenALaterReviewDoesNotBearItOut(t *testing.T) {
 			want(t, "reviews", r.states(), test.states...)
 		})
 	}
+}
+
+func TestAChangeWithNothingLeftToReviewLiftsOurBlock(t *testing.T) {
+	r := newRig(t, fake.TokenWrite, governance)
+	leak := defect(12, finding.Critical)
+	r.post(found(leak), unjudged)
+	r.push()
+	r.post(fixed(leak), unjudged, func(result *review.Result) { result.Empty = true })
+	want(t, "reviews", r.states(), "DISMISSED")
 }

@@ -64,7 +64,7 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 	}
 	conclusion := d.conclude()
 	if result.Empty {
-		return plan.For(pull, append(d.resolveWithoutReport(), d.labels(conclusion)...)...), nil
+		return plan.For(pull, slices.Concat(d.resolveWithoutReport(), d.dismissChangeRequests(), d.labels(conclusion))...), nil
 	}
 	if d.approvesUnreadFiles(conclusion) {
 		conclusion = conclusion.withoutApproval("some files were not read again, and an approval does not rest on an earlier review")
@@ -140,14 +140,14 @@ func (d *input) resolutions() []plan.Step {
 func (d *input) resolveWithoutReport() []plan.Step {
 	last := d.past.Last()
 	switch {
-	case len(d.changes.fixedNow) == 0:
+	case len(d.changes.fixedNow) == 0 && last.Omitted.Digest == "":
 		return d.resolutions()
 	case !d.voice.Is(last.Comment.Author) && d.viewer.Bot:
 		return d.resolutions()
 	case !d.voice.Is(last.Comment.Author):
 		return nil
 	}
-	last.Fixed = ledger.PackWithin(d.changes.fixed, fixedRoom)
+	last.Fixed, last.Omitted = ledger.PackWithin(d.changes.fixed, fixedRoom), ledger.Omitted{}
 	body := plan.WithMarker(plan.Visible(last.Comment.Body), last.Marker(ledger.ReportKey))
 	note := plan.Step(plan.Edit{On: d.pull.Ref(), ID: last.Comment.ID, Body: body})
 	if last.InReview {

@@ -16,6 +16,7 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/review"
 	"pullgate/internal/review/post"
+	"pullgate/internal/rules/ledger"
 )
 
 func (r *rig) anchors() []string {
@@ -385,5 +386,24 @@ func TestEveryAnchorLiesInTheDiff(t *testing.T) {
 	}
 	if anchored < 200 {
 		t.Errorf("only %d findings were anchored", anchored)
+	}
+}
+
+func TestFindingsBeyondTenCommentsAreCountedAndNotPostedLater(t *testing.T) {
+	var many []finding.Finding
+	for line := range 700 {
+		many = append(many, defect(100+line, finding.High))
+	}
+	for _, yaml := range []string{governance, summary} {
+		r := newRig(t, fake.TokenWrite, yaml)
+		r.post(found(many...))
+		pull := r.read()
+		viewer, _ := pull.Viewer.Get()
+		past := must(ledger.Read(pull, plan.NewVoice(viewer, nil)))
+		omitted := past.Last().Omitted.Blocking
+		if comments := len(r.pull().Comments); comments > 10 || omitted == 0 || omitted+len(past.Entries) != len(many) {
+			t.Errorf("%d comments, with %d findings shown and %d counted", comments, len(past.Entries), omitted)
+		}
+		mentions(t, r.posted(), "not shown, but counted")
 	}
 }

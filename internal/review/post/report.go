@@ -29,6 +29,9 @@ const (
 	mentionedRoom    = 2000
 )
 
+// maxContinuations keeps a review to ten comments, with its report, walkthrough, conclusion and escalation.
+const maxContinuations = 6
+
 // A draft is a report whose Markdown is not written yet.
 type draft struct {
 	writer report.Writer
@@ -197,13 +200,19 @@ type page struct {
 	record ledger.Record
 }
 
-// pages returns the report, and then its continuations.
+// pages returns the report, and then its continuations. Findings that fit in none are only counted.
 func (made draft) pages(notes []string) []page {
 	groups, room := [][]finding.Finding{nil}, reportRoom
 	places := maps.Clone(made.places)
-	for _, each := range made.own {
+	for i, each := range made.own {
 		size := len(made.writer.Item(each)) + 1 + ledger.MarkerSize(each)
-		if size > room {
+		if size > room && len(groups) > maxContinuations {
+			made.record.Omitted = ledger.Omit(made.own[i:])
+			for _, omitted := range made.own[i:] {
+				places[omitted.ID] = report.Omitted
+			}
+			break
+		} else if size > room {
 			groups, room = append(groups, nil), continuationRoom
 		}
 		last := len(groups) - 1

@@ -92,8 +92,8 @@ func (r *rig) read() *pr.Snapshot {
 	pull := must(outcome.Pull, outcome.Err)
 	pull.Issues = pr.Partial(r.client.Issues(ctx, []pr.IssueRef{{Repo: repo, Number: 2}}))
 	pull.Permissions = map[string]pr.Fact[pr.Permission]{}
-	for _, summaryData := range post.RolesNeeded(pull, r.config) {
-		pull.Permissions[summaryData.String()] = r.client.PermissionOf(ctx, repo, summaryData)
+	for _, account := range post.RolesNeeded(pull, r.config) {
+		pull.Permissions[account.String()] = r.client.PermissionOf(ctx, repo, account)
 	}
 	return pull
 }

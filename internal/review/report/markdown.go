@@ -34,6 +34,8 @@ const (
 	Before
 	// Elsewhere is another bot's thread, at the finding's URL.
 	Elsewhere
+	// Omitted is nowhere: the review had no room left.
+	Omitted
 )
 
 // A Writer writes one review's Markdown.

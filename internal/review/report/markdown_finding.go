@@ -52,14 +52,14 @@ func (w Writer) findings(all []finding.Finding, severity finding.Severity, place
 		switch place := places[each.ID]; {
 		case place == Here:
 			items = append(items, w.Item(each))
-		case place == Below || room <= 0:
+		case place == Below || place == Omitted || room <= 0:
 			left[place]++
 		default:
 			pointer := w.pointer(each, place)
 			items, room = append(items, pointer), room-len(pointer)
 		}
 	}
-	for place, phrase := range []string{OnItsLine: "commented inline", Below: "continued below", Before: "already raised", Elsewhere: "already raised"} {
+	for place, phrase := range []string{OnItsLine: "commented inline", Below: "continued below", Before: "already raised", Elsewhere: "already raised", Omitted: noteOmitted} {
 		if count := left[Placement(place)]; count > 0 {
 			items = append(items, "- "+w.more(count)+" "+w.aside(phrase))
 		}

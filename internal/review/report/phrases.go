@@ -29,6 +29,8 @@ const (
 	NoteReviewRefused = "GitHub refused the review, so it is posted as a comment."
 )
 
+const noteOmitted = "not shown, but counted: pullgate review --dry-run lists them all"
+
 // Phrases lists the reports' fixed phrases, for a model to translate.
 func Phrases() []string {
 	return []string{
@@ -37,7 +39,7 @@ func Phrases() []string {
 		"already raised", "removed line", "findings", "INCOMPLETE", "These suggestions do not block a merge.",
 		"none", "commented inline", "continued below", "continued", "more", "Criterion", "Status", "Evidence", "Reviewed by",
 		adviceBlocking, adviceMinor, adviceCriteria, adviceIncomplete, adviceClean, adviceUnjudged, adviceEmpty, adviceSkipped,
-		NoteOwnPull, NoteEventRefused, NoteInlineRefused, NoteReviewRefused,
+		NoteOwnPull, NoteEventRefused, NoteInlineRefused, NoteReviewRefused, noteOmitted,
 	}
 }
 

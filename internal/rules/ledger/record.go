@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"pullgate/internal/finding"
@@ -43,6 +44,8 @@ type Record struct {
 	Outcome string `json:"outcome,omitempty"`
 	// Findings are those that the text above the marker shows in full.
 	Findings Packed[[]finding.Finding] `json:"findings,omitempty"`
+	// Omitted stands for the open findings that the report and its continuations had no room for.
+	Omitted Omitted `json:"omitted,omitzero"`
 	// Fixed holds the [Entry.Ref] of every finding that has been fixed so far.
 	Fixed Packed[[]string] `json:"fixed,omitempty"`
 	// Regraded holds the findings that have turned out worse than they were posted as.
@@ -52,6 +55,31 @@ type Record struct {
 	// Files and Criteria are what a later review may build on. Only that review reads the criteria.
 	Files    Packed[[]File]          `json:"files,omitempty"`
 	Criteria Packed[json.RawMessage] `json:"criteria,omitempty"`
+}
+
+// Omitted counts findings that are open and not posted.
+type Omitted struct {
+	Blocking int `json:"blocking,omitempty"`
+	Minor    int `json:"minor,omitempty"`
+	// Digest is made from their ids.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Omit returns the record of findings that are not posted. Their order does not matter.
+func Omit(findings []finding.Finding) Omitted {
+	var omitted Omitted
+	ids := make([]string, len(findings))
+	for i, each := range findings {
+		if ids[i] = each.ID; each.Severity.Blocking() {
+			omitted.Blocking++
+		} else {
+			omitted.Minor++
+		}
+	}
+	if slices.Sort(ids); len(ids) > 0 {
+		omitted.Digest = plan.Digest(ids...)
+	}
+	return omitted
 }
 
 // A File is a file that was judged in full, and the ids of the findings in it.
