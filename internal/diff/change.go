@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"path"
+	"strings"
 
 	"pullgate/internal/pr"
 )
@@ -20,9 +22,20 @@ type Change struct {
 	// Title and Description are the author's words, and prove nothing.
 	Title, Description string
 	Criteria           []Criterion
+	// CI is what is known of the checks on Commit.
+	CI CI
 }
 
-// A Criterion is an acceptance criterion of a linked issue.
+// CI lists the jobs that have finished on a commit.
+type CI struct {
+	Passed []string
+	Failed []FailedJob
+}
+
+// A FailedJob is a CI job that failed. Log is the end of its output, or empty if that could not be read.
+type FailedJob struct{ Name, URL, Log string }
+
+// A Criterion is an acceptance criterion of a linked issue, or of the pull request itself.
 type Criterion struct {
 	// ID is unique in a change: C1, C2 and so on.
 	ID    string      `json:"id"`
@@ -56,4 +69,27 @@ func (f File) hashInto(sum hash.Hash) {
 			sum.Write(row)
 		}
 	}
+}
+
+// FileNamed returns the changed file that another program means by a name. The name may be
+// absolute, as on a CI runner, or relative to some folder. One that fits several files means none.
+func (c Change) FileNamed(name string) (File, bool) {
+	name = path.Clean(strings.ReplaceAll(name, `\`, "/"))
+	isAbsolute := strings.HasPrefix(name, "/") || strings.Index(name, ":/") == 1
+	var best File
+	var below []File
+	for _, file := range c.Files {
+		switch {
+		case file.Path == name:
+			return file, true
+		case isAbsolute && strings.HasSuffix(name, "/"+file.Path) && len(file.Path) > len(best.Path):
+			best = file
+		case !isAbsolute && strings.HasSuffix(file.Path, "/"+name):
+			below = append(below, file)
+		}
+	}
+	if len(below) == 1 {
+		return below[0], true
+	}
+	return best, best.Path != ""
 }

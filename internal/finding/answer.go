@@ -5,6 +5,9 @@ type Answer struct {
 	Findings    []Claim
 	Criteria    []Criterion
 	Suggestions []Suggestion
+	Outline     Outline
+	Remarks     []Remark
+	Causes      []Cause
 	// Fixed holds the ids of earlier findings that no longer hold.
 	Fixed []string
 	// DiffID names the diff that was reviewed, and Read its files that were; nil if the answer does not say.

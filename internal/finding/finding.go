@@ -26,6 +26,8 @@ type Finding struct {
 	Replacement *string `json:"replacement,omitempty"`
 	// Source is what found it: "model", "agent", or an analyser's name.
 	Source string `json:"source"`
+	// Rule is set on a linter's finding, whose Source is the linter's name.
+	Rule string `json:"rule,omitempty"`
 	// Unsettled says why it is not certain: what has to be run, or why it was not verified.
 	Unsettled string `json:"unsettled,omitempty"`
 	// Earlier marks a finding that is already on the pull request, and URL says

@@ -129,7 +129,7 @@ func overlap(a, b Finding) bool {
 
 // isAnalysed reports whether a rule made the finding, and not a model or an agent.
 func isAnalysed(found Finding) bool {
-	return slices.Contains([]string{Secrets, ConflictMarkers, SkippedTests, Migrations, StaleDocs}, found.Source)
+	return found.Rule != "" || slices.Contains([]string{Secrets, ConflictMarkers, SkippedTests, Migrations, StaleDocs}, found.Source)
 }
 
 // The analysers' names, as a finding's Source.

@@ -27,6 +27,7 @@ type wireAnswer struct {
 	Read          *[]string    `json:"read"`
 	Translations  translations `json:"translations"`
 	Complete      scalar       `json:"complete"`
+	wireExtras
 }
 
 func (w wireAnswer) withoutFindings() Answer {
@@ -34,6 +35,7 @@ func (w wireAnswer) withoutFindings() Answer {
 		Suggestions: append(w.Suggestions, w.Documentation...),
 		DiffID:      strings.TrimSpace(w.DiffID), Read: w.Read, Translations: w.Translations,
 	}
+	w.addTo(&answer)
 	for _, each := range w.Criteria {
 		criterion := Criterion{ID: strings.ToUpper(string(each.ID)), Status: parseStatus(each.Status), Evidence: each.Evidence, Path: each.Path, Quote: each.Quote}
 		if tested, err := strconv.ParseBool(string(each.Tested)); err == nil {

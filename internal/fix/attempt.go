@@ -15,6 +15,7 @@ import (
 type attempt struct {
 	*run
 	items    []*Item
+	repairer Repairer
 	declined map[string]string
 	// tree is the state that the repairer left, and change its difference from the kept one.
 	tree         string
@@ -67,7 +68,7 @@ func (a *attempt) repair(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	a.declined, err = a.Repair(ctx, task)
+	a.declined, err = a.repairer(ctx, task)
 	if ctx.Err() != nil || errors.Is(err, llm.ErrBudget) || errors.Is(err, llm.ErrSpendLimit) || errors.Is(err, llm.ErrKeyRejected) || errors.Is(err, ErrNoRepairer) {
 		return err
 	} else if err != nil {

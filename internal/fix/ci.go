@@ -42,7 +42,7 @@ func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (re
 	case readErr != nil:
 		return unconfirmed("could not be read: %v.", readErr), late
 	case now.Head.SHA == w.Before.Head.SHA:
-		return unconfirmed("never started: GitHub does not show the push."), quietTooLong
+		return unconfirmed("never started: %s does not show the push.", now.Dialect), quietTooLong
 	case now.Head.SHA != w.Commit:
 		return unconfirmed("was overtaken by another push."), true
 	}

@@ -75,8 +75,11 @@ type Assessment struct {
 // A Loop is what repairing needs.
 type Loop struct {
 	Workspace Workspace
-	Repair    Repairer
-	Review    Reviewer
+	// Repair is nil if there is neither a model nor an agent.
+	Repair Repairer
+	// Replace has the first round apply the findings' own replacements, if any has one.
+	Replace bool
+	Review  Reviewer
 	// Start is the state to repair.
 	Start     string
 	Checks    []string
@@ -113,10 +116,11 @@ func (l Loop) Run(ctx context.Context, items []*Item) (*Result, error) {
 		switch {
 		case len(r.due()) == 0:
 			r.Stopped = Done
+		case l.Repair == nil && !r.replacesNext():
+			r.Stopped, r.Notes = NoProgress, append(r.Notes, "Only the findings' own replacements can be tried: other repairs need --agent or a model.")
 		case r.Rounds >= l.MaxRounds:
 			r.Stopped = Cap
 		default:
-			r.Rounds++
 			if err := errors.Join(r.round(ctx), context.Cause(ctx)); err != nil {
 				return nil, err
 			}
@@ -152,12 +156,24 @@ func reject(format string, args ...any) error {
 	return &rejection{reason: fmt.Sprintf(format, args...)}
 }
 
+// replacesNext reports whether the next round applies replacements instead of calling the repairer.
+func (r *run) replacesNext() bool {
+	return r.Replace && r.Rounds == 0 && slices.ContainsFunc(r.due(), (*Item).HasReplacement)
+}
+
 func (r *run) round(ctx context.Context) error {
+	attempt, replacing := &attempt{run: r, items: r.due(), repairer: r.Repair}, r.replacesNext()
+	if replacing {
+		attempt.items, attempt.repairer = filter(attempt.items, (*Item).HasReplacement), r.applyReplacements
+	}
+	r.Rounds++
 	if err := r.takeBaseline(ctx); err != nil {
 		return err
 	}
-	attempt := &attempt{run: r, items: r.due()}
 	err := attempt.make(ctx)
+	if replacing && r.Stopped == NoProgress {
+		r.Stopped = "" // The repairer has not had its turn.
+	}
 	rejected, isRejection := errors.AsType[*rejection](err)
 	switch {
 	case errors.Is(err, llm.ErrBudget), errors.Is(err, llm.ErrSpendLimit):

@@ -38,10 +38,10 @@ func (r *Result) CommitMessage(number int, names policy.Severities) string {
 // suggestions where the pull request's diff has the lines, and else as a patch.
 // Lines with a masked secret are never offered as a suggestion.
 func (r *Result) Suggest(pull *pr.Snapshot, identities []string, pullFiles, repair []diff.File) (plan.Plan, error) {
-	voice, voiceErr := plan.IdentityOf(pull, identities)
+	identity, identityErr := plan.IdentityOf(pull, identities)
 	reviews, reviewsErr := pull.Reviews.Get()
 	said, commentsErr := pull.Comments.Get()
-	if err := cmp.Or(voiceErr, reviewsErr, commentsErr); err != nil {
+	if err := cmp.Or(identityErr, reviewsErr, commentsErr); err != nil {
 		return plan.Plan{}, fmt.Errorf("the suggestions were not posted: %w", err)
 	}
 	marker := plan.Marker{Job: markerJob, Key: plan.Digest(pull.Head.SHA, r.Patch)}
@@ -49,7 +49,7 @@ func (r *Result) Suggest(pull *pr.Snapshot, identities []string, pullFiles, repa
 	for _, review := range reviews {
 		said = append(said, review.Comment)
 	}
-	if _, posted := voice.Latest(said, markerJob, func(other plan.Marker) bool { return other.Key == marker.Key }); posted {
+	if _, posted := identity.Latest(said, markerJob, func(other plan.Marker) bool { return other.Key == marker.Key }); posted {
 		return plan.For(pull), nil
 	}
 

@@ -3,7 +3,7 @@ package fix
 import (
 	"context"
 	_ "embed"
-	"fmt"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -52,13 +52,17 @@ type shownFile struct {
 
 // prompt words the task for an agent, which reads the files itself, or with the files for a model.
 func (t Task) prompt(forAgent bool, files []shownFile) (string, error) {
+	fenced, err := json.Marshal([]any{t.Findings, t.Records, t.Failing, t.Feedback, files})
+	if err != nil {
+		return "", err
+	}
 	return render.Fill("of the repair", taskTemplate, struct {
 		Task
 		ForAgent bool
 		Files    []shownFile
 		// Fence is made from all that it fences, which therefore cannot hold it.
 		Fence string
-	}{t, forAgent, files, "data-" + plan.Digest(fmt.Sprint(t.Findings, t.Records, t.Failing, t.Feedback, files))})
+	}{t, forAgent, files, "data-" + plan.Digest(string(fenced))})
 }
 
 // ByAgent returns a repairer that gives the task to a coding agent, which edits

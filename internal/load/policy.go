@@ -146,7 +146,10 @@ func (l *Loader) NoteLocalPolicyEdits(ctx context.Context, committed map[string]
 	}
 	defer root.Close()
 	for _, name := range policy.Paths() {
-		saved, _ := root.ReadFile(name)
+		saved, err := root.ReadFile(name)
+		if err != nil {
+			continue // A bare or sparse clone lacks files that nobody has edited.
+		}
 		here, _ := textfile.Decode(saved)
 		there, _ := textfile.Decode(committed[name])
 		if here != there && name != policy.PersonalPath && l.Config == nil {

@@ -37,5 +37,6 @@ review:
   post_to_pr: true
   comment_style: inline
   max_inline: 15
+  max_remarks: 5
   language: en
   severities: {critical: Critical, high: High, minor: Minor}

@@ -24,6 +24,8 @@ type Review struct {
 	CommentStyle CommentStyle `yaml:"comment_style"`
 	// MaxInline is the most findings that get a comment on their line.
 	MaxInline int `yaml:"max_inline"`
+	// MaxRemarks is the most remarks in a review. Remarks are not defects, and never block.
+	MaxRemarks int `yaml:"max_remarks"`
 	// Language is the report's language, as a tag or a name.
 	Language string `yaml:"language"`
 	// Severities holds the names by which reports call the severities.

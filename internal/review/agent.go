@@ -14,7 +14,7 @@ import (
 // checkAnswer grounds an agent's answer. No verifier sees it, so a blocking claim whose
 // quotation is not found may be true but misquoted. Such a claim makes the review incomplete.
 func (r *run) checkAnswer(ctx context.Context, answer finding.Answer) inspect.Outcome {
-	outcome := inspect.Outcome{Suggestions: answer.Suggestions, Translations: answer.Translations}
+	outcome := inspect.Outcome{Suggestions: answer.Suggestions, Remarks: answer.Remarks, Causes: answer.Causes, Translations: answer.Translations}
 	for _, claim := range answer.Findings {
 		found, err := r.ground(ctx, claim)
 		if err == nil {
@@ -34,7 +34,7 @@ func (r *run) checkAnswer(ctx context.Context, answer finding.Answer) inspect.Ou
 		outcome.Gaps = append(outcome.Gaps, problem)
 		return outcome
 	}
-	outcome.Criteria, outcome.Unread = answer.Criteria, r.notRead(answer.Read)
+	outcome.Criteria, outcome.Outline, outcome.Unread = answer.Criteria, answer.Outline, r.notRead(answer.Read)
 	for _, earlier := range r.mayBeFixed() {
 		if slices.Contains(answer.Fixed, earlier.ID) {
 			outcome.Fixed = append(outcome.Fixed, earlier.ID)

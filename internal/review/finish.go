@@ -42,11 +42,12 @@ func (r *run) finish() *Result {
 		r.gap("%s not read: %s.", render.Count(counts[reason], "file"), strings.TrimSuffix(reason, "."))
 	}
 	result.Complete = len(result.Gaps) == 0
-	// A secret in a skipped file has to be posted, though nothing else was reviewed.
-	result.Empty = result.Empty && !slices.ContainsFunc(result.Findings, func(each finding.Finding) bool { return each.Source == finding.Secrets })
+	// A secret or a linter's result in a skipped file has to be posted, though nothing else was reviewed.
+	result.Empty = result.Empty && !slices.ContainsFunc(result.Findings, func(each finding.Finding) bool { return each.Source == finding.Secrets || each.Rule != "" })
 	result.Gaps, result.Notes, result.Dropped = distinct(result.Gaps), distinct(result.Notes), distinct(result.Dropped)
 	result.Findings, result.Fixed = nonNil(result.Findings), nonNil(result.Fixed)
 	result.Criteria, result.Documentation = nonNil(result.Criteria), nonNil(result.Documentation)
+	result.Remarks, result.CI = nonNil(result.Remarks), nonNil(result.CI)
 	r.maskResult()
 	return result
 }

@@ -19,7 +19,7 @@ func (r *run) relocatePrior(ctx context.Context) {
 	for _, earlier := range r.Prior.Open {
 		moved, gone := r.relocate(ctx, earlier)
 		switch {
-		case r.skipped[moved.Path] && (moved.Source != finding.Secrets || !r.reportsSecretsIn(moved.Path)):
+		case r.skipped[moved.Path] && !r.outranksSkip(moved):
 			r.result.Dropped = append(r.result.Dropped, moved.Drop(errIgnoredPath.Error()))
 		case gone:
 			r.result.Fixed = append(r.result.Fixed, moved)
@@ -31,6 +31,11 @@ func (r *run) relocatePrior(ctx context.Context) {
 		moved, _ := r.relocate(ctx, earlier)
 		r.dismissed = append(r.dismissed, moved)
 	}
+}
+
+// outranksSkip reports whether a finding counts even though its file is not reviewed.
+func (r *run) outranksSkip(found finding.Finding) bool {
+	return found.Source == finding.Secrets && r.reportsSecretsIn(found.Path) || found.Rule != "" && r.isScanned(found.Path)
 }
 
 func (r *run) relocate(ctx context.Context, earlier finding.Finding) (moved finding.Finding, gone bool) {
@@ -78,7 +83,7 @@ func (r *run) mayBeFixed() []finding.Finding {
 	}
 	return slices.DeleteFunc(slices.Clone(r.open), func(earlier finding.Finding) bool {
 		_, unchanged := r.unchanged[earlier.Path]
-		return earlier.Source == criteriaSource || unchanged && earlier.Lens != finding.Tests && earlier.Lens != finding.Docs
+		return earlier.Source == criteriaSource || earlier.Rule != "" || unchanged && earlier.Lens != finding.Tests && earlier.Lens != finding.Docs
 	})
 }
 

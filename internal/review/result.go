@@ -6,6 +6,7 @@ import (
 	"pullgate/internal/diff"
 	"pullgate/internal/finding"
 	"pullgate/internal/plan"
+	"pullgate/internal/review/walkthrough"
 )
 
 // Schema is the version of a result's JSON.
@@ -27,6 +28,11 @@ type Result struct {
 	Unread        []Omission           `json:"unread"`
 	Criteria      []Verification       `json:"criteria"`
 	Documentation []finding.Suggestion `json:"documentation"`
+	// Remarks are not defects, and never block or count. The likeliest to be wanted come first.
+	Remarks     []finding.Remark        `json:"remarks"`
+	Walkthrough walkthrough.Walkthrough `json:"walkthrough"`
+	// CI holds the causes of failing jobs, where they could be found.
+	CI []CICause `json:"ci_causes"`
 	// Fixed are earlier findings that no longer hold.
 	Fixed []finding.Finding `json:"fixed"`
 	// Notes disclose whatever else a reader should know of how it was reviewed.
@@ -45,6 +51,8 @@ type Result struct {
 	Change diff.Change `json:"-"`
 	// Reviewed holds the [diff.File.Digest] of each file that has been judged in full, by path.
 	Reviewed map[string]string `json:"-"`
+	// Outline is the model's part of the walkthrough, for the next review to build on.
+	Outline finding.Outline `json:"-"`
 	// Translations holds the report's fixed phrases in its language, by their English.
 	Translations map[string]string `json:"-"`
 
@@ -104,6 +112,7 @@ type Usage struct {
 func Disabled(head string, paths []string, reason string) *Result {
 	r := run{mask: func(text string) string { return text }}
 	r.result = &Result{Schema: Schema, Head: head, Skipped: []Omission{}, Unread: []Omission{}, Usage: Usage{Model: "none"}, Empty: true}
+	r.result.Walkthrough = walkthrough.Build(walkthrough.Input{})
 	for _, path := range paths {
 		r.result.Skipped = append(r.result.Skipped, Omission{Path: path, Reason: reason})
 	}
@@ -140,7 +149,8 @@ type Prior struct {
 	Dismissed []finding.Finding
 	// Others are other bots' unresolved comments, as findings with a Path, Line, Claim, Source and URL.
 	Others []finding.Finding
-	// Reviewed and Criteria are the last complete review's, if it had the same base.
+	// Reviewed, Criteria and Outline are the last complete review's, if it had the same base.
 	Reviewed map[string]string
 	Criteria []Verification
+	Outline  finding.Outline
 }

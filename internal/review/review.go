@@ -20,9 +20,11 @@ import (
 	"pullgate/internal/finding"
 	"pullgate/internal/llm"
 	"pullgate/internal/policy"
+	"pullgate/internal/pr"
 	"pullgate/internal/render"
 	"pullgate/internal/review/analyze"
 	"pullgate/internal/review/brief"
+	"pullgate/internal/review/linter"
 )
 
 // Options say who judges a change, and by which rules.
@@ -31,6 +33,10 @@ type Options struct {
 	// Docs lifts the policy's non-code globs.
 	Docs  bool
 	Prior Prior
+	// Forge says where CODEOWNERS is, and how it is written.
+	Forge pr.Dialect
+	// Linters are the results of other tools.
+	Linters linter.Report
 	// Model is nil when there is none, and ModelOff says that this is deliberate.
 	Model    llm.Model
 	ModelOff bool
@@ -51,7 +57,7 @@ type Options struct {
 func Run(ctx context.Context, change diff.Change, options Options) (*Result, error) {
 	r := newRun(change, options)
 	r.relocatePrior(ctx)
-	analysed := r.analyse(ctx)
+	analysed := append(r.analyse(ctx), r.lint(ctx)...)
 	judged, err := r.judge(ctx)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, ctx.Err()
@@ -62,8 +68,11 @@ func Run(ctx context.Context, change diff.Change, options Options) (*Result, err
 	r.recordCoverage(judged)
 	r.reopenUnread()
 	untested, nowTested := r.assessCriteria(ctx, judged.Criteria)
-	r.mergeWithPrior(append(finding.Merge(slices.Concat(analysed, judged.Findings)), untested...), slices.Concat(judged.Fixed, nowTested, r.obsoleteCriteriaFindings()))
+	r.mergeWithPrior(append(finding.Merge(slices.Concat(analysed, judged.Findings)), untested...), slices.Concat(judged.Fixed, nowTested, r.obsoleteCriteriaFindings(), r.clearedByLinters()))
 	r.addSuggestions(judged.Suggestions)
+	r.addRemarks(ctx, judged.Remarks)
+	r.explainCI(ctx, judged.Causes)
+	r.addWalkthrough(ctx, judged.Outline)
 	r.translate(judged.Translations)
 	return r.finish(), nil
 }
@@ -92,6 +101,7 @@ type run struct {
 func newRun(change diff.Change, options Options) *run {
 	r := &run{Options: options, skipped: map[string]bool{}, unread: map[string]bool{}, unchanged: map[string]string{}}
 	r.change, r.mask, r.secrets = analyze.Mask(change)
+	r.prepareLogs()
 	r.locator = finding.NewLocator(r.change)
 	selection := brief.Select(r.change.Files, options.Policy, options.Docs)
 	r.selected = selection.Review
@@ -166,10 +176,16 @@ func (r *run) analyse(ctx context.Context) []finding.Finding {
 	return findings
 }
 
-// reportsSecretsIn reports whether a secret in a file is a finding. Calling a file non-code does
-// not hide one. A review that decides reports them everywhere, as it could otherwise pass a leak.
+// reportsSecretsIn reports whether a secret in a file is a finding. A review that
+// decides reports them even in ignored files, as it could otherwise pass a leak.
 func (r *run) reportsSecretsIn(path string) bool {
-	return r.Policy.Review.Decide || !r.ignored(path) || !brief.Ignored(path, r.Policy, true)
+	return r.Policy.Review.Decide || r.isScanned(path)
+}
+
+// isScanned reports whether secrets and linters' results in a file count. The non-code globs
+// only keep a file from the model.
+func (r *run) isScanned(path string) bool {
+	return !r.ignored(path) || !brief.Ignored(path, r.Policy, true)
 }
 
 // ignored reports whether a path, in the change or not, yields no findings.

@@ -25,7 +25,7 @@ func (s *Source) openCurrentBranch(ctx context.Context, ask func([]string) (stri
 	found, err := s.openPullOfBranch(ctx, branch.Name)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%w (--base BRANCH works without GitHub)", err)
+		return fmt.Errorf("%w (--base BRANCH works without the forge)", err)
 	case found != nil && found.Snapshot.Head.SHA == head:
 		s.usePull(*found)
 		return nil
@@ -49,8 +49,8 @@ func (s *Source) openPullOfBranch(ctx context.Context, branch string) (*load.Pul
 	if err != nil && s.Loader.Repo != "" {
 		return nil, err
 	} else if err != nil || branch == "" {
-		s.Loader.Note(ctx, "not looking for a pull request: that needs a branch, and a remote on GitHub")
-		return nil, nil //nolint:nilerr // A checkout need not be on GitHub.
+		s.Loader.Note(ctx, "not looking for a pull request: that needs a branch, and a remote on a known forge")
+		return nil, nil //nolint:nilerr // A checkout need not be on a forge.
 	}
 	var found load.Pull
 	number, err := s.Loader.CurrentPull(ctx, repo)
@@ -105,17 +105,17 @@ func (s *Source) findBase(ctx context.Context, checkout *git.Checkout, branch, h
 // configuredBase returns the first base branch that the policies of some commits
 // name. None may be the branch's own, or it could choose who judges it.
 func (s *Source) configuredBase(ctx context.Context, checkout *git.Checkout, commits ...string) (string, error) {
-	store, err := s.tempRepo(ctx, checkout)
+	repo, err := s.tempRepo(ctx, checkout)
 	if err != nil {
 		return "", err
 	}
-	repo, _ := s.Loader.DefaultRepo(ctx)
+	project, _ := s.Loader.DefaultRepo(ctx)
 	for _, commit := range commits {
 		files := map[string][]byte{} // With no commit, the user's own configuration may still name one.
 		if commit != "" {
-			files, err = store.ReadFilesAndLinks(ctx, commit, policy.Paths())
+			files, err = repo.ReadFilesAndLinks(ctx, commit, policy.Paths())
 		}
-		rules, err := s.Loader.LoadPolicy(ctx, repo, pr.Partial(files, err))
+		rules, err := s.Loader.LoadPolicy(ctx, project, pr.Partial(files, err))
 		if err != nil {
 			return "", err
 		}

@@ -12,8 +12,26 @@ import (
 	"pullgate/internal/rules/markdown"
 )
 
-// readCriteria reads the linked issues, and the one that the user named.
+// readCriteria collects the acceptance criteria of the issues, and then those of the pull request's own description.
 func (s *Source) readCriteria(ctx context.Context) error {
+	if err := s.readIssues(ctx); err != nil || s.Described == nil {
+		return err
+	}
+	for _, text := range acceptanceCriteria(s.Described.Body) {
+		// Authors often copy the issue's list.
+		if !slices.ContainsFunc(s.Change.Criteria, func(other diff.Criterion) bool { return other.Text == text }) {
+			s.addCriterion(s.Described.Ref(), text)
+		}
+	}
+	return nil
+}
+
+func (s *Source) addCriterion(from pr.IssueRef, text string) {
+	s.Change.Criteria = append(s.Change.Criteria, diff.Criterion{ID: fmt.Sprint("C", len(s.Change.Criteria)+1), Issue: from, Text: text})
+}
+
+// readIssues reads the linked issues, and the one that the user named.
+func (s *Source) readIssues(ctx context.Context) error {
 	var repo pr.Repo
 	var refs []pr.IssueRef
 	var linkErr, err error
@@ -67,7 +85,7 @@ func (s *Source) addCriteria(issue pr.Issue, name string) {
 		s.Notes = append(s.Notes, fmt.Sprintf("Issue %s has no acceptance criteria.", name))
 	}
 	for _, text := range criteria {
-		s.Change.Criteria = append(s.Change.Criteria, diff.Criterion{ID: fmt.Sprint("C", len(s.Change.Criteria)+1), Issue: issue.IssueRef, Text: text})
+		s.addCriterion(issue.IssueRef, text)
 	}
 }
 

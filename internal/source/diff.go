@@ -31,26 +31,26 @@ func (s *Source) openDiff(ctx context.Context, name, text string) (err error) {
 	} else if err != nil {
 		return err
 	}
-	store, head, err := s.tempRepoAtHead(ctx, checkout)
+	repo, head, err := s.tempRepoAtHead(ctx, checkout)
 	if err != nil {
 		return err
 	}
 	s.readCode = func(ctx context.Context) error {
-		work, _, err := store.Worktree(ctx, checkout)
+		work, _, err := repo.Worktree(ctx, checkout)
 		if err != nil {
 			work = head // A bare repository has no work tree.
 		}
-		committed, err := store.Tree(ctx, head)
+		committed, err := repo.Tree(ctx, head)
 		if err != nil {
 			return err
 		}
-		working, err := store.Tree(ctx, work)
+		working, err := repo.Tree(ctx, work)
 		if err == nil {
 			s.placeDiff(ctx, committed, working)
 		}
 		return err
 	}
-	s.Policy, err = s.Loader.PolicyAt(ctx, store, head)
+	s.Policy, err = s.Loader.PolicyAt(ctx, repo, head)
 	return err
 }
 

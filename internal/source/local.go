@@ -23,22 +23,22 @@ func (s *Source) openRange(ctx context.Context, baseName string) error {
 	if err != nil {
 		return fmt.Errorf("%w: fetch it, or name another base with --base", err)
 	}
-	store, err := s.tempRepo(ctx, checkout)
+	repo, err := s.tempRepo(ctx, checkout)
 	if err != nil {
 		return err
 	}
 	s.readCode = func(ctx context.Context) error {
-		fork, err := store.MergeBase(ctx, base, head)
+		fork, err := repo.MergeBase(ctx, base, head)
 		if err != nil {
 			return fmt.Errorf("cannot compare with %s: %w", baseName, err)
 		}
-		s.Change.Commit = head
-		if s.Change.Description, err = store.Messages(ctx, base, head); err != nil {
+		s.Change.Commit, s.BaseCommit = head, base
+		if s.Change.Description, err = repo.Messages(ctx, base, head); err != nil {
 			return err
 		}
-		return s.compare(ctx, store, base, fork, head)
+		return s.compare(ctx, repo, base, fork, head)
 	}
-	s.Policy, err = s.Loader.PolicyAt(ctx, store, base)
+	s.Policy, err = s.Loader.PolicyAt(ctx, repo, base)
 	return err
 }
 
@@ -60,7 +60,7 @@ func (s *Source) openUncommitted(ctx context.Context, worktree bool) error {
 	if err != nil {
 		return err
 	}
-	store, base, err := s.tempRepoAtHead(ctx, checkout)
+	repo, base, err := s.tempRepoAtHead(ctx, checkout)
 	if err != nil {
 		return err
 	}
@@ -68,34 +68,34 @@ func (s *Source) openUncommitted(ctx context.Context, worktree bool) error {
 		var tree string
 		var withheld []string
 		if worktree {
-			tree, withheld, err = store.Worktree(ctx, checkout)
+			tree, withheld, err = repo.Worktree(ctx, checkout)
 		} else {
-			tree, err = store.Staged(ctx, checkout)
+			tree, err = repo.Staged(ctx, checkout)
 		}
 		if err != nil {
 			return err
 		}
-		if err := s.compare(ctx, store, base, base, tree); err != nil {
+		if err := s.compare(ctx, repo, base, base, tree); err != nil {
 			return err
 		}
 		s.markUnread(withheld)
 		return nil
 	}
-	s.Policy, err = s.Loader.PolicyAt(ctx, store, base)
+	s.Policy, err = s.Loader.PolicyAt(ctx, repo, base)
 	return err
 }
 
 // tempRepoAtHead returns a store and HEAD, which before the first commit is the empty tree.
 func (s *Source) tempRepoAtHead(ctx context.Context, checkout *git.Checkout) (*git.Repo, string, error) {
-	store, err := s.tempRepo(ctx, checkout)
+	repo, err := s.tempRepo(ctx, checkout)
 	if err != nil {
 		return nil, "", err
 	}
 	head, err := checkout.Head(ctx)
 	if err == nil && head == "" {
-		head, err = store.EmptyTree(ctx)
+		head, err = repo.EmptyTree(ctx)
 	}
-	return store, head, err
+	return repo, head, err
 }
 
 // markUnread marks as unread the files that only the user's own filter could compare.

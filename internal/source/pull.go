@@ -1,11 +1,10 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"pullgate/internal/forge"
 	"pullgate/internal/load"
 	"pullgate/internal/pr"
+	"pullgate/internal/review/conventions"
 	"pullgate/internal/rules/filekind"
 )
 
@@ -48,26 +48,40 @@ func (s *Source) usePull(read load.Pull) {
 
 // readPullCode takes the first source that has all of the change.
 func (s *Source) readPullCode(ctx context.Context) error {
-	checkout, err := s.Loader.Checkout(ctx)
-	inCheckout := func(base string) bool { return err == nil && s.comparePull(ctx, checkout, base) == nil }
-	if inCheckout(pullBase(s.Pull)) {
-		return nil
+	err := s.readFromCheckout(ctx)
+	if !isFinal(ctx, err) {
+		err = s.readFetched(ctx)
 	}
-	// A checkout seldom has the base's very tip. The commit that GitHub compares
-	// with gives the same diff, and the tip's conventions are a request or two away.
-	if s.Pull.Base.SHA != pullBase(s.Pull) && inCheckout(s.Pull.Base.SHA) {
-		return s.useTipConventions(ctx)
+	if isFinal(ctx, err) {
+		return cmp.Or(context.Cause(ctx), err)
 	}
-	fetchErr := s.readFetched(ctx)
-	if fetchErr == nil || ctx.Err() != nil {
-		return context.Cause(ctx)
-	}
-	reason, _, _ := strings.Cut(fetchErr.Error(), "\n")
+	reason, _, _ := strings.Cut(err.Error(), "\n")
 	s.Loader.Note(ctx, "reading the code through the API, as it could not be fetched: "+reason)
 	if err := s.readThroughAPI(ctx); err != nil {
 		return fmt.Errorf("cannot read the changes of %s: %w", s.Pull.Ref(), err)
 	}
 	return nil
+}
+
+// isFinal reports whether a read ended in a way that another source of the code would not change.
+func isFinal(ctx context.Context, err error) bool {
+	return err == nil || ctx.Err() != nil || errors.Is(err, diff.ErrDiffTooLarge)
+}
+
+func (s *Source) readFromCheckout(ctx context.Context) error {
+	checkout, err := s.Loader.Checkout(ctx)
+	if err != nil {
+		return err
+	}
+	if err = s.comparePull(ctx, checkout, pullBase(s.Pull)); isFinal(ctx, err) || s.Pull.Base.SHA == pullBase(s.Pull) {
+		return err
+	}
+	// A checkout seldom has the base's very tip. The commit that the forge compares
+	// with gives the same diff, and the tip's conventions are a request or two away.
+	if err := s.comparePull(ctx, checkout, s.Pull.Base.SHA); err != nil {
+		return err
+	}
+	return s.useTipConventions(ctx)
 }
 
 // pullBase is the base to compare with. Once a pull request is merged, the tip holds its commits too.
@@ -96,13 +110,13 @@ func (s *Source) comparePull(ctx context.Context, checkout *git.Checkout, base s
 		return err
 	}
 	// A partial clone may have the changed files and lack the conventions.
-	_, err = objects.ReadFiles(ctx, base, ConventionPaths(s.Change.Files))
+	_, err = objects.ReadFiles(ctx, base, conventions.Paths(s.Change.Files))
 	return err
 }
 
 func (s *Source) useTipConventions(ctx context.Context) error {
 	tip := s.Forge.Tree(s.Pull.Repo, pullBase(s.Pull))
-	if err := tip.Prefetch(ctx, ConventionPaths(s.Change.Files)); err != nil {
+	if err := tip.Prefetch(ctx, conventions.Paths(s.Change.Files)); err != nil {
 		return fmt.Errorf("cannot read the conventions of %s: %w", s.Pull.Base.Name, err)
 	}
 	s.Change.Base = newerTree{Tree: tip, older: s.Change.Base}
@@ -130,13 +144,27 @@ func (s *Source) readFetched(ctx context.Context) error {
 	}
 	s.closers = append(s.closers, release)
 	repo, err := git.OpenCache(ctx, dir)
-	if err != nil || s.comparePull(ctx, repo.Checkout, pullBase(s.Pull)) == nil {
+	if err != nil {
 		return err
 	}
-	if err := repo.FetchPull(ctx, s.Loader.Dir, source, s.Pull.Number, s.Pull.Head.SHA, pullBase(s.Pull)); err != nil {
+	compare := func() error { return s.comparePull(ctx, repo.Checkout, pullBase(s.Pull)) }
+	fetchAndCompare := func() error {
+		if err := repo.FetchPull(ctx, s.Loader.Dir, source, s.Pull.Number, s.Pull.Head.SHA, pullBase(s.Pull)); err != nil {
+			return err
+		}
+		return compare()
+	}
+	if err = compare(); !isFinal(ctx, err) {
+		err = fetchAndCompare()
+	}
+	if isFinal(ctx, err) {
 		return err
 	}
-	return s.comparePull(ctx, repo.Checkout, pullBase(s.Pull))
+	if emptied, repairErr := repo.Repair(ctx); !emptied {
+		return errors.Join(err, repairErr)
+	}
+	s.Loader.Note(ctx, "the cached repository was damaged, and is fetched again")
+	return fetchAndCompare()
 }
 
 func (s *Source) readThroughAPI(ctx context.Context) error {
@@ -160,7 +188,7 @@ func (s *Source) readThroughAPI(ctx context.Context) error {
 	head, base := s.Forge.Tree(s.Pull.Repo, s.Pull.Head.SHA), s.Forge.Tree(s.Pull.Repo, pullBase(s.Pull))
 	var group errgroup.Group
 	group.Go(func() error { return head.Prefetch(ctx, changed) })
-	group.Go(func() error { return base.Prefetch(ctx, ConventionPaths(files)) })
+	group.Go(func() error { return base.Prefetch(ctx, conventions.Paths(files)) })
 	s.Repo, s.Head = nil, ""
 	s.Change.Files, s.Change.Head, s.Change.Base = files, head, base
 	if err := group.Wait(); err != nil {
@@ -184,19 +212,4 @@ func (s *Source) clearFalseBinaries(ctx context.Context) {
 			file.Binary, file.ModeChanged = false, true
 		}
 	}
-}
-
-// ConventionPaths are the places of the conventions that apply to some files.
-func ConventionPaths(files []diff.File) []string {
-	folders := map[string]bool{".": true}
-	for _, file := range files {
-		for folder := path.Dir(file.Path); !folders[folder]; folder = path.Dir(folder) {
-			folders[folder] = true
-		}
-	}
-	var paths []string
-	for _, folder := range slices.Sorted(maps.Keys(folders)) {
-		paths = append(paths, path.Join(folder, "AGENTS.md"), path.Join(folder, "CLAUDE.md"))
-	}
-	return paths
 }

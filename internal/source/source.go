@@ -33,18 +33,20 @@ type Scope struct {
 // A Source is a change with the policy that governs it. The caller closes it.
 type Source struct {
 	Policy *policy.Policy
-	// Pull and client are nil for a local scope, which is never posted.
+	// Pull and Forge are nil for a local scope, which is never posted.
 	Pull  *pr.Snapshot
 	Forge forge.Forge
 	// RepoKey tells this repository from others in a cache.
 	RepoKey string
 
-	// The rest is complete only after load.
+	// The rest is complete only after Load.
 	Change diff.Change
-	// Repo holds head, the commit or tree with the change made. Both are unset
+	// Repo holds Head, the commit or tree with the change made. Both are unset
 	// for a diff file, and for code that came through the API.
 	Repo *git.Repo
 	Head string
+	// BaseCommit is the commit that a range was compared with; empty for any other scope.
+	BaseCommit string
 	// Notes are for the report. Those that leave the review incomplete are also gaps.
 	Notes, Gaps []string
 
@@ -79,35 +81,36 @@ func (s *Source) Close() (err error) {
 }
 
 func (s *Source) tempRepo(ctx context.Context, checkout *git.Checkout) (*git.Repo, error) {
-	store, err := checkout.TempRepo(ctx)
+	repo, err := checkout.TempRepo(ctx)
 	if err == nil {
-		s.closers = append(s.closers, store.Close)
+		s.closers = append(s.closers, repo.Close)
 	}
-	return store, err
+	return repo, err
 }
 
 // compare reads the change from one commit or tree to head, under the conventions of base.
-func (s *Source) compare(ctx context.Context, store *git.Repo, base, from, head string) error {
-	headTree, err := store.Tree(ctx, head)
+func (s *Source) compare(ctx context.Context, repo *git.Repo, base, from, head string) error {
+	headTree, err := repo.Tree(ctx, head)
 	if err != nil {
 		return err
 	}
-	baseTree, err := store.Tree(ctx, base)
+	baseTree, err := repo.Tree(ctx, base)
 	if err != nil {
 		return err
 	}
-	files, err := store.Change(ctx, from, headTree)
+	files, err := repo.Change(ctx, from, headTree)
 	if err != nil {
 		return err
 	}
-	s.Repo, s.Head = store, head
+	s.Repo, s.Head = repo, head
 	s.Change.Files, s.Change.Head, s.Change.Base = files, headTree, baseTree
 	return nil
 }
 
+// Gap records something that could not be read, and that leaves the review incomplete.
 func (s *Source) Gap(note string) { s.Notes, s.Gaps = append(s.Notes, note), append(s.Gaps, note) }
 
-// Open finds out what a scope names, and its policy. It reads no code: see [scoped.load].
+// Open finds out what a scope names, and its policy. It reads no code: see [Source.Load].
 func Open(ctx context.Context, loader *load.Loader, scope Scope) (*Source, error) {
 	chosen := []bool{scope.Pull != "", scope.Base != "", scope.Staged, scope.Worktree, scope.Diff != nil}
 	if first := slices.Index(chosen, true); first >= 0 && slices.Contains(chosen[first+1:], true) {

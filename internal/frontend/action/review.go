@@ -24,7 +24,7 @@ func (s *step) review(ctx context.Context, number int) error {
 	}
 	s.report.add(s.report.start(dispatch.Review, false), reviewed)
 	s.report.raise(passing)
-	if reviewed.Blocking() {
+	if reviewed.Failed() {
 		s.report.raise(failing)
 	}
 	if !reviewed.Complete {

@@ -47,6 +47,7 @@ var version string
 
 // Main runs the command line and returns its exit status.
 func Main() int {
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	defer stop()
 	// A second Ctrl-C ends the process even while it is cleaning up.

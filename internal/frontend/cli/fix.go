@@ -55,7 +55,7 @@ any is unverified, else 0.`,
 	options.model.register(command, "how long each use of the model or the agent may take")
 	flags := command.Flags()
 	flags.StringVar(&options.findings, "findings", "", "repair the findings in this `file` (- for stdin)")
-	flags.BoolVar(&options.repair.Threads, "threads", false, "repair what review bots have left unresolved")
+	flags.BoolVar(&options.repair.Threads, "threads", false, "repair what review bots and maintainers have left unresolved")
 	flags.StringSliceVar(&options.repair.Only, "only", nil, "repair only the findings with these `ids`")
 	flags.StringVar(&options.repair.Agent, "agent", "", "have this shell `command` make the repairs; the task is on its stdin")
 	flags.StringArrayVar(&options.repair.AllowPaths, "allow-path", nil, "also let files that match this `glob` change")
@@ -92,11 +92,11 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 	if options.repair.Options, err = options.request(ctx, console, names); err != nil {
 		return err
 	}
-	options.repair.TrustFork = func(owner string) (bool, error) {
+	options.repair.TrustFork = func(source string) (bool, error) {
 		if options.trustFork || !console.canAsk() {
 			return options.trustFork, nil
 		}
-		answer, err := console.ask(ctx, "This runs code from "+owner+"'s fork with your rights, and there is no sandbox. Go on?", "yes", "no")
+		answer, err := console.ask(ctx, "This runs code from "+source+" with your rights, and there is no sandbox. Go on?", "yes", "no")
 		return answer == "yes", err
 	}
 	loader, err := options.run.loader(console)

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/load"
 	"pullgate/internal/render"
+	"pullgate/internal/review/linter"
 	formats "pullgate/internal/review/report"
 )
 
@@ -26,6 +30,7 @@ type reviewOptions struct {
 	prepare  bool
 	bundle   int
 	findings string
+	sarif    []string
 }
 
 func newReview(console *console) *cobra.Command {
@@ -44,6 +49,7 @@ Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
 		Example: `  pullgate review 123 --dry-run
   pullgate review --base main --model claude
   pullgate review --staged --model none
+  pullgate review 123 --sarif lint.sarif
   pullgate review --base main --prepare > task.json
   pullgate review --base main --findings answer.json`,
 		Args:              cobra.MaximumNArgs(1),
@@ -70,6 +76,7 @@ Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
 	flags.BoolVar(&options.prepare, "prepare", false, "print the briefs and instructions for a coding agent")
 	flags.IntVar(&options.bundle, "bundle", 0, "with --prepare: only the bundle with this `number`")
 	flags.StringVar(&options.findings, "findings", "", "take an agent's answer from this `file` (- for stdin) and call no model")
+	flags.StringArrayVar(&options.sarif, "sarif", nil, "add a linter's results on changed lines, from this `file`")
 	return command
 }
 
@@ -82,6 +89,8 @@ func (o *reviewOptions) request(ctx context.Context, console *console, names []s
 		return request, errors.New("--prepare prints JSON for an agent: leave out --findings and --format")
 	case o.findings == "-" && o.scope.diffFile == "-":
 		return request, errors.New("--findings and --diff cannot both read standard input")
+	case slices.Contains(o.sarif, "-") && (o.findings == "-" || o.scope.diffFile == "-"):
+		return request, errors.New("--sarif cannot read standard input too: give it a file")
 	}
 	var modelErr, scopeErr, findingsErr error
 	request.ModelOptions, modelErr = o.model.options()
@@ -93,7 +102,20 @@ func (o *reviewOptions) request(ctx context.Context, console *console, names []s
 		request.Answer = &reviewjob.Answer{Name: o.findings}
 		request.Answer.Text, findingsErr = readText(o.findings, maxSnapshotBytes)
 	}
-	return request, cmp.Or(scopeErr, findingsErr)
+	return request, cmp.Or(scopeErr, findingsErr, o.readLinters(&request.Linters))
+}
+
+func (o *reviewOptions) readLinters(into *linter.Report) error {
+	for _, name := range o.sarif {
+		text, err := readText(name, maxSnapshotBytes)
+		if err != nil {
+			return err
+		}
+		if err := into.Add(text); err != nil {
+			return fmt.Errorf("--sarif %s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 func runReview(ctx context.Context, console *console, options *reviewOptions, names []string) error {
@@ -112,22 +134,22 @@ func runReview(ctx context.Context, console *console, options *reviewOptions, na
 		}
 		return options.output.printJSON(console, prepared)
 	}
-	done := surviveClosedPipe()
+	defer surviveClosedPipe()()
 	reviewed, err := reviewjob.Run(ctx, loader, request)
-	done()
 	if skipped, ok := errors.AsType[*reviewjob.SkipError](err); ok {
 		return printReview(console, &options.output, skipped.Reviewed)
 	} else if err != nil {
 		return unlessSkipped(console, err)
 	}
-	if err := printReview(console, &options.output, reviewed); err != nil {
+	// A reader that has gone, as in `review 7 | head`, is no reason not to post.
+	if err := printReview(console, &options.output, reviewed); err != nil && !errors.Is(err, syscall.EPIPE) {
 		return err
 	}
 	if err := postReview(ctx, console, loader, options, reviewed); err != nil {
 		return err
 	}
 	switch {
-	case reviewed.Blocking():
+	case reviewed.Failed():
 		return exitFix
 	case !reviewed.Complete:
 		return exitWait

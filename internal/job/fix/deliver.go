@@ -23,12 +23,12 @@ func (f *repair) deliver(ctx context.Context, result *fix.Result) error {
 	if err != nil {
 		return err
 	}
-	change, err := f.workshop.unmasked(ctx, f.start, result.Tree)
+	change, err := f.workspace.unmasked(ctx, f.start, result.Tree)
 	if err != nil {
 		return err
 	}
 	masked, mask, _ := analyze.Mask(change)
-	if result.Patch = f.workshop.mask(mask(patch)); result.Patch != patch {
+	if result.Patch = f.workspace.mask(mask(patch)); result.Patch != patch {
 		result.Notes = append(result.Notes, "A secret is masked in the patch as it is shown, so that text will not apply.")
 	}
 	switch {
@@ -100,7 +100,7 @@ func (f *repair) save(ctx context.Context, result *fix.Result, patch string) err
 	return nil
 }
 
-// author is the user, as git knows them or else as GitHub does.
+// author is the user, as git knows them or else as the forge does.
 func (f *repair) author(ctx context.Context) git.Author {
 	if author, ok := git.UserAuthor(ctx, f.Loader.Dir); ok {
 		return author

@@ -3,7 +3,6 @@ package fixjob
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -16,7 +15,6 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/render"
 	"pullgate/internal/review/analyze"
-	"pullgate/internal/rules/bots"
 )
 
 // A findingList is what a repair starts from.
@@ -150,42 +148,4 @@ func (f *repair) fromReview(ctx context.Context) (findingList, error) {
 		list.gaps = append(list.gaps, "The review was incomplete: "+gap)
 	}
 	return list, nil
-}
-
-// fromThreads takes pullgate's own open findings, and what other review bots have left unresolved.
-func (f *repair) fromThreads(ctx context.Context, change diff.Change, mask func(string) string) (findingList, error) {
-	if f.Unposted != nil {
-		return findingList{}, fmt.Errorf("the threads cannot be read: %w", f.Unposted)
-	}
-	var found []finding.Finding
-	locator := finding.NewLocator(change)
-	for _, own := range f.Prior.Open {
-		if own.Quote == "" { // With no code that could be gone, it is still open.
-			found = append(found, own)
-		} else if moved, there, err := locator.Relocate(ctx, own); err != nil {
-			return findingList{}, err
-		} else if there {
-			found = append(found, moved)
-		}
-	}
-	for _, report := range bots.Reports(f.Pull, nil, f.Policy.Bots) {
-		for _, remark := range report.Open {
-			said := finding.Finding{
-				ID: plan.Digest(remark.URL, remark.ThreadID, remark.Headline)[:8], Severity: finding.Minor, Lens: finding.Correctness, Path: remark.Path, Line: remark.Line,
-				Claim: mask(remark.Headline), Failure: mask(render.Shorten(remark.Body, 6000)), Source: report.Name, Earlier: true, URL: remark.URL,
-			}
-			if remark.Blocking {
-				said.Severity = finding.High
-			}
-			text, err := change.Head.Read(ctx, remark.Path)
-			if lines := strings.Split(text, "\n"); remark.Line > 0 && remark.Line <= len(lines) {
-				said.Quote = lines[remark.Line-1]
-			} else if errors.Is(err, context.Canceled) {
-				return findingList{}, err
-			}
-			found = append(found, said)
-		}
-	}
-	finding.Sort(found)
-	return findingList{items: itemsOf(found)}, nil
 }

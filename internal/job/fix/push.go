@@ -27,8 +27,8 @@ import (
 // branch that cannot be pushed to gets suggestions instead.
 func (f *repair) push(ctx context.Context, result *fix.Result, repair diff.Change) error {
 	// Findings whose code is gone, as on a second run with the same file, are nothing to ask a person about.
-	stands := slices.ContainsFunc(result.Remaining(), func(left finding.Finding) bool { return left.Severity.Blocking() && (left.Line > 0 || left.URL != "") })
-	posting := post.Options{Round: max(result.Rounds, 1), Escalate: stands}
+	stillBlocks := slices.ContainsFunc(result.Remaining(), func(left finding.Finding) bool { return left.Severity.Blocking() && (left.Line > 0 || left.URL != "") })
+	posting := post.Options{Round: max(result.Rounds, 1), Escalate: stillBlocks}
 	switch {
 	case result.IntroducedDefect():
 		result.Notes = append(result.Notes, "Nothing was pushed, as the repairs bring in a defect of their own.")

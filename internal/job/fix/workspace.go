@@ -22,16 +22,16 @@ const maxCheckOutput = 8000
 
 var errTooSlow = errors.New("it was stopped")
 
-// A workshop is a scratch clone as the repair loop sees it.
-type workshop struct {
+// A workspace is a scratch clone as the repair loop sees it.
+type workspace struct {
 	*git.Scratch
-	store   *git.Repo
+	repo    *git.Repo
 	timeout time.Duration
 	// mask hides the secrets of the change under repair.
 	mask func(string) string
 }
 
-func (w *workshop) Record(ctx context.Context) (string, error) {
+func (w *workspace) Record(ctx context.Context) (string, error) {
 	tree, err := w.Scratch.Record(ctx)
 	if errors.Is(err, git.ErrNotPlain) {
 		return "", fmt.Errorf("%w: %w", fix.ErrTampered, err)
@@ -39,31 +39,31 @@ func (w *workshop) Record(ctx context.Context) (string, error) {
 	return tree, err
 }
 
-func (w *workshop) Compare(ctx context.Context, from, to string) (diff.Change, error) {
+func (w *workspace) Compare(ctx context.Context, from, to string) (diff.Change, error) {
 	change, err := w.unmasked(ctx, from, to)
 	masked, _, _ := analyze.Mask(change)
 	return masked, err
 }
 
-func (w *workshop) unmasked(ctx context.Context, from, to string) (diff.Change, error) {
-	before, beforeErr := w.store.Tree(ctx, from)
-	after, afterErr := w.store.Tree(ctx, to)
+func (w *workspace) unmasked(ctx context.Context, from, to string) (diff.Change, error) {
+	before, beforeErr := w.repo.Tree(ctx, from)
+	after, afterErr := w.repo.Tree(ctx, to)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return diff.Change{Base: diff.MemoryTree{}, Head: diff.MemoryTree{}}, err
 	}
-	files, err := w.store.Change(ctx, from, after)
+	files, err := w.repo.Change(ctx, from, after)
 	return diff.Change{Files: files, Base: before, Head: after}, err
 }
 
-func (w *workshop) Read(ctx context.Context, tree, path string) (string, error) {
-	files, err := w.store.ReadFiles(ctx, tree, []string{path})
+func (w *workspace) Read(ctx context.Context, tree, path string) (string, error) {
+	files, err := w.repo.ReadFiles(ctx, tree, []string{path})
 	if _, found := files[path]; err == nil && !found {
 		err = fmt.Errorf("%s: %w", path, fs.ErrNotExist)
 	}
 	return string(files[path]), err
 }
 
-func (w *workshop) Check(ctx context.Context, command string) (fix.CheckRun, error) {
+func (w *workspace) Check(ctx context.Context, command string) (fix.CheckRun, error) {
 	output, err := w.run(ctx, w.timeout, shell.Command{Line: command, Env: shell.WithoutSecrets(os.Environ())})
 	said := strings.TrimSpace(output.Stdout + "\n" + output.Stderr)
 	if err != nil {
@@ -74,7 +74,7 @@ func (w *workshop) Check(ctx context.Context, command string) (fix.CheckRun, err
 }
 
 // agent returns a repairer that runs the user's coding agent. It keeps its model keys.
-func (w *workshop) agent(command string, timeout time.Duration) fix.Repairer {
+func (w *workspace) agent(command string, timeout time.Duration) fix.Repairer {
 	return fix.ByAgent(func(ctx context.Context, task string) (string, error) {
 		output, err := w.run(ctx, timeout, shell.Command{Line: command, Stdin: task, Env: shell.WithoutTokens(os.Environ())})
 		complaint := strings.TrimSpace(w.mask(output.Stderr))
@@ -88,7 +88,7 @@ func (w *workshop) agent(command string, timeout time.Duration) fix.Repairer {
 	})
 }
 
-func (w *workshop) run(ctx context.Context, timeout time.Duration, command shell.Command) (shell.Output, error) {
+func (w *workspace) run(ctx context.Context, timeout time.Duration, command shell.Command) (shell.Output, error) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	command.Dir, command.Env = w.Dir(), git.WithoutRepoEnv(command.Env)

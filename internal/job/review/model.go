@@ -31,17 +31,17 @@ type ModelOptions struct {
 	NoCache   bool
 }
 
-// A OpenedModel model is one that was asked for, or the reason why there is none.
+// An OpenedModel is the model that was asked for, or the reason why there is none.
 type OpenedModel struct {
 	Meter *llm.Meter
-	// Off says that none was wanted; absent, why a wanted one cannot be used.
+	// Off says that none was wanted. Unavailable says why a wanted one cannot be used.
 	Off         bool
 	Unavailable error
 	// precheck, if set, is asked before each call, and forbids it with an error.
 	precheck func() error
 }
 
-// A guardedModel model is called only by leave.
+// guardedModel runs a check before each model call, and skips the call if it fails.
 type guardedModel struct {
 	llm.Model
 	precheck func() error
@@ -54,6 +54,7 @@ func (m guardedModel) Complete(ctx context.Context, request llm.Request) (llm.Re
 	return m.Model.Complete(ctx, request)
 }
 
+// OpenModel opens the model that the options name. A missing model or key is not an error.
 func OpenModel(loader *load.Loader, options ModelOptions, repoKey string) (OpenedModel, error) {
 	price, err := model.ParsePrice(options.Price)
 	if err != nil {
@@ -73,7 +74,7 @@ func OpenModel(loader *load.Loader, options ModelOptions, repoKey string) (Opene
 	return OpenedModel{Meter: meter, Off: err == nil && meter == nil}, err
 }
 
-// Client keeps a nil meter from becoming an interface that is not nil.
+// Client returns the model, or a nil interface if there is none.
 func (h OpenedModel) Client() llm.Model {
 	switch {
 	case h.Meter == nil:

@@ -15,6 +15,7 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
 	"pullgate/internal/review"
+	"pullgate/internal/review/linter"
 	"pullgate/internal/review/post"
 	"pullgate/internal/review/report"
 	"pullgate/internal/source"
@@ -38,6 +39,8 @@ type Options struct {
 	ModelOptions
 	// Answer is an agent's, which takes the model's place.
 	Answer *Answer
+	// Linters are other tools' results, which join the findings.
+	Linters linter.Report
 	// Docs also reviews what the policy calls non-code.
 	Docs bool
 	// Full also reviews the files that an earlier review has judged.
@@ -124,6 +127,7 @@ type Work struct {
 	Unposted error
 }
 
+// Start opens a scope, and reads its code and what earlier reviews said. The caller closes the work.
 func Start(ctx context.Context, loader *load.Loader, options Options) (*Work, error) {
 	work := &Work{options: options}
 	if options.Answer != nil {
@@ -194,9 +198,12 @@ func (w *Work) canPost(ctx context.Context) error {
 
 func (w *Work) pipeline() review.Options {
 	options := review.Options{
-		Policy: w.Policy, Docs: w.options.Docs, Prior: w.Prior, Phrases: report.Phrases(),
+		Policy: w.Policy, Docs: w.options.Docs, Prior: w.Prior, Phrases: report.Phrases(), Linters: w.options.Linters,
 		Model: w.Model.Client(), ModelOff: w.Model.Off, NoModel: w.Model.Unavailable,
 		Answer: w.Answer, Strict: w.Answer != nil && w.options.Answer.Strict,
+	}
+	if w.Described != nil {
+		options.Forge = w.Described.Dialect
 	}
 	if show := w.options.Progress; show != nil {
 		options.Progress = func(doing string) {
@@ -224,8 +231,8 @@ func (w *Work) Judge(ctx context.Context) (*review.Result, error) {
 	return result, nil
 }
 
-// JudgeToPost looks at every file again before an approval, which no marker may authorise.
-// Both looks share one time limit.
+// JudgeToPost is Judge for a review that may approve. An approval must not rest on an earlier
+// review's marker, so it then reads every file again. Both runs share one time limit.
 func (w *Work) JudgeToPost(ctx context.Context, posting *post.Options) (*review.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(w.options.Timeout, DefaultTimeout))
 	defer cancel()

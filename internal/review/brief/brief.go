@@ -90,7 +90,7 @@ func (b *builder) build(ctx context.Context, files []diff.File) (Brief, error) {
 	if err != nil {
 		return Brief{}, err
 	}
-	shared, err := b.shared(rules, paths)
+	shared, err := b.shared(b.projectRules(rules), paths)
 	if err != nil {
 		return Brief{}, err
 	}
@@ -98,7 +98,7 @@ func (b *builder) build(ctx context.Context, files []diff.File) (Brief, error) {
 	for _, packed := range pack(groups, views) {
 		context := b.related(ctx, related, packed.Paths, min(relatedSize, budget))
 		budget -= len(context)
-		packed.Text = rules.nested(packed.Paths) + "## Files to review\n\n" + packed.Text + context
+		packed.Text = b.bundleRules(rules, packed.Paths) + "## Files to review\n\n" + packed.Text + context
 		brief.Bundles = append(brief.Bundles, packed)
 	}
 	if b.partial {

@@ -15,7 +15,7 @@ import (
 func group(files []diff.File) [][]diff.File {
 	ranks := map[string]int{}
 	for _, file := range files {
-		ranks[file.Path] = rank(file.Path)
+		ranks[file.Path] = filekind.Priority(file.Path)
 	}
 	files = slices.SortedFunc(slices.Values(files), func(a, b diff.File) int {
 		return cmp.Or(ranks[b.Path]-ranks[a.Path], strings.Compare(a.Path, b.Path))
@@ -37,22 +37,6 @@ func group(files []diff.File) [][]diff.File {
 		groups[index] = append(groups[index], file)
 	}
 	return groups
-}
-
-// rank is greater for a file in which a mistake costs more.
-func rank(file string) int {
-	const docs, tests, other, source = 0, 1, 2, 3
-	switch risk := filekind.RiskOf(file); {
-	case filekind.IsTest(file):
-		return tests
-	case risk != filekind.Ordinary:
-		return source + int(risk)
-	case filekind.IsSource(file):
-		return source
-	case filekind.IsDoc(file):
-		return docs
-	}
-	return other
 }
 
 // baseName returns the part of a file's name that it shares with its tests and its header.

@@ -2,78 +2,58 @@ package brief
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"pullgate/internal/diff"
+	"pullgate/internal/render"
+	"pullgate/internal/review/conventions"
 )
 
-// conventionsSize is the most that is shown of one file of conventions.
-const conventionsSize = 24_000
+const (
+	// ruleSize is the most that is shown of one file of conventions.
+	ruleSize = 24_000
+	// rulesBudget is for the conventions of the whole project, and again for those of one bundle.
+	rulesBudget = 60_000
+)
 
-// conventions holds the project's own rules, fenced, by the folder to which they apply.
-type conventions map[string]string
-
-// conventions reads the rules for some files. They come from the base alone,
-// since a change must not write the rules by which it is judged.
-func (b *builder) conventions(ctx context.Context, files []diff.File) (conventions, error) {
-	known, err := b.change.Base.Paths(ctx)
-	listed := err == nil
-	if err = b.allowPartial(err); err != nil {
-		return nil, err
-	}
-	paths := make([]string, len(files))
-	for i, file := range files {
-		paths[i] = file.Path
-	}
-	rules := conventions{}
-	for _, folder := range append([]string{"."}, foldersOf(paths)...) {
-		previous := ""
-		for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
-			file := path.Join(folder, name)
-			if _, exists := slices.BinarySearch(known, file); listed && !exists {
-				continue
-			}
-			text, err := b.change.Base.Read(ctx, file)
-			if err = b.allowPartial(err); err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, fmt.Errorf("reading %s: %w", file, err)
-			}
-			if text == "" || text == previous {
-				continue
-			}
-			if len(text) > conventionsSize {
-				b.note("Only the start of %s was shown, as it is very long.", file)
-			}
-			rules[folder], previous = rules[folder]+Fence(file, Clip(text, conventionsSize)), text
-		}
-	}
-	return rules, nil
+func (b *builder) conventions(ctx context.Context, files []diff.File) ([]conventions.Rule, error) {
+	rules, notes, err := conventions.Read(ctx, b.change.Base, files)
+	b.notes = append(b.notes, notes...)
+	return rules, b.allowPartial(err)
 }
 
-// nested returns the rules below the root that apply to some files.
-func (c conventions) nested(paths []string) string {
-	var text strings.Builder
-	for _, folder := range foldersOf(paths) {
-		text.WriteString(c[folder])
-	}
-	if text.Len() == 0 {
+// projectRules returns the conventions that cover every file.
+func (b *builder) projectRules(rules []conventions.Rule) string {
+	return b.showRules(rules, conventions.Rule.IsGlobal)
+}
+
+// bundleRules returns the narrower conventions that cover some of a bundle's files.
+func (b *builder) bundleRules(rules []conventions.Rule, paths []string) string {
+	text := b.showRules(rules, func(rule conventions.Rule) bool { return !rule.IsGlobal() && slices.ContainsFunc(paths, rule.Covers) })
+	if text == "" {
 		return ""
 	}
-	return "## Conventions of these folders, from the base branch\n\n" + text.String() + "\n"
+	return "## Conventions for some of these files, from the base branch\n\n" + text + "\n"
 }
 
-// foldersOf lists every folder above some paths but the root, the outer ones first.
-func foldersOf(paths []string) []string {
-	folders := map[string]bool{}
-	for _, file := range paths {
-		for folder := path.Dir(file); folder != "." && folder != "/" && !folders[folder]; folder = path.Dir(folder) {
-			folders[folder] = true
+func (b *builder) showRules(rules []conventions.Rule, wanted func(conventions.Rule) bool) string {
+	var text strings.Builder
+	var left []string
+	for _, rule := range rules {
+		switch {
+		case !wanted(rule):
+			continue
+		case text.Len()+min(len(rule.Text), ruleSize) > rulesBudget:
+			left = append(left, rule.Source)
+			continue
+		case len(rule.Text) > ruleSize:
+			b.note("Only the start of %s was shown, as it is very long.", rule.Source)
 		}
+		text.WriteString(Fence(rule.Label(), Clip(rule.Text, ruleSize)))
 	}
-	return slices.Sorted(maps.Keys(folders))
+	if len(left) > 0 {
+		b.note("There was no room for these conventions: %s.", render.List(left, mostNamed))
+	}
+	return text.String()
 }

@@ -21,10 +21,12 @@ const (
 	mostFilesListed   = 100
 	mostDocsListed    = 30
 	mostRecordsListed = 15
+	mostJobsListed    = 30
+	logSize           = 5_000
 )
 
 // shared writes the part of the brief that every bundle has.
-func (b *builder) shared(rules conventions, paths []string) (string, error) {
+func (b *builder) shared(conventions string, paths []string) (string, error) {
 	var docs, records []string
 	if b.config.Review.Documentation.Enabled {
 		docs, records = b.documents(paths)
@@ -46,15 +48,25 @@ func (b *builder) shared(rules conventions, paths []string) (string, error) {
 		files = append(files, line)
 	}
 	text, err := render.Fill("brief", sharedTemplate, map[string]string{
-		"Conventions":   rules["."],
+		"Conventions":   conventions,
 		"Description":   listing("description", strings.Split(Clip(description, descriptionSize), "\n"), descriptionSize),
 		"Criteria":      listing("criteria", criteria, len(criteria)),
+		"Passed":        listing("jobs", b.change.CI.Passed, mostJobsListed),
+		"Failed":        b.failedJobs(),
 		"Files":         listing("paths", files, mostFilesListed),
 		"Docs":          listing("paths", docs, mostDocsListed),
 		"Records":       listing("paths", records, mostRecordsListed),
 		"RecordsFolder": b.config.Review.Documentation.DecisionRecordsPath,
 	})
 	return text + "\n", err
+}
+
+func (b *builder) failedJobs() string {
+	var text strings.Builder
+	for _, job := range b.change.CI.Failed[:min(len(b.change.CI.Failed), mostJobsListed)] {
+		text.WriteString(Fence(job.Name, job.Log[max(len(job.Log)-logSize, 0):]))
+	}
+	return text.String()
 }
 
 // documents lists the docs, those nearest to the change first, and the decision records, the latest first.

@@ -56,6 +56,10 @@ type Outcome struct {
 	Dropped     []finding.Dropped
 	Suggestions []finding.Suggestion
 	Criteria    []finding.Criterion
+	// Outline, Remarks and Causes are as the model gave them.
+	Outline finding.Outline
+	Remarks []finding.Remark
+	Causes  []finding.Cause
 	// Fixed holds the ids of the rechecked findings that were refuted.
 	Fixed        []string
 	Translations map[string]string
@@ -68,6 +72,9 @@ func (o *Outcome) add(other Outcome) {
 	o.Findings = append(o.Findings, other.Findings...)
 	o.Dropped = append(o.Dropped, other.Dropped...)
 	o.Suggestions = append(o.Suggestions, other.Suggestions...)
+	o.Outline.Add(other.Outline)
+	o.Remarks = append(o.Remarks, other.Remarks...)
+	o.Causes = append(o.Causes, other.Causes...)
 	o.Criteria = append(o.Criteria, other.Criteria...)
 	o.Fixed = append(o.Fixed, other.Fixed...)
 	o.Unread = append(o.Unread, other.Unread...)
@@ -123,7 +130,7 @@ func (in *inspector) review(ctx context.Context, index int) Outcome {
 	answer, err := ask(ctx, in, q, finding.ParseAnswer, func(answer finding.Answer) bool {
 		return !slices.ContainsFunc(bundle.Paths, func(path string) bool { return leftUnread(answer, path) })
 	})
-	outcome := Outcome{Suggestions: answer.Suggestions}
+	outcome := Outcome{Suggestions: answer.Suggestions, Outline: answer.Outline, Remarks: answer.Remarks, Causes: answer.Causes}
 	for _, path := range bundle.Paths {
 		if err != nil {
 			outcome.Unread = append(outcome.Unread, brief.Omission{Path: path, Reason: explain(err)})

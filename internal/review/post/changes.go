@@ -13,8 +13,10 @@ import (
 type changes struct {
 	// unposted are the findings that nobody has raised, the most severe first.
 	unposted []finding.Finding
-	// suggestions are those that no report has made.
+	// suggestions, remarks and causes are those that no report has shown.
 	suggestions []finding.Suggestion
+	remarks     []finding.Remark
+	causes      []review.CICause
 	// fixedNow and fixed hold the refs of the entries that this review, and any review, found fixed.
 	fixedNow map[string]bool
 	fixed    []string
@@ -48,12 +50,13 @@ func (h history) compare(result *review.Result) changes {
 		}
 	}
 	slices.SortStableFunc(s.unposted, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
-	for _, each := range result.Documentation {
-		// A suggestion's own id only numbers it.
-		if mention(plan.Digest(each.Subject, each.Where)) {
-			s.suggestions = append(s.suggestions, each)
-		}
-	}
+	// A suggestion's own id only numbers it, and a model words a remark differently each time.
+	s.suggestions = keep(result.Documentation, func(each finding.Suggestion) bool { return mention(plan.Digest(each.Subject, each.Where)) })
+	s.causes = keep(result.CI, func(each review.CICause) bool { return mention(plan.Digest(result.Head, each.Job)) })
+	s.remarks = keep(result.Remarks, func(each finding.Remark) bool {
+		id := plan.Digest(each.Path, each.Quote)
+		return mention(id) || slices.Contains(s.mentioned, id) // One review may have two on a line.
+	})
 	s.noteFixed(h, result)
 	// Findings that the last report counted and had no room for are not new.
 	hasNew := ledger.Omit(s.unposted) != h.past.Last().Omitted && (len(s.unposted) > 0 || result.Complete && result.Judged)
@@ -70,12 +73,12 @@ func (h history) compare(result *review.Result) changes {
 
 // assessesMore reports whether a result has a verdict on a criterion that the last complete review had none on.
 func (h history) assessesMore(result *review.Result) bool {
-	reviewed, before := h.reusable()
-	if len(reviewed) == 0 || !result.Complete || !result.Judged {
+	before := h.reusable()
+	if len(before.Reviewed) == 0 || !result.Complete || !result.Judged {
 		return false // Either that review's criteria are not on record, or these would not be.
 	}
 	return slices.ContainsFunc(result.Criteria, func(now review.Verification) bool {
-		return now.Assessed() && !slices.ContainsFunc(before, func(then review.Verification) bool { return then.Assessed() && then.IsOf(now.Criterion) })
+		return now.Assessed() && !slices.ContainsFunc(before.Criteria, func(then review.Verification) bool { return then.Assessed() && then.IsOf(now.Criterion) })
 	})
 }
 
@@ -114,4 +117,8 @@ func setOf[Item any](items []Item, key func(Item) string) map[string]bool {
 		set[key(item)] = true
 	}
 	return set
+}
+
+func keep[Item any](items []Item, wanted func(Item) bool) []Item {
+	return slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return !wanted(item) })
 }

@@ -90,7 +90,7 @@ func (d *input) statusComments(v conclusion) ([]plan.Step, error) {
 func (d *input) commentOnce(v conclusion, on pr.IssueRef, comments []pr.Comment, key, message string) ([]plan.Step, error) {
 	var last summaryMarker
 	for _, comment := range comments {
-		if marker, ok := d.voice.Marker(comment, ledger.Job); ok && marker.Key == key {
+		if marker, ok := d.identity.Marker(comment, ledger.Job); ok && marker.Key == key {
 			marker.ReadState(&last)
 		}
 	}
@@ -170,7 +170,7 @@ func (d *input) summaryNotes(v conclusion, event plan.Event) []string {
 	var notes []string
 	add := func(applies bool, note string) {
 		if applies {
-			notes = append(notes, item(note))
+			notes = append(notes, item(report.NameForge(note, d.pull.Dialect)))
 		}
 	}
 	add(!v.complete, "The review is INCOMPLETE: "+strings.Join(d.result.Gaps, "; "))

@@ -107,7 +107,7 @@ func (d *input) passes(v conclusion) bool {
 	return v.complete && v.judged && !v.unassessed && !d.fails(v)
 }
 
-func (d *input) ownPull() bool { return d.voice.Is(d.pull.Author) }
+func (d *input) ownPull() bool { return d.identity.Is(d.pull.Author) }
 
 // allowedEvent returns the event to send: GitHub takes only comments on one's own pull request.
 func (d *input) allowedEvent(v conclusion) plan.Event {
@@ -127,7 +127,7 @@ func (d *input) dismissChangeRequests() []plan.Step {
 	var steps []plan.Step
 	superseded := map[pr.Actor]bool{}
 	for _, each := range slices.Backward(reviews) {
-		_, ours := d.voice.Marker(each.Comment, ledger.Job)
+		_, ours := d.identity.Marker(each.Comment, ledger.Job)
 		if ours && each.State == pr.ChangesRequested && !superseded[each.Author] {
 			steps = append(steps, plan.Dismiss{On: d.pull.Ref(), ID: each.ID, Message: "The review of " + pr.Short(d.pull.Head.SHA) + " found no ground for this any more."})
 		}
@@ -147,7 +147,7 @@ func (d *input) dismissApprovals(v conclusion) []plan.Step {
 	// A request for changes that is about to be sent takes the place of that account's approval.
 	superseded := map[string]bool{d.viewer.String(): d.allowedEvent(v) == plan.RequestChanges}
 	for _, each := range slices.Backward(reviews) {
-		_, ours := d.voice.Marker(each.Comment, ledger.Job)
+		_, ours := d.identity.Marker(each.Comment, ledger.Job)
 		author := each.Author.String()
 		if ours && each.State == pr.Approved && !superseded[author] {
 			steps = append(steps, plan.Dismiss{On: d.pull.Ref(), ID: each.ID, Message: "The review of " + pr.Short(v.head) + " does not approve."})

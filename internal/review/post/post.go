@@ -4,7 +4,7 @@
 // [Plan] then says only what is new. Both are pure functions of a snapshot, and
 // all that they remember is in the markers that package ledger reads.
 //
-// A plan's order is: the review, the threads to resolve, the dismissals, the
+// A plan's order is: the review, the walkthrough, the threads to resolve, the dismissals, the
 // status comments, and the labels. Each part checks whether it is already
 // done, so a plan made after a crash holds only what is left.
 package post
@@ -80,7 +80,7 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 		return plan.For(pull), err
 	}
 	return plan.For(pull, slices.Concat(
-		d.report(conclusion), d.resolutions(), d.dismissChangeRequests(), d.dismissApprovals(conclusion), statusComments, d.issueLabels(conclusion), d.labels(conclusion),
+		d.report(conclusion), d.walkthrough(conclusion), d.resolutions(), d.dismissChangeRequests(), d.dismissApprovals(conclusion), statusComments, d.issueLabels(conclusion), d.labels(conclusion),
 	)...), nil
 }
 
@@ -98,7 +98,7 @@ func (d *input) approvesUnreadFiles(v conclusion) bool {
 	if d.options.Full || d.allowedEvent(v) != plan.Approve || !d.sendsEvent(v) {
 		return false
 	}
-	reviewed, _ := d.reusable()
+	reviewed := d.reusable().Reviewed
 	for _, file := range d.result.Change.Files {
 		if digest, ok := reviewed[file.Path]; ok && digest == cmp.Or(d.result.Reviewed[file.Path], file.Digest()) {
 			return true
@@ -142,9 +142,9 @@ func (d *input) resolveWithoutReport() []plan.Step {
 	switch {
 	case len(d.changes.fixedNow) == 0 && last.Omitted.Digest == "":
 		return d.resolutions()
-	case !d.voice.Is(last.Comment.Author) && d.viewer.Bot:
+	case !d.identity.Is(last.Comment.Author) && d.viewer.Bot:
 		return d.resolutions()
-	case !d.voice.Is(last.Comment.Author):
+	case !d.identity.Is(last.Comment.Author):
 		return nil
 	}
 	last.Fixed, last.Omitted = ledger.PackWithin(d.changes.fixed, fixedRoom), ledger.Omitted{}

@@ -399,7 +399,7 @@ func TestFindingsBeyondTenCommentsAreCountedAndNotPostedLater(t *testing.T) {
 		r.post(found(many...))
 		pull := r.read()
 		viewer, _ := pull.Viewer.Get()
-		past := must(ledger.Read(pull, plan.NewVoice(viewer, nil)))
+		past := must(ledger.Read(pull, plan.NewIdentity(viewer, nil)))
 		omitted := past.Last().Omitted.Blocking
 		if comments := len(r.pull().Comments); comments > 10 || omitted == 0 || omitted+len(past.Entries) != len(many) {
 			t.Errorf("%d comments, with %d findings shown and %d counted", comments, len(past.Entries), omitted)

@@ -17,26 +17,26 @@ import (
 
 // A history is a pull request with what we have said on it.
 type history struct {
-	pull   *pr.Snapshot
-	policy *policy.Policy
-	viewer pr.Actor
-	voice  plan.Identity
-	past   ledger.Ledger
+	pull     *pr.Snapshot
+	policy   *policy.Policy
+	viewer   pr.Actor
+	identity plan.Identity
+	past     ledger.Ledger
 	// open and dismissed hold the findings that have been said and not fixed, by id.
 	open, dismissed map[string]ledger.Entry
 }
 
 func historyOf(pull *pr.Snapshot, config *policy.Policy) (history, error) {
-	voice, err := plan.IdentityOf(pull, config.Identities)
+	identity, err := plan.IdentityOf(pull, config.Identities)
 	if err != nil {
 		return history{}, err
 	}
-	past, err := ledger.Read(pull, voice)
+	past, err := ledger.Read(pull, identity)
 	if err != nil {
 		return history{}, fmt.Errorf("cannot tell what has already been said on %s: %w", pull.Ref(), err)
 	}
 	viewer, _ := pull.Viewer.Get()
-	h := history{pull: pull, policy: config, viewer: viewer, voice: voice, past: past, open: map[string]ledger.Entry{}, dismissed: map[string]ledger.Entry{}}
+	h := history{pull: pull, policy: config, viewer: viewer, identity: identity, past: past, open: map[string]ledger.Entry{}, dismissed: map[string]ledger.Entry{}}
 	for _, entry := range slices.Backward(past.Entries) {
 		switch {
 		case entry.Fixed:
@@ -59,7 +59,7 @@ func resolvedByHand(entry ledger.Entry) bool {
 // canWrite is false for an unknown role, so that the finding stays open.
 func (h history) canWrite(summaryData pr.Actor) bool {
 	role, err := h.pull.Permissions[summaryData.String()].Get()
-	if err != nil && h.voice.Is(summaryData) {
+	if err != nil && h.identity.Is(summaryData) {
 		role, err = h.pull.Permission.Get()
 	}
 	return err == nil && role.CanWrite()
@@ -93,7 +93,8 @@ func ReadPrior(pull *pr.Snapshot, config *policy.Policy) (review.Prior, error) {
 	if err != nil {
 		return review.Prior{}, err
 	}
-	prior := review.Prior{Others: h.others()}
+	prior := h.reusable()
+	prior.Others = h.others()
 	for _, entry := range h.past.Entries {
 		if id := entry.Finding.ID; h.open[id].Ref() == entry.Ref() {
 			prior.Open = append(prior.Open, entry.Finding)
@@ -101,31 +102,30 @@ func ReadPrior(pull *pr.Snapshot, config *policy.Policy) (review.Prior, error) {
 			prior.Dismissed = append(prior.Dismissed, entry.Finding)
 		}
 	}
-	prior.Reviewed, prior.Criteria = h.reusable()
 	return prior, nil
 }
 
-// reusable returns the files and criteria that the next review may take from the last complete
+// reusable returns the files, criteria and outline that the next review may take from the last complete
 // one. It omits a file if any of its findings is missing from the pull request, so that a lost
 // or deleted comment is posted again.
-func (h history) reusable() (reviewed map[string]string, criteria []review.Verification) {
+func (h history) reusable() (prior review.Prior) {
 	for _, report := range slices.Backward(h.past.Reports) {
 		if !report.Complete || !report.Judged {
 			continue
 		}
 		stored := report.Criteria.Unpack()
-		if report.Base != h.pull.Base.Name || report.Criteria != "" && json.Unmarshal(stored, &criteria) != nil {
-			return nil, nil
+		if report.Base != h.pull.Base.Name || report.Criteria != "" && json.Unmarshal(stored, &prior.Criteria) != nil {
+			return review.Prior{}
 		}
-		reviewed = map[string]string{}
+		prior.Reviewed, prior.Outline = map[string]string{}, report.Outline.Unpack()
 		for _, file := range report.Files.Unpack() {
 			if !slices.ContainsFunc(file.Findings, h.isMissing) {
-				reviewed[file.Path] = file.Digest
+				prior.Reviewed[file.Path] = file.Digest
 			}
 		}
-		return reviewed, criteria
+		return prior
 	}
-	return nil, nil
+	return prior
 }
 
 func (h history) isMissing(id string) bool {

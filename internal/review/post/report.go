@@ -13,6 +13,7 @@ import (
 	"pullgate/internal/policy"
 	"pullgate/internal/render"
 	"pullgate/internal/review/report"
+	"pullgate/internal/review/walkthrough"
 	"pullgate/internal/rules/ledger"
 )
 
@@ -27,6 +28,7 @@ const (
 	fixedRoom        = 5000
 	regradedRoom     = 2000
 	mentionedRoom    = 2000
+	outlineRoom      = 5000
 )
 
 // maxContinuations keeps a review to ten comments, with its report, walkthrough, conclusion and escalation.
@@ -75,7 +77,10 @@ func (d *input) draft(v conclusion) draft {
 	if whole {
 		made.own = nil
 	} else {
-		result.Documentation = d.changes.suggestions
+		result.Documentation, result.Remarks, result.CI = d.changes.suggestions, d.changes.remarks, d.changes.causes
+		if !d.reportHasWalkthrough() {
+			result.Walkthrough = walkthrough.Walkthrough{}
+		}
 	}
 	for i := range result.Findings {
 		each := &result.Findings[i]
@@ -89,7 +94,7 @@ func (d *input) draft(v conclusion) draft {
 			made.own = append(made.own, *each)
 		}
 	}
-	made.writer = report.NewWriter(&result, d.config)
+	made.writer = report.NewWriter(&result, d.config, d.pull.Dialect)
 	return made
 }
 
@@ -113,6 +118,7 @@ func (d *input) record(v conclusion) ledger.Record {
 		Fixed: ledger.PackWithin(d.changes.fixed, fixedRoom), Mentioned: ledger.PackWithin(d.changes.mentioned, mentionedRoom),
 		Regraded: ledger.PackWithin(d.changes.regraded, regradedRoom),
 	}
+	record.Outline = packOutline(d.result.Outline)
 	if !v.complete || !v.judged {
 		return record
 	}
@@ -202,7 +208,7 @@ type page struct {
 
 // pages returns the report, and then its continuations. Findings that fit in none are only counted.
 func (made draft) pages(notes []string) []page {
-	groups, room := [][]finding.Finding{nil}, reportRoom
+	groups, room := [][]finding.Finding{nil}, reportRoom-len(made.record.Outline)
 	places := maps.Clone(made.places)
 	for i, each := range made.own {
 		size := len(made.writer.Item(each)) + 1 + ledger.MarkerSize(each)
@@ -232,7 +238,7 @@ func (d *input) summary(v conclusion) []plan.Step {
 	made := d.draft(v)
 	pages := made.pages(nil)
 	comments, _ := d.pull.Comments.Get()
-	steps := d.voice.Upsert(d.pull.Ref(), comments, pages[0].record.Marker(ledger.ReportKey), pages[0].words)
+	steps := d.identity.Upsert(d.pull.Ref(), comments, pages[0].record.Marker(ledger.ReportKey), pages[0].words)
 	for i, step := range steps {
 		switch step := step.(type) {
 		case plan.Comment:
@@ -248,16 +254,16 @@ func (d *input) summary(v conclusion) []plan.Step {
 		next := page{words: made.writer.Continuation(nil)}
 		if number < len(pages) {
 			next = pages[number]
-		} else if _, exists := d.voice.Latest(comments, ledger.Job, hasKey(key)); !exists {
+		} else if _, exists := d.identity.Latest(comments, ledger.Job, hasKey(key)); !exists {
 			return steps
 		}
-		steps = append(steps, d.voice.Upsert(d.pull.Ref(), comments, next.record.Marker(key), next.words)...)
+		steps = append(steps, d.identity.Upsert(d.pull.Ref(), comments, next.record.Marker(key), next.words)...)
 	}
 }
 
 // eventReview carries the event that a summary, being a comment, cannot.
 func (d *input) eventReview(v conclusion) plan.Review {
-	writer := report.NewWriter(d.result, d.config)
+	writer := report.NewWriter(d.result, d.config, d.pull.Dialect)
 	form := func(event plan.Event, notes ...string) plan.Form {
 		record := ledger.Record{Serial: d.past.Last().Serial + 1, Head: v.head, Event: event, Outcome: v.outcome()}
 		return plan.Form{Event: event, Body: plan.WithMarker(writer.Opening(notes), record.Marker(ledger.EventKey))}

@@ -56,3 +56,11 @@ func notes(result *review.Result) []string {
 	advised := advice(result)
 	return slices.DeleteFunc(slices.Clone(result.Notes), func(note string) bool { return note == advised })
 }
+
+// rationale returns a suggestion's reason, or asks the author for one.
+func rationale(each finding.Suggestion) string {
+	if each.Rationale == finding.NotStated {
+		return finding.NotStated + ". TODO(author): give the reason."
+	}
+	return each.Rationale
+}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"html"
 	"slices"
 	"strings"
 
@@ -42,14 +43,17 @@ const (
 type Writer struct {
 	result *review.Result
 	config policy.Review
+	forge  pr.Dialect
 }
 
 // NewWriter returns the writer of a result.
-func NewWriter(result *review.Result, config policy.Review) Writer { return Writer{result, config} }
+func NewWriter(result *review.Result, config policy.Review, forge pr.Dialect) Writer {
+	return Writer{result, config, forge}
+}
 
 // Markdown returns the whole report.
 func Markdown(result *review.Result, config policy.Review) string {
-	return NewWriter(result, config).report(nil, nil) + "\n"
+	return NewWriter(result, config, pr.Dialect{}).report(nil, nil) + "\n"
 }
 
 // Summary returns the report as it is posted, given the findings' places by their ids.
@@ -77,7 +81,7 @@ func (w Writer) Continuation(findings []finding.Finding) string {
 }
 
 func (w Writer) report(places map[string]Placement, notes []string) string {
-	parts := []string{w.opening(notes)}
+	parts := []string{w.opening(notes), w.sentence()}
 	if len(w.result.Findings) > 0 {
 		for _, severity := range severities() {
 			section := w.findings(w.result.Findings, severity, places)
@@ -87,7 +91,7 @@ func (w Writer) report(places map[string]Placement, notes []string) string {
 			parts = append(parts, "### "+w.name(severity), section)
 		}
 	}
-	return paragraphs(append(parts, w.dropped(), w.criteria(), w.suggestions(), w.fixed(), w.disclosures())...)
+	return paragraphs(append(parts, w.ciCauses(), w.dropped(), w.criteria(), w.suggestions(), w.fixed(), w.walkthrough(), w.remarks(), w.disclosures())...)
 }
 
 // opening returns the heading, the verdict and the warnings. They come first, so truncation
@@ -99,7 +103,7 @@ func (w Writer) opening(notes []string) string {
 		parts = append(parts, strings.Join(warning, "\n> - "))
 	}
 	for _, note := range notes {
-		parts = append(parts, "_"+w.translate(note)+"_")
+		parts = append(parts, "_"+line(NameForge(words(w.result).translate(note), w.forge))+"_")
 	}
 	return paragraphs(parts...)
 }
@@ -130,6 +134,25 @@ func (w Writer) dropped() string {
 		}
 	}
 	return w.list("Dropped", items)
+}
+
+func (w Writer) ciCauses() string {
+	return w.list("Why CI fails", mapped(w.result.CI, func(each review.CICause) string {
+		return render.Link(render.Shorten(each.Job, maxLineBytes), each.URL) + ": **" + line(render.Place(each.Path, each.Line)) + "** — " + line(each.Reason)
+	}))
+}
+
+// remarks is collapsed, so that it does not compete with the findings.
+func (w Writer) remarks() string {
+	if len(w.result.Remarks) == 0 {
+		return ""
+	}
+	items := mapped(w.result.Remarks, func(each finding.Remark) string {
+		return "**" + line(render.Place(each.Path, each.Line)) + "** — " + within(each.Claim, 2*maxLineBytes)
+	})
+	return paragraphs(
+		fmt.Sprintf("<details>\n<summary>%s (%d)</summary>", html.EscapeString(w.translate("Remarks")), len(items)),
+		"_"+w.translate("These are not defects, and block nothing.")+"_", "- "+strings.Join(w.capped(items, maxRows), "\n- "), "</details>")
 }
 
 func (w Writer) fixed() string {
@@ -167,7 +190,7 @@ func (w Writer) suggestions() string {
 	}
 	items := mapped(w.result.Documentation, func(each finding.Suggestion) string {
 		return "- **" + line(each.Subject) + "** — " + prose(each.Why) +
-			w.labelled("\n  - ", "Where", each.Where) + w.labelled("\n  - ", "Rationale found", each.Rationale)
+			w.labelled("\n  - ", "Where", each.Where) + w.labelled("\n  - ", "Rationale found", rationale(each))
 	})
 	return paragraphs("### "+w.translate("Documentation"), "_"+w.translate("These suggestions do not block a merge.")+"_", strings.Join(items, "\n"))
 }

@@ -112,7 +112,7 @@ func TestAModelsTextStaysTextInMarkdown(t *testing.T) {
 		for _, phrase := range Phrases() {
 			result.Translations[phrase] = "übersetzt" + markup
 		}
-		writer := NewWriter(result, policy.Default().Review)
+		writer := NewWriter(result, policy.Default().Review, pr.Dialect{})
 		got := writer.Summary(nil, []string{NoteOwnPull}) + "\n" + writer.Inline(result.Findings[0], true) + "\n" + writer.Continuation(nil)
 		if err := hostile.Markdown(got); err != nil {
 			t.Errorf("%s: %v", each.Name, err)
@@ -126,7 +126,7 @@ func TestAModelsTextStaysTextInMarkdown(t *testing.T) {
 }
 
 func TestASuggestionArrivesExactlyOrNotAtAll(t *testing.T) {
-	writer := NewWriter(&review.Result{}, policy.Default().Review)
+	writer := NewWriter(&review.Result{}, policy.Default().Review, pr.Dialect{})
 	for replacement, want := range map[string]string{
 		"  a < b && @c":           "\n\n```suggestion\n  a < b && @c\n```",
 		"key = " + finding.Masked: "",

@@ -3,9 +3,11 @@ package report
 
 import (
 	"slices"
+	"strings"
 
 	"pullgate/internal/finding"
 	"pullgate/internal/policy"
+	"pullgate/internal/pr"
 	"pullgate/internal/review"
 )
 
@@ -21,13 +23,18 @@ const (
 	adviceSkipped    = "Every file was skipped, so nothing was reviewed."
 )
 
-// Notes on how a review was posted.
+// Notes on how a review was posted. [NameForge] fills in their placeholder.
 const (
-	NoteOwnPull       = "GitHub lets nobody approve or block their own pull request, so this is a comment: ask another reviewer."
-	NoteEventRefused  = "GitHub did not let this account approve or request changes, so this is a comment: ask another reviewer."
-	NoteInlineRefused = "GitHub refused the inline comments, so the findings are here in full."
-	NoteReviewRefused = "GitHub refused the review, so it is posted as a comment."
+	NoteOwnPull       = "{forge} lets nobody approve or block their own pull request, so this is a comment: ask another reviewer."
+	NoteEventRefused  = "{forge} did not let this account approve or request changes, so this is a comment: ask another reviewer."
+	NoteInlineRefused = "{forge} refused the inline comments, so the findings are here in full."
+	NoteReviewRefused = "{forge} refused the review, so it is posted as a comment."
 )
+
+// NameForge puts the forge's name in a note.
+func NameForge(note string, forge pr.Dialect) string {
+	return strings.ReplaceAll(note, "{forge}", forge.String())
+}
 
 const noteOmitted = "not shown, but counted: pullgate review --dry-run lists them all"
 
@@ -38,6 +45,8 @@ func Phrases() []string {
 		"Acceptance criteria", "Fixed", "Dropped", "Skipped", "Not read", "Unconfirmed",
 		"already raised", "removed line", "findings", "INCOMPLETE", "These suggestions do not block a merge.",
 		"none", "commented inline", "continued below", "continued", "more", "Criterion", "Status", "Evidence", "Reviewed by",
+		"Walkthrough", "Read in this order", "Files", "Lines", "Owners", "Look hardest at", "What was checked", "This could be separate changes",
+		"Remarks", "These are not defects, and block nothing.", "Why CI fails",
 		adviceBlocking, adviceMinor, adviceCriteria, adviceIncomplete, adviceClean, adviceUnjudged, adviceEmpty, adviceSkipped,
 		NoteOwnPull, NoteEventRefused, NoteInlineRefused, NoteReviewRefused, noteOmitted,
 	}

@@ -33,9 +33,14 @@ func Text(result *review.Result, config policy.Review, term render.Terminal) str
 		title += " · " + pr.Short(result.Head)
 	}
 	page.WriteString(term.Paint(render.Bold, title) + "\n")
+	page.walkthrough(result.Walkthrough)
 	for _, each := range result.Findings {
 		page.finding(each)
 	}
+	page.list("Why CI fails", mapped(result.CI, func(each review.CICause) string {
+		return each.Job + ": " + render.Place(each.Path, each.Line) + " — " + each.Reason
+	}))
+	page.list("Remarks", mapped(result.Remarks, func(each finding.Remark) string { return render.Place(each.Path, each.Line) + " — " + each.Claim }))
 	page.criteria(result.Criteria)
 	page.suggestions(result.Documentation)
 	page.disclosures(result)
@@ -118,7 +123,7 @@ func (s *terminalReport) suggestions(all []finding.Suggestion) {
 	for _, each := range all {
 		s.WriteString(s.term.Hang("  · ", render.Line(each.Subject+" — "+each.Why)))
 		s.labelled("    ", "Where", each.Where)
-		s.labelled("    ", "Rationale found", each.Rationale)
+		s.labelled("    ", "Rationale found", rationale(each))
 	}
 }
 
@@ -134,11 +139,11 @@ func (s *terminalReport) disclosures(result *review.Result) {
 	s.list("Dropped", dropped)
 	s.list("Skipped", byReason(result.Skipped))
 	s.list("Not read", unread(result))
-	remarks := notes(result)
-	if len(remarks) > 0 {
+	disclosed := notes(result)
+	if len(disclosed) > 0 {
 		s.WriteString("\n")
 	}
-	for _, note := range remarks {
+	for _, note := range disclosed {
 		s.WriteString(s.term.Hang("", s.term.Paint(render.Faint, render.Line(note))))
 	}
 }

@@ -66,8 +66,8 @@ func lastOf(reports []Report) Report {
 	return reports[len(reports)-1]
 }
 
-// Read reads the markers that a voice trusts. With an error it holds what could be read.
-func Read(pull *pr.Snapshot, voice plan.Identity) (Ledger, error) {
+// Read reads the markers that an identity trusts. With an error it holds what could be read.
+func Read(pull *pr.Snapshot, identity plan.Identity) (Ledger, error) {
 	threads, threadsErr := pull.Threads.Get()
 	reviews, reviewsErr := pull.Reviews.Get()
 	comments, commentsErr := pull.Comments.Get()
@@ -75,7 +75,7 @@ func Read(pull *pr.Snapshot, voice plan.Identity) (Ledger, error) {
 	var ledger Ledger
 	var pages []Report
 	file := func(comment pr.Comment, inReview bool) {
-		key, record := recordIn(comment, voice)
+		key, record := recordIn(comment, identity)
 		report := Report{Record: record, Comment: comment, InReview: inReview}
 		switch {
 		case key == ReportKey:
@@ -95,7 +95,7 @@ func Read(pull *pr.Snapshot, voice plan.Identity) (Ledger, error) {
 	slices.SortStableFunc(ledger.Reports, bySerial)
 	slices.SortStableFunc(pages, bySerial)
 
-	ledger.Entries = slices.Concat(threadEntries(threads, voice), pageEntries(pages))
+	ledger.Entries = slices.Concat(threadEntries(threads, identity), pageEntries(pages))
 	fixed := map[string]bool{}
 	for _, ref := range ledger.Last().Fixed.Unpack() {
 		fixed[ref] = true
@@ -115,17 +115,17 @@ func bySerial(a, b Report) int {
 	return cmp.Or(cmp.Compare(a.Serial, b.Serial), a.Comment.SaidAt().Compare(b.Comment.SaidAt()))
 }
 
-func recordIn(comment pr.Comment, voice plan.Identity) (key string, record Record) {
-	if marker, ok := voice.Marker(comment, Job); ok && marker.ReadState(&record) {
+func recordIn(comment pr.Comment, identity plan.Identity) (key string, record Record) {
+	if marker, ok := identity.Marker(comment, Job); ok && marker.ReadState(&record) {
 		return marker.Key, record
 	}
 	return "", Record{}
 }
 
-func threadEntries(threads []pr.Thread, voice plan.Identity) []Entry {
+func threadEntries(threads []pr.Thread, identity plan.Identity) []Entry {
 	var entries []Entry
 	for _, thread := range threads {
-		key, record := recordIn(thread.Opening(), voice)
+		key, record := recordIn(thread.Opening(), identity)
 		findings := record.Findings.Unpack()
 		if key != FindingKey || len(findings) != 1 {
 			continue
@@ -133,7 +133,7 @@ func threadEntries(threads []pr.Thread, voice plan.Identity) []Entry {
 		entry := entryOf(findings[0], thread.Opening())
 		// A thread that our own bot resolved is fixed. With a person's token only the report can
 		// tell, because that person also resolves threads by hand.
-		entry.Thread, entry.Fixed = &thread, thread.Resolved && thread.ResolvedBy.Bot && voice.Trusts(thread.ResolvedBy)
+		entry.Thread, entry.Fixed = &thread, thread.Resolved && thread.ResolvedBy.Bot && identity.Trusts(thread.ResolvedBy)
 		entries = append(entries, entry)
 	}
 	return entries

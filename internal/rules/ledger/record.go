@@ -55,6 +55,8 @@ type Record struct {
 	// Files and Criteria are what a later review may build on. Only that review reads the criteria.
 	Files    Packed[[]File]          `json:"files,omitempty"`
 	Criteria Packed[json.RawMessage] `json:"criteria,omitempty"`
+	// Outline is the model's part of the walkthrough.
+	Outline Packed[finding.Outline] `json:"outline,omitempty"`
 }
 
 // Omitted counts findings that are open and not posted.
