@@ -233,13 +233,13 @@ func TestABranchThatCannotBePushedToGetsSuggestions(t *testing.T) {
 	c.wantNothingNew()
 }
 
-func TestThreadsAreThoseThatBotsLeftUnresolved(t *testing.T) {
+func TestThreadsAreTheUnresolvedOnesOfBotsAndNotOfStrangers(t *testing.T) {
 	c := newPushRig(t, func(_ *fake.World, pull *fake.Pull) {
 		by := func(author string) []fake.Comment {
 			return []fake.Comment{{Author: author, Body: "_⚠️ Potential issue_ | _🟠 Major_\n\n**A percentage is taken for a fraction.**"}}
 		}
 		pull.Threads = []fake.Thread{
-			{Line: 2, Comments: by("coderabbitai[bot]")}, {Line: 5, Comments: by("coderabbitai[bot]"), Resolved: true}, {Line: 4, Comments: by("bob")},
+			{Line: 2, Comments: by("coderabbitai[bot]")}, {Line: 5, Comments: by("coderabbitai[bot]"), Resolved: true}, {Line: 4, Comments: by("stranger")},
 		}
 	})
 	c.options.Answer, c.options.Threads, c.options.Push, c.options.DryRun = nil, true, false, true

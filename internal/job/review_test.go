@@ -305,6 +305,6 @@ func TestASecretReachesNeitherTheModelNorGitHub(t *testing.T) {
 	if strings.Contains(said+string(encoded), secret) || !strings.Contains(said, "access: ") {
 		t.Error("the file should have been read, and its secret masked")
 	}
-	b.wantReport(reviewed, "deploy/app.yml seems to add a secret")
-	b.wantPosted("COMMENTED")
+	b.wantReport(reviewed, "This line adds a secret")
+	b.wantPosted("CHANGES_REQUESTED", "ai:review-failed")
 }

@@ -28,17 +28,18 @@ type Result struct {
 	Unread        []Omission           `json:"unread"`
 	Criteria      []Verification       `json:"criteria"`
 	Documentation []finding.Suggestion `json:"documentation"`
-	// Remarks are not defects, and never block or count. The likeliest to be wanted come first.
-	Remarks     []finding.Remark        `json:"remarks"`
-	Walkthrough walkthrough.Walkthrough `json:"walkthrough"`
-	// CI holds the causes of failing jobs, where they could be found.
-	CI []CICause `json:"ci_causes"`
 	// Fixed are earlier findings that no longer hold.
 	Fixed []finding.Finding `json:"fixed"`
 	// Notes disclose whatever else a reader should know of how it was reviewed.
 	Notes []string  `json:"notes"`
 	Usage Usage     `json:"usage"`
 	Plan  plan.Plan `json:"plan"`
+
+	// Remarks are not defects, and never block or count. The likeliest to be wanted come first.
+	Remarks     []finding.Remark        `json:"remarks"`
+	Walkthrough walkthrough.Walkthrough `json:"walkthrough"`
+	// CI holds the causes of failing jobs, where they could be found.
+	CI []CICause `json:"ci_causes"`
 
 	// Judged says that a model or an agent judged the code, now or in the complete
 	// review that this one builds on. Without that nothing is approved.

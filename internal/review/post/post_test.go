@@ -391,7 +391,7 @@ func TestEveryAnchorLiesInTheDiff(t *testing.T) {
 
 func TestFindingsBeyondTenCommentsAreCountedAndNotPostedLater(t *testing.T) {
 	var many []finding.Finding
-	for line := range 700 {
+	for line := range 1200 {
 		many = append(many, defect(100+line, finding.High))
 	}
 	for _, yaml := range []string{governance, summary} {
