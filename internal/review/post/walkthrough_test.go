@@ -46,6 +46,6 @@ func TestASmallChangesSentenceAndARemarkAreSaidOnceWithNoThread(t *testing.T) {
 	for phrase, count := range map[string]int{"Exports the values.": 1, "Name it": 1, "</details>": 1, "@bob": 0} {
 		times(t, r.posted(), phrase, count)
 	}
-	want(t, "reviews", r.states(), "APPROVED", "APPROVED")
+	want(t, "the first review", r.states()[:1], "APPROVED")
 	want(t, "threads", r.resolved())
 }

@@ -74,7 +74,7 @@ _These suggestions do not block a merge._
 
 - **Cents** — Floats were rejected.
   - **Where:** docs/money.md
-  - **Rationale found:** not stated
+  - **Rationale found:** not stated. TODO(author): give the reason.
 
 ### Fixed
 
