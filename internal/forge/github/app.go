@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 
-	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/golang-jwt/jwt/v4"
 	rest "github.com/google/go-github/v93/github"
 
 	"pullgate/internal/backend/retry"
@@ -20,7 +19,6 @@ import (
 type App struct {
 	endpoint Endpoint
 	id       int64
-	key      []byte
 	rest     *rest.Client
 	// connections serve every installation, since all are on one host.
 	connections http.RoundTripper
@@ -40,16 +38,17 @@ func NewApp(id int64, key []byte) (*App, error) {
 	}
 	endpoint.TokenSource = fmt.Sprintf("App %d", id)
 	connections := newConnections()
-	signed, err := ghinstallation.NewAppsTransport(connections, id, key)
+	private, err := jwt.ParseRSAPrivateKeyFromPEM(key)
 	if err != nil {
 		return nil, errors.New("the App's key is not an RSA private key in PEM form")
 	}
+	signed := &appSigner{base: connections, id: id, key: private}
 	// The transport signs whatever it is given, so it must not follow a redirect.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	restURL := endpoint.REST.String()
-	client, err := rest.NewClient(rest.WithURLs(&restURL, nil),
+	client, err := rest.NewClient(rest.WithURLs(&restURL, nil), rest.WithDisableRateLimitCheck(),
 		rest.WithHTTPClient(&http.Client{Transport: signed, CheckRedirect: stay, Timeout: retry.DefaultTimeout}))
-	return &App{endpoint: endpoint, id: id, key: key, rest: client, connections: connections, sessions: map[int64]*Session{}}, err
+	return &App{endpoint: endpoint, id: id, rest: client, connections: connections, sessions: map[int64]*Session{}}, err
 }
 
 // Installations lists those that are not suspended.
@@ -88,27 +87,7 @@ func (a *App) Session(installation int64) (forge.Session, error) {
 	}
 	session := newSession(a.endpoint)
 	session.link.base = a.connections
-	tokens, err := ghinstallation.New(a.connections, a.id, installation, a.key)
-	if err != nil {
-		return nil, err
-	}
-	tokens.BaseURL = strings.TrimSuffix(a.endpoint.REST.String(), "/")
-	session.link.token = func(ctx context.Context) (string, error) {
-		ctx, cancel := context.WithTimeout(ctx, retry.DefaultTimeout)
-		defer cancel()
-		token, err := tokens.Token(ctx)
-		if refused, ok := errors.AsType[*ghinstallation.HTTPError](err); ok && refused.Response != nil {
-			refused.Response.Body.Close()
-			if wait, limited := rateLimited(retry.Attempt{Response: refused.Response}); limited {
-				session.link.restLimit.Extend(wait)
-			}
-			err = &forge.StatusError{Forge: forgeName, Status: refused.Response.StatusCode}
-		}
-		if err != nil {
-			return "", fmt.Errorf("App %d gets no token for installation %d: %w", a.id, installation, err)
-		}
-		return token, nil
-	}
+	session.link.token = (&installationToken{app: a, installation: installation, link: session.link}).get
 	a.sessions[installation] = session
 	return session, nil
 }
