@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"pullgate/internal/fake/graphql"
@@ -44,26 +43,12 @@ func (f *Faults) interrupt(request Request) *Reply {
 		return restError(http.StatusBadGateway, "Server Error")
 	case f.SecondaryLimit > 0:
 		f.SecondaryLimit--
-		reply := restError(http.StatusForbidden, "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.")
-		reply.Header.Set("Retry-After", strconv.Itoa(wait))
-		return reply
+		return secondaryLimit(wait)
 	case f.PrimaryLimit > 0:
 		f.PrimaryLimit--
-		const message = "API rate limit exceeded for user ID 1."
-		reply := restError(http.StatusForbidden, message)
-		if request.IsGraphQL() {
-			reply = refuse(graphql.Error{Type: "RATE_LIMITED", Message: message})
-		}
-		setBudget(reply.Header, 0, time.Now().Add(time.Duration(wait)*time.Second))
-		return reply
+		return RateLimited(request, time.Duration(wait)*time.Second)
 	}
 	return nil
-}
-
-func setBudget(header http.Header, remaining int, reset time.Time) {
-	header.Set("X-RateLimit-Limit", strconv.Itoa(hourlyBudget))
-	header.Set("X-RateLimit-Remaining", strconv.Itoa(remaining))
-	header.Set("X-RateLimit-Reset", strconv.FormatInt(reset.Unix(), 10))
 }
 
 // intercept applies the faults that concern single fields.

@@ -76,6 +76,7 @@ func (v *view) execute(operation *graphql.Operation) *Reply {
 		return refuse(errors...)
 	}
 	v.cost.add(operation, operation.Definition.SelectionSet, 1)
+	v.limiter.Load().charge(v.cost.points())
 	switch limit := v.world.Faults.MaxBatch; {
 	case len(v.cost.errors) > 0:
 		return refuse(v.cost.errors...)

@@ -14,7 +14,9 @@ const webHost = "https://github.com"
 func (w *World) repos() []*Repo { return append([]*Repo{&w.Repo}, w.Others...) }
 
 func (w *World) repo(name string) *Repo {
-	return find(w.repos(), func(repo *Repo) bool { return strings.EqualFold(repo.Name, name) })
+	return find(w.repos(), func(repo *Repo) bool {
+		return strings.EqualFold(repo.Name, name) || name != "" && name == repo.FormerName
+	})
 }
 
 // Pull returns the pull request with that number, or nil.

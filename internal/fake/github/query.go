@@ -32,6 +32,7 @@ func (v *view) root() object {
 		"search":              v.search,
 		"__type":              v.introspect,
 		"resolveReviewThread": v.resolveThread,
+		"createCheckRun":      v.createCheckRun,
 	}
 }
 
@@ -101,6 +102,20 @@ func (v *view) resolveThread(given args) any {
 		}
 	}
 	return notFound("a node with the global id of '%s'", input.String("threadId"))
+}
+
+func (v *view) createCheckRun(given args) any {
+	input := given.Input("input")
+	repo := v.world.repo(strings.TrimPrefix(input.String("repositoryId"), "Repository "))
+	if repo == nil || repo.git.objects[input.String("headSha")] == nil {
+		return notFound("a node with the global id of '%s'", input.String("repositoryId"))
+	} else if !v.token.isInstallation() || v.token.NoChecks {
+		return v.forbidden()
+	}
+	run := checkRunInput{Name: input.String("name"), Status: input.String("status"), Conclusion: input.String("conclusion")}
+	run.Output.Title, run.Output.Summary = input.Input("output").String("title"), input.Input("output").String("summary")
+	v.addCheckRun(repo, repo.git.objects[input.String("headSha")], v.token, run)
+	return object{"clientMutationId": input["clientMutationId"]}
 }
 
 // introspect answers as much of __type as gh needs to detect features.

@@ -122,15 +122,19 @@ func (c *call) createCheckRun() *Reply {
 	if commit == nil {
 		return noCommit(input.HeadSHA)
 	}
-	slug, _ := botName(c.token.Login)
-	check := Check{Name: input.Name, App: slug, Commit: commit.oid, StartedAt: c.now()}
+	return jsonReply(http.StatusCreated, c.checkRunJSON(c.addCheckRun(c.repo, commit, c.token, input)))
+}
+
+func (s *Server) addCheckRun(repo *Repo, commit *gitObject, token Token, input checkRunInput) Check {
+	slug, _ := botName(token.Login)
+	check := Check{Name: input.Name, App: slug, Commit: commit.oid, StartedAt: s.now()}
 	input.applyTo(&check)
-	c.assignID(&check.ID)
-	_, lists := c.repo.reportsOn(commit)
+	s.assignID(&check.ID)
+	_, lists := repo.reportsOn(commit)
 	for _, list := range lists {
 		*list = append(*list, check)
 	}
-	return jsonReply(http.StatusCreated, c.checkRunJSON(check))
+	return check
 }
 
 func (c *call) editCheckRun() *Reply {

@@ -39,6 +39,7 @@ type Server struct {
 	t         testing.TB
 	validates bool
 	replies   atomic.Pointer[sync.Map] // set by Replay
+	limiter   atomic.Pointer[limiter]  // set by Enforce
 
 	state  sync.RWMutex // guards the next two
 	world  *World
@@ -219,6 +220,9 @@ func (s *Server) answer(incoming *http.Request, request Request) *Reply {
 	}
 	s.traffic.Unlock()
 	s.state.RUnlock()
+	if reply == nil {
+		reply = s.limiter.Load().admit(request)
+	}
 	if reply != nil {
 		return reply
 	}
@@ -227,7 +231,7 @@ func (s *Server) answer(incoming *http.Request, request Request) *Reply {
 	} else {
 		reply = s.answerREST(incoming, request, token)
 	}
-	setBudget(reply.Header, hourlyBudget-1, time.Now().Add(time.Hour))
+	s.limiter.Load().report(request, reply.Header)
 	return reply
 }
 

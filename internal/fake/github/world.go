@@ -38,6 +38,7 @@ const (
 // Repo is a repository.
 type Repo struct {
 	Name          string             `json:"name,omitzero"`          // default acme/shop
+	FormerName    string             `json:"formerName,omitzero"`    // it still answers to this one
 	DefaultBranch string             `json:"defaultBranch,omitzero"` // default main
 	Files         map[string]string  `json:"files,omitzero"`         // the default branch's, by path
 	Protection    Protection         `json:"protection,omitzero"`    // the default branch's
