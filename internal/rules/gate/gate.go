@@ -125,11 +125,15 @@ func IsDedicatedApp(viewer pr.Actor) bool {
 }
 
 // Change returns the write that turns the current status, which is zero if there is none, into the
-// wanted one. It also reports whether that write is needed.
+// wanted one. It also reports whether that write is needed. A change to the report alone is not
+// worth a write, unless the description was cut short and so may hide a new reason.
 func Change(current, wanted plan.Status) (plan.Status, bool) {
 	// A finished check run cannot be reopened.
 	if wanted.State != pr.Pending || current.State == pr.Pending {
 		wanted.ID = current.ID
+	}
+	if !strings.HasSuffix(wanted.Description, "…") {
+		current.Report = wanted.Report
 	}
 	return wanted, !wanted.Equal(current)
 }
