@@ -38,9 +38,14 @@ func (e *AuthError) Error() string {
 type RateLimitError struct {
 	Forge string
 	Until time.Time
+	// Paced says that pullgate held a write back, to stay within a limit. The forge has refused nothing.
+	Paced bool
 }
 
 func (e *RateLimitError) Error() string {
+	if e.Paced {
+		return "pullgate is spacing out its writes to " + e.Forge + ": the next may go after " + e.Until.Format("15:04:05 MST")
+	}
 	return e.Forge + "'s rate limit is spent: try again after " + e.Until.Format("15:04:05 MST")
 }
 

@@ -11,6 +11,7 @@ package forge
 import (
 	"context"
 	"iter"
+	"time"
 
 	"pullgate/internal/diff"
 	"pullgate/internal/plan"
@@ -123,8 +124,17 @@ type Receipt struct {
 
 // Usage is what a [Forge] has taken from its rate limits.
 type Usage struct {
-	// Points is an upper estimate.
+	// Points estimates its use of whichever API it has used most.
 	Points int
-	// Limited says that a rate limit refused a request, so something is unread or unwritten.
-	Limited bool
+	// Refusal, if set, is a rate limit that left something unread or unwritten.
+	Refusal *RateLimitError
+	// Quotas are the account's hourly limits, as the forge last reported them.
+	Quotas []Quota
+}
+
+// A Quota is one hourly limit. Its Limit is zero if the forge has reported none.
+type Quota struct {
+	Limit, Remaining int
+	// Reset is when Remaining returns to Limit.
+	Reset time.Time
 }

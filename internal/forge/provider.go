@@ -37,6 +37,8 @@ type Options struct {
 	UserAgent string
 	// Sleep replaces real waiting in tests.
 	Sleep func(context.Context, time.Duration) error
+	// Hour shortens the hour of the rate limits in benchmarks.
+	Hour time.Duration
 }
 
 // A Delivery is what a webhook's headers say.

@@ -81,14 +81,21 @@ type Page struct {
 
 // A PullSummary is a pull request in a list.
 type PullSummary struct {
-	Number    int
-	Head      string
-	UpdatedAt time.Time
+	Number int
+	Head   string
+	// Title, URL and Author are set only by Summaries.
+	Title, URL string
+	Author     pr.Actor
+	UpdatedAt  time.Time
 	// MergedAt is zero unless it was merged.
 	MergedAt time.Time
-	// Checks changes when the head's checks do, which UpdatedAt does not. It is
-	// only for comparing, and is "" if the checks were not listed.
+	// Checks changes when the head's checks do, which UpdatedAt does not. It leaves out
+	// pullgate's own. It is only for comparing, and is "" if the checks were not listed.
 	Checks string
+	// Published is the state of pullgate/ready, and PublishedAt when it was set. ChecksAt is when
+	// another check last reported. Each is zero if there is none, or if the checks were not listed.
+	Published             pr.CheckState
+	PublishedAt, ChecksAt time.Time
 }
 
 // A BranchPull is a pull request from a branch with a given name.

@@ -94,3 +94,9 @@ type Alert struct {
 	Line     int    `json:"line"`
 	URL      string `json:"url"`
 }
+
+// The names under which pullgate publishes its own results.
+const (
+	ReadyName = "pullgate/ready"
+	CheckName = "pullgate/check"
+)

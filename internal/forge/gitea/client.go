@@ -40,7 +40,7 @@ type Client struct {
 	sleep   retry.SleepFunc
 	agent   string
 	sent    atomic.Int64
-	limited atomic.Bool
+	limited atomic.Pointer[forge.RateLimitError]
 
 	// These do not change during a run.
 	viewer    memo[struct{}, wireUser]
@@ -72,7 +72,7 @@ func (c *Client) GitRemote(repo pr.Repo) (address, token string) {
 
 // Usage implements [forge.Forge]. A request counts as one point.
 func (c *Client) Usage() forge.Usage {
-	return forge.Usage{Points: int(c.sent.Load()), Limited: c.limited.Load()}
+	return forge.Usage{Points: int(c.sent.Load()), Refusal: c.limited.Load()}
 }
 
 func (c *Client) api() string { return c.url.String() + "/api/v1" }
@@ -175,8 +175,9 @@ func (c *Client) notAPI(status int, got string) error {
 // unanswered words the error of a request that got no reply.
 func (c *Client) unanswered(ctx context.Context, err error) error {
 	if limit, ok := errors.AsType[*retry.RateLimitError](err); ok {
-		c.limited.Store(true)
-		return &forge.RateLimitError{Forge: c.name, Until: limit.Until}
+		refusal := &forge.RateLimitError{Forge: c.name, Until: limit.Until}
+		c.limited.CompareAndSwap(nil, refusal)
+		return refusal
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err

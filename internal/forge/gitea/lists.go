@@ -59,7 +59,9 @@ func (c *Client) Summaries(ctx context.Context, repo pr.Repo) iter.Seq2[forge.Pu
 		}
 		summaries, _ := each(open, func(pull wirePull) (forge.PullSummary, error) {
 			summary := pull.summary()
+			summary.Title, summary.URL, summary.Author = pull.Title, pull.URL, pull.User.actor()
 			if checks, err := c.readChecks(ctx, repo, pull.Head.SHA); err == nil {
+				checks = slices.DeleteFunc(checks, func(check pr.Check) bool { return check.Name == pr.ReadyName || check.Name == pr.CheckName })
 				states := mapped(checks, func(check pr.Check) string { return check.Name + " " + string(check.State) })
 				summary.Checks = plan.Digest(slices.Sorted(slices.Values(states))...)
 			}

@@ -59,7 +59,7 @@ func (t *installationToken) get(ctx context.Context) (string, error) {
 	renewed, reply, err := t.app.rest.Apps.CreateInstallationToken(ctx, t.installation, &rest.InstallationTokenOptions{})
 	if reply != nil && reply.StatusCode >= http.StatusMultipleChoices {
 		if wait, limited := rateLimited(retry.Attempt{Response: reply.Response}); limited {
-			t.link.restLimit.Extend(wait)
+			t.link.rest.pause.Extend(wait)
 		}
 		err = &forge.StatusError{Forge: forgeName, Status: reply.StatusCode}
 	}

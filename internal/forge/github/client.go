@@ -20,14 +20,13 @@ import (
 // A Client talks to one host with one token. It remembers what the host has
 // refused, so it should last for one run. It is safe for concurrent use.
 type Client struct {
-	endpoint Endpoint
-	http     *http.Client
-	rest     *rest.Client
-	log      *slog.Logger
-	sleep    retry.SleepFunc
-	refusals refusals
-	pace     *pace
-	meter    *meter
+	endpoint  Endpoint
+	http      *http.Client
+	rest      *rest.Client
+	log       *slog.Logger
+	sleep     retry.SleepFunc
+	refusals  refusals
+	transport *transport
 }
 
 // NewClient returns a client for the endpoint.
@@ -49,5 +48,5 @@ func newClient(endpoint Endpoint, shared *link, options forge.Options) (*Client,
 	if err != nil {
 		return nil, fmt.Errorf("cannot use %s as GitHub's API: %w", endpoint.REST.Redacted(), err)
 	}
-	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, log: options.Log, sleep: options.Sleep, pace: &shared.pace, meter: &transport.meter}, nil
+	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, log: options.Log, sleep: options.Sleep, transport: transport}, nil
 }

@@ -3,11 +3,13 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	rest "github.com/google/go-github/v93/github"
 
+	"pullgate/internal/forge"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 )
@@ -97,6 +99,38 @@ func (c *Client) publishedRun(ctx context.Context, step plan.Status) (newest pla
 }
 
 func (c *Client) status(ctx context.Context, step plan.Status) error {
+	if step.State == pr.Success {
+		return c.sendStatus(ctx, step)
+	}
+	ctx = asWithdrawal(ctx)
+	err := c.sendStatus(ctx, step)
+	// GraphQL has its own limit, and can create a check run, though not a status.
+	if limit, ok := errors.AsType[*forge.RateLimitError](err); ok && !limit.Paced && step.App != "" && c.createCheckRunByGraphQL(ctx, step) == nil {
+		return nil
+	}
+	return err
+}
+
+func (c *Client) createCheckRunByGraphQL(ctx context.Context, step plan.Status) error {
+	var data struct{ Repository struct{ ID string } }
+	if err := c.queryRepo(ctx, step.Repo, "RepositoryID", repoVariables(step.Repo), &data); err != nil {
+		return err
+	}
+	input := map[string]any{
+		"repositoryId": data.Repository.ID, "headSha": step.Commit, "name": step.Name, "status": "IN_PROGRESS",
+		"output": map[string]any{"title": step.Description, "summary": step.Report},
+	}
+	if step.State != pr.Pending {
+		input["status"], input["conclusion"] = "COMPLETED", step.State
+	}
+	problems, err := c.post(ctx, retryNever, definitions()["CreateCheckRun"].text, map[string]any{"input": input}, &struct{}{})
+	if err == nil && len(problems) > 0 {
+		return errors.New(problems[0].Message)
+	}
+	return err
+}
+
+func (c *Client) sendStatus(ctx context.Context, step plan.Status) error {
 	return c.write(ctx, func() error {
 		if step.App != "" {
 			return c.sendCheckRun(ctx, step)

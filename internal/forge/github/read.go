@@ -91,7 +91,7 @@ func (r *reader) ask(ctx context.Context, tasks []task) []task {
 	request := buildRequest(tasks, r.files.unread())
 	reply := &reply{}
 	var err error
-	reply.problems, err = r.client.post(ctx, mode, request.String(), repoVariables(r.repo), reply)
+	reply.problems, err = r.client.post(context.WithValue(ctx, batchKey{}, len(pullsOf(tasks))), mode, request.String(), repoVariables(r.repo), reply)
 	switch {
 	case timedOut(err):
 		return r.split(ctx, tasks, err)

@@ -4,32 +4,14 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
-	"strconv"
-	"sync/atomic"
 	"time"
 
 	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
 )
 
-const (
-	// usualHourlyLimit is what GitHub gives a person, and at least an installation.
-	usualHourlyLimit = 5000
-	// serverMaxWait is how long a server's worker waits for a rate limit, while other accounts have work for it.
-	serverMaxWait = 2 * time.Second
-)
-
-// writePoints is what [Usage] counts a write as: an hour has room for a tenth as many as points.
-const writePoints = 10
-
-// points is what a request costs. Only reading a whole pull request comes to more than one.
-func points(ctx context.Context) int64 {
-	if ctx.Value(retryModeKey{}) == retryBatch {
-		return 2
-	}
-	return 1
-}
+// serverMaxWait is how long a server's worker waits for a rate limit, while other accounts have work for it.
+const serverMaxWait = 2 * time.Second
 
 // A link is what clients with the same credentials share.
 type link struct {
@@ -37,27 +19,21 @@ type link struct {
 	// token replaces the endpoint's, if it is set.
 	token func(context.Context) (string, error)
 	// maxWait bounds one request's waiting, over all its attempts.
-	maxWait time.Duration
-	// GitHub limits its two APIs separately.
-	restLimit, graphLimit retry.Pause
-	pace                  pace
-	hourlyLimit           atomic.Int64
+	maxWait     time.Duration
+	rest, graph quota
+	// contentPause holds back only new content, once GitHub has refused some.
+	contentPause retry.Pause
+	pace         pace
 }
 
 func newLink(maxWait time.Duration) *link {
-	return &link{base: newConnections(), maxWait: maxWait, pace: pace{maxWait: maxWait}}
+	return &link{base: newConnections(), maxWait: maxWait}
 }
 
 func newConnections() http.RoundTripper {
 	connections := http.DefaultTransport.(*http.Transport).Clone()
 	connections.MaxIdleConnsPerHost = 16
 	return connections
-}
-
-func (l *link) noteLimit(response *http.Response) {
-	if hourly, err := strconv.ParseInt(response.Header.Get("X-RateLimit-Limit"), 10, 64); err == nil && hourly > 0 {
-		l.hourlyLimit.Store(hourly)
-	}
 }
 
 // A Session outlasts its clients. It keeps an account's connections, token,
@@ -83,23 +59,12 @@ func (s *Session) Connect(ctx context.Context, options forge.Options) (forge.For
 	return newClient(endpoint, s.link, options)
 }
 
-// ResumesAt returns when the account may read and write again. It is past if it may now.
+// ResumesAt implements [forge.Session]. A limit on new content does not count, since reading can go on.
 func (s *Session) ResumesAt() time.Time {
-	now := time.Now()
-	return now.Add(slices.Max([]time.Duration{s.link.restLimit.Remaining(), s.link.graphLimit.Remaining(), s.link.pace.wait(now)}))
+	return time.Now().Add(max(s.link.rest.pause.Remaining(), s.link.graph.pause.Remaining()))
 }
 
-// HourlyLimit returns the account's rate limit, in points.
+// HourlyLimit implements [forge.Session].
 func (s *Session) HourlyLimit() int {
-	return int(cmp.Or(s.link.hourlyLimit.Load(), usualHourlyLimit))
-}
-
-type meter struct {
-	points  atomic.Int64
-	limited atomic.Bool
-}
-
-// Usage returns what the client has used so far.
-func (c *Client) Usage() forge.Usage {
-	return forge.Usage{Points: int(c.meter.points.Load()), Limited: c.meter.limited.Load()}
+	return cmp.Or(s.link.graph.get().Limit, s.link.rest.get().Limit, usualHourlyLimit)
 }

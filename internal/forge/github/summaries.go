@@ -1,10 +1,12 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,29 +16,57 @@ import (
 )
 
 type wireSummary struct {
-	Number              int
-	HeadRefOid          string
-	UpdatedAt, MergedAt time.Time
-	StatusCheckRollup   struct {
-		Contexts struct{ CheckRunCountsByState, StatusContextCountsByState []stateCount }
+	Number                 int
+	HeadRefOid, Title, URL string
+	Author                 wireActor
+	UpdatedAt, MergedAt    time.Time
+	StatusCheckRollup      *struct {
+		Contexts struct {
+			CheckRunCountsByState, StatusContextCountsByState []struct {
+				State string
+				Count int
+			}
+			// Nodes holds check runs, which have a Name, and statuses, which have a Context.
+			Nodes []struct {
+				Name, Status, Conclusion, Context, State string
+				StartedAt, CompletedAt, CreatedAt        time.Time
+			}
+		}
 	}
-}
-
-type stateCount struct {
-	State string
-	Count int
 }
 
 func (w *wireSummary) summary() forge.PullSummary {
-	var counts []string
-	contexts := w.StatusCheckRollup.Contexts
+	summary := forge.PullSummary{
+		Number: w.Number, Head: w.HeadRefOid, Title: w.Title, URL: w.URL, Author: w.Author.actor(), UpdatedAt: w.UpdatedAt, MergedAt: w.MergedAt,
+	}
+	if w.StatusCheckRollup == nil {
+		return summary
+	}
+	// The counts cover every check, and the nodes only the first hundred.
+	contexts, counts := w.StatusCheckRollup.Contexts, map[string]int{}
 	for _, each := range slices.Concat(contexts.CheckRunCountsByState, contexts.StatusContextCountsByState) {
-		if each.Count > 0 {
-			counts = append(counts, fmt.Sprint(each.Count, " ", each.State))
+		counts[each.State] += each.Count
+	}
+	for _, check := range contexts.Nodes {
+		name, state := cmp.Or(check.Name, check.Context), cmp.Or(check.Conclusion, check.Status, check.State)
+		at := cmp.Or(check.CompletedAt, check.StartedAt, check.CreatedAt)
+		if name == pr.ReadyName || name == pr.CheckName {
+			counts[state]--
+		} else if at.After(summary.ChecksAt) {
+			summary.ChecksAt = at
+		}
+		if name == pr.ReadyName && !at.Before(summary.PublishedAt) {
+			summary.Published, summary.PublishedAt = pr.CheckState(cmp.Or(check.Conclusion, check.State, string(pr.Pending))), at
 		}
 	}
-	slices.Sort(counts)
-	return forge.PullSummary{Number: w.Number, Head: w.HeadRefOid, UpdatedAt: w.UpdatedAt, MergedAt: w.MergedAt, Checks: strings.Join(counts, ", ")}
+	var parts []string
+	for _, state := range slices.Sorted(maps.Keys(counts)) {
+		if counts[state] > 0 {
+			parts = append(parts, fmt.Sprint(counts[state], " ", state))
+		}
+	}
+	summary.Checks = strings.Join(parts, ", ")
+	return summary
 }
 
 // Summaries lists a repository's open pull requests, a hundred to a request. An error ends the list.

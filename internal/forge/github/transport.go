@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"time"
 
 	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
@@ -33,30 +34,52 @@ type transport struct {
 	log       *slog.Logger
 	userAgent string
 	sleep     retry.SleepFunc
+	hour      time.Duration
 	meter     meter
 }
 
 func newTransport(endpoint Endpoint, shared *link, options forge.Options) *transport {
-	return &transport{link: shared, endpoint: endpoint, log: options.Log, userAgent: cmp.Or(options.UserAgent, "pullgate"), sleep: options.Sleep}
+	return &transport{link: shared, endpoint: endpoint, log: options.Log, userAgent: cmp.Or(options.UserAgent, "pullgate"), sleep: options.Sleep, hour: cmp.Or(options.Hour, time.Hour)}
 }
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
-	retrying := retry.Transport{
-		Service: forgeName, Base: roundTripFunc(t.sendOnce), Log: t.log, Sleep: t.sleep, MaxWait: t.maxWait,
-		Repeat: worthRepeating, RateLimit: rateLimited, Pause: &t.restLimit,
-	}
-	if request.URL.Path == t.endpoint.GraphQL.Path {
-		retrying.Pause = &t.graphLimit
-	}
-	response, err := retrying.RoundTrip(request)
+	response, err := t.sendPaced(request)
 	if limit, ok := errors.AsType[*retry.RateLimitError](err); ok {
-		t.meter.limited.Store(true)
-		return nil, &forge.RateLimitError{Forge: forgeName, Until: limit.Until}
+		err = &forge.RateLimitError{Forge: forgeName, Until: limit.Until}
+	}
+	if limit, ok := errors.AsType[*forge.RateLimitError](err); ok {
+		t.meter.refusal.CompareAndSwap(nil, limit)
 	}
 	if err == nil && response.StatusCode == http.StatusUnauthorized && t.isOwn(request.URL) {
 		return nil, &forge.AuthError{Login: loginCommand, Host: t.endpoint.Host, Source: t.endpoint.TokenSource}
 	}
 	return response, err
+}
+
+// sendPaced waits for a write's turn, and sends the request as often as is needed and safe.
+func (t *transport) sendPaced(request *http.Request) (*http.Response, error) {
+	retrying := retry.Transport{
+		Service: forgeName, Base: roundTripFunc(t.sendOnce), Log: t.log, Sleep: t.sleep, MaxWait: t.maxWait,
+		Repeat: worthRepeating, RateLimit: rateLimited, Pause: &t.rest.pause,
+	}
+	kind := kindOf(request, t.isGraphQL(request))
+	if t.isGraphQL(request) {
+		retrying.Pause = &t.graph.pause
+	} else if kind == contentRequest {
+		t.contentPause.Extend(t.rest.pause.Remaining())
+		retrying.Pause = &t.contentPause
+	}
+	// A write that the pause will refuse must not use up a turn.
+	if kind != readRequest && retrying.Pause.Remaining() <= t.maxWait {
+		wait, err := t.pace.reserve(kind, time.Now(), t.hour, t.maxWait)
+		if wait > 0 {
+			err = t.sleep(request.Context(), wait)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return retrying.RoundTrip(request)
 }
 
 type roundTripFunc func(*http.Request) (*http.Response, error)
@@ -76,12 +99,20 @@ func (t *transport) sendOnce(request *http.Request) (response *http.Response, er
 		request.Header.Set("Authorization", "Bearer "+token)
 		request.Header.Set("X-GitHub-Api-Version", "2022-11-28")
 	}
-	t.meter.points.Add(points(request.Context()))
+	limit, used := &t.rest, &t.meter.rest
+	if t.isGraphQL(request) {
+		limit, used = &t.graph, &t.meter.graph
+	}
+	used.Add(points(request.Context()))
 	if response, err = t.base.RoundTrip(request); err != nil {
 		return nil, fmt.Errorf("cannot reach %s: %w", request.URL.Host, err)
 	}
-	t.noteLimit(response)
+	limit.update(response.Header)
 	return response, nil
+}
+
+func (t *transport) isGraphQL(request *http.Request) bool {
+	return request.URL.Path == t.endpoint.GraphQL.Path
 }
 
 // isOwn keeps the token from following a redirect to another host.

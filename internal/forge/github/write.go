@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	rest "github.com/google/go-github/v93/github"
 
@@ -58,27 +57,14 @@ func optional(err error) (forge.Receipt, error) {
 	return forge.Receipt{}, err
 }
 
-// write sends a write at the allowed pace. If its reply is lost, it is sent
+// write sends a write. If its reply is lost, it is sent
 // again only once tookEffect has shown that it did not happen.
 func (c *Client) write(ctx context.Context, send func() error, tookEffect func() (bool, error)) error {
-	paced := func() error {
-		wait, err := c.pace.reserve(time.Now())
-		if err != nil {
-			c.meter.limited.Store(true)
-		} else if wait > 0 {
-			err = c.sleep(ctx, wait)
-		}
-		if err != nil {
-			return err
-		}
-		c.meter.points.Add(writePoints - 1) // The transport counts the request itself.
-		return plain(send())
-	}
 	readBack := func() (bool, error) {
 		done, err := tookEffect()
 		return done, plain(err)
 	}
-	return retry.Write{Send: paced, Lost: lost, TookEffect: readBack, Sleep: c.sleep}.Do(ctx)
+	return retry.Write{Send: func() error { return plain(send()) }, Lost: lost, TookEffect: readBack, Sleep: c.sleep}.Do(ctx)
 }
 
 // lost reports whether an error leaves open what GitHub did.

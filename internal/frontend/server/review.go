@@ -61,7 +61,7 @@ func (e *taskRun) review(ctx context.Context) error {
 	if err := cmp.Or(context.Cause(ctx), reviewed.Unposted); err != nil {
 		return err
 	}
-	if err := e.apply(ctx, reviewed.Plan); err != nil || e.forge.Usage().Limited {
+	if err := e.apply(ctx, reviewed.Plan); err != nil || e.forge.Usage().Refusal != nil {
 		return err
 	}
 	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, reviewed.Change.Commit); err != nil {

@@ -158,7 +158,7 @@ func (e *taskRun) attempt(ctx context.Context) (err error) {
 		return err
 	}
 	switch err = e.do(ctx); {
-	case e.forge.Usage().Limited:
+	case e.forge.Usage().Refusal != nil:
 		return e.rateLimited()
 	case load.Unauthenticated(err):
 		e.App.Forget(e.Installation)

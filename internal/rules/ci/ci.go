@@ -15,8 +15,8 @@ import (
 
 // The names under which pullgate publishes its own results.
 const (
-	ReadyName = "pullgate/ready"
-	CheckName = "pullgate/check"
+	ReadyName = pr.ReadyName
+	CheckName = pr.CheckName
 )
 
 // An Outcome is what a check means for a merge.
