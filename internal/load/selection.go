@@ -27,6 +27,9 @@ type Selection struct {
 	Sweep bool
 	// Preloaded holds what [Loader.Preload] has read.
 	Preloaded []*Outcome[Pull]
+	// SameHead, if set, spares publishing a request. It returns the open pull requests at a
+	// commit, and whether that list can be trusted for a result that is or is not passing.
+	SameHead func(commit string, passing bool) (numbers []int, known bool)
 }
 
 // Several reports whether the answer is a list, however long it turns out.

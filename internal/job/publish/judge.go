@@ -152,7 +152,7 @@ func (r *run[Result]) planHead(ctx context.Context, head []judged[Result], allOp
 
 // withSameHead adds the results of the other open pull requests with the same head.
 func (r *run[Result]) withSameHead(ctx context.Context, client forge.Forge, at target, results []gate.Result) ([]gate.Result, error) {
-	numbers, err := client.PullsAt(ctx, at.repo, at.commit, at.branch)
+	numbers, err := r.pullsAt(ctx, client, at, gate.Worst(results).Grade < gate.Pending)
 	if err != nil {
 		return results, fmt.Errorf("cannot tell which pull requests share the commit %s: %w", pr.Short(at.commit), err)
 	}
@@ -175,4 +175,13 @@ func (r *run[Result]) withSameHead(ctx context.Context, client forge.Forge, at t
 		}
 	}
 	return results, err
+}
+
+func (r *run[Result]) pullsAt(ctx context.Context, client forge.Forge, at target, passing bool) ([]int, error) {
+	if r.sameHead != nil {
+		if numbers, known := r.sameHead(at.commit, passing); known {
+			return numbers, nil
+		}
+	}
+	return client.PullsAt(ctx, at.repo, at.commit, at.branch)
 }

@@ -81,7 +81,8 @@ type run[Result Gateable] struct {
 	Gate[Result]
 	loader *load.Loader
 	// sweep says that a result which cannot be confirmed is left alone. After an event it is withdrawn.
-	sweep bool
+	sweep    bool
+	sameHead func(commit string, passing bool) ([]int, bool)
 	// sharedHead says that several pull requests had one head.
 	sharedHead atomic.Bool
 	policies   load.Memo[pr.Repo, *policy.Policy]
@@ -90,7 +91,7 @@ type run[Result Gateable] struct {
 
 // Run judges a selection, and publishes one result on each of its heads.
 func Run[Result Gateable](ctx context.Context, loader *load.Loader, selection load.Selection, job Gate[Result]) ([]*load.Outcome[Result], Writes, error) {
-	r := &run[Result]{Gate: job, loader: loader, sweep: selection.IsSweep()}
+	r := &run[Result]{Gate: job, loader: loader, sweep: selection.IsSweep(), sameHead: selection.SameHead}
 	results, err := r.judgeAll(ctx, selection)
 	statuses, planErr := r.plan(ctx, results, selection.All && err == nil)
 	var writes Writes
