@@ -22,12 +22,19 @@ func Line(text string) string {
 // Block makes text safe to print, keeping its lines and tabs. It removes escape
 // sequences, control characters and direction overrides, and breaks up what
 // GitHub Actions would take for a command.
-func Block(text string) string {
+func Block(text string) string { return defuse(withoutControls(text)) }
+
+// PlainLine is [Line] for a web page, where a workflow command is harmless and stays as it was written.
+func PlainLine(text string) string {
+	return strings.Join(strings.Fields(withoutControls(text)), " ")
+}
+
+func withoutControls(text string) string {
 	text = strings.ToValidUTF8(text, string(unicode.ReplacementChar))
 	if strings.ContainsRune(text, ansi.ESC) {
 		text = ansi.Strip(text)
 	}
-	return defuse(strings.Map(func(r rune) rune {
+	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':
 			return r
@@ -35,7 +42,7 @@ func Block(text string) string {
 			return -1
 		}
 		return r
-	}, text))
+	}, text)
 }
 
 // isControl reports whether a terminal would act on a character instead of showing it.

@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -75,7 +76,7 @@ func runServe(ctx context.Context, options *serveOptions) error {
 
 func (o *serveOptions) config() (server.Config, error) {
 	config := o.Config
-	config.WebhookSecret, config.DashboardToken = os.Getenv("PULLGATE_WEBHOOK_SECRET"), os.Getenv("PULLGATE_DASHBOARD_TOKEN")
+	config.WebhookSecret, config.DashboardToken = os.Getenv("PULLGATE_WEBHOOK_SECRET"), strings.TrimSpace(os.Getenv("PULLGATE_DASHBOARD_TOKEN"))
 	level := slog.LevelInfo
 	if o.verbose {
 		level = slog.LevelDebug

@@ -11,7 +11,6 @@ import (
 	"pullgate/internal/apply"
 	"pullgate/internal/dispatch"
 	"pullgate/internal/frontend/server/dashboard"
-	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
 	checkjob "pullgate/internal/job/check"
 	"pullgate/internal/job/publish"
@@ -19,165 +18,199 @@ import (
 	triagejob "pullgate/internal/job/triage"
 	"pullgate/internal/load"
 	"pullgate/internal/plan"
+	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/triage"
 )
 
-// errComputing needs another look, because no event says when GitHub has finished.
-var errComputing = errors.New("GitHub is still working out whether it can merge")
+// errComputing needs another look, because no event says when the forge has finished.
+var errComputing = errors.New("the forge is still working out whether it can merge")
 
-// judge reads a pull request once for all its jobs. It publishes the verdict first, since a merge may be waiting for it.
-func (e *taskRun) judge(ctx context.Context) error {
+// judge reads a pull request once for all its jobs, unless it is set aside or has had too many events.
+func (r *taskRun) judge(ctx context.Context, pull store.Pull) error {
+	if held, err := r.holdIfCrashed(ctx, &pull); held || err != nil {
+		return err
+	}
+	if err := r.throttle(ctx, &pull); err != nil {
+		return err
+	}
 	started := time.Now()
-	pull, err := e.store.Pull(ctx, e.Repo, e.Number)
-	if err != nil {
-		return err
-	}
-	row := ready.Row{Pull: pr.Selector{Repo: e.repo, Number: e.Number}}
-	selection, err := e.loader.Preload(ctx, load.Numbered(e.Number), slices.Concat(readyjob.Parts(), checkjob.Parts(), triagejob.Parts()))
-	if err != nil {
-		return err
-	}
-	rows, writes, err := readyjob.Publish(ctx, e.loader, selection, readyjob.Options{})
-	if err = cmp.Or(err, writes.Err); len(rows) > 0 {
-		row.Result = rows[0].Result
-	}
+	selection, err := r.read(ctx, pull)
 	switch {
-	case load.Ended(err):
-		return e.forget(ctx, pull)
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
+	case err != nil:
+		return r.unreadable(ctx, pull, selection, err)
 	}
-	formerHead := pull.Head
-	row.Err, pull.ReadAt, pull.Stale = err, started, err != nil || row.Result.Pending()
-	if read := selection.Preloaded[0].Value; read.Snapshot != nil {
-		seen, serves := read.Snapshot, read.Policy.Serve
-		exempt, unknown := dispatch.Exempt(dispatch.Review, seen, false)
-		pull.Head, pull.Base, pull.Reviewable = seen.Head.SHA, seen.Base.Name, serves.Review && exempt == "" && unknown == nil
-		pull.UpdatedAt, _ = seen.UpdatedAt.Get()
-		if row.Result != nil && serves.Check {
-			err = errors.Join(err, e.check(ctx, selection))
-		}
-		if row.Result != nil && serves.Triage {
-			err = errors.Join(err, e.triage(ctx, selection))
-		}
-		if merge, _ := seen.Mergeability.Get(); merge.State == pr.MergeComputing && err == nil {
-			err = errComputing
-		}
+	read := selection.Preloaded[0].Value
+	if renamed, err := r.followRename(ctx, read.Snapshot.URL); renamed {
+		return errors.Join(err, r.judgeNow(ctx, []int{r.Number}))
 	}
-	pull.Stale = pull.Stale || err != nil
-	err = errors.Join(err, e.record(ctx, pull, row), e.arrangeReview(ctx, pull))
-	if pull.Head != formerHead {
-		err = errors.Join(err, e.judgeThoseLeftAt(ctx, formerHead))
+	if read.Snapshot.State != pr.Open {
+		return r.forget(ctx, pull)
+	}
+	now := afterReading(pull, read, started)
+	result, err := r.runJobs(ctx, &now, selection)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	now.Stale = err != nil || result.Pending()
+	err = errors.Join(err, r.record(ctx, now, result), r.arrangeReview(ctx, now))
+	if now.Head != pull.Head {
+		err = errors.Join(err, r.judgeThoseLeftAt(ctx, pull.Head))
 	}
 	return err
 }
 
-func (e *taskRun) record(ctx context.Context, pull store.Pull, row ready.Row) (err error) {
-	var result json.RawMessage
-	if row.Result != nil {
-		if result, err = json.Marshal(row.Result); err != nil {
-			return err
+// read gives up in time to withdraw a pass if the forge hangs.
+func (r *taskRun) read(ctx context.Context, pull store.Pull) (load.Selection, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, longestRead, errors.New("reading it took too long"))
+	defer cancel()
+	selection := load.Numbered(r.Number)
+	selection.Sweep = r.background
+	// Asking the forge who shares a head doubles a verdict's cost. For one that blocks anyway, the database will do.
+	if sharing, err := r.db.PullsAt(ctx, r.Repo, pull.Head); err == nil && !pull.ReadAt.IsZero() {
+		selection.SameHead = func(commit string, passing bool) ([]int, bool) {
+			return numbers(sharing), commit == pull.Head && !passing
 		}
-		e.log = e.log.With("head", pr.Short(row.Result.Head), "verdict", row.Result.Verdict)
 	}
-	if err := e.store.SaveRepo(ctx, store.Repo{Name: e.Repo, Installation: e.Installation}); err != nil {
-		return err
+	selection, err := r.loader.Preload(ctx, selection, slices.Concat(readyjob.Parts(), checkjob.Parts(), triagejob.Parts()))
+	if err != nil {
+		return selection, err
 	}
-	return e.store.SavePull(ctx, e.Repo, pull, dashboard.EntryOf(row, pull.ReadAt), result)
+	return selection, selection.Preloaded[0].Err
 }
 
-// forget drops a pull request that is no longer open.
-func (e *taskRun) forget(ctx context.Context, pull store.Pull) error {
-	if err := e.queue.Supersede(ctx, e.on(reviewPull, pull.Number).name(), ""); err != nil {
-		return err
+func afterReading(pull store.Pull, read load.Pull, at time.Time) store.Pull {
+	seen := read.Snapshot
+	if seen.Head.SHA != pull.Head {
+		pull.Published.Passes = nil
 	}
-	if err := e.store.DropPull(ctx, e.Repo, pull.Number, pull.ReadAt); err != nil {
-		return err
+	pull.Published.Known = true
+	if viewer, err := seen.Viewer.Get(); err == nil {
+		pull.Published.By = viewer
 	}
-	return e.judgeThoseLeftAt(ctx, pull.Head)
+	exempt, unknown := dispatch.Exempt(dispatch.Review, seen, false)
+	pull.ReadAt, pull.Head, pull.Base, pull.Reviewable = at, seen.Head.SHA, seen.Base.Name, read.Policy.Serve.Review && exempt == "" && unknown == nil
+	pull.UpdatedAt, _ = seen.UpdatedAt.Get()
+	return pull
 }
 
-// judgeThoseLeftAt follows a pull request's leaving a head, where its verdict may have held others back.
-func (e *taskRun) judgeThoseLeftAt(ctx context.Context, head string) error {
-	if head == "" {
-		return nil
-	}
-	sharing, err := e.store.PullsAt(ctx, e.Repo, head)
-	return errors.Join(err, e.judgeNow(ctx, numbers(sharing)))
+// A verdict is what became of ready in one run.
+type verdict struct {
+	// Result is nil if there is none, and err then says why. Beside a result, err says why it was not published.
+	*ready.Result
+	err    error
+	shadow bool
 }
 
-func (e *taskRun) check(ctx context.Context, selection load.Selection) error {
-	result, writes, err := checkjob.Publish(ctx, e.loader, selection, checkjob.Options{})
+// Pending reports whether the verdict may change with no event.
+func (v verdict) Pending() bool { return v.Result == nil || v.Result.Pending() }
+
+// runJobs publishes ready first, since a merge may be waiting for it.
+func (r *taskRun) runJobs(ctx context.Context, pull *store.Pull, selection load.Selection) (verdict, error) {
+	read := selection.Preloaded[0].Value
+	rows, writes, err := readyjob.Publish(ctx, r.loader, selection, readyjob.Options{})
+	judged := verdict{err: cmp.Or(err, writes.Err), shadow: read.Policy.Shadow}
+	if len(rows) == 0 {
+		return judged, errors.Join(judged.err, r.withdraw(ctx, pull, judged.err))
+	}
+	judged.Result, err = rows[0].Result, judged.err
+	r.notePublished(pull, pr.ReadyName, !judged.shadow, judged.Gate(), err)
+	if read.Policy.Serve.Check {
+		err = errors.Join(err, r.check(ctx, pull, selection))
+	}
+	if read.Policy.Serve.Triage {
+		err = errors.Join(err, r.triage(ctx, selection))
+	}
+	if merge, _ := read.Snapshot.Mergeability.Get(); merge.State == pr.MergeComputing && err == nil {
+		err = errComputing
+	}
+	return judged, err
+}
+
+func (r *taskRun) record(ctx context.Context, pull store.Pull, judged verdict) error {
+	if judged.Result == nil {
+		return r.recordFailure(ctx, pull, judged.err)
+	}
+	r.log = r.log.With("head", pr.Short(judged.Head), "verdict", judged.Verdict)
+	result, err := json.Marshal(judged.Result)
+	if err != nil {
+		return err
+	}
+	entry := dashboard.EntryOf(judged.Result, pull.ReadAt)
+	if entry.Shadow = judged.shadow; judged.err != nil {
+		entry.Unpublished = judged.err.Error()
+	}
+	return errors.Join(r.saveRepo(ctx), r.db.SavePull(ctx, r.Repo, pull, entry, result))
+}
+
+// recordFailure keeps the title, the link and the last result.
+func (r *taskRun) recordFailure(ctx context.Context, pull store.Pull, cause error) error {
+	entry, err := r.db.Entry(ctx, r.Repo, r.Number)
+	if err != nil {
+		return err
+	}
+	entry.Error, entry.Unpublished, entry.UpdatedAt, pull.Stale = cause.Error(), "", time.Now(), true
+	return errors.Join(r.saveRepo(ctx), r.db.SavePull(ctx, r.Repo, pull, entry, nil))
+}
+
+func (r *taskRun) check(ctx context.Context, pull *store.Pull, selection load.Selection) error {
+	result, writes, err := checkjob.Publish(ctx, r.loader, selection, checkjob.Options{})
 	if errors.Is(err, load.ErrDisabled) {
 		return nil
-	} else if err = cmp.Or(err, writes.Err); err != nil {
+	} else if err = cmp.Or(err, writes.Err); result == nil {
 		return err
 	}
-	return e.apply(ctx, result.Plan)
+	config := selection.Preloaded[0].Value.Policy
+	binding := !config.Shadow && config.Check.EnforcementLevel == policy.Strict
+	if r.notePublished(pull, pr.CheckName, binding, result.Gate(), err); err != nil {
+		return err
+	}
+	_, err = r.apply(ctx, result.Plan)
+	return err
 }
 
-func (e *taskRun) triage(ctx context.Context, selection load.Selection) error {
-	all, err := triagejob.Run(ctx, e.loader, selection, triage.Options{})
+func (r *taskRun) triage(ctx context.Context, selection load.Selection) error {
+	all, err := triagejob.Run(ctx, r.loader, selection, triage.Options{})
 	if err != nil {
 		return err
 	}
 	if skipped := all[0].Skipped; skipped != nil {
-		return e.apply(ctx, skipped.Plan)
+		_, err = r.apply(ctx, skipped.Plan)
+		return err
 	}
 	if all[0].Result.Incomplete() {
 		return errors.New("triage could not read all that it needs")
 	}
 	const allowClose = false
 	decided, err := all[0].Result.Decide(triage.Unattended(allowClose))
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = r.apply(ctx, decided.Plan)
 	}
-	return e.apply(ctx, decided.Plan)
-}
-
-// findPulls asks GitHub only about a commit that is no known head.
-func (e *taskRun) findPulls(ctx context.Context) error {
-	known, err := e.store.PullsAt(ctx, e.Repo, e.Ref)
-	found := numbers(known)
-	if err == nil && len(found) == 0 {
-		found, err = e.loader.PullsAt(ctx, e.repo, e.Ref)
-	}
-	return errors.Join(err, e.judgeNow(ctx, found))
-}
-
-func (e *taskRun) judgeNow(ctx context.Context, numbers []int) error {
-	var tasks []queue.Task
-	for _, number := range numbers {
-		tasks = append(tasks, e.on(judge, number).after(0))
-	}
-	return e.queue.Enqueue(ctx, tasks...)
-}
-
-func numbers(pulls []store.Pull) (all []int) {
-	for _, pull := range pulls {
-		all = append(all, pull.Number)
-	}
-	return all
+	return err
 }
 
 // passQueued passes ready even if the policy is broken, so that its repair can merge.
-func (e *taskRun) passQueued(ctx context.Context) error {
+func (r *taskRun) passQueued(ctx context.Context) error {
 	jobs := []string{"ready"}
-	config, err := e.loader.DefaultPolicy(ctx)
+	config, err := r.loader.DefaultPolicy(ctx)
 	if err == nil && config.Serve.Check {
 		jobs = append(jobs, "check")
 	}
-	return errors.Join(err, publish.PassQueueCommit(ctx, e.loader, e.Ref, jobs))
+	return errors.Join(err, publish.PassQueueCommit(ctx, r.loader, r.Ref, jobs))
 }
 
-func (e *taskRun) apply(ctx context.Context, todo plan.Plan) error {
-	receipts, err := apply.Plan(ctx, e.loader, todo)
+// apply carries out a plan, and reports whether it wrote anything, even if it then failed.
+func (r *taskRun) apply(ctx context.Context, todo plan.Plan) (wrote bool, err error) {
+	receipts, err := apply.Plan(ctx, r.loader, todo)
 	for _, receipt := range receipts {
-		if receipt.Skipped != "" {
-			e.log.WarnContext(ctx, receipt.String())
+		if receipt.Skipped == "" {
+			wrote = true
+		} else {
+			r.log.WarnContext(ctx, receipt.String())
 		}
 	}
-	return err
+	return wrote, err
 }

@@ -148,7 +148,6 @@ func TestAFailedReadIsPendingAndIsTriedAgain(t *testing.T) {
 
 func TestARefusedWriteIsShownAndNotRepeated(t *testing.T) {
 	r := newRig(t, github.World{Tokens: map[string]github.Token{github.TokenWrite: {ReadOnly: true}}})
-	r.config.DashboardToken = "sesame"
 	r.start().announce(1)
 	r.drain()
 	r.want("runs that failed for good, and readings", fmt.Sprint(r.runs(judge, "failed"), r.readings(1)), "1 [1]")

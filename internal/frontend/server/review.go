@@ -21,37 +21,37 @@ const LongestReview = queue.MaxRunTime / 2
 // budgetRecheck is when a review that found no budget looks again: others settle, and days end.
 const budgetRecheck = 15 * time.Minute
 
-// arrangeReview goes by the head that was just read, and never by a delivery's,
-// which may be late. It cancels a running review of any other.
-func (e *taskRun) arrangeReview(ctx context.Context, pull store.Pull) error {
-	task := e.on(reviewPull, e.Number).after(0)
-	switch {
-	case pull.NeedsReview():
-		task.Version = pull.Head
-		return e.queue.Enqueue(ctx, task)
-	case !pull.Reviewable:
-		return e.queue.Supersede(ctx, task.Name, "")
+// arrangeReview goes by the head and base that were just read, and never by a
+// delivery's, which may be late. It cancels a running review of any other.
+func (r *taskRun) arrangeReview(ctx context.Context, pull store.Pull) error {
+	task := r.on(reviewPull, r.Number).after(0)
+	if pull.Reviewable {
+		task.Version = pull.Head + " into " + pull.Base
 	}
-	return e.queue.Supersede(ctx, task.Name, pull.Head)
+	if pull.NeedsReview() {
+		return r.queue.Enqueue(ctx, task)
+	}
+	return r.queue.Supersede(ctx, task.Name, task.Version)
 }
 
-// askReview is the way out of an incomplete review, which holds the gate until there is another.
-func (e *taskRun) askReview(ctx context.Context) error {
-	if role, err := e.loader.RoleOf(ctx, pr.ParseActor(e.Ref)); err != nil || !role.CanWrite() {
+// askReview asks for another review. That is the way out of an incomplete one, and of a task that was set aside.
+func (r *taskRun) askReview(ctx context.Context) error {
+	if role, err := r.loader.RoleOf(ctx, pr.ParseActor(r.Ref)); err != nil || !role.CanWrite() {
 		return err
 	}
-	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, ""); err != nil {
+	var none store.Revision
+	if err := errors.Join(r.db.MarkReviewed(ctx, r.Repo, r.Number, none), r.db.MarkCrashed(ctx, r.Repo, r.Number, none)); err != nil {
 		return err
 	}
-	return e.judgeNow(ctx, []int{e.Number})
+	return r.judgeNow(ctx, []int{r.Number})
 }
 
-func (e *taskRun) review(ctx context.Context) error {
-	pull, err := e.store.Pull(ctx, e.Repo, e.Number)
+func (r *taskRun) review(ctx context.Context) error {
+	pull, err := r.db.Pull(ctx, r.Repo, r.Number)
 	if err != nil || !pull.NeedsReview() {
 		return err
 	}
-	reviewed, err := e.reviewWithinBudget(ctx)
+	reviewed, err := r.reviewWithinBudget(ctx)
 	if errors.Is(err, reviewjob.ErrSkipped) {
 		return nil // Taking the label off is an event.
 	} else if err != nil {
@@ -61,27 +61,30 @@ func (e *taskRun) review(ctx context.Context) error {
 	if err := cmp.Or(context.Cause(ctx), reviewed.Unposted); err != nil {
 		return err
 	}
-	if err := e.apply(ctx, reviewed.Plan); err != nil || e.forge.Usage().Refusal != nil {
-		return err
+	wrote, err := r.apply(ctx, reviewed.Plan)
+	finished := err == nil && r.forge.Usage().Refusal == nil
+	if finished {
+		err = r.db.MarkReviewed(ctx, r.Repo, r.Number, store.Revision{Head: reviewed.Change.Commit, Base: pull.Base})
 	}
-	if err := e.store.MarkReviewed(ctx, e.Repo, e.Number, reviewed.Change.Commit); err != nil {
-		return err
+	if finished || wrote {
+		// Posted findings count in the verdict, even if a later write failed or the server is stopping.
+		err = errors.Join(err, r.judgeNow(context.WithoutCancel(ctx), []int{r.Number}))
 	}
-	return e.judgeNow(ctx, []int{e.Number}) // Its findings count in the verdict.
+	return err
 }
 
 // reviewWithinBudget reserves the most that the review may cost, and gives back the rest.
-func (e *taskRun) reviewWithinBudget(ctx context.Context) (*reviewjob.Reviewed, error) {
-	today := store.Budget{Account: "model " + e.Repo, Since: time.Now().Truncate(24 * time.Hour), Limit: e.DailyBudgetUSD}
-	most := min(e.Model.BudgetUSD, e.DailyBudgetUSD)
-	reserved, err := e.store.Reserve(ctx, today, most/2, most)
+func (r *taskRun) reviewWithinBudget(ctx context.Context) (*reviewjob.Reviewed, error) {
+	today := store.Budget{Account: "model " + r.Repo, Since: time.Now().Truncate(24 * time.Hour), Limit: r.DailyBudgetUSD}
+	most := min(r.Model.BudgetUSD, r.DailyBudgetUSD)
+	reserved, err := r.db.Reserve(ctx, today, most/2, most)
 	if errors.Is(err, store.ErrBudgetSpent) {
 		return nil, delay{"the repository's daily model budget is spent", budgetRecheck}
 	} else if err != nil {
 		return nil, err
 	}
 	var spent float64
-	options := reviewjob.Options{Scope: source.Scope{Pull: strconv.Itoa(e.Number)}, ModelOptions: e.Model, Unattended: true}
+	options := reviewjob.Options{Scope: source.Scope{Pull: strconv.Itoa(r.Number)}, ModelOptions: r.Model, Unattended: true}
 	options.BudgetUSD = reserved.Amount
 	options.Spent = func(usage review.Usage) {
 		if usage.CostUSD != nil {
@@ -90,7 +93,7 @@ func (e *taskRun) reviewWithinBudget(ctx context.Context) (*reviewjob.Reviewed, 
 			spent = reserved.Amount // An unknown price is not a free one.
 		}
 	}
-	reviewed, err := reviewjob.Run(ctx, e.loader, options)
-	e.metrics.modelDollars.Add(spent)
-	return reviewed, errors.Join(err, e.store.Settle(ctx, reserved, spent))
+	reviewed, err := reviewjob.Run(ctx, r.loader, options)
+	r.metrics.modelDollars.Add(spent)
+	return reviewed, errors.Join(err, r.db.Settle(ctx, reserved, spent))
 }

@@ -128,3 +128,31 @@ func TestOnlyAWriterHasAnIncompleteReviewRunAgain(t *testing.T) {
 		r.want("the verdict after the request of "+each[0], r.verdict(1), each[1])
 	}
 }
+
+func TestANewBaseIsReviewedAgain(t *testing.T) {
+	r := newRig(t, github.With(pullWith("return gross;"))).withDefaults("serve: {review: true}").start()
+	r.announce(1)
+	r.drain()
+	head := r.github.Pull(1).HeadOID
+	r.change(1, func(pull *github.Pull) { pull.Base = "release" })
+	r.announce(1)
+	r.drain()
+	r.want("the head", r.github.Pull(1).HeadOID, head)
+	r.want("reviews", r.runs(reviewPull, "done"), 2)
+}
+
+func TestPostedFindingsFailTheGateThoughALaterWriteFails(t *testing.T) {
+	r := newRig(t, github.With(pullWith("return gross;")))
+	r.withModel(finding)
+	r.withDefaults("{serve: {review: true}, review: {labels: {failed: needs-work}}}")
+	r.change(1, func(pull *github.Pull) { pull.Files = pullWith(defect).Files })
+	r.github.Before(func(request github.Request) *github.Reply {
+		if request.IsWrite() && strings.Contains(request.Path, "/labels") {
+			return &github.Reply{Status: 422, Body: "{}"}
+		}
+		return nil
+	})
+	r.start().announce(1)
+	r.until("the gate fails", func() bool { return r.verdict(1) == "FAILURE" && r.runs(reviewPull, "retried") > 0 })
+	r.want("finished reviews", r.runs(reviewPull, "done"), 0)
+}

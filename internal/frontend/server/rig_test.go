@@ -45,7 +45,7 @@ func newRig(t *testing.T, world github.World) *rig {
 		"GITHUB_TOKEN=", "LINEAR_API_KEY=", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=http")
 	r.config = Config{
 		Database: database.SQLite(t), WebhookSecret: secret, Model: reviewjob.ModelOptions{Model: "none", BudgetUSD: 1}, DailyBudgetUSD: 10,
-		Log: slog.New(slog.NewTextHandler(t.Output(), nil)), beat: 20 * time.Millisecond,
+		Log: slog.New(slog.NewTextHandler(t.Output(), nil)), beat: 20 * time.Millisecond, DashboardToken: "sesame",
 	}
 	var err error
 	if len(world.App.Installations) > 0 {
@@ -108,6 +108,17 @@ func (r *rig) get(path string, header ...string) (status int, body string) {
 	return r.ask(http.MethodGet, path, nil, header...)
 }
 
+// shows checks that a page of the dashboard has each text, or lacks it if it starts with "!".
+func (r *rig) shows(path string, texts ...string) {
+	r.t.Helper()
+	_, page := r.get(path, "Authorization", "Bearer sesame")
+	for _, text := range texts {
+		if text, absent := strings.CutPrefix(text, "!"); strings.Contains(page, text) == absent {
+			r.t.Errorf("%s should have %q: %t\n%s", path, text, !absent, page)
+		}
+	}
+}
+
 // ask takes headers as pairs of a name and a value.
 func (r *rig) ask(method, path string, body io.Reader, header ...string) (status int, answer string) {
 	r.t.Helper()
@@ -168,7 +179,7 @@ func (r *rig) runs(task kind, ending string) int {
 
 func (r *rig) until(what string, holds func() bool) {
 	r.t.Helper()
-	for end := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for end := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(end) {
 			r.t.Fatal("gave up waiting until " + what)
 		}

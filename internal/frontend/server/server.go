@@ -1,8 +1,8 @@
 // Package server keeps pullgate's verdicts current for many repositories.
 //
-// A delivery from GitHub is only a hint of where to look: the webhook turns it
-// into tasks, and answers once they are stored. A task reads fresh state through
-// package job, so repeated and late deliveries do no harm. A sweep finds what no
+// A delivery from the forge is only a hint of where to look: the webhook turns it
+// into tasks, and answers once they are stored. A task reads fresh state,
+// so repeated and late deliveries do no harm. A sweep finds what no
 // delivery announced. The server never runs a pull request's code.
 package server
 
@@ -15,6 +15,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -49,6 +50,8 @@ type Config struct {
 
 	// beat is the unit of the server's short waits. It is a second, except in tests.
 	beat time.Duration
+	// hour is the period of the rate limits. It is an hour, except in benchmarks.
+	hour time.Duration
 }
 
 // The short waits, in beats.
@@ -63,9 +66,17 @@ const lease = 15 * time.Second
 
 type server struct {
 	Config
-	store   *store.DB
+	db      *store.DB
 	queue   *queue.Queue
 	metrics *metrics
+	// scarce says for each installation whether its rate limit is running low.
+	scarce sync.Map
+	// probe is the last test of the database, which /readyz reuses for a moment.
+	probe struct {
+		sync.Mutex
+		at  time.Time
+		err error
+	}
 }
 
 // Serve serves on a listener until the context ends, and then lets running
@@ -73,12 +84,12 @@ type server struct {
 func Serve(ctx context.Context, listener net.Listener, config Config) (err error) {
 	defer func() { _ = listener.Close() }() // Once it has served, it is closed already.
 	s := &server{Config: config}
-	s.beat = cmp.Or(s.beat, time.Second)
-	if s.store, err = store.Open(ctx, config.Database); err != nil {
+	s.beat, s.hour = cmp.Or(s.beat, time.Second), cmp.Or(s.hour, time.Hour)
+	if s.db, err = store.Open(ctx, config.Database); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.store.Close()) }()
-	s.queue, err = queue.New(s.store, queue.Config{
+	defer func() { err = errors.Join(err, s.db.Close()) }()
+	s.queue, err = queue.New(s.db, queue.Config{
 		Lanes: laneSizes(), Work: s.work, Log: s.Log,
 		Lease: lease, RerunDelay: settleBeats * s.beat, Grace: graceBeats * s.beat,
 	})
@@ -86,7 +97,7 @@ func Serve(ctx context.Context, listener net.Listener, config Config) (err error
 		return err
 	}
 	for _, repo := range config.Repos {
-		if err := s.store.SaveRepo(ctx, store.Repo{Name: repo}); err != nil {
+		if err := s.db.SaveRepo(ctx, store.Repo{Name: repo}); err != nil {
 			return err
 		}
 	}
@@ -100,6 +111,7 @@ func (s *server) run(ctx context.Context, listener net.Listener) error {
 	web := &http.Server{
 		Handler: s.routes(), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 32 << 10,
 	}
 	working, stopWorking := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopWorking()
@@ -127,23 +139,39 @@ func (s *server) run(ctx context.Context, listener net.Listener) error {
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /webhook", newWebhook(s))
+	mux.HandleFunc("GET /webhook", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Allow", http.MethodPost)
+		http.Error(w, "this address takes the forge's deliveries", http.StatusMethodNotAllowed)
+	})
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.readyz)
 	mux.Handle("GET /metrics", s.metrics.handler())
 	if s.DashboardToken != "" {
-		mux.Handle("/", dashboard.Handler(s.DashboardToken, s.store))
+		mux.Handle("/", dashboard.Handler(s.DashboardToken, dashboardSource{s}, s.db))
 	}
 	return mux
 }
 
 // readyz says whether a delivery could be stored.
 func (s *server) readyz(w http.ResponseWriter, request *http.Request) {
-	ctx, cancel := context.WithTimeout(request.Context(), 2*time.Second)
-	defer cancel()
-	if err := s.store.Ping(ctx); err != nil {
-		s.Log.ErrorContext(ctx, "the database does not answer", "error", err)
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+	if err := s.checkDatabase(request.Context()); err != nil {
+		http.Error(w, "the database does not take writes", http.StatusServiceUnavailable)
 		return
 	}
 	_, _ = io.WriteString(w, "ok\n")
+}
+
+// checkDatabase writes at most once a beat, because anyone may ask for /readyz.
+func (s *server) checkDatabase(ctx context.Context) error {
+	s.probe.Lock()
+	defer s.probe.Unlock()
+	if time.Since(s.probe.at) > s.beat {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+		defer cancel()
+		if s.probe.err = s.db.CheckWritable(ctx); s.probe.err != nil {
+			s.Log.ErrorContext(ctx, "the database does not take writes", "error", s.probe.err)
+		}
+		s.probe.at = time.Now()
+	}
+	return s.probe.err
 }

@@ -72,7 +72,6 @@ func TestADatabaseOfVersion1KeepsItsVerdictsAndItsWork(t *testing.T) {
 	_, err = old.ExecContext(t.Context(), string(dump)+`UPDATE river_job SET scheduled_at = '2000-01-01 00:00:00.000';`)
 	r.must(errors.Join(err, old.Close()))
 
-	r.config.DashboardToken = "sesame"
 	r.start().drain()
 	r.want("the verdict that was still to give", r.verdict(9), "SUCCESS")
 	_, page := r.get("/pulls/acme/shop/1", "Authorization", "Bearer sesame")
@@ -102,4 +101,47 @@ func TestWorkThatOutlastsAStopIsDoneAfterTheNextStart(t *testing.T) {
 	r.want("the verdict at the stop", r.verdict(1), "")
 	r.start().drain()
 	r.want("the verdict", r.verdict(1), "SUCCESS")
+}
+
+func TestAFullDiskIsNotReady(t *testing.T) {
+	r := newRig(t, github.World{}).start()
+	r.drain()
+	r.exec(`CREATE TRIGGER full BEFORE INSERT ON write_probe BEGIN SELECT RAISE(FAIL, 'the disk is full'); END`)
+	status, _ := r.get("/readyz")
+	r.want("the answer", status, 503)
+	r.exec(`DROP TRIGGER full`)
+	r.until("it is ready again", func() bool { status, _ := r.get("/readyz"); return status == 200 })
+}
+
+// exec runs a statement on the server's database.
+func (r *rig) exec(statement string) {
+	r.t.Helper()
+	database, err := sql.Open("sqlite", r.config.Database+"?_pragma=busy_timeout(10000)")
+	r.must(err)
+	_, err = database.ExecContext(r.t.Context(), statement)
+	r.must(errors.Join(err, database.Close()))
+}
+
+func TestTheDashboardSaysWhatIsOutOfDate(t *testing.T) {
+	const own = "/pulls/acme/shop/1"
+	r := newRig(t, github.With(&github.Pull{Title: "Rotate the keys"})).start()
+	r.announce(1)
+	r.drain()
+	r.shows("/", "no sweep has listed acme/shop")
+	r.sweep()
+	r.shows("/", `!role="status"`)
+	r.shows(own, "Merge it")
+
+	release := r.holdReading(1)
+	r.shows("/", "1 verdict out of date", "still reading")
+	r.shows(own, "!Merge it")
+	release()
+	r.drain()
+	r.shows(own, "Merge it")
+
+	r.limit(time.Hour, github.Request.IsGraphQL)
+	r.announce(1)
+	r.until("the limit is met", func() bool { return r.runs(judge, "delayed") > 0 })
+	r.shows("/", "1 verdict out of date", "rate limit is spent", "Rotate the keys")
+	r.shows(own, "!Merge it", "Rotate the keys", "acme/shop/pull/1", "Signals when it was last read")
 }

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,25 +11,17 @@ import (
 	"time"
 
 	"pullgate/internal/forge"
+	"pullgate/internal/frontend/server/dashboard"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
 )
 
-// An allowance is a tenth of an installation's rate limit. The sweep has two, so that neither use starves the other.
-type allowance string
-
 const (
-	lists   allowance = "lists"
-	rereads allowance = "rereads"
-
-	allowanceShare = 0.1
-)
-
-const (
-	// rereadPoints is set aside for one reread, with its writes.
-	rereadPoints = 25
 	// mostRereads keeps a repository from spending an hour's allowance at once. The rest wait for the next sweep.
 	mostRereads = 150
+	// quickReads is how many of a sweep's readings start within moments. The others start one a beat,
+	// which is below the limit on writes, and leaves workers for events.
+	quickReads = 50
 	// pageSize is how many pull requests one point lists.
 	pageSize = 100
 )
@@ -48,45 +41,29 @@ func (s *server) keepSweeping(ctx context.Context) error {
 	return nil
 }
 
-func (e *taskRun) lastHour(of allowance) store.Budget {
-	return store.Budget{
-		Account: fmt.Sprint(of, " ", e.Installation), Since: time.Now().Add(-time.Hour),
-		Limit: allowanceShare * float64(e.account.HourlyLimit()),
-	}
-}
-
-// within runs work on the points that it could reserve from an allowance, and charges what the work really used.
-func (e *taskRun) within(ctx context.Context, from allowance, least, most int, work func(points int) error) error {
-	reserved, err := e.store.Reserve(ctx, e.lastHour(from), float64(least), float64(most))
-	if err != nil {
-		return err
-	}
-	err = work(int(reserved.Amount))
-	return errors.Join(err, e.store.Settle(ctx, reserved, float64(e.forge.Usage().Points)))
-}
-
 // discover sweeps every repository. If the allowance runs out, those left out go first the next time.
-func (e *taskRun) discover(ctx context.Context) error {
+func (r *taskRun) discover(ctx context.Context) error {
 	var listErr error
-	if e.App.Registered() {
-		listErr = e.syncRepos(ctx)
+	if r.App.Registered() {
+		listErr = r.syncRepos(ctx)
+		r.notifyListing(ctx, "the App's installations", listErr)
 	}
-	repos, err := e.store.Repos(ctx)
+	repos, err := r.db.Repos(ctx)
 	var tasks []queue.Task
 	for i, repo := range repos {
 		at := place{Installation: repo.Installation, Repo: repo.Name}
 		tasks = append(tasks, spec{Kind: sweepRepo, place: at}.after(time.Duration(i)*time.Millisecond))
 	}
-	return errors.Join(listErr, err, e.queue.Enqueue(ctx, tasks...))
+	return errors.Join(listErr, err, r.queue.Enqueue(ctx, tasks...))
 }
 
 // syncRepos makes the stored repositories those of the App. An installation that cannot be listed keeps its own.
-func (e *taskRun) syncRepos(ctx context.Context) error {
-	known, err := e.store.Repos(ctx)
+func (r *taskRun) syncRepos(ctx context.Context) error {
+	known, err := r.db.Repos(ctx)
 	if err != nil {
 		return err
 	}
-	installations, err := e.App.Installations(ctx)
+	installations, err := r.App.Installations(ctx)
 	if err != nil {
 		return err
 	}
@@ -95,37 +72,38 @@ func (e *taskRun) syncRepos(ctx context.Context) error {
 		gone[strings.ToLower(repo.Name)] = repo
 	}
 	for _, id := range installations {
-		names, err := e.installedRepos(ctx, id)
+		names, err := r.installedRepos(ctx, id)
+		r.notifyListing(ctx, fmt.Sprint("the repositories of installation ", id), err)
 		if err != nil {
 			if !errors.Is(err, store.ErrBudgetSpent) {
-				e.log.WarnContext(ctx, "cannot list an installation", "id", id, "error", err)
+				r.log.WarnContext(ctx, "cannot list an installation", "id", id, "error", err)
 			}
 			maps.DeleteFunc(gone, func(_ string, repo store.Repo) bool { return repo.Installation == id })
 		}
 		for _, name := range names {
 			delete(gone, strings.ToLower(name))
-			if err := e.store.SaveRepo(ctx, store.Repo{Name: name, Installation: id}); err != nil {
+			if err := r.db.SaveRepo(ctx, store.Repo{Name: name, Installation: id}); err != nil {
 				return err
 			}
 		}
 	}
 	for name := range gone {
-		if err := e.store.DropRepo(ctx, name); err != nil {
+		if err := r.db.DropRepo(ctx, name); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *taskRun) installedRepos(ctx context.Context, installation int64) (names []string, err error) {
-	lister := &taskRun{server: e.server, spec: spec{place: place{Installation: installation}}, log: e.log}
-	if lister.account, err = e.App.Session(installation); err != nil {
+func (r *taskRun) installedRepos(ctx context.Context, installation int64) (names []string, err error) {
+	lister := &taskRun{server: r.server, spec: spec{place: place{Installation: installation}}, log: r.log}
+	if lister.account, err = r.App.Session(installation); err != nil {
 		return nil, err
 	}
 	if err = lister.connect(ctx); err != nil {
 		return nil, err
 	}
-	err = lister.within(ctx, lists, 1, pageSize, func(int) error {
+	err = lister.within(ctx, listing(), 1, pageSize, func(int) error {
 		repos, err := lister.forge.InstalledRepos(ctx)
 		for _, repo := range repos {
 			names = append(names, repo.String())
@@ -135,55 +113,80 @@ func (e *taskRun) installedRepos(ctx context.Context, installation int64) (names
 	return names, err
 }
 
-// sweep compares a repository's open pull requests with their last readings.
-func (e *taskRun) sweep(ctx context.Context) error {
-	known, err := e.store.Pulls(ctx, e.Repo)
+// notifyListing tells the dashboard that a list could not be read, or that it now could.
+func (r *taskRun) notifyListing(ctx context.Context, of string, err error) {
+	if errors.Is(err, store.ErrBudgetSpent) {
+		err = errors.New("it has spent its allowance of the rate limit")
+	}
 	if err != nil {
+		r.notify(ctx, "list "+of, fmt.Sprintf("The last sweep could not list %s: %v.", of, err), r.SweepEvery+r.hour)
+	} else if err := r.db.DropNotice(ctx, "list "+of); err != nil {
+		r.log.WarnContext(ctx, "cannot remove a notice from the dashboard", "error", err)
+	}
+}
+
+// sweep compares a repository's open pull requests with their last readings.
+func (r *taskRun) sweep(ctx context.Context) error {
+	started := time.Now()
+	repo, repoErr := r.db.Repo(ctx, r.Repo)
+	known, err := r.db.Pulls(ctx, r.Repo)
+	if err = cmp.Or(repoErr, err); err != nil {
 		return err
 	}
-	open, err := e.list(ctx, len(known))
+	open, err := r.list(ctx, len(known))
 	if errors.Is(err, forge.ErrNoRepo) {
-		e.log.WarnContext(ctx, "forgetting a repository", "reason", err.Error())
-		return e.store.DropRepo(ctx, e.Repo)
-	} else if err != nil {
+		r.log.WarnContext(ctx, "forgetting a repository", "reason", err.Error())
+		r.notifyListing(ctx, r.Repo, nil)
+		return r.db.DropRepo(ctx, r.Repo)
+	} else if r.notifyListing(ctx, r.Repo, err); err != nil {
 		return err
 	}
-	var unsettled []int
-	var rechecked []store.Pull
+	for _, first := range open {
+		if renamed, err := r.followRename(ctx, first.URL); renamed {
+			return errors.Join(err, r.queue.Enqueue(ctx, r.on(sweepRepo, 0).after(0)))
+		}
+		break
+	}
+	var changed []store.Listed
 	for _, last := range known {
-		now, isOpen := open[last.Number]
-		if !isOpen {
-			if err := e.forget(ctx, last); err != nil {
-				return err
-			}
-			continue
+		if now, isOpen := open[last.Number]; !isOpen {
+			err = errors.Join(err, r.forget(ctx, last))
+		} else if pull, differs := compare(last, now, repo.SweptAt, started); differs {
+			changed = append(changed, store.Listed{Pull: pull})
 		}
-		if now.Checks != "" && now.Checks != last.Checks {
-			last.Checks, last.Stale = now.Checks, true
-			rechecked = append(rechecked, last)
-		}
-		if now.Head == last.Head && now.UpdatedAt.Equal(last.UpdatedAt) {
-			delete(open, last.Number)
-			if last.Stale {
-				unsettled = append(unsettled, last.Number)
-			}
-		}
+		delete(open, last.Number)
 	}
-	changed := slices.SortedFunc(maps.Keys(open), func(a, b int) int { return open[b].UpdatedAt.Compare(open[a].UpdatedAt) })
-	if err := e.store.SaveChecks(ctx, e.Repo, rechecked); err != nil {
+	for _, now := range open {
+		entry := dashboard.Entry{Title: now.Title, URL: now.URL, Author: now.Author.String()}
+		changed = append(changed, store.Listed{Pull: store.Pull{Number: now.Number, Revision: store.Revision{Head: now.Head}, Checks: now.Checks}, Entry: entry})
+	}
+	if err = cmp.Or(err, r.db.SaveListed(ctx, r.Repo, changed)); err != nil {
 		return err
 	}
-	return errors.Join(e.reread(ctx, append(changed, unsettled...)), e.store.MarkSwept(ctx, e.Repo, time.Now()))
+	known, err = r.db.Pulls(ctx, r.Repo)
+	return errors.Join(err, r.reread(ctx, known), r.db.MarkSwept(ctx, r.Repo, started))
+}
+
+// compare reports whether a listed pull request may differ from its last reading. If it surely does, it sets ChangedAt.
+func compare(last store.Pull, now forge.PullSummary, lastSweep, listedAt time.Time) (_ store.Pull, differs bool) {
+	moved := now.Head != last.Head || !now.UpdatedAt.Equal(last.UpdatedAt)
+	rechecked := now.Checks != "" && now.Checks != last.Checks
+	// A reading since the last sweep may have seen these checks already.
+	if moved || rechecked && last.Checks != "" && last.ReadAt.Before(lastSweep) {
+		last.ChangedAt = listedAt
+	}
+	last.Checks = cmp.Or(now.Checks, last.Checks)
+	return last, moved && !last.ReadAt.IsZero() || rechecked
 }
 
 // list returns the open pull requests by number. It does not start on a list that it expects to cut short.
-func (e *taskRun) list(ctx context.Context, expected int) (map[int]forge.PullSummary, error) {
+func (r *taskRun) list(ctx context.Context, expected int) (map[int]forge.PullSummary, error) {
 	open, pages := map[int]forge.PullSummary{}, expected/pageSize+1
-	return open, e.within(ctx, lists, pages, pages+pageSize, func(points int) error {
-		for summary, err := range e.forge.Summaries(ctx, e.repo) {
+	return open, r.within(ctx, listing(), pages, pages+pageSize, func(points int) error {
+		for summary, err := range r.forge.Summaries(ctx, r.repo) {
 			if err != nil {
 				return err
-			} else if e.forge.Usage().Points > points {
+			} else if r.forge.Usage().Points > points {
 				return store.ErrBudgetSpent
 			}
 			open[summary.Number] = summary
@@ -193,22 +196,57 @@ func (e *taskRun) list(ctx context.Context, expected int) (map[int]forge.PullSum
 }
 
 // baseMoved draws on the sweep's allowance, since one push may concern thousands.
-func (e *taskRun) baseMoved(ctx context.Context) error {
-	pulls, err := e.store.MarkStale(ctx, e.Repo, e.Ref)
-	return errors.Join(err, e.reread(ctx, numbers(pulls)))
+func (r *taskRun) baseMoved(ctx context.Context) error {
+	pulls, err := r.db.MarkBaseMoved(ctx, r.Repo, r.Ref)
+	if err != nil || len(pulls) == 0 {
+		return err
+	}
+	return r.reread(ctx, pulls)
 }
 
-// reread judges pull requests in the background, in the order given.
-func (e *taskRun) reread(ctx context.Context, numbers []int) error {
-	left, err := e.store.Remaining(ctx, e.lastHour(rereads))
-	if err != nil || left < rereadPoints {
+// reread judges the stale ones of some pull requests in the background, as far as the allowances go.
+func (r *taskRun) reread(ctx context.Context, pulls []store.Pull) error {
+	pulls = slices.DeleteFunc(pulls, func(pull store.Pull) bool { return !pull.Stale })
+	slices.SortStableFunc(pulls, func(a, b store.Pull) int { return cmp.Compare(urgency(b), urgency(a)) })
+	room := map[allowance]int{}
+	for _, each := range []allowance{firstReads(), rereading()} {
+		left, err := r.db.Remaining(ctx, r.lastHour(each))
+		if err != nil {
+			return err
+		}
+		room[each] = int(left-reservedPoints) / verdictPoints
+	}
+	room[rereading()] = min(room[rereading()], mostRereads)
+	if err := r.db.DropNotice(ctx, r.allowanceSubject()); err != nil {
 		return err
 	}
 	var tasks []queue.Task
-	for i, number := range numbers[:min(len(numbers), int(left), mostRereads)] {
-		task := e.on(judge, number).after(time.Duration(i) * e.beat / 10)
+	var leftOut bool
+	for _, pull := range pulls {
+		if room[allowanceFor(pull)]--; room[allowanceFor(pull)] < 0 {
+			leftOut = leftOut || urgency(pull) > 0
+			continue
+		}
+		quick := min(len(tasks), quickReads)
+		task := r.on(judge, pull.Number).after(time.Duration(quick)*r.beat/10 + time.Duration(len(tasks)-quick)*r.beat)
 		task.Background = true
 		tasks = append(tasks, task)
 	}
-	return e.queue.Enqueue(ctx, tasks...)
+	if leftOut {
+		r.notifyAllowance(ctx)
+	}
+	return r.queue.Enqueue(ctx, tasks...)
+}
+
+// urgency ranks a pass that is out of date first, then other changes, then what has never been read.
+func urgency(pull store.Pull) int {
+	switch {
+	case pull.ReadAt.IsZero():
+		return 1
+	case pull.Outdated() && pull.MayPass():
+		return 3
+	case pull.Outdated():
+		return 2
+	}
+	return 0
 }

@@ -35,14 +35,14 @@ func TestASweepRereadsOnlyWhatChangedOrIsPending(t *testing.T) {
 		}
 		r.sweep()
 		r.want("readings of what is new", r.readings(5), "[1 1 1 1 1]")
-		r.sweep() // Publishing has changed their checks.
-		r.want("readings", r.readings(5), "[2 2 2 2 2]")
+		r.sweep()
+		r.want("readings, though publishing has added a check to each", r.readings(5), "[1 2 1 1 1]")
 
 		r.change(edited, func(pull *github.Pull) { pull.Draft, pull.UpdatedAt = true, time.Now() })
 		r.change(failing, func(pull *github.Pull) { pull.Checks[0].Conclusion = "FAILURE" })
 		r.change(merged, func(pull *github.Pull) { pull.State = "MERGED" })
 		r.sweep()
-		r.want("readings after changes that no delivery announced", r.readings(5), "[2 3 3 3 2]")
+		r.want("readings after changes that no delivery announced", r.readings(5), "[1 3 2 2 1]")
 		r.want("verdicts", []string{r.verdict(1), r.verdict(pending), r.verdict(edited), r.verdict(failing)}, "[SUCCESS PENDING FAILURE FAILURE]")
 		r.want("listings", r.count(isListing), 3)
 		r.want("known", r.known(), "[acme/shop#1 acme/shop#2 acme/shop#3 acme/shop#4]")
@@ -56,27 +56,47 @@ func TestASweepListsWithoutChecksWhereTheyAreRefused(t *testing.T) {
 	r.want("the verdict, and readings", fmt.Sprint(r.verdict(1), r.readings(1)), "SUCCESS[1]")
 }
 
-func TestSweepsSpendAtMostAFifthOfTheRateLimit(t *testing.T) {
-	const hourlyLimit, hourlyWrites = 5000, 500
+func TestASweepKeepsToItsAllowanceAndShowsWhatItLeftOut(t *testing.T) {
+	const hourlyLimit, open = 200, 80
 	var world github.World
-	for range 120 {
-		world.Pulls = append(world.Pulls, &github.Pull{})
+	for i := range open {
+		world.Pulls = append(world.Pulls, &github.Pull{Title: fmt.Sprint("Change ", i+1)})
 	}
 	r := newRig(t, installed(world))
+	r.github.Enforce(github.Limits{Hourly: hourlyLimit})
 	for range 3 {
 		r.sweep()
 	}
-	requests, writes := len(r.github.Requests()), r.count(github.Request.IsWrite)
-	if requests > hourlyLimit/5 || writes > hourlyWrites/5 || writes < 10 {
-		t.Errorf("%d requests, of which %d are writes", requests, writes)
+	used := r.github.Usage()
+	if used.Points > hourlyLimit*6/10 || used.RESTRequests > hourlyLimit*6/10 || used.Writes < 20 {
+		t.Errorf("the sweeps used %+v", used)
 	}
-	r.want("listings", r.count(isListing), 3*2)
+	r.shows("/", fmt.Sprintf(`class="faint">%d<`, open), fmt.Sprintf("%d pull requests not judged yet", open-used.Writes), "spent its allowance")
+	r.shows("/pulls/acme/shop/1", "Change 1", "Not judged yet")
 
 	// An event is not held to the allowance.
-	r.github.Update(func(world *github.World) { world.Pulls = append(world.Pulls, &github.Pull{}) })
-	r.announce(121)
+	r.announce(1)
 	r.drain()
-	r.want("its verdict", r.verdict(121), "SUCCESS")
+	r.want("its verdict", r.verdict(1), "SUCCESS")
+}
+
+func TestARenamedRepositoryIsListedOnce(t *testing.T) {
+	for name, notice := range map[string]func(*rig){
+		"by a sweep": (*rig).sweep,
+		"by an event": func(r *rig) {
+			r.send(github.PullDelivery("acme/store", 0, 1))
+			r.drain()
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, github.With(&github.Pull{}, &github.Pull{})).start()
+			r.announce(1, 2)
+			r.drain()
+			r.github.Update(func(world *github.World) { world.Name, world.FormerName = "acme/store", github.DefaultRepo })
+			notice(r)
+			r.want("known", r.known(), "[acme/store#1 acme/store#2]")
+		})
+	}
 }
 
 func TestAnAppFollowsItsInstallations(t *testing.T) {

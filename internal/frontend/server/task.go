@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"strings"
 	"time"
 
@@ -25,7 +24,7 @@ const (
 	judge      kind = "judge"       // publish a pull request's verdict, check it and triage it
 	reviewPull kind = "review"      // review a pull request's head
 	askReview  kind = "ask-review"  // review a head again, if whoever asks may write
-	findPulls  kind = "find-pulls"  // judge the pull requests at a commit
+	findPulls  kind = "find-pulls"  // judge the pull requests whose checks have changed
 	passQueued kind = "pass-queued" // pass a merge queue's commit
 	baseMoved  kind = "base-moved"  // judge the pull requests into a branch
 	discover   kind = "discover"    // find the repositories, and sweep them
@@ -79,20 +78,22 @@ func (s spec) after(wait time.Duration) queue.Task {
 // on returns another task in the same repository.
 func (s spec) on(kind kind, number int) spec { return spec{Kind: kind, place: s.place, Number: number} }
 
-// An taskRun is one run of a task.
+// A taskRun is one run of a task.
 type taskRun struct {
 	*server
 	spec
 	// background says that no event asked for it, so it draws on the sweep's allowance.
 	background bool
-	account    forge.Session
-	repo       pr.Repo
-	forge      forge.Forge
-	loader     *load.Loader
-	log        *slog.Logger
+	// owesWithdrawal says that a pass may stand that this run could not confirm or withdraw.
+	owesWithdrawal bool
+	account        forge.Session
+	repo           pr.Repo
+	forge          forge.Forge
+	loader         *load.Loader
+	log            *slog.Logger
 }
 
-// A delay is the error of a task that cannot run yet, through no fault.
+// A delay is the error of a task that has not failed, but cannot run yet.
 type delay struct {
 	reason string
 	wait   time.Duration
@@ -103,18 +104,26 @@ func (d delay) Error() string { return d.reason }
 // retries is how often a failed task runs again before it is left to the sweep.
 const retries = 5
 
+// withdrawalRetries takes its place while a pass is still to be withdrawn. They last about a day.
+const withdrawalRetries = 170
+
+// maxCrashes is how often a task may stop the server before it is set aside.
+const maxCrashes = 2
+
+// Only a review may hold a worker for long.
+const (
+	longestTask = 10 * time.Minute
+	longestRead = 90 * time.Second
+)
+
 // work runs a task, and decides what follows from how it ended.
 func (s *server) work(ctx context.Context, task queue.Run) queue.Outcome {
-	if task.Crashes > 1 {
-		s.Log.ErrorContext(ctx, "setting aside a task that crashed twice", "task", task.Name)
-		return queue.Outcome{RetryAfter: time.Hour, Failed: true}
-	}
 	started := time.Now()
-	e := &taskRun{server: s, background: task.Background}
-	err := json.Unmarshal([]byte(task.Spec), &e.spec)
-	e.log = s.Log.With("task", e.Kind, "installation", e.Installation, "repo", e.Repo, "number", e.Number)
+	r := &taskRun{server: s, background: task.Background}
+	err := json.Unmarshal([]byte(task.Spec), &r.spec)
+	r.log = s.Log.With("task", r.Kind, "installation", r.Installation, "repo", r.Repo, "number", r.Number)
 	if err == nil {
-		err = e.attempt(ctx)
+		err = r.attempt(ctx, task.Crashes >= maxCrashes)
 	}
 	var outcome queue.Outcome
 	ending, level := "done", slog.LevelInfo
@@ -126,83 +135,98 @@ func (s *server) work(ctx context.Context, task queue.Run) queue.Outcome {
 		ending, outcome.RetryAfter = "delayed", later.wait
 	case errors.Is(err, store.ErrBudgetSpent):
 		ending, level = "postponed", slog.LevelDebug // The next sweep finds it again.
-	case task.Failures < retries && !errors.Is(err, apply.ErrReadOnly):
+		r.notifyAllowance(ctx)
+	case (task.Failures < retries || r.owesWithdrawal && task.Failures < withdrawalRetries) && !errors.Is(err, apply.ErrReadOnly):
 		ending, level = "retried", slog.LevelWarn
-		outcome = queue.Outcome{Failed: true, RetryAfter: 2 * s.beat << (2 * task.Failures)}
+		outcome = queue.Outcome{Failed: true, RetryAfter: 2 * s.beat << (2 * min(task.Failures, retries-1))}
 	default:
 		ending, level = "failed", slog.LevelError
 	}
-	s.metrics.ran(e.Kind, ending, time.Since(started))
+	outcome.Urgent = r.owesWithdrawal
+	s.metrics.ran(r.Kind, ending, time.Since(started))
 	if err != nil {
-		e.log = e.log.With("reason", err.Error())
+		r.log = r.log.With("reason", err.Error())
 	}
-	e.log.Log(ctx, level, ending, "ms", time.Since(started).Milliseconds())
+	r.log.Log(ctx, level, ending, "ms", time.Since(started).Milliseconds())
 	return outcome
 }
 
-// attempt runs the errand as its installation, unless a rate limit holds that one back.
-func (e *taskRun) attempt(ctx context.Context) (err error) {
-	if e.Kind == discover {
-		return e.discover(ctx)
+// attempt runs the task as its installation, or sets it aside.
+func (r *taskRun) attempt(ctx context.Context, crashed bool) (err error) {
+	if r.Kind != reviewPull {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, longestTask)
+		defer cancel()
 	}
-	if !e.App.Registered() {
-		e.Installation = 0 // The database may have been an App's.
+	switch {
+	case r.Kind == discover && crashed:
+		return r.setAside(ctx)
+	case r.Kind == discover:
+		return r.discover(ctx)
+	case !r.App.Registered():
+		r.Installation = 0 // The database may have been an App's.
 	}
-	if e.account, err = e.App.Session(e.Installation); err != nil {
+	if r.account, err = r.App.Session(r.Installation); err != nil {
 		return err
 	}
-	if time.Until(e.account.ResumesAt()) > e.beat {
-		return e.rateLimited()
-	}
-	if err = e.connect(ctx); err != nil {
+	if err = r.connect(ctx); err != nil {
 		return err
 	}
-	switch err = e.do(ctx); {
-	case e.forge.Usage().Refusal != nil:
-		return e.rateLimited()
-	case load.Unauthenticated(err):
-		e.App.Forget(e.Installation)
+	defer r.noteScarcity()
+	switch resumes := r.account.ResumesAt(); {
+	case crashed:
+		return r.setAside(ctx)
+	case time.Until(resumes) > r.beat && !r.mayWithdraw():
+		return r.waitFor(ctx, &forge.RateLimitError{Forge: r.forge.Dialect().String(), Until: resumes})
+	}
+	err = r.do(ctx)
+	if limit := r.forge.Usage().Refusal; limit != nil {
+		return r.waitFor(ctx, limit)
+	} else if load.Unauthenticated(err) {
+		r.App.Forget(r.Installation)
 	}
 	return err
+}
+
+// mayWithdraw reports whether the task runs even while a rate limit is spent. One API may still take a withdrawal.
+func (r *taskRun) mayWithdraw() bool {
+	return r.Kind == judge && !r.background || r.Kind == findPulls || r.Kind == baseMoved
 }
 
 // connect prepares the task's forge and loader. The repository is on the server's own host, whatever a delivery said.
-func (e *taskRun) connect(ctx context.Context) (err error) {
-	if e.Repo != "" {
-		if e.repo, err = pr.ParseRepo(e.App.Host() + "/" + e.Repo); err != nil {
+func (r *taskRun) connect(ctx context.Context) (err error) {
+	if r.Repo != "" {
+		if r.repo, err = pr.ParseRepo(r.App.Host() + "/" + r.Repo); err != nil {
 			return err
 		}
 	}
-	e.forge, err = e.account.Connect(ctx, forge.Options{Log: e.log, UserAgent: "pullgate/" + e.Version})
-	e.loader = load.New(load.Settings{Repo: e.App.Host() + "/" + e.Repo, Hosted: true, Connected: e.forge, Defaults: e.Defaults, Version: e.Version, Log: e.log})
+	r.forge, err = r.account.Connect(ctx, forge.Options{Log: r.log, UserAgent: "pullgate/" + r.Version, Hour: r.hour})
+	r.loader = load.New(load.Settings{Repo: r.App.Host() + "/" + r.Repo, Hosted: true, Connected: r.forge, Defaults: r.Defaults, Version: r.Version, Log: r.log})
 	return err
 }
 
-// rateLimited spreads out the tasks that wait for the same moment.
-func (e *taskRun) rateLimited() error {
-	wait := max(time.Until(e.account.ResumesAt()), 0)
-	return delay{"GitHub's rate limit is spent", wait + e.beat + rand.N(e.beat+wait/10)}
-}
-
-func (e *taskRun) do(ctx context.Context) error {
-	switch e.Kind {
+func (r *taskRun) do(ctx context.Context) error {
+	switch r.Kind {
 	case judge:
-		if e.background {
-			return e.within(ctx, rereads, rereadPoints, rereadPoints, func(int) error { return e.judge(ctx) })
+		pull, err := r.db.Pull(ctx, r.Repo, r.Number)
+		if err != nil {
+			return err
+		} else if !r.background {
+			return r.judge(ctx, pull)
 		}
-		return e.judge(ctx)
+		return r.within(ctx, allowanceFor(pull), reservedPoints, reservedPoints, func(int) error { return r.judge(ctx, pull) })
 	case reviewPull:
-		return e.review(ctx)
+		return r.review(ctx)
 	case askReview:
-		return e.askReview(ctx)
+		return r.askReview(ctx)
 	case findPulls:
-		return e.findPulls(ctx)
+		return r.findPulls(ctx)
 	case passQueued:
-		return e.passQueued(ctx)
+		return r.passQueued(ctx)
 	case baseMoved:
-		return e.baseMoved(ctx)
+		return r.baseMoved(ctx)
 	case sweepRepo:
-		return e.sweep(ctx)
+		return r.sweep(ctx)
 	}
-	return fmt.Errorf("this version of pullgate has no task %q", e.Kind)
+	return fmt.Errorf("this version of pullgate has no task %q", r.Kind)
 }

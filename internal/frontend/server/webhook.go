@@ -2,6 +2,7 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -18,33 +19,23 @@ import (
 	"pullgate/internal/frontend/server/queue"
 )
 
-const (
-	// maxBody is the most that GitHub sends.
-	maxBody = 25 << 20
-	// Anyone can send a body, and it is held until its signature is known. So
-	// only a few that are over the usual size are read at a time.
-	usualBody   = 512 << 10
-	largeBodies = 2
-	// patience is how long GitHub waits for an answer.
-	patience = 10 * time.Second
-)
+// answerTime is how long GitHub waits for an answer.
+const answerTime = 10 * time.Second
 
 type webhook struct {
 	*server
-	provider   forge.Provider
-	largeSlots chan struct{}
+	provider forge.Provider
+	bodies   bodyPool
 }
 
-func newWebhook(s *server) *webhook {
-	return &webhook{server: s, provider: forges.For(s.App.Host()), largeSlots: make(chan struct{}, largeBodies)}
-}
+func newWebhook(s *server) *webhook { return &webhook{server: s, provider: forges.For(s.App.Host())} }
 
 func (h *webhook) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	started := time.Now()
-	ctx, cancel := context.WithTimeout(request.Context(), patience)
+	ctx, cancel := context.WithTimeout(request.Context(), answerTime)
 	defer cancel()
 	delivery := h.provider.Delivery(request.Header)
-	status, message := h.receive(ctx, request, delivery)
+	status, message := h.receive(ctx, w, request, delivery)
 	h.metrics.delivered(status, time.Since(started))
 	log := h.Log.DebugContext
 	if status >= http.StatusBadRequest {
@@ -54,18 +45,17 @@ func (h *webhook) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	http.Error(w, message, status) // It writes plain text, whatever the status.
 }
 
-func (h *webhook) receive(ctx context.Context, request *http.Request, delivery forge.Delivery) (status int, message string) {
-	body, release, err := h.read(ctx, request)
-	defer release()
+func (h *webhook) receive(ctx context.Context, w http.ResponseWriter, request *http.Request, delivery forge.Delivery) (status int, message string) {
+	body, err := h.readSigned(w, request, delivery.Signature)
 	switch {
 	case errors.Is(err, errTooLarge):
 		return http.StatusRequestEntityTooLarge, err.Error()
-	case errors.Is(err, errBusy):
+	case errors.Is(err, errEvicted):
 		return http.StatusServiceUnavailable, err.Error()
+	case errors.Is(err, errUnsigned):
+		return http.StatusUnauthorized, err.Error()
 	case err != nil:
 		return http.StatusBadRequest, "the body was cut short"
-	case !signed(body, h.WebhookSecret, delivery.Signature):
-		return http.StatusUnauthorized, "the signature does not match: the webhook's secret must be PULLGATE_WEBHOOK_SECRET"
 	case bytes.HasPrefix(body, []byte("payload=")):
 		return http.StatusBadRequest, "the webhook's content type must be application/json"
 	}
@@ -84,42 +74,27 @@ func (h *webhook) receive(ctx context.Context, request *http.Request, delivery f
 	return http.StatusAccepted, "queued"
 }
 
-var (
-	errTooLarge = errors.New("the body is over 25 MB")
-	errBusy     = errors.New("too many large deliveries at once")
-)
+var errUnsigned = errors.New("the signature does not match: the webhook's secret must be PULLGATE_WEBHOOK_SECRET")
 
-// read returns the body, and a function to call when it is no longer needed.
-func (h *webhook) read(ctx context.Context, request *http.Request) (body []byte, release func(), err error) {
-	release = func() {}
+// readSigned returns the body if it has the signature.
+func (h *webhook) readSigned(w http.ResponseWriter, request *http.Request, signature string) (body []byte, err error) {
 	if request.ContentLength > maxBody {
 		// A client that is still sending would see a broken connection, and not the answer.
 		_, _ = io.CopyN(io.Discard, request.Body, 2*maxBody)
-		return nil, release, errTooLarge
+		return nil, errTooLarge
 	}
-	buffer := bytes.NewBuffer(make([]byte, 0, min(max(request.ContentLength, 0), usualBody/8)+bytes.MinRead))
-	if size, err := buffer.ReadFrom(io.LimitReader(request.Body, usualBody)); err != nil || size < usualBody {
-		return buffer.Bytes(), release, err
-	}
-	select {
-	case h.largeSlots <- struct{}{}:
-		release = func() { <-h.largeSlots }
-	case <-ctx.Done():
-		return nil, release, errBusy
-	}
-	buffer.Grow(max(int(request.ContentLength)-usualBody, 0) + bytes.MinRead)
-	if _, err = buffer.ReadFrom(io.LimitReader(request.Body, maxBody-usualBody+1)); buffer.Len() > maxBody {
-		err = errTooLarge
-	}
-	return buffer.Bytes(), release, err
-}
-
-// signed compares in constant time.
-func signed(body []byte, secret, signature string) bool {
-	claimed, err := hex.DecodeString(signature)
-	mac := hmac.New(sha256.New, []byte(secret))
-	mac.Write(body)
-	return err == nil && hmac.Equal(claimed, mac.Sum(nil))
+	interrupt := func() { _ = http.NewResponseController(w).SetReadDeadline(time.Now()) } // Otherwise the read times out later.
+	signatureErr := errUnsigned
+	err = h.bodies.read(request.Body, interrupt, func(chunks [][]byte) {
+		mac := hmac.New(sha256.New, []byte(h.WebhookSecret))
+		for _, chunk := range chunks {
+			mac.Write(chunk)
+		}
+		if claimed, err := hex.DecodeString(signature); err == nil && hmac.Equal(claimed, mac.Sum(nil)) {
+			body, signatureErr = bytes.Join(chunks, nil), nil
+		}
+	})
+	return body, cmp.Or(err, signatureErr)
 }
 
 // tasksFor returns the tasks for the work that an event calls for, or why there are none.
@@ -148,7 +123,11 @@ func (s *server) tasksFor(event forge.Event) (tasks []queue.Task, ignored string
 		if work.Command.Job == dispatch.Review {
 			tasks = append(tasks, spec{Kind: askReview, place: at, Number: number, Ref: work.Command.By.String()}.after(0))
 		}
-		tasks = append(tasks, spec{Kind: judge, place: at, Number: number}.after(settle))
+		next := spec{Kind: judge, place: at, Number: number}
+		if event.Kind == forge.ChecksEvent && s.isScarce(at.Installation) {
+			next.Kind = findPulls // It decides whether the verdict can wait.
+		}
+		tasks = append(tasks, next.after(settle))
 	}
 	return tasks, "it concerns no pull request"
 }

@@ -1,9 +1,9 @@
 package server
 
 import (
-	"database/sql"
-	"errors"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -49,10 +49,7 @@ func TestTheWebhookTakesOnlyWhatIsSignedAndWellFormed(t *testing.T) {
 func TestADeliveryThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 	r := newRig(t, github.World{}).start()
 	r.drain()
-	database, err := sql.Open("sqlite", r.config.Database+"?_pragma=busy_timeout(10000)")
-	r.must(err)
-	_, err = database.ExecContext(t.Context(), `CREATE TRIGGER full BEFORE INSERT ON tasks BEGIN SELECT RAISE(FAIL, 'the disk is full'); END`)
-	r.must(errors.Join(err, database.Close()))
+	r.exec(`CREATE TRIGGER full BEFORE INSERT ON tasks BEGIN SELECT RAISE(FAIL, 'the disk is full'); END`)
 	r.want("the answer", r.send(github.PullDelivery(github.DefaultRepo, 0, 1)), 503)
 }
 
@@ -78,4 +75,21 @@ func TestEveryPublishedPayloadIsAnswered(t *testing.T) {
 	if queued := r.metric(`pullgate_deliveries_total{status="202"}`); queued < float64(len(paths))/2 {
 		t.Errorf("only %v of %d payloads were queued", queued, len(paths))
 	}
+}
+
+func TestStalledBodiesAreCutOffAndSignedOnesGetThrough(t *testing.T) {
+	const stalled, size = 6, 20 << 20
+	r := newRig(t, github.World{}).start()
+	for range stalled {
+		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(r.url, "http://"))
+		r.must(err)
+		defer connection.Close()
+		_, err = fmt.Fprintf(connection, "POST /webhook HTTP/1.1\r\nHost: gate\r\nContent-Length: %d\r\n\r\n%s", size+1, make([]byte, size))
+		r.must(err)
+	}
+	r.until("only those that fit are held", func() bool {
+		return r.metric(`pullgate_deliveries_total{status="503"}`) == stalled-maxUnverified/size
+	})
+	r.announce(1)
+	r.want("the largest signed delivery", r.send(github.Delivery{Event: "ping", Body: `{}` + strings.Repeat(" ", maxBody-2)}), 200)
 }

@@ -1,11 +1,12 @@
 package dashboard
 
 import (
+	"context"
 	"crypto/hmac"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -16,49 +17,65 @@ const (
 	maxFormBytes    = 8 << 10
 )
 
-// A lock knows the token. A browser gets a pass in its place: an expiry signed
-// with the token, which any replica can check, and which a new token revokes.
-type lock struct{ token string }
+// Sessions stores which browsers are signed in, for all replicas.
+type Sessions interface {
+	StartSession(ctx context.Context, id string, expires time.Time) error
+	// HasSession reports whether a session has started, and has neither ended nor expired.
+	HasSession(ctx context.Context, id string) (bool, error)
+	EndSession(ctx context.Context, id string) error
+}
 
-// matches compares digests, so that its time does not tell even the token's length.
-func (l lock) matches(offered string) bool {
-	want, got := sha256.Sum256([]byte(l.token)), sha256.Sum256([]byte(offered))
+// isToken compares digests, so that the time it takes does not reveal the token's length.
+func (s *site) isToken(offered string) bool {
+	want, got := sha256.Sum256([]byte(s.token)), sha256.Sum256([]byte(strings.TrimSpace(offered)))
 	return hmac.Equal(want[:], got[:])
 }
 
-func (l lock) pass(expires int64) string {
-	expiry := strconv.FormatInt(expires, 10)
-	signature := hmac.New(sha256.New, []byte(l.token))
-	signature.Write([]byte(cookieName + expiry))
-	return expiry + "." + hex.EncodeToString(signature.Sum(nil))
+// sessionID derives the stored ID from a cookie and the token. A copy of the
+// database therefore opens no page, and a new token ends every session.
+func (s *site) sessionID(cookie string) string {
+	digest := hmac.New(sha256.New, []byte(s.token))
+	digest.Write([]byte(cookie))
+	return hex.EncodeToString(digest.Sum(nil))
 }
 
-func (l lock) hasSession(r *http.Request) bool {
-	cookie, err := r.Cookie(cookieName)
-	if err != nil {
-		return false
+func (s *site) hasSession(r *http.Request) (bool, error) {
+	cookies := r.CookiesNamed(cookieName)
+	if len(cookies) == 0 {
+		return false, nil
 	}
-	expiry, _, _ := strings.Cut(cookie.Value, ".")
-	expires, err := strconv.ParseInt(expiry, 10, 64)
-	return err == nil && time.Now().Unix() < expires && hmac.Equal([]byte(cookie.Value), []byte(l.pass(expires)))
+	return s.sessions.HasSession(r.Context(), s.sessionID(cookies[0].Value))
 }
 
-func (l lock) hasToken(r *http.Request) bool {
+func (s *site) hasToken(r *http.Request) bool {
 	if _, password, ok := r.BasicAuth(); ok {
-		return l.matches(password)
+		return s.isToken(password)
 	}
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	return strings.EqualFold(scheme, "Bearer") && l.matches(token)
+	return strings.EqualFold(scheme, "Bearer") && s.isToken(token)
 }
+
+// signedIn is the context key that marks a request with a session.
+type signedIn struct{}
 
 func (s *site) requireAuth(page http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if s.lock.hasSession(r) || s.lock.hasToken(r) {
+		switch found, err := s.hasSession(r); {
+		case found:
+			page(w, r.WithContext(context.WithValue(r.Context(), signedIn{}, true)))
+		case s.hasToken(r):
 			page(w, r)
-		} else {
+		case err != nil:
+			s.sessionsFailed(w, r)
+		default:
 			s.askForToken(w, r, "")
 		}
 	}
+}
+
+// sessionsFailed leaves out the database's error, since the reader may be a stranger.
+func (s *site) sessionsFailed(w http.ResponseWriter, r *http.Request) {
+	s.render(w, r, http.StatusServiceUnavailable, "problem", "The database does not answer", "Signing in and out needs it. Try again in a moment.")
 }
 
 func (s *site) askForToken(w http.ResponseWriter, r *http.Request, problem string) {
@@ -69,23 +86,41 @@ func (s *site) askForToken(w http.ResponseWriter, r *http.Request, problem strin
 
 func (s *site) signIn(w http.ResponseWriter, r *http.Request) {
 	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-	if !s.lock.matches(r.PostFormValue("token")) {
+	if !s.isToken(r.PostFormValue("token")) {
 		s.askForToken(w, r, "That is not the token.")
 		return
 	}
-	setCookie(w, r, s.lock.pass(time.Now().Add(sessionLifetime).Unix()), sessionLifetime)
+	cookie := rand.Text()
+	if s.sessions.StartSession(r.Context(), s.sessionID(cookie), time.Now().Add(sessionLifetime)) != nil {
+		s.sessionsFailed(w, r)
+		return
+	}
+	setCookie(w, r, cookie, sessionLifetime)
 	http.Redirect(w, r, r.URL.RequestURI(), http.StatusSeeOther)
 }
 
-func signOut(w http.ResponseWriter, r *http.Request) {
+// signOut keeps the cookie if the session could not be ended, so that the reader can try again.
+func (s *site) signOut(w http.ResponseWriter, r *http.Request) {
+	found, err := s.hasSession(r)
+	if found {
+		err = s.sessions.EndSession(r.Context(), s.sessionID(r.CookiesNamed(cookieName)[0].Value))
+	}
+	if err != nil {
+		s.sessionsFailed(w, r)
+		return
+	}
 	setCookie(w, r, "", -time.Second)
 	http.Redirect(w, r, "/", http.StatusSeeOther)
 }
 
-func setCookie(w http.ResponseWriter, r *http.Request, pass string, lifetime time.Duration) {
+func setCookie(w http.ResponseWriter, r *http.Request, value string, lifetime time.Duration) {
 	http.SetCookie(w, &http.Cookie{
-		Name: cookieName, Value: pass, Path: "/", MaxAge: int(lifetime.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode,
-		Secure: r.TLS != nil || strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https"),
+		Name: cookieName, Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: overHTTPS(r),
 	})
+}
+
+// overHTTPS also goes by the form's Origin, because not every proxy sets X-Forwarded-Proto.
+func overHTTPS(r *http.Request) bool {
+	return r.TLS != nil || strings.HasPrefix(r.Header.Get("X-Forwarded-Proto"), "https") || strings.HasPrefix(r.Header.Get("Origin"), "https:")
 }

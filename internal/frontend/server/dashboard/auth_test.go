@@ -6,29 +6,35 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 )
 
 func TestOnlyTheTokenOpensThePage(t *testing.T) {
 	basic := func(pair string) string { return "Basic " + base64.StdEncoding.EncodeToString([]byte(pair)) }
-	cookie := func(token string, left time.Duration) string {
-		return cookieName + "=" + lock{token}.pass(time.Now().Add(left).Unix())
+	source := sampleSource(6)
+	cookie := func(token string) string {
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", strings.NewReader("token="+token))
+		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		cookie, _, _ := strings.Cut(send(Handler(token, source, source), request).Header().Get("Set-Cookie"), ";")
+		return cookie
 	}
-	handler := Handler(token, sampleSource(6))
+	handler := Handler(token+"\n", source, source)
+	signedOut, signOut := cookie(token), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/sign-out", nil)
+	signOut.Header.Set("Cookie", signedOut)
+	send(handler, signOut)
 	for _, test := range []struct {
 		name, query, header, value string
 		open                       bool
 	}{
 		{"bearer", "", "Authorization", "bearer " + token, true},
 		{"basic", "", "Authorization", basic("anyone:" + token), true},
-		{"pass", "", "Cookie", cookie(token, time.Hour), true},
+		{"a session", "", "Cookie", cookie(token), true},
 		{"nothing", "", "Accept", "*/*", false},
 		{"in the address", "?token=" + token, "Accept", "*/*", false},
 		{"a prefix", "", "Authorization", "Bearer " + token[:4], false},
 		{"as the user's name", "", "Authorization", basic(token + ":"), false},
-		{"an expired pass", "", "Cookie", cookie(token, -time.Hour), false},
-		{"a prolonged pass", "", "Cookie", strings.Replace(cookie(token, -time.Hour), "=", "=9", 1), false},
-		{"an earlier token's pass", "", "Cookie", cookie("earlier", time.Hour), false},
+		{"a session that was signed out", "", "Cookie", signedOut, false},
+		{"an altered cookie", "", "Cookie", cookie(token) + "A", false},
+		{"an earlier token's session", "", "Cookie", cookie("earlier"), false},
 	} {
 		for _, path := range []string{"/", "/pulls/acme/shop/1"} {
 			request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, path+test.query, nil)
@@ -44,7 +50,7 @@ func TestOnlyTheTokenOpensThePage(t *testing.T) {
 func TestThePageIsOffWithoutAToken(t *testing.T) {
 	request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)
 	request.SetBasicAuth("", "")
-	if reply := send(Handler("", sampleSource(1)), request); reply.Code != http.StatusNotFound {
+	if reply := send(Handler(" \n", sampleSource(1), nil), request); reply.Code != http.StatusNotFound {
 		t.Errorf("status %d", reply.Code)
 	}
 }
@@ -54,7 +60,7 @@ func TestSignIn(t *testing.T) {
 		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, address, strings.NewReader(form))
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 		request.Header.Set(header, value)
-		return send(Handler(token, sampleSource(1)), request)
+		return send(sampleSource(1).handler(), request)
 	}
 	reply := post("/?who=author", "token="+token, "X-Forwarded-Proto", "https")
 	cookie, err := http.ParseSetCookie(reply.Header().Get("Set-Cookie"))

@@ -1,7 +1,7 @@
 // Package dashboard is the server's read-only page: the open pull requests by
 // verdict and by who must act, what holds them up, and each one's signals.
 //
-// It shows what a [Source] has stored, and never asks GitHub. Pages are whole
+// It shows what a [Source] has stored, and never asks the forge. Pages are whole
 // HTML with their state in the address. They need no script, so the content
 // security policy allows none, which backs up the escaping of strangers' text.
 package dashboard
@@ -11,7 +11,9 @@ import (
 	"embed"
 	"html/template"
 	"net/http"
+	"strings"
 	"time"
+	"unicode"
 
 	"pullgate/internal/render"
 )
@@ -22,26 +24,33 @@ var files embed.FS
 const contentPolicy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 type site struct {
-	source Source
-	lock   lock
-	pages  *template.Template
+	source   Source
+	sessions Sessions
+	token    string
+	pages    *template.Template
 }
 
 // Handler serves the page, at the root, to those who have the token. With an
 // empty token it serves nothing.
-func Handler(token string, source Source) http.Handler {
-	if token == "" {
+func Handler(token string, source Source, sessions Sessions) http.Handler {
+	// A token that was read from a file ends in a newline, which no browser can send.
+	if token = strings.TrimSpace(token); token == "" {
 		return http.NotFoundHandler()
 	}
-	s := &site{source: source, lock: lock{token: token}, pages: parsePages()}
+	s := &site{source: source, sessions: sessions, token: token, pages: parsePages()}
 	routes := http.NewServeMux()
 	for path, page := range map[string]http.HandlerFunc{"/{$}": s.list, "/pulls/{owner}/{name}/{number}": s.pull} {
 		routes.Handle("GET "+path, s.requireAuth(page))
 		// The form posts to the page that showed it, so no input chooses where signing in leads.
 		routes.HandleFunc("POST "+path, s.signIn)
 	}
-	routes.HandleFunc("POST /sign-out", signOut)
-	routes.Handle("GET /assets/{name}", http.FileServerFS(files))
+	routes.HandleFunc("POST /sign-out", s.signOut)
+	for _, asset := range []string{"assets/style.css", "assets/icon.svg"} {
+		routes.HandleFunc("GET /"+asset, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, files, asset) })
+	}
+	routes.HandleFunc("GET /", func(w http.ResponseWriter, r *http.Request) {
+		s.render(w, r, http.StatusNotFound, "problem", "No such page", "Nothing is at this address.")
+	})
 	return withHeaders(http.NewCrossOriginProtection().Handler(routes))
 }
 
@@ -57,13 +66,25 @@ func withHeaders(next http.Handler) http.Handler {
 
 func parsePages() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"line":    render.Line,
+		"line":    render.PlainLine,
+		"visible": isVisible,
+		"waited": func(since time.Time) string {
+			return strings.TrimSuffix(render.Ago(max(time.Since(since), time.Minute)), " ago")
+		},
 		"web":     render.WebURL,
 		"number":  render.Number,
 		"count":   render.Count,
 		"ago":     func(then time.Time) string { return render.Ago(time.Since(then)) },
 		"gradeOf": gradeOf,
 	}).ParseFS(files, "templates/*.html"))
+}
+
+// isVisible reports whether a text has a character that takes up room and is not blank.
+func isVisible(text string) bool {
+	const blankBraille = '\u2800'
+	return strings.ContainsFunc(text, func(r rune) bool {
+		return r != blankBraille && unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S, unicode.Co) && !unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r)
+	})
 }
 
 // A frame is what every page has around its own content.
@@ -76,7 +97,7 @@ type frame struct {
 
 func (s *site) render(w http.ResponseWriter, r *http.Request, status int, name, title string, page any) {
 	var html bytes.Buffer
-	if err := s.pages.ExecuteTemplate(&html, name+".html", frame{Title: title, CanSignOut: s.lock.hasSession(r), Page: page}); err != nil {
+	if err := s.pages.ExecuteTemplate(&html, name+".html", frame{Title: title, CanSignOut: r.Context().Value(signedIn{}) != nil, Page: page}); err != nil {
 		http.Error(w, "cannot draw the page: "+err.Error(), http.StatusInternalServerError)
 		return
 	}

@@ -2,12 +2,15 @@ package dashboard
 
 import (
 	"errors"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"pullgate/internal/fake/hostile"
@@ -20,22 +23,27 @@ func listed(t *testing.T, entries []Entry, address string, number int) *listPage
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newListPage(entries, parseFilter(parsed.Query()), number)
+	return newListPage(Listing{Entries: entries}, parseFilter(parsed.Query()), number)
 }
 
 func TestFilters(t *testing.T) {
 	for query, want := range map[string][]int{
-		"":                           {1, 4, 3, 5, 2, 6, 90002, 90001},
-		"verdict=FIX":                {2, 6, 90002},
-		"verdict=unknown":            {90001},
-		"verdict=nonsense":           nil,
-		"who=reviewer":               {3, 90001}, // What cannot be read may be anyone's turn.
-		"repo=ACME/Billing":          {2, 6},
-		"signal=behind":              {4}, // It does not decide #2, which has failed.
-		"signal=ci&verdict=wait":     {4},
-		"q=BACKOFF+retry":            {2},
-		"q=%236":                     {6},
-		"q=conflicts&repo=acme/shop": nil,
+		"":                     {1, 4, 3, 5, 2, 6, 90002, 90001},
+		"verdict=FIX":          {2, 6, 90002},
+		"verdict=unknown":      {90001},
+		"verdict=nonsense":     nil,
+		"who=reviewer":         {3},
+		"person=@Ben":          {5, 3}, // The longest wait goes first.
+		"person=acme/payments": {3},
+		"q=@ben+typo":          {5},
+		"q=https://github.com/acme/shop/pull/1/files": {1},
+		"q=https://github.com/acme/shop/pull/12":      nil,
+		"repo=ACME/Billing":                           {2, 6},
+		"signal=behind":                               {4}, // It does not decide #2, which has failed.
+		"signal=ci&verdict=wait":                      {4},
+		"q=BACKOFF+retry":                             {2},
+		"q=%236":                                      {6},
+		"q=conflicts&repo=acme/shop":                  nil,
 	} {
 		var got []int
 		for _, entry := range listed(t, sampleSource(6).entries, "/?"+query, 1).Entries {
@@ -100,14 +108,20 @@ func TestPages(t *testing.T) {
 		{full, "/?repo=acme/gone", http.StatusOK, "Nothing matches", "Round discounts"},
 		{full, "/pulls/acme/billing/2", http.StatusOK, "--log-failed", "No verdict"},
 		{full, "/pulls/acme/shop/90001", http.StatusOK, "No verdict: GitHub answered 502", "Signals"},
-		{full, "/pulls/acme/shop/90002", http.StatusOK, "&lt;script&gt;", "on GitHub"},
+		{full, "/pulls/acme/shop/90002", http.StatusOK, "&lt;script&gt;", "Open #"},
 		{full, "/pulls/acme/shop/77", http.StatusNotFound, "No such open pull request", "Signals"},
 		{outdated, "/pulls/acme/shop/1", http.StatusOK, "when it was last read", "Merge it"},
 		{outdated, "/?verdict=merge", http.StatusOK, "Nothing matches", "Round discounts"},
+		{full, "/nowhere", http.StatusNotFound, "All open pull requests", "Round discounts"},
+		{full, "/assets/..%2ftemplates%2flist.html", http.StatusNotFound, "No such page", "{{"},
+		{full, "/pulls/acme/shop/1?who=author&page=2&x=y", http.StatusOK, `href="/?page=2&amp;who=author"`, "x=y"},
+		{troubledSource(), "/pulls/acme/shop/1", http.StatusOK, "rate limit is spent", "Merge it"},
+		{troubledSource(), "/pulls/acme/shop/2", http.StatusOK, "shares its head commit with #3", "Merge it"},
+		{&memorySource{notices: []string{"Still listing."}}, "/", http.StatusOK, "Still listing.", "No open pull requests"},
 		{&memorySource{}, "/", http.StatusOK, "No open pull requests", "Filter"},
 		{&memorySource{err: errors.New("the database is locked")}, "/", http.StatusInternalServerError, "the database is locked", "No open pull requests"},
 	} {
-		reply := get(t.Context(), Handler(token, test.source), test.address)
+		reply := get(t.Context(), test.source.handler(), test.address)
 		body := reply.Body.String()
 		if reply.Code != test.status || !strings.Contains(body, test.want) || reply.Header().Get("Content-Security-Policy") != contentPolicy {
 			t.Errorf("%s: status %d, want %d with %q:\n%s", test.address, reply.Code, test.status, test.want, body)
@@ -120,7 +134,7 @@ func TestPages(t *testing.T) {
 
 // TestInChromium keeps its screenshots in the folder that PULLGATE_SCREENSHOTS names.
 func TestInChromium(t *testing.T) {
-	full, empty := httptest.NewServer(Handler(token, sampleSource(130))), httptest.NewServer(Handler(token, &memorySource{}))
+	full, empty := httptest.NewServer(sampleSource(130).handler()), httptest.NewServer(new(memorySource).handler())
 	defer full.Close()
 	defer empty.Close()
 	if output, err := node.Script(t, "testdata/browser.cjs", full.URL, empty.URL, token, os.Getenv("PULLGATE_SCREENSHOTS")).CombinedOutput(); err != nil {
@@ -128,8 +142,26 @@ func TestInChromium(t *testing.T) {
 	}
 }
 
+// TestBehindAnHTTPSProxy has a proxy that ends TLS, sets no X-Forwarded header, and takes two replicas in turn.
+func TestBehindAnHTTPSProxy(t *testing.T) {
+	source := troubledSource()
+	replicas := []*httptest.Server{httptest.NewServer(source.handler()), httptest.NewServer(source.handler())}
+	defer replicas[0].Close()
+	defer replicas[1].Close()
+	var requests atomic.Int64
+	proxy := httptest.NewUnstartedServer(&httputil.ReverseProxy{Rewrite: func(request *httputil.ProxyRequest) {
+		request.SetURL(&url.URL{Scheme: "http", Host: replicas[requests.Add(1)%2].Listener.Addr().String()})
+	}})
+	proxy.Config.ErrorLog = slog.NewLogLogger(slog.DiscardHandler, slog.LevelError) // Chromium first rejects the test's certificate.
+	proxy.StartTLS()
+	defer proxy.Close()
+	if output, err := node.Script(t, "testdata/proxy.cjs", proxy.URL, token, os.Getenv("PULLGATE_SCREENSHOTS")).CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
+
 func BenchmarkListOf10000(b *testing.B) {
-	handler := Handler(token, sampleSource(10_000))
+	handler := sampleSource(10_000).handler()
 	for name, address := range map[string]string{"all": "/?page=100", "search": "/?q=invoice+export&who=author"} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

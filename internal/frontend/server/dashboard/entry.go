@@ -1,8 +1,10 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"path"
 	"strconv"
@@ -13,42 +15,54 @@ import (
 
 // A Source is the last known state of the open pull requests.
 type Source interface {
-	// Entries returns them all, in any order. The page does not change the slice.
-	Entries(ctx context.Context) ([]Entry, error)
-	// Result returns the JSON of one's [ready.Result], or fs.ErrNotExist.
+	Listing(ctx context.Context) (Listing, error)
+	// Result returns the JSON of one's last [ready.Result], or fs.ErrNotExist.
 	Result(ctx context.Context, repo string, number int) (json.RawMessage, error)
 }
 
-// An Entry is what the list shows of one pull request. One with an Error counts
-// as unknown, whatever its Verdict.
+// A Listing is the open pull requests that the server knows of.
+type Listing struct {
+	// Entries are in any order. The dashboard may change them.
+	Entries []Entry
+	// Notices say why some may be missing or out of date.
+	Notices []string
+}
+
+// An Entry is what the list shows of one pull request. Its JSON is stored.
+// One with an Error counts as unknown, whatever its Verdict. One with neither has only been listed.
 type Entry struct {
 	Repo       string
 	Number     int
 	Title, URL string
+	Author     string
 	Verdict    ready.Verdict
 	OnlyAdvice bool
 	Who        []ready.Who
-	Reason     string
+	// People are the logins and teams that it waits for, and Since is when that wait began.
+	People []string
+	Since  time.Time
+	Reason string
 	// Holding has the ids of the signals behind the verdict.
 	Holding []string
 	Error   string
-	// Unpublished is why GitHub does not show the verdict.
+	// Unpublished is why the forge does not show the verdict.
 	Unpublished string
-	UpdatedAt   time.Time
+	// Shadow says that the gate passes whatever the verdict.
+	Shadow    bool
+	UpdatedAt time.Time
+
+	Head, Base string `json:"-"`
+	// Outdated says that the pull request is known to have changed since this verdict.
+	Outdated bool `json:"-"`
+	// HeldBy is the number of another pull request with the same head, which keeps the gate from passing.
+	HeldBy int `json:"-"`
 }
 
-// EntryOf sums up a row that was judged at a time.
-func EntryOf(row ready.Row, judged time.Time) Entry {
-	if row.Result == nil {
-		return Entry{Repo: row.Pull.Repo.String(), Number: row.Pull.Number, Error: row.Err.Error(), UpdatedAt: judged}
-	}
-	result := row.Result
+// EntryOf sums up a result that was judged at a time.
+func EntryOf(result *ready.Result, judged time.Time) Entry {
 	entry := Entry{
 		Repo: result.Repo, Number: result.Number, Title: result.Title, URL: result.URL, UpdatedAt: judged,
 		Verdict: result.Verdict, OnlyAdvice: result.OnlyAdvice(), Who: result.MustAct(), Reason: result.Reason,
-	}
-	if row.Err != nil {
-		entry.Unpublished = row.Err.Error()
 	}
 	for _, signal := range result.Signals {
 		if signal.Status == ready.Fail || result.Verdict != ready.Fix && !isClear(signal) {
@@ -73,10 +87,10 @@ const (
 // states is in the order of the list: what is closest to done comes first.
 func states() []string { return []string{merge, wait, fix, unknown} }
 
-// State is the verdict in lower case, or "unknown".
+// State is the verdict in lower case, or "unknown". A pass that is out of date is unknown.
 func (e *Entry) State() string {
 	switch {
-	case e.Error != "":
+	case e.Error != "", e.Outdated && e.passes():
 	case e.Verdict == ready.Merge:
 		return merge
 	case e.Verdict == ready.Fix:
@@ -98,4 +112,36 @@ func (e *Entry) holding() []string {
 		return nil
 	}
 	return e.Holding
+}
+
+// Judged reports whether the server has tried to judge it.
+func (e *Entry) Judged() bool { return e.Verdict != "" || e.Error != "" }
+
+func (e *Entry) passes() bool { return e.Error == "" && (e.Verdict == ready.Merge || e.OnlyAdvice) }
+
+// sharedHead stands in for a signal's id, where the gate is held by another pull request.
+const sharedHead = "shared head"
+
+// markSharedHeads changes a pass to what the gate shows. A result is published
+// on a commit, so pull requests with the same head all get the worst one.
+func markSharedHeads(entries []Entry) {
+	blocking := map[[2]string]*Entry{}
+	for i := range entries {
+		entry := &entries[i]
+		head := [2]string{entry.Repo, entry.Head}
+		if entry.Head != "" && entry.Judged() && !entry.passes() && (blocking[head] == nil || entry.State() == fix) {
+			blocking[head] = entry
+		}
+	}
+	for i := range entries {
+		entry := &entries[i]
+		if other := blocking[[2]string{entry.Repo, entry.Head}]; other != nil && entry.passes() {
+			entry.Verdict, entry.OnlyAdvice, entry.HeldBy, entry.Holding = ready.Wait, false, other.Number, []string{sharedHead}
+			if other.State() == fix {
+				entry.Verdict = ready.Fix
+			}
+			entry.Who, entry.People, entry.Since = other.Who, other.People, other.Since
+			entry.Reason = fmt.Sprintf("It shares its head commit with #%d, which holds the gate of both: %s", other.Number, cmp.Or(other.Error, other.Reason))
+		}
+	}
 }

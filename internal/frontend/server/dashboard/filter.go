@@ -14,6 +14,7 @@ import (
 const (
 	byVerdict = "verdict"
 	byWho     = "who"
+	byPerson  = "person"
 	byRepo    = "repo"
 	bySignal  = "signal"
 	byText    = "q"
@@ -25,10 +26,13 @@ type filter map[string]string
 
 func parseFilter(query url.Values) filter {
 	f := filter{}
-	for _, name := range []string{byVerdict, byWho, byRepo, bySignal, byText} {
+	for _, name := range []string{byVerdict, byWho, byPerson, byRepo, bySignal, byText} {
 		value := strings.TrimSpace(query.Get(name))
 		if name == byVerdict || name == byWho {
 			value = strings.ToLower(value)
+		}
+		if name == byPerson {
+			value = strings.TrimPrefix(value, "@")
 		}
 		if value != "" {
 			f[name] = value
@@ -39,6 +43,11 @@ func parseFilter(query url.Values) filter {
 
 // with returns the address of this list with one parameter changed; "" removes it.
 func (f filter) with(name, value string) string {
+	return "/" + f.query(name, value)
+}
+
+// query is what follows the path in [filter.with].
+func (f filter) query(name, value string) string {
 	changed, query := maps.Clone(f), url.Values{}
 	changed[name] = value
 	for name, value := range changed {
@@ -46,7 +55,7 @@ func (f filter) with(name, value string) string {
 			query.Set(name, value)
 		}
 	}
-	return (&url.URL{Path: "/", RawQuery: query.Encode()}).String()
+	return (&url.URL{RawQuery: query.Encode()}).String()
 }
 
 // toggle returns the address that chooses a value, or that undoes the choice.
@@ -65,17 +74,20 @@ type tally struct {
 	// roles counts under "" those of any role.
 	roles map[ready.Who]int
 	// signals counts by id and then by verdict.
-	signals map[string]map[string]int
-	repos   map[string]bool
+	signals       map[string]map[string]int
+	repos, people map[string]bool
 }
 
 func (f filter) tally(entries []Entry) tally {
-	s := tally{verdicts: map[string]int{}, roles: map[ready.Who]int{}, signals: map[string]map[string]int{}, repos: map[string]bool{}}
+	s := tally{verdicts: map[string]int{}, roles: map[ready.Who]int{}, signals: map[string]map[string]int{}, repos: map[string]bool{}, people: map[string]bool{}}
 	words := strings.Fields(strings.ToLower(f[byText]))
 	for i := range entries {
 		entry := &entries[i]
 		s.repos[entry.Repo] = true
-		if f[byRepo] != "" && !strings.EqualFold(f[byRepo], entry.Repo) || !matchesWords(entry, words) {
+		for _, person := range entry.People {
+			s.people[person] = true
+		}
+		if f[byRepo] != "" && !strings.EqualFold(f[byRepo], entry.Repo) || !waitsForPerson(entry, f[byPerson]) || !matchesWords(entry, words) {
 			continue
 		}
 		verdict := f[byVerdict] == "" || f[byVerdict] == entry.State()
@@ -119,15 +131,27 @@ func roles() []ready.Who {
 	return []ready.Who{"", ready.Author, ready.Reviewer, ready.Maintainer, ready.Nobody}
 }
 
-// waitsFor keeps what could not be read, as `ready --who` does: it may be anyone's turn.
+// waitsFor gives an entry without a verdict to no role, since nobody knows whose turn it is.
 func waitsFor(entry *Entry, role ready.Who) bool {
-	return role == "" || entry.State() == unknown || slices.Contains(entry.Who, role)
+	return role == "" || entry.State() != unknown && slices.Contains(entry.Who, role)
 }
 
+// waitsForPerson also keeps an entry that last waited for the person and is now unknown.
+func waitsForPerson(entry *Entry, person string) bool {
+	return person == "" || slices.ContainsFunc(entry.People, func(each string) bool { return strings.EqualFold(each, person) })
+}
+
+// matchesWords takes words in lower case. One that is a URL must be the pull request's own, or a page below it.
 func matchesWords(entry *Entry, words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	text := strings.ToLower(entry.Repo + "#" + strconv.Itoa(entry.Number) + " " + entry.Title + " " + entry.Reason + " " + entry.Error)
-	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	text := strings.ToLower(entry.Repo + "#" + strconv.Itoa(entry.Number) + " @" + entry.Author + " " + entry.Title + " " + entry.Reason + " " + entry.Error)
+	return !slices.ContainsFunc(words, func(word string) bool {
+		if entry.URL != "" && strings.Contains(word, "://") {
+			rest, found := strings.CutPrefix(word, strings.ToLower(entry.URL))
+			return !found || rest != "" && !strings.ContainsAny(rest[:1], "/#?")
+		}
+		return !strings.Contains(text, word)
+	})
 }

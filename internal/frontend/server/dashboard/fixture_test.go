@@ -3,15 +3,16 @@ package dashboard
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"pullgate/internal/fake/hostile"
-	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 )
 
@@ -21,10 +22,32 @@ const token = "open-sesame"
 type memorySource struct {
 	entries []Entry
 	results map[string]*ready.Result
+	notices []string
 	err     error
+	// sessions maps each ID to when it expires.
+	sessions sync.Map
 }
 
-func (s *memorySource) Entries(context.Context) ([]Entry, error) { return s.entries, s.err }
+func (s *memorySource) handler() http.Handler { return Handler(token, s, s) }
+
+func (s *memorySource) StartSession(_ context.Context, id string, expires time.Time) error {
+	s.sessions.Store(id, expires)
+	return s.err
+}
+
+func (s *memorySource) HasSession(_ context.Context, id string) (bool, error) {
+	_, found := s.sessions.Load(id)
+	return found, s.err
+}
+
+func (s *memorySource) EndSession(_ context.Context, id string) error {
+	s.sessions.Delete(id)
+	return s.err
+}
+
+func (s *memorySource) Listing(context.Context) (Listing, error) {
+	return Listing{Entries: slices.Clone(s.entries), Notices: s.notices}, s.err
+}
 
 func (s *memorySource) Result(_ context.Context, repo string, number int) (json.RawMessage, error) {
 	if result, ok := s.results[fmt.Sprint(repo, "#", number)]; ok {
@@ -39,8 +62,10 @@ func (s *memorySource) add(repo string, number int, title string, result ready.R
 		result.URL = fmt.Sprintf("https://github.com/%s/pull/%d", repo, number)
 	}
 	s.results[fmt.Sprint(repo, "#", number)] = &result
-	entry := EntryOf(ready.Row{Result: &result}, time.Now().Add(-time.Duration(number%170)*time.Minute))
+	entry := EntryOf(&result, time.Now().Add(-time.Duration(number%170)*time.Minute))
 	entry.Who = []ready.Who{result.Next[0].Who} // Only a judged result knows which signal a step is for.
+	entry.Author, entry.Since = []string{"ana", "ben"}[number%2], time.Now().Add(-time.Duration(number)*time.Hour)
+	entry.People = map[ready.Who][]string{ready.Author: {entry.Author}, ready.Reviewer: {"ben", "acme/payments"}}[entry.Who[0]]
 	s.entries = append(s.entries, entry)
 }
 
@@ -56,8 +81,7 @@ func sampleSource(count int) *memorySource {
 	for i := range count {
 		s.add(repos[i%len(repos)], i+1, titles[i%len(titles)], all[i%len(all)])
 	}
-	unread := ready.Row{Pull: pr.Selector{Repo: pr.Repo{Owner: "acme", Name: "shop"}, Number: 90001}, Err: errors.New("GitHub answered 502")}
-	s.entries = append(s.entries, EntryOf(unread, time.Now()))
+	s.entries = append(s.entries, Entry{Repo: "acme/shop", Number: 90001, Error: "GitHub answered 502", UpdatedAt: time.Now()})
 	s.add("acme/shop", 90002, hostile.Markup+"\u202e"+fmt.Sprintf("%0150d", 0), ready.Result{
 		URL: "javascript:alert(1)", Verdict: ready.Fix, Reason: hostile.Markup, Next: []ready.NextStep{{Who: ready.Author, Text: hostile.Markup, Command: hostile.Markup}},
 		Signals: []ready.Signal{{ID: "bot:" + hostile.Markup, Status: ready.Fail, Summary: hostile.Markup, Items: []ready.Item{{Name: hostile.Markup, URL: "javascript:alert(1)"}}}},
@@ -99,4 +123,24 @@ func get(ctx context.Context, handler http.Handler, address string) *httptest.Re
 	request := httptest.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	request.Header.Set("Authorization", "Bearer "+token)
 	return send(handler, request)
+}
+
+// troubledSource has one pull request for each way in which a verdict can mislead.
+func troubledSource() *memorySource {
+	s, all := &memorySource{results: map[string]*ready.Result{}, notices: []string{"GitHub's rate limit is spent until 14:05 UTC."}}, sampleResults()
+	passing, failing := all[0], all[1]
+	add := func(title string, result ready.Result, change func(*Entry)) {
+		s.add("acme/shop", len(s.entries)+1, title, result)
+		change(&s.entries[len(s.entries)-1])
+	}
+	add("Changed since", passing, func(e *Entry) { e.Outdated = true })
+	add("Shares a head", passing, func(e *Entry) { e.Head = "abc" })
+	add("Fails at that head", failing, func(e *Entry) { e.Head = "abc" })
+	add("On trial", failing, func(e *Entry) { e.Shadow = true })
+	add("Unreadable now", passing, func(e *Entry) { e.Error = "GitHub answered 502" })
+	add("::error:: stays ##[as typed]", passing, func(*Entry) {})
+	add("\u200b\u2060\u3164", passing, func(*Entry) {})
+	add(strings.Repeat("תיקון ארוך מאוד ", 30), passing, func(*Entry) {})
+	s.entries = append(s.entries, Entry{Repo: "acme/shop", Number: 9, Title: "Only listed"})
+	return s
 }

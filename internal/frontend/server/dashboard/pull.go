@@ -19,8 +19,12 @@ import (
 // A pullPage is all that is known of one pull request.
 type pullPage struct {
 	*Entry
-	// Head, Next and Signals are the last result's, if there is one.
-	Head    string
+	// Back is the address of the list that led here.
+	Back string
+	// Notices say why it may be out of date.
+	Notices []string
+	// Commit, Next and Signals are the last result's, if there is one.
+	Commit  string
 	Next    []ready.NextStep
 	Signals []ready.Signal
 }
@@ -33,22 +37,26 @@ func (s *site) pull(w http.ResponseWriter, r *http.Request) {
 	case err != nil:
 		s.fail(w, r, err)
 	default:
+		page.Back = parseFilter(r.URL.Query()).with(byPage, r.URL.Query().Get(byPage))
 		s.render(w, r, http.StatusOK, "pull", fmt.Sprintf("%s#%d", page.Repo, page.Number), page)
 	}
 }
 
 func (s *site) findPull(ctx context.Context, repo, number string) (*pullPage, error) {
-	entries, err := s.source.Entries(ctx)
+	listing, err := s.listing(ctx)
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(entries, func(entry Entry) bool {
+	at := slices.IndexFunc(listing.Entries, func(entry Entry) bool {
 		return strings.EqualFold(entry.Repo, repo) && strconv.Itoa(entry.Number) == number
 	})
 	if at < 0 {
 		return nil, fs.ErrNotExist
 	}
-	page := &pullPage{Entry: &entries[at]}
+	page := &pullPage{Entry: &listing.Entries[at]}
+	if page.Outdated || !page.Judged() {
+		page.Notices = newBanner(listing).Notices
+	}
 	stored, err := s.source.Result(ctx, page.Repo, page.Number)
 	if errors.Is(err, fs.ErrNotExist) {
 		return page, nil
@@ -59,8 +67,8 @@ func (s *site) findPull(ctx context.Context, repo, number string) (*pullPage, er
 	if err := json.Unmarshal(stored, &result); err != nil {
 		return nil, fmt.Errorf("the stored result is damaged: %w", err)
 	}
-	page.Head, page.Signals = pr.Short(result.Head), result.Signals
-	if page.State() != unknown {
+	page.Commit, page.Signals = pr.Short(result.Head), result.Signals
+	if page.State() != unknown && !page.Outdated && page.HeldBy == 0 {
 		page.Next = result.Next
 	}
 	order := []string{"fail", "pending", "advice", "pass", "skip"}

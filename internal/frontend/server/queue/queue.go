@@ -61,6 +61,8 @@ type Outcome struct {
 	RetryAfter time.Duration
 	// Failed adds one to [Run.Failures]. Any other outcome resets it.
 	Failed bool
+	// Urgent keeps the retry's priority. Other retries let new work go first.
+	Urgent bool
 }
 
 // A Worker does the work of a task.
@@ -149,6 +151,12 @@ func (q *Queue) Depths(ctx context.Context) (map[string]int, error) {
 		return err
 	}, `SELECT lane, COUNT(*) FROM tasks GROUP BY lane`)
 	return depths, err
+}
+
+// Specs returns the spec of each task that waits or runs, except background tasks and retries that are not urgent.
+func (q *Queue) Specs(ctx context.Context) ([]string, error) {
+	return store.Select(ctx, q.db, func(rows *sql.Rows, spec *string) error { return rows.Scan(spec) },
+		`SELECT spec FROM tasks JOIN river_job ON id = job_id WHERE river_job.priority = $1`, foreground)
 }
 
 // warningsOnly keeps River's routine messages out of the log.

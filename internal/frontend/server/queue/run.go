@@ -55,7 +55,7 @@ func (q *Queue) finish(ctx context.Context, tx *sql.Tx, run Run, enqueuedAgain b
 		run.Delay = q.config.RerunDelay
 	case outcome.RetryAfter > 0:
 		// Thousands may come back at once from one rate limit, so new work goes first.
-		run.Delay, run.Background = outcome.RetryAfter, true
+		run.Delay, run.Background = outcome.RetryAfter, !outcome.Urgent
 	default:
 		_, err := tx.ExecContext(ctx, `DELETE FROM tasks WHERE name = $1`, run.Name)
 		return err

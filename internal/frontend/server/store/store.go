@@ -8,10 +8,15 @@ package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/url"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -53,7 +58,11 @@ func Open(ctx context.Context, address string) (*DB, error) {
 		return nil, err
 	}
 	if err := db.migrate(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot prepare the database: %w", err), db.Close())
+		name := "the database"
+		if !db.postgres { // A URL may hold a password.
+			name += " " + address
+		}
+		return nil, errors.Join(fmt.Errorf("cannot prepare %s: %w", name, err), db.Close())
 	}
 	return db, nil
 }
@@ -71,6 +80,9 @@ func openPostgres(address string) (*DB, error) {
 }
 
 func openSQLite(path string) (*DB, error) {
+	if _, err := os.Stat(filepath.Dir(path)); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("cannot open the database %s: the folder %s does not exist. Create it, or choose another --db", path, filepath.Dir(path))
+	}
 	address := "file:" + (&url.URL{Path: path}).EscapedPath() +
 		"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"
 	writer, err := sql.Open("sqlite", address)
@@ -90,8 +102,15 @@ func openSQLite(path string) (*DB, error) {
 // Close closes the database.
 func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
 
-// Ping reports whether the database answers.
-func (db *DB) Ping(ctx context.Context) error { return db.writer.PingContext(ctx) }
+// CheckWritable makes a write that is larger than a delivery's. It fails on a full disk, where reading still works.
+func (db *DB) CheckWritable(ctx context.Context) error {
+	filler := make([]byte, 32<<10)
+	rand.Read(filler) // The database would skip pages that do not change.
+	return db.WriteDurably(ctx, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, `INSERT INTO write_probe (id, filler) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET filler = $1`, hex.EncodeToString(filler))
+		return err
+	})
+}
 
 // Driver returns River's driver for the database.
 func (db *DB) Driver() riverdriver.Driver[*sql.Tx] {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -74,12 +75,13 @@ func TestABadAddressIsRefusedWithoutItsPassword(t *testing.T) {
 func TestAPullRequestIsKeptUntilItIsSeenClosed(t *testing.T) {
 	database.Each(t, func(t *testing.T, address string) {
 		ctx, s, now := t.Context(), open(t, address), time.Now()
-		saved := Pull{Number: 7, Head: "abc", Base: "main", ReadAt: now, Reviewable: true}
+		saved := Pull{Number: 7, Revision: Revision{"abc", "main"}, ReadAt: now, Reviewable: true}
 		must(t, s.SavePull(ctx, "Acme/Shop", saved, dashboard.Entry{}, []byte(`{}`)))
-		must(t, s.MarkReviewed(ctx, "acme/shop", 7, "abc"))
+		must(t, s.MarkReviewed(ctx, "acme/shop", 7, saved.Revision))
 		must(t, s.SavePull(ctx, "acme/shop", saved, dashboard.Entry{}, []byte(`{"schema":1}`)))
+		must(t, s.SavePull(ctx, "acme/shop", saved, dashboard.Entry{Error: "502"}, nil))
 		must(t, s.DropPull(ctx, "acme/shop", 7, now.Add(-time.Second)))
-		pulls, err := s.MarkStale(ctx, "ACME/shop", "main")
+		pulls, err := s.MarkBaseMoved(ctx, "ACME/shop", "main")
 		if must(t, err); len(pulls) != 1 || !pulls[0].Stale || pulls[0].NeedsReview() {
 			t.Errorf("got %+v", pulls)
 		}
@@ -119,6 +121,84 @@ func TestABudgetHoldsOverReplicas(t *testing.T) {
 		must(t, err)
 		if got := fmt.Sprint(granted.Load(), rest.Amount, tomorrow.Amount); got != "5 1.5 10" {
 			t.Errorf("granted, the rest and the next day are %s", got)
+		}
+	})
+}
+
+func TestAMissingFolderIsNamed(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "missing")
+	if _, err := Open(t.Context(), filepath.Join(folder, "gate.db")); err == nil || !strings.Contains(err.Error(), folder+" does not exist") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAFullDiskIsNotWritable(t *testing.T) {
+	database.Each(t, func(t *testing.T, address string) { must(t, open(t, address).CheckWritable(t.Context())) })
+	s := open(t, database.SQLite(t))
+	must(t, s.Exec(t.Context(), `PRAGMA max_page_count = 1`)) // SQLite raises it to the present size.
+	if err := s.CheckWritable(t.Context()); err == nil || !strings.Contains(err.Error(), "full") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASessionEndsOnEveryReplica(t *testing.T) {
+	database.Each(t, func(t *testing.T, address string) {
+		ctx, first, second := t.Context(), open(t, address), open(t, address)
+		for id, lasts := range map[string]time.Duration{"kept": time.Hour, "ended": time.Hour, "expired": -time.Second} {
+			must(t, first.StartSession(ctx, id, time.Now().Add(lasts)))
+		}
+		must(t, second.EndSession(ctx, "ended"))
+		for _, id := range []string{"kept", "ended", "expired", "unknown"} {
+			if found, err := first.HasSession(ctx, id); err != nil || found != (id == "kept") {
+				t.Errorf("%s: found %t, %v", id, found, err)
+			}
+		}
+	})
+}
+
+func TestListedAndRenamedPullRequests(t *testing.T) {
+	database.Each(t, func(t *testing.T, address string) {
+		ctx, s, now := t.Context(), open(t, address), time.Now()
+		must(t, s.SavePull(ctx, "acme/shop", Pull{Number: 1, ReadAt: now.Add(-time.Minute)}, dashboard.Entry{Title: "read"}, nil))
+		must(t, s.SavePull(ctx, "acme/store", Pull{Number: 3}, dashboard.Entry{Title: "newer"}, nil))
+		must(t, s.SaveListed(ctx, "acme/shop", []Listed{
+			{Pull: Pull{Number: 1, ChangedAt: now}}, {Pull{Number: 2}, dashboard.Entry{Title: "listed"}}, {Pull{Number: 3}, dashboard.Entry{Title: "older"}},
+		}))
+		must(t, s.RenameRepo(ctx, "acme/shop", Repo{Name: "Acme/Store"}))
+		must(t, s.SaveNotice(ctx, "a", "current", now.Add(time.Hour)))
+		must(t, s.SaveNotice(ctx, "b", "expired", now.Add(-time.Hour)))
+		entries, err := s.Entries(ctx)
+		must(t, err)
+		got, err := s.Notices(ctx)
+		must(t, err)
+		for _, entry := range entries {
+			got = append(got, fmt.Sprint(entry.Repo, "#", entry.Number, " ", entry.Title, " ", entry.Outdated))
+		}
+		if fmt.Sprint(got) != "[current Acme/Store#1 read true Acme/Store#2 listed false Acme/Store#3 newer false]" {
+			t.Errorf("got %v", got)
+		}
+	})
+}
+
+func TestVersion1IsMigratedWhole(t *testing.T) {
+	database.Each(t, func(t *testing.T, address string) {
+		ctx, s := t.Context(), open(t, address)
+		first, err := migrations.ReadFile("migrations/001_start.sql")
+		must(t, err)
+		must(t, s.Exec(ctx, `
+			DROP TABLE tasks; DROP TABLE repos; DROP TABLE pulls; DROP TABLE spending; DROP TABLE sessions; DROP TABLE notices; DROP TABLE write_probe;
+			DELETE FROM migrations WHERE version > 1;`+string(first)+`
+			INSERT INTO pulls VALUES ('acme/shop', 7, 'abc', 'main', 1, 2, FALSE, TRUE, 'abc', '', '{"Title":"Old"}', '{}');
+			INSERT INTO river_job (id, kind, args, state, attempt, max_attempts) VALUES (5, 'task', '{}', 'running', 1, 1);
+			INSERT INTO tasks (name, lane, spec, version, priority, carrier, lease_until) VALUES ('one', 'fast', '', '', 1, 5, 9);`))
+		s = open(t, address)
+		pull, err := s.Pull(ctx, "acme/shop", 7)
+		must(t, err)
+		entry, err := s.Entry(ctx, "acme/shop", 7)
+		must(t, err)
+		states, err := Select(ctx, s, scanText, `SELECT CAST(state AS TEXT) FROM tasks JOIN river_job ON id = job_id WHERE attempt = 0 AND max_attempts > 1`)
+		if must(t, err); pull.NeedsReview() || !pull.MayPass() || entry.Title != "Old" || entry.Outdated || fmt.Sprint(states) != "[available]" {
+			t.Errorf("got %+v, %+v and %v", pull, entry, states)
 		}
 	})
 }

@@ -1,8 +1,7 @@
 // Uses the dashboard as a person would, in headless Chromium.
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
 const path = require('node:path');
-const { chromium } = require('playwright-core');
+const { withChromium } = require('./chromium.cjs');
 
 const [site, emptySite, token, screenshots] = process.argv.slice(2);
 
@@ -45,10 +44,22 @@ async function visit(browser, width, colorScheme) {
   await page.getByLabel('Repository').selectOption('acme/billing');
   await page.getByLabel('Search').fill('webhook');
   await follow(page.getByRole('button', { name: 'Filter' }));
-  assert.deepEqual([...new URL(page.url()).searchParams.values()], ['fix', 'author', 'webhook', 'acme/billing', 'ci']);
+  assert.deepEqual([...new URL(page.url()).searchParams.values()], ['fix', 'author', 'webhook', 'acme/billing', '', 'ci']);
   await follow(page.locator('.pulls .title').first());
   await shows('Fix the failing checks');
   await look('pull');
+  await follow(page.getByRole('link', { name: 'Open pull requests' }));
+  assert.equal(new URL(page.url()).search, '?q=webhook&repo=acme%2Fbilling&signal=ci&verdict=fix&who=author');
+
+  // After Back, the menus must describe the list that is shown.
+  await page.goto(site);
+  await page.getByLabel('Repository').selectOption('acme/docs');
+  await page.getByLabel('Waiting for').selectOption('ben');
+  await follow(page.getByRole('button', { name: 'Filter' }));
+  assert.match(await page.innerText('.pulls li'), /by (ana|ben).*waiting \d+[hd]/s);
+  await page.goBack();
+  await shows('of 132');
+  assert.deepEqual(await page.locator('.filters select').evaluateAll((menus) => menus.map((menu) => menu.value)), ['', '', '']);
 
   await page.goto(`${site}/?q=9000`);
   await look('odd');
@@ -57,6 +68,7 @@ async function visit(browser, width, colorScheme) {
   await look('hostile');
 
   await page.goto(emptySite);
+  await signIn(token);
   await shows('No open pull requests');
   await look('empty');
   await follow(page.getByRole('button', { name: 'Sign out' }));
@@ -65,16 +77,7 @@ async function visit(browser, width, colorScheme) {
   await context.close();
 }
 
-async function main() {
-  const executablePath = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, 'chromium')).find(fs.existsSync);
-  assert.ok(executablePath, 'chromium is not on PATH');
-  const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
-  try {
-    await visit(browser, 1280, 'light');
-    await visit(browser, 360, 'dark');
-  } finally {
-    await browser.close();
-  }
-}
-
-main();
+withChromium(async (browser) => {
+  await visit(browser, 1280, 'light');
+  await visit(browser, 360, 'dark');
+});
