@@ -14,11 +14,16 @@ builds:
   - main: ./cmd/pullgate
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X pullgate/internal/frontend/cli.version=v{{ .Version }}"]
+    ldflags:
+      - -s -w -X pullgate/internal/frontend/cli.version=v{{ .Version }}
+      # The workflows that `pullgate init` writes use the Action from this repository.
+      - -X pullgate/internal/frontend/cli.repository={{ envOrDefault "PULLGATE_REPOSITORY" "" }}
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
-  - formats: [tar.gz]
+  # action/install.sh downloads these by name.
+  - name_template: pullgate_{{ .Version }}_{{ .Os }}_{{ .Arch }}
+    formats: [tar.gz]
     format_overrides:
       - goos: windows
         formats: [zip]
@@ -55,7 +60,7 @@ nfpms:
 checksum:
   name_template: checksums.txt
 
-# There is nowhere to publish to: the packages stay in dist/.
+# The packages stay in dist/. The release workflow attaches them.
 release:
   disable: true
 changelog:

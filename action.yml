@@ -27,6 +27,8 @@ inputs:
   token:
     description: The token for GitHub's API.
     default: ${{ github.token }}
+  releases-from:
+    description: The web address of the repository whose releases hold the program. On GitHub, the default is the Action's own.
 
 outputs:
   verdict:
@@ -40,46 +42,16 @@ outputs:
 runs:
   using: composite
   steps:
-    # The key is the source itself, since a branch or a tag can move.
-    - id: source
-      name: Identify the source
+    # This uses no other action, because a runner fetches one even for a step that it skips.
+    - id: install
+      name: Install pullgate
       shell: bash
-      working-directory: ${{ github.action_path }}
-      run: |
-        files=$(find go.mod go.sum cmd examples internal -type f | LC_ALL=C sort)
-        digest=$({ echo "$files"; tr '\n' '\0' <<< "$files" | xargs -0 cat; } | git hash-object --stdin)
-        echo "key=pullgate-$RUNNER_OS-$RUNNER_ARCH-$digest" >> "$GITHUB_OUTPUT"
-
-    - id: cache
-      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-      with:
-        key: ${{ steps.source.outputs.key }}
-        path: ${{ runner.temp }}/pullgate-bin
-
-    - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/setup-go@44694675825211faa026b3c33043df3e48a5fa00 # v6.0.0
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
-
-    - if: steps.cache.outputs.cache-hit != 'true'
-      name: Build pullgate
-      shell: bash
-      working-directory: ${{ github.action_path }}
       env:
-        CGO_ENABLED: "0"
-        GOWORK: "off"
-      # Go's problem matcher would make annotations of what a report quotes.
-      run: |
-        go build -trimpath -buildvcs=false -o "$RUNNER_TEMP/pullgate-bin/" ./cmd/pullgate
-        echo "::remove-matcher owner=go::"
-
-    # Saved now, because a step that fails on FIX would prevent it later.
-    - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
-      with:
-        key: ${{ steps.source.outputs.key }}
-        path: ${{ runner.temp }}/pullgate-bin
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
+        RELEASES_FROM: ${{ inputs.releases-from }}
+        SCRIPT: ${{ github.action_path }}/action/install.sh
+      run: bash "$SCRIPT"
 
     - id: pullgate
       name: Run pullgate
@@ -93,4 +65,5 @@ runs:
         INPUT_MODEL: ${{ inputs.model }}
         INPUT_MAX_BUDGET_USD: ${{ inputs.max-budget-usd }}
         INPUT_PR_NUMBER: ${{ inputs.pr-number }}
-      run: exec "$RUNNER_TEMP/pullgate-bin/pullgate" action
+        PROGRAM: ${{ steps.install.outputs.program }}
+      run: exec "$PROGRAM" action

@@ -61,7 +61,7 @@ func TestTheManifestPassesEachInputOnWithItsDefault(t *testing.T) {
 	}
 	var read []string
 	unset, _ := readInputs(func(variable string) string { read = append(read, variable); return "" }, nil)
-	read = append(read, "GH_TOKEN")
+	read = append(read, "GH_TOKEN", "RELEASES_FROM")
 
 	defaults := map[string]string{}
 	for _, step := range manifest.Runs.Steps {
