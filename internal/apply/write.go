@@ -28,6 +28,13 @@ func write(ctx context.Context, loader *load.Loader, client forge.Forge, step pl
 			return receipt, err
 		}
 		step, announce = typed.Given(reviews), typed.Announce
+	case plan.EditIssue:
+		now, err := client.Issues(ctx, []pr.IssueRef{typed.On})
+		if err != nil || len(now) != 1 || now[0].Body != typed.Was {
+			return Receipt{Step: step, Skipped: "the issue has been edited since it was read"}, err
+		}
+	case plan.Resolve:
+		return resolve(ctx, client, typed)
 	case plan.Comment:
 		announce = typed.Announce
 	case plan.Edit:
@@ -46,6 +53,16 @@ func write(ctx context.Context, loader *load.Loader, client forge.Forge, step pl
 		err = fmt.Errorf("%w: %w", ErrStale, err)
 	}
 	return receipt, err
+}
+
+// resolve resolves a thread, or else says in the thread that it could not.
+func resolve(ctx context.Context, client forge.Forge, step plan.Resolve) (Receipt, error) {
+	answer, err := client.Apply(ctx, step)
+	if err == nil && answer.Skipped != "" && step.Otherwise != nil {
+		// The receipt already reports the refusal, so a failed note does not stop the plan.
+		_, _ = client.Apply(ctx, *step.Otherwise)
+	}
+	return Receipt{Step: step, Skipped: answer.Skipped}, err
 }
 
 func writeTicket(ctx context.Context, loader *load.Loader, step plan.Step) error {

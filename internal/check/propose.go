@@ -26,6 +26,9 @@ type Archive struct {
 	Now    time.Time
 }
 
+// ReportFolder returns the folder in which the policy keeps report files, or "".
+func (r *Result) ReportFolder() string { return r.input.policy.Check.Reports.Folder }
+
 // ReportSuffix returns how the names of a pull request's report files end.
 func (r *Result) ReportSuffix() string {
 	agent := strings.Map(func(char rune) rune {

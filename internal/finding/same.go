@@ -12,6 +12,9 @@ import (
 // same code under any lens with a like complaint, or the very same complaint
 // about other code in the file.
 func Same(a, b Finding) bool {
+	if a.Rule != "" && b.Rule != "" && (a.Source != b.Source || a.Rule != b.Rule) {
+		return false
+	}
 	idA, idB := parseID(a.ID), parseID(b.ID)
 	if a.ID != "" && a.ID == b.ID && a.Severity.Blocking() == b.Severity.Blocking() {
 		return true
@@ -75,9 +78,13 @@ func duplicates(a, b Finding) bool {
 	if a.Removed != b.Removed {
 		return false
 	}
+	if a.Rule != "" && b.Rule != "" {
+		// The rest of a linter's finding is boilerplate, which would make any two look alike.
+		return a.Source == b.Source && a.Rule == b.Rule && a.Claim == b.Claim
+	}
 	if isAnalysed(a) != isAnalysed(b) {
 		// A model that sees what an analyser saw has its own words for it.
-		return a.Lens == b.Lens && a.Lens != Correctness || compare(a, b).related()
+		return a.Lens == b.Lens && a.Lens != Correctness && a.Rule+b.Rule == "" || compare(a, b).related()
 	}
 	return compare(a, b).duplicate()
 }

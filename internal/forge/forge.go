@@ -57,6 +57,9 @@ type PullReader interface {
 	Alerts(ctx context.Context, repo pr.Repo, number int) pr.Fact[[]pr.Alert]
 	// Jobs lists the jobs of a workflow run's latest attempt.
 	Jobs(ctx context.Context, repo pr.Repo, run int64) ([]pr.Job, error)
+	// JobLog returns the output of a check that ran in the forge's own Actions.
+	// For any other check the error is [errors.ErrUnsupported].
+	JobLog(ctx context.Context, repo pr.Repo, check pr.Check) (string, error)
 	// Published returns the result that a write would replace, or a zero one, and who set it.
 	Published(ctx context.Context, step plan.Status) (plan.Status, pr.Actor, error)
 }

@@ -234,7 +234,8 @@ func TestABranchThatCannotBePushedToGetsSuggestions(t *testing.T) {
 }
 
 func TestThreadsAreTheUnresolvedOnesOfBotsAndNotOfStrangers(t *testing.T) {
-	c := newPushRig(t, func(_ *fake.World, pull *fake.Pull) {
+	c := newPushRig(t, func(world *fake.World, pull *fake.Pull) {
+		world.Permissions = map[string]string{"stranger": "READ"}
 		by := func(author string) []fake.Comment {
 			return []fake.Comment{{Author: author, Body: "_⚠️ Potential issue_ | _🟠 Major_\n\n**A percentage is taken for a fraction.**"}}
 		}

@@ -26,6 +26,8 @@ func (Close) Effect() Effect         { return Effect{Irreversible: true} }
 func (Status) Effect() Effect        { return Effect{} }
 func (s Review) Effect() Effect      { return Effect{Irreversible: s.Event == Approve} }
 func (EditReview) Effect() Effect    { return Effect{} }
+func (EditInline) Effect() Effect    { return Effect{} }
+func (EditIssue) Effect() Effect     { return Effect{} }
 func (Resolve) Effect() Effect       { return Effect{} }
 func (Dismiss) Effect() Effect       { return Effect{} }
 func (RequestReview) Effect() Effect { return Effect{} }

@@ -89,6 +89,15 @@ type Resolve struct {
 	Thread string      `json:"thread"`
 	Path   string      `json:"path"`
 	Line   int         `json:"line"`
+	// Otherwise, if set, is applied when the thread cannot be resolved.
+	Otherwise *EditInline `json:"otherwise,omitempty"`
+}
+
+// EditInline replaces the body of one of our own comments in a thread.
+type EditInline struct {
+	On   pr.IssueRef `json:"on"`
+	ID   int64       `json:"id"`
+	Body string      `json:"body"`
 }
 
 // Dismiss withdraws one of our own reviews. A token that may not do so leaves it standing.
@@ -107,6 +116,7 @@ type RequestReview struct {
 
 func (Review) Kind() string        { return "review" }
 func (EditReview) Kind() string    { return "edit-review" }
+func (EditInline) Kind() string    { return "edit_inline" }
 func (Resolve) Kind() string       { return "resolve" }
 func (Dismiss) Kind() string       { return "dismiss" }
 func (RequestReview) Kind() string { return "request-review" }
@@ -134,6 +144,7 @@ func (f Form) String() string {
 }
 
 func (s EditReview) String() string { return "update our review of " + s.On.String() }
+func (s EditInline) String() string { return "update our inline comment on " + s.On.String() }
 func (s Resolve) String() string    { return "resolve our thread on " + render.Place(s.Path, s.Line) }
 func (s Dismiss) String() string    { return "dismiss our request for changes on " + s.On.String() }
 

@@ -55,6 +55,16 @@ type Retitle struct {
 	Title string      `json:"title"`
 }
 
+// EditIssue replaces an issue's description. It is skipped if the token may not,
+// or if the description is no longer the one that was read.
+type EditIssue struct {
+	On   pr.IssueRef `json:"on"`
+	Body string      `json:"body"`
+	Was  string      `json:"-"`
+	// Purpose says what the edit does, as in "tick 2 acceptance criteria".
+	Purpose string `json:"-"`
+}
+
 // Close closes a pull request.
 type Close struct {
 	On pr.IssueRef `json:"on"`
@@ -87,21 +97,23 @@ type File struct {
 	Content string `json:"content"`
 }
 
-func (Comment) Kind() string { return "comment" }
-func (Edit) Kind() string    { return "edit" }
-func (Delete) Kind() string  { return "delete" }
-func (Label) Kind() string   { return "label" }
-func (Retitle) Kind() string { return "retitle" }
-func (Close) Kind() string   { return "close" }
-func (Status) Kind() string  { return "status" }
-func (File) Kind() string    { return "file" }
+func (Comment) Kind() string   { return "comment" }
+func (Edit) Kind() string      { return "edit" }
+func (Delete) Kind() string    { return "delete" }
+func (Label) Kind() string     { return "label" }
+func (Retitle) Kind() string   { return "retitle" }
+func (EditIssue) Kind() string { return "edit_issue" }
+func (Close) Kind() string     { return "close" }
+func (Status) Kind() string    { return "status" }
+func (File) Kind() string      { return "file" }
 
-func (s Comment) String() string { return "comment on " + s.On.String() }
-func (s Edit) String() string    { return "update our comment on " + s.On.String() }
-func (s Delete) String() string  { return "delete our duplicate comment on " + s.On.String() }
-func (s Retitle) String() string { return fmt.Sprintf("retitle %s as %q", s.On, s.Title) }
-func (s Close) String() string   { return "close " + s.On.String() }
-func (s File) String() string    { return "write " + s.Path }
+func (s Comment) String() string   { return "comment on " + s.On.String() }
+func (s Edit) String() string      { return "update our comment on " + s.On.String() }
+func (s Delete) String() string    { return "delete our duplicate comment on " + s.On.String() }
+func (s Retitle) String() string   { return fmt.Sprintf("retitle %s as %q", s.On, s.Title) }
+func (s EditIssue) String() string { return s.Purpose + " in " + s.On.String() }
+func (s Close) String() string     { return "close " + s.On.String() }
+func (s File) String() string      { return "write " + s.Path }
 
 func (s Status) String() string {
 	return fmt.Sprintf("set %s to %s on %s", s.Name, render.Constant(s.State), pr.Short(s.Commit))

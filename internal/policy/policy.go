@@ -11,7 +11,7 @@
 // published JSON Schema both follow their comments and these tags:
 //
 //	yaml:"name"     the key
-//	format:"glob"   each text is a glob; also "regex" and "template"
+//	format:"glob"   each text is a glob; also "regex", "template" and "zone"
 //	keys:"lower"    the keys of this map are names whose case does not matter
 //
 // A text type with a Choices method is an enumeration, and no number may be

@@ -36,6 +36,10 @@ type Review struct {
 	Conclusion bool `yaml:"conclusion"`
 	// IssueRecord keeps a record of each review on the linked issues.
 	IssueRecord bool `yaml:"issue_record"`
+	// TickCriteria ticks the acceptance criteria that a complete review finds met, in their issue.
+	TickCriteria bool `yaml:"tick_criteria"`
+	// TimeZone is the zone of the times in the conclusion and the records, such as America/New_York. With none it is the machine's.
+	TimeZone string `yaml:"time_zone" format:"zone"`
 	// Labels holds the labels that show a review's outcome. One with no name is not used.
 	Labels ReviewLabels `yaml:"labels"`
 }

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"text/template"
+	"time"
+	_ "time/tzdata" // Containers and Windows have no database of zones.
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -85,6 +87,10 @@ func checkFormat(value *node, into slot) error {
 	case "template":
 		if _, err := template.New(into.String()).Parse(value.text); err != nil {
 			return value.at.errorf("%w", err)
+		}
+	case "zone":
+		if _, err := time.LoadLocation(value.text); err != nil {
+			return into.mismatch(value, "a time zone, such as America/New_York")
 		}
 	case "regex":
 		if _, err := syntax.Parse(value.text, syntax.Perl); err != nil {

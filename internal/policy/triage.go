@@ -68,6 +68,8 @@ type Link struct {
 	DiscussionTypes []string `yaml:"discussion_types"`
 	// Forums are the hosts of the project's forums.
 	Forums []string `yaml:"forums"`
+	// BareNumbers also takes "Fixes 4", with no #, as a link. The forge does not close such an issue.
+	BareNumbers bool `yaml:"bare_numbers"`
 }
 
 // Owners says where the owning team is found.

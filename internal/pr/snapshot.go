@@ -37,6 +37,7 @@ type Snapshot struct {
 	Permission Fact[Permission] `json:"permission,omitzero"`
 
 	Draft     Fact[bool]      `json:"draft,omitzero"`
+	CreatedAt Fact[time.Time] `json:"created_at,omitzero"`
 	UpdatedAt Fact[time.Time] `json:"updated_at,omitzero"`
 	Files     Fact[[]File]    `json:"files,omitzero"`
 

@@ -12,6 +12,9 @@ import (
 	"pullgate/internal/finding"
 )
 
+// CriteriaHeading is the heading under which an issue or a description lists its acceptance criteria.
+const CriteriaHeading = "Acceptance criteria"
+
 // criteriaSource is the source of a finding that a criterion has no test.
 const criteriaSource = "criteria"
 

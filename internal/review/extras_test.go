@@ -106,3 +106,18 @@ func TestALintersResultMustBeInTheChangedFileItself(t *testing.T) {
 	options.Linters.Unfinished = []string{"lint"}
 	want(t, run(t, change, options), "incomplete, minor src/cart.ts:1 earlier, minor src/cart.ts:2 earlier, minor src/cart.ts:3")
 }
+
+func TestTwoRulesOnOneLineAreTwoFindings(t *testing.T) {
+	result := func(rule, message string) linter.Result {
+		return linter.Result{Tool: "lint", Rule: rule, Message: message, Path: "a.py", Line: 1, EndLine: 1}
+	}
+	sorting, unused := result("I001", "Import block is unsorted"), result("F401", "os is imported but unused")
+	options := review.Options{ModelOff: true, Linters: linter.Report{Tools: []string{"lint"}, Results: []linter.Result{sorting, unused, unused}}}
+	first := run(t, adding("a.py", "import os\n"), options)
+	want(t, first, "complete, minor a.py:1, minor a.py:1")
+
+	options.Prior, options.Linters.Results = after(first), []linter.Result{unused}
+	second := run(t, adding("a.py", "import os\n"), options)
+	want(t, second, "complete, minor a.py:1 earlier, 1 fixed")
+	mentions(t, second.Findings, "F401")
+}

@@ -8,6 +8,7 @@ import (
 
 	"pullgate/internal/diff"
 	"pullgate/internal/pr"
+	"pullgate/internal/review"
 	"pullgate/internal/rules/links"
 	"pullgate/internal/rules/markdown"
 )
@@ -91,7 +92,7 @@ func (s *Source) addCriteria(issue pr.Issue, name string) {
 
 // acceptanceCriteria are the section's boxes, ticked or not, or with none its lines.
 func acceptanceCriteria(body string) []string {
-	section, _ := markdown.Section(body, "Acceptance criteria")
+	section, _ := markdown.Section(body, review.CriteriaHeading)
 	if len(section.Tasks) == 0 {
 		// An issue form writes this for a field that was left empty.
 		return slices.DeleteFunc(section.Lines, func(line string) bool { return line == "No response" })

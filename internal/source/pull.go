@@ -23,7 +23,7 @@ import (
 // PullParts are what it takes to post a review.
 func PullParts() []forge.Part {
 	return []forge.Part{
-		forge.Viewer, forge.Permission, forge.HeadRepo, forge.Draft, forge.Files, forge.Behind,
+		forge.Viewer, forge.Permission, forge.HeadRepo, forge.Draft, forge.Updated, forge.Files, forge.Behind,
 		forge.Rulesets, forge.Protection, forge.Checks, forge.Suites, forge.Decision,
 		forge.Reviews, forge.Requests, forge.Threads, forge.Comments, forge.Labels, forge.Closes,
 	}

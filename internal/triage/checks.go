@@ -24,6 +24,7 @@ func (r *Result) runChecks() {
 	r.Checks.CubicIssues = r.checkBots()
 	r.Checks.LinkedIssueOrDiscussion = r.checkLink()
 	r.Checks.Oversized = r.checkSize()
+	r.noteSeparateChanges()
 }
 
 // ask adds to what the contributor has to do.
@@ -161,7 +162,7 @@ func (r *Result) checkLink() Answer {
 	case r.facts.NoBody:
 		return r.leftOut("link", needsBody)
 	}
-	issues, err := Issues(pull)
+	issues, err := Issues(pull, config)
 	if len(issues) > 0 {
 		r.found("link", Pass, issues[0].From(pull.Repo))
 		return Yes

@@ -15,11 +15,15 @@ import (
 )
 
 // Issues returns the issues that a contribution is for: those it links, and
-// those of its own repository that it names by URL.
-func Issues(pull *pr.Snapshot) ([]pr.IssueRef, error) {
+// those of its own repository that it names by URL or, if the policy allows, as in "Fixes 4".
+func Issues(pull *pr.Snapshot, config policy.Link) ([]pr.IssueRef, error) {
 	const most = 50
 	issues, err := links.Linked(pull)
-	for _, ref := range links.In(pull).IssueURLs {
+	others := links.In(pull).IssueURLs
+	if config.BareNumbers {
+		others = append(others, links.ClosingNumbers(pull)...)
+	}
+	for _, ref := range others {
 		// With no repository to go by, as on a local branch, any issue will do.
 		if own := ref.Repo.Is(pull.Repo) || pull.Repo.Name == ""; own && len(issues) < most && !slices.ContainsFunc(issues, ref.Is) {
 			issues = append(issues, ref)

@@ -82,6 +82,7 @@ type Check struct {
 	Event      string    `json:"event,omitzero"`      // default pull_request, for Actions
 	Run        int       `json:"run,omitzero"`        // its run's ID; by default a workflow has one run an event
 	Runner     string    `json:"runner,omitzero"`
+	Log        string    `json:"log,omitzero"`    // its output, for Actions
 	Commit     string    `json:"commit,omitzero"` // by default it follows the head
 	Title      string    `json:"title,omitzero"`
 	Summary    string    `json:"summary,omitzero"`

@@ -39,6 +39,8 @@ func routes() []route {
 		{http.MethodPost, repo + "/check-runs", (*call).createCheckRun},
 		{http.MethodPatch, repo + "/check-runs/{check_run_id}", (*call).editCheckRun},
 		{http.MethodGet, repo + "/actions/runs/{run_id}/jobs", (*call).listJobs},
+		{http.MethodGet, repo + "/actions/jobs/{job_id}/logs", (*call).getJobLog},
+		{http.MethodPatch, repo + "/pulls/comments/{comment_id}", (*call).editInlineComment},
 		{http.MethodPost, repo + "/labels", (*call).createLabel},
 		{http.MethodGet, repo + "/labels/{name}", (*call).getLabel},
 		{http.MethodGet, repo + "/issues/comments/{comment_id}", (*call).getComment},

@@ -2,6 +2,7 @@ package github
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -185,3 +186,35 @@ func (c *call) edit(describe func() object) *Reply {
 }
 
 // createStatus keeps the status on the pull requests that have the commit.
+
+func (c *call) editInlineComment() *Reply {
+	body, problem := c.commentBody()
+	if problem != nil {
+		return problem
+	}
+	for _, pull := range c.repo.Pulls {
+		for _, thread := range pull.Threads {
+			at := slices.IndexFunc(thread.Comments, func(comment Comment) bool { return comment.ID == c.number("comment_id") })
+			if at < 0 {
+				continue
+			}
+			comment := &thread.Comments[at]
+			if comment.Author != c.token.Login && !c.mayWrite() {
+				return c.refused()
+			}
+			comment.Body, comment.Editor, comment.UpdatedAt = body, c.token.Login, c.now()
+			return jsonReply(http.StatusOK, c.inlineCommentJSON(pull, thread, *comment))
+		}
+	}
+	return missing()
+}
+
+func (c *call) inlineCommentJSON(pull *Pull, thread Thread, comment Comment) object {
+	self, page, parent := c.api("/pulls/comments/%d", comment.ID), fmt.Sprintf("%s/pull/%d#discussion_r%d", c.repo.url(), pull.Number, comment.ID), c.api("/pulls/%d", pull.Number)
+	return object{
+		"id": comment.ID, "node_id": fmt.Sprint("PRRC_", comment.ID), "url": self, "html_url": page, "pull_request_url": parent, "pull_request_review_id": nil,
+		"path": thread.Path, "diff_hunk": "", "commit_id": thread.Commit, "original_commit_id": thread.Commit,
+		"user": c.userJSON(comment.Author), "author_association": "NONE", "body": comment.Body, "created_at": comment.CreatedAt, "updated_at": comment.UpdatedAt,
+		"_links": object{"self": object{"href": self}, "html": object{"href": page}, "pull_request": object{"href": parent}},
+	}
+}

@@ -208,7 +208,7 @@ func (s *Server) serve(w http.ResponseWriter, incoming *http.Request) {
 }
 
 func (s *Server) answer(incoming *http.Request, request Request) *Reply {
-	if reply := s.answerApp(incoming, request); reply != nil {
+	if reply := cmp.Or(answerStorage(request), s.answerApp(incoming, request)); reply != nil {
 		return reply
 	}
 	s.state.RLock()

@@ -180,6 +180,7 @@ func (r *pullReader) fill(s *pr.Snapshot, part forge.Part) {
 	case forge.Draft:
 		s.Draft = factOf(r.pull, func(pull wirePull) bool { return pull.Draft })
 	case forge.Updated:
+		s.CreatedAt = factOf(r.pull, func(pull wirePull) time.Time { return pull.CreatedAt })
 		s.UpdatedAt = factOf(r.pull, func(pull wirePull) time.Time { return pull.UpdatedAt })
 	case forge.Labels:
 		s.Labels = factOf(r.pull, func(pull wirePull) pr.Labels { return labelNames(pull.Labels) })

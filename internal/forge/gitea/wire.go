@@ -90,6 +90,7 @@ type wireIssue struct {
 	Labels             []wireLabel
 	Assignees          []wireUser
 	Comments           int
+	CreatedAt          time.Time `json:"created_at"`
 	UpdatedAt          time.Time `json:"updated_at"`
 
 	// Only the routes for issues fill these. Pull is nil for a plain issue.

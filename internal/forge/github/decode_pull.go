@@ -67,7 +67,7 @@ func decodeDraft(pull *reading, answer *answer, fault error) string {
 }
 
 func decodeUpdated(pull *reading, answer *answer, fault error) string {
-	pull.UpdatedAt = value(answer.UpdatedAt, fault)
+	pull.CreatedAt, pull.UpdatedAt = value(answer.CreatedAt, fault), value(answer.UpdatedAt, fault)
 	return ""
 }
 

@@ -33,6 +33,7 @@ type answer struct {
 	IsCrossRepository bool
 	HeadRepository    struct{ NameWithOwner string }
 	IsDraft           *bool
+	CreatedAt         *time.Time
 	UpdatedAt         *time.Time
 	ChangedFiles      int
 	Files             *connection[wireFile]

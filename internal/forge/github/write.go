@@ -37,6 +37,10 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		receipt.URL, err = c.review(ctx, step)
 	case plan.EditReview:
 		err = c.editReview(ctx, step)
+	case plan.EditInline:
+		err = c.patchBody(ctx, step.On.Repo, fmt.Sprint("pulls/comments/", step.ID), step.Body)
+	case plan.EditIssue:
+		return optional(c.patchBody(ctx, step.On.Repo, fmt.Sprint("issues/", step.On.Number), step.Body))
 	case plan.Resolve:
 		return optional(c.resolve(ctx, step))
 	case plan.Dismiss:
@@ -140,6 +144,17 @@ func (c *Client) deleteComment(ctx context.Context, step plan.Delete) error {
 		return nil
 	}
 	return err
+}
+
+// patchBody needs no read-back, because sending the same body twice does no harm.
+func (c *Client) patchBody(ctx context.Context, repo pr.Repo, path, body string) error {
+	return c.write(ctx, func() error {
+		request, err := c.rest.NewRequest(ctx, http.MethodPatch, "repos/"+repo.String()+"/"+path, map[string]string{"body": body})
+		if err == nil {
+			_, err = c.rest.Do(request, nil)
+		}
+		return err
+	}, func() (bool, error) { return false, nil })
 }
 
 func (c *Client) update(ctx context.Context, pull pr.IssueRef, change *rest.PullRequest, holds func(*rest.PullRequest) bool) error {

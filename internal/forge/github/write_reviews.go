@@ -132,7 +132,7 @@ func (c *Client) resolve(ctx context.Context, step plan.Resolve) error {
 		case len(problems) == 0:
 			return err
 		case problems[0].permanent(), problems[0].Type == "NOT_FOUND":
-			return &forge.StatusError{Forge: forgeName, Status: http.StatusForbidden, Message: problems[0].Error()}
+			return &forge.StatusError{Forge: forgeName, Status: http.StatusForbidden, Message: problems[0].Error() + " (resolving a thread needs the permission contents: write)"}
 		}
 		return problems[0]
 	}, func() (bool, error) {

@@ -101,6 +101,9 @@ func (s *step) check(ctx context.Context, todo task) error {
 		if s.reportError(err); result != nil {
 			s.report.add(results, result)
 			s.gradeRequirements(result)
+			if folder := result.ReportFolder(); folder != "" && number == numbers[0] {
+				s.report.note("No report file is kept in " + folder + ", because the Action does not write to the repository. Run pullgate check in a clone to write one.")
+			}
 			s.reportError(s.apply(ctx, result.Plan))
 		}
 	}

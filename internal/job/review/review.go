@@ -167,6 +167,7 @@ func (w *Work) start(ctx context.Context) error {
 	if w.options.Full {
 		w.Prior.Reviewed = nil
 	}
+	w.ReadCI(ctx)
 	return w.Load(ctx)
 }
 

@@ -88,7 +88,7 @@ func (g *factReader) ownTicket(ctx context.Context) pr.Fact[*pr.Ticket] {
 // pull requests for them: by search, by the issues' timelines, and on those tickets.
 func (g *factReader) relatedWork(ctx context.Context) (related pr.Fact[[]pr.Ticket], duplicates pr.Fact[[]pr.Mention]) {
 	repo := g.Snapshot.Repo
-	issues, issuesErr := triage.Issues(g.Snapshot)
+	issues, issuesErr := triage.Issues(g.Snapshot, g.Policy.Triage.Link)
 	issues = slices.DeleteFunc(issues, func(issue pr.IssueRef) bool { return !issue.Repo.Is(repo) })
 	found := make([][]pr.Mention, 2*len(issues)+1)
 	var reads errgroup.Group

@@ -4,6 +4,8 @@ review:
   decide: true
   conclusion: true
   issue_record: true
+  tick_criteria: true
+  time_zone: America/New_York
   severities: {critical: Critical, high: Medium, minor: Low, tagged: true}
   labels:
     passed: "ai:review-passed"

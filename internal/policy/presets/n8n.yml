@@ -39,6 +39,7 @@ triage:
     issue_types: [fix]
     discussion_types: [feat, refactor, perf]
     forums: [community.n8n.io]
+    bare_numbers: true
   owners:
     file: .github/OWNERS
     fallback: catalysts

@@ -78,8 +78,13 @@ func (d *input) statusComments(v conclusion) ([]plan.Step, error) {
 		}
 	}
 	for _, issue := range d.ownIssues() {
-		if comments, err := issue.Comments.Get(); err == nil && d.config.IssueRecord {
-			steps = append(steps, commentOnce(issue.IssueRef, comments, recordKey+d.pull.Ref().String(), "record.md")...)
+		comments, err := issue.Comments.Get()
+		if err != nil || !d.config.IssueRecord {
+			continue
+		}
+		if record := commentOnce(issue.IssueRef, comments, recordKey+d.pull.Ref().String(), "record.md"); len(record) > 0 {
+			created, err := d.createdRecord(issue.IssueRef, comments)
+			steps, failure = slices.Concat(steps, created, record), cmp.Or(failure, err)
 		}
 	}
 	return steps, failure

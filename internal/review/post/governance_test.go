@@ -105,7 +105,7 @@ func TestOnesOwnPullRequestGetsACommentWithTheSameVerdict(t *testing.T) {
 	want(t, "reviews", r.states(), "COMMENTED")
 	want(t, "labels", r.pull().Labels, "ai:review-failed")
 	mentions(t, r.posted(), "**[Critical]** Claim Z12Z", "ask another reviewer")
-	wanted := metadata{Decision: "rejected", Model: "test-model", Repo: "acme/shop", Timestamp: "2026-03-02T12:00:00Z", PR: 1, Event: "COMMENT"}
+	wanted := metadata{Decision: "rejected", Model: "test-model", Repo: "acme/shop", Timestamp: "2026-03-02T07:00:00-05:00", PR: 1, Event: "COMMENT"}
 	wanted.Findings.Critical = 1
 	want(t, "metadata", []metadata{r.metadata()}, wanted)
 	times(t, r.notes.String(), "instead", 0)

@@ -13,6 +13,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"pullgate/internal/plan"
@@ -49,6 +50,9 @@ func newInput(result *review.Result, pull *pr.Snapshot, config *policy.Policy, o
 	if result.Head != "" && result.Head != pull.Head.SHA {
 		return nil, fmt.Errorf("the review is of %s, but the pull request is at %s", pr.Short(result.Head), pr.Short(pull.Head.SHA))
 	}
+	if zone, err := time.LoadLocation(config.Review.TimeZone); err == nil && config.Review.TimeZone != "" {
+		options.Now = options.Now.In(zone)
+	}
 	past, err := historyOf(pull, config)
 	if err != nil {
 		return nil, err
@@ -80,7 +84,7 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 		return plan.For(pull), err
 	}
 	return plan.For(pull, slices.Concat(
-		d.report(conclusion), d.walkthrough(conclusion), d.resolutions(), d.dismissChangeRequests(), d.dismissApprovals(conclusion), statusComments, d.issueLabels(conclusion), d.labels(conclusion),
+		d.report(conclusion), d.walkthrough(conclusion), d.resolutions(), d.dismissChangeRequests(), d.dismissApprovals(conclusion), statusComments, d.ticks(), d.issueLabels(conclusion), d.labels(conclusion),
 	)...), nil
 }
 
@@ -128,10 +132,22 @@ func (d *input) resolutions() []plan.Step {
 	for _, entry := range d.past.Entries {
 		due := d.changes.fixedNow[entry.Ref()] || entry.Fixed && d.past.Last().Head == d.pull.Head.SHA
 		if thread := entry.Thread; due && thread != nil && !thread.Resolved {
-			steps = append(steps, plan.Resolve{On: d.pull.Ref(), Thread: thread.ID, Path: thread.Path, Line: thread.Line})
+			steps = append(steps, plan.Resolve{On: d.pull.Ref(), Thread: thread.ID, Path: thread.Path, Line: thread.Line, Otherwise: d.fixedNote(thread.Opening())})
 		}
 	}
 	return steps
+}
+
+// fixedNote returns the edit that marks a thread's opening comment as fixed, or nil if that is
+// done or is not ours to do. An edit works on every forge, and notifies nobody.
+func (d *input) fixedNote(opening pr.Comment) *plan.EditInline {
+	const lead = "✓ **Fixed** in "
+	marker, marked := d.identity.Marker(opening, ledger.Job)
+	if !marked || !d.identity.Is(opening.Author) || strings.HasPrefix(opening.Body, lead) {
+		return nil
+	}
+	note := lead + pr.Short(d.pull.Head.SHA) + ". This no longer blocks, but pullgate could not resolve the thread: please resolve it.\n\n"
+	return &plan.EditInline{On: d.pull.Ref(), ID: opening.ID, Body: plan.WithMarker(note+plan.Visible(opening.Body), marker)}
 }
 
 // resolveWithoutReport resolves fixed threads after an empty review, which posts no report. It

@@ -222,7 +222,14 @@ func TestATokenThatMayNotResolveStillPostsTheRest(t *testing.T) {
 
 	want(t, "labels", r.pull().Labels, "ai:review-passed")
 	want(t, "open", lines(r.recall().Open))
-	mentions(t, r.notes.String(), "cannot resolve our thread")
+	mentions(t, r.notes.String(), "cannot resolve our thread", "contents: write")
+
+	// The thread itself says so, once, and still holds its finding.
+	r.apply(*r.plan().Steps[0].(plan.Resolve).Otherwise)
+	times(t, r.pull().Threads[0].Comments[0].Body, "could not resolve the thread", 1)
+	if again := r.plan().Steps[0].(plan.Resolve); again.Otherwise != nil {
+		t.Errorf("it would be said again: %v", again.Otherwise)
+	}
 }
 
 func TestOnlyACompleteReviewOfTheSameBaseIsBuiltOn(t *testing.T) {

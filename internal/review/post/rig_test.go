@@ -184,8 +184,10 @@ func (r *rig) push() {
 
 func (r *rig) pull() fake.Pull { return r.server.Pull(1) }
 
+// issue returns the linked issue, without the comment that announces the pull request.
 func (r *rig) issue() (issue fake.Issue) {
 	r.server.View(func(world *fake.World) { issue = *world.Issue(2) })
+	issue.Comments = slices.DeleteFunc(slices.Clone(issue.Comments), func(comment fake.Comment) bool { return strings.HasPrefix(comment.Body, "## PR Created") })
 	return issue
 }
 

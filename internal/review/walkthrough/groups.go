@@ -58,6 +58,27 @@ func (l fileList) where(keep func(file) bool) fileList {
 	return slices.DeleteFunc(slices.Clone(l), func(each file) bool { return !keep(each) })
 }
 
+// partition separates the files of one risk from the others. A test goes with them if all the code beside it does.
+func (l fileList) partition(risk filekind.Risk) (risky, others fileList) {
+	hasRisky, hasOther := map[string]bool{}, map[string]bool{}
+	for _, each := range l {
+		if folder := path.Dir(each.path); each.risk == risk {
+			hasRisky[folder] = true
+		} else if !filekind.IsTest(each.path) {
+			hasOther[folder] = true
+		}
+	}
+	for _, each := range l {
+		folder := path.Dir(each.path)
+		if each.risk == risk || filekind.IsTest(each.path) && !hasOther[folder] && hasRisky[folder] {
+			risky = append(risky, each)
+		} else {
+			others = append(others, each)
+		}
+	}
+	return risky, others
+}
+
 // folder returns the deepest folder that holds all the files, with its final slash; "" is the root.
 func (l fileList) folder() string {
 	shared, _ := path.Split(l[0].path)
@@ -77,6 +98,8 @@ func (l fileList) describe() string {
 	}
 	return render.Count(len(l), "file")
 }
+
+const otherFiles = " (other files)"
 
 // A draft is a group whose facts are not yet added up.
 type draft struct {
@@ -110,11 +133,12 @@ func group(files fileList, proposed []finding.Group) []draft {
 // byFolder makes at most so many groups, the riskiest first. Migrations, auth code and CI
 // workflows get a group each. The largest group is then split by folder until there is no room.
 func byFolder(files fileList, most int) []draft {
+	const leastShare = 40 // A folder with under a fortieth of the change gets no group of its own.
+	leastLines := files.lines() / leastShare
 	var groups []draft
 	for _, risk := range []filekind.Risk{filekind.Migration, filekind.Auth, filekind.Workflow} {
-		if risky := files.where(func(each file) bool { return each.risk == risk }); len(risky) > 0 && len(groups) < most-1 {
-			groups = append(groups, draft{title: cmp.Or(risky.folder(), "Several folders"), files: risky, final: true})
-			files = files.where(func(each file) bool { return each.risk != risk })
+		if risky, others := files.partition(risk); len(risky) > 0 && len(groups) < most-1 {
+			groups, files = append(groups, draft{title: cmp.Or(risky.folder(), "Several folders"), files: risky, final: true}), others
 		}
 	}
 	if len(files) > 0 {
@@ -126,18 +150,22 @@ func byFolder(files fileList, most int) []draft {
 		if at < 0 {
 			break
 		}
-		groups = slices.Replace(groups, at, at+1, groups[at].split(most-len(groups)+1)...)
+		groups = slices.Replace(groups, at, at+1, groups[at].split(most-len(groups)+1, leastLines)...)
 	}
 	slices.SortStableFunc(groups, func(a, b draft) int {
 		return cmp.Or(b.files[0].priority-a.files[0].priority, b.files.lines()-a.files.lines())
 	})
+	for i := range groups {
+		if slices.ContainsFunc(groups[:i], func(earlier draft) bool { return earlier.title == groups[i].title }) {
+			groups[i].title += otherFiles
+		}
+	}
 	return groups
 }
 
-// split divides a group by its subfolders into at most so many parts. A folder with little
-// of the change stays with the files that lie directly in the group's own folder.
-func (d draft) split(most int) []draft {
-	const leastShare = 20 // a twentieth
+// split divides a group by its subfolders into at most so many parts. A subfolder with too
+// few lines stays with the files that lie directly in the group's own folder.
+func (d draft) split(most, leastLines int) []draft {
 	parent := d.files.folder()
 	subfolder := func(each file) string {
 		rest := each.path[len(parent):]
@@ -150,9 +178,8 @@ func (d draft) split(most int) []draft {
 	names := slices.Sorted(maps.Keys(inside))
 	slices.SortStableFunc(names, func(a, b string) int { return inside[b].lines() - inside[a].lines() })
 	var parts []draft
-	total := d.files.lines()
 	for _, name := range names {
-		if name != "" && len(parts) < most-1 && (len(names) <= most/2 || inside[name].lines()*leastShare >= total) {
+		if name != "" && len(parts) < most-1 && inside[name].lines() >= leastLines {
 			parts = append(parts, draft{title: inside[name].folder(), files: inside[name]})
 			delete(inside, name)
 		}
@@ -164,7 +191,7 @@ func (d draft) split(most int) []draft {
 	if rest.title = rest.files.folder(); rest.title == "" {
 		rest.title = "Other files"
 	} else if rest.title == parent && len(parts) > 0 {
-		rest.title += " (other files)"
+		rest.title += otherFiles
 	}
 	return append(parts, rest)
 }

@@ -1,0 +1,30 @@
+package github
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"pullgate/internal/pr"
+)
+
+// JobLog implements [forge.Forge]. A job has the id of its check run. GitHub
+// redirects to a storage host, to which the transport sends no token.
+func (c *Client) JobLog(ctx context.Context, repo pr.Repo, check pr.Check) (string, error) {
+	if !check.App.IsActions() || check.ID == 0 {
+		return "", errors.ErrUnsupported
+	}
+	request, err := c.rest.NewRequest(ctx, http.MethodGet, fmt.Sprintf("repos/%s/actions/jobs/%d/logs", repo, check.ID), nil)
+	if err != nil {
+		return "", err
+	}
+	var log strings.Builder
+	if _, err = c.rest.Do(request, &log); err != nil {
+		// An error from the storage host quotes its address, which grants access to the log.
+		reason, _, _ := strings.Cut(plain(err).Error(), "?")
+		return "", errors.New(reason)
+	}
+	return log.String(), nil
+}

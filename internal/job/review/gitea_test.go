@@ -1,0 +1,71 @@
+package reviewjob_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"pullgate/internal/apply"
+	"pullgate/internal/forge/gitea/giteatest"
+	reviewjob "pullgate/internal/job/review"
+	"pullgate/internal/load"
+	"pullgate/internal/source"
+)
+
+// reviewOnGitea reviews a pull request with an agent's answer, and posts it.
+func reviewOnGitea(t *testing.T, repo *giteatest.Repo, pull *giteatest.Pull, answer string) {
+	t.Helper()
+	repo.Await("the pull request has its head", func() bool {
+		var now struct{ Head struct{ SHA string } }
+		pull.Call(giteatest.Gate, http.MethodGet, "", nil, &now)
+		return now.Head.SHA == pull.Head
+	})
+	loader := load.New(load.Settings{Dir: t.TempDir(), Presets: []string{"governance"}})
+	reviewed, err := reviewjob.Run(t.Context(), loader, reviewjob.Options{Scope: source.Scope{Pull: pull.Link()}, Answer: &reviewjob.Answer{Text: answer}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = apply.Plan(t.Context(), loader, reviewed.Plan)
+	if err != nil || !reviewed.Complete {
+		t.Fatal(err, reviewed.Gaps)
+	}
+}
+
+func TestOnGiteaTheWalkthroughTheIssueAndAFixedThreadStayCurrent(t *testing.T) {
+	repo := giteatest.NewRepo(t, giteatest.Files{".gitea/CODEOWNERS": "src/.* @carol\n"})
+	t.Setenv("GITEA_URL", repo.URL)
+	t.Setenv("GITEA_TOKEN", repo.Token(giteatest.Gate))
+	t.Setenv("PULLGATE_CACHE_DIR", t.TempDir())
+	files := giteatest.Files{}
+	for i := range 8 {
+		files[fmt.Sprintf("src/part%d.ts", i)] = fmt.Sprintf("export const part = %d;\n", i)
+	}
+	issue := repo.Issue("Parts", "## Acceptance criteria\n- [ ] There are parts\n")
+	pull := repo.Open(giteatest.Pull{Body: fmt.Sprint("Closes #", issue), Files: files})
+	const met = `"criteria": [{"id": "C1", "status": "pass", "evidence": "There are eight."}]`
+
+	reviewOnGitea(t, repo, pull, `{`+met+`, "walkthrough": "Adds eight parts.", "findings": [
+		{"path": "src/part0.ts", "quote": "export const part = 0;", "severity": "high", "claim": "Parts count from one.", "failure": "Part 0 is falsy."}]}`)
+	pull.Push(giteatest.Files{"src/part0.ts": "export const part = 8;\nexport default part;\n"})
+	reviewOnGitea(t, repo, pull, `{`+met+`, "findings": []}`)
+
+	bodies := func(path string) string {
+		var list []struct{ Body string }
+		repo.Call(giteatest.Gate, http.MethodGet, path, nil, &list)
+		return fmt.Sprint(list)
+	}
+	var reviews []struct{ ID int }
+	var linked struct{ Body string }
+	pull.Call(giteatest.Gate, http.MethodGet, "/reviews", nil, &reviews)
+	repo.Call(giteatest.Gate, http.MethodGet, fmt.Sprint("/issues/", issue), nil, &linked)
+	said := linked.Body + bodies(fmt.Sprintf("/issues/%d/comments", pull.Number)) + bodies(fmt.Sprintf("/issues/%d/comments", issue))
+	for _, review := range reviews {
+		said += bodies(fmt.Sprintf("/pulls/%d/reviews/%d/comments", pull.Number, review.ID))
+	}
+	for _, phrase := range []string{"## Walkthrough", "Adds eight parts.", "+9&nbsp;", "`@carol`", "- [x] There are parts", "## PR Created", "could not resolve the thread"} {
+		if count := strings.Count(said, phrase); count != 1 {
+			t.Errorf("%q appears %d times in:\n%s", phrase, count, said)
+		}
+	}
+}
