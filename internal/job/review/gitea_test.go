@@ -69,3 +69,26 @@ func TestOnGiteaTheWalkthroughTheIssueAndAFixedThreadStayCurrent(t *testing.T) {
 		}
 	}
 }
+
+// No runner is installed, so the job is found but has no log yet.
+func TestOnGiteaOnlyAnOwnersTokenFindsAJobsLog(t *testing.T) {
+	repo := giteatest.NewRepo(t, giteatest.Files{".gitea/workflows/ci.yml": "name: CI\non: pull_request\njobs:\n  test:\n    runs-on: any\n    steps: [{run: 'false'}]\n"})
+	pull := repo.Open(giteatest.Pull{})
+	repo.Await("the job is queued", func() bool {
+		var statuses []struct{ Context string }
+		repo.Call(giteatest.Gate, http.MethodGet, "/statuses/"+pull.Head, nil, &statuses)
+		return len(statuses) > 0
+	})
+	t.Setenv("GITEA_URL", repo.URL)
+	for who, reason := range map[string]string{giteatest.Gate: "only for the repository's owner", giteatest.Admin: "job not started"} {
+		t.Setenv("GITEA_TOKEN", repo.Token(who))
+		read, err := source.Open(t.Context(), load.New(load.Settings{Dir: t.TempDir()}), source.Scope{Pull: pull.Link()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		checks, _ := read.Pull.Checks.Get()
+		if _, err := read.Forge.JobLog(t.Context(), read.Pull.Repo, checks[0]); err == nil || !strings.Contains(err.Error(), reason) {
+			t.Errorf("%s: got %v", who, err)
+		}
+	}
+}
