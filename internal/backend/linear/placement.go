@@ -39,7 +39,7 @@ type label struct {
 	Team    team // zero for the workspace's
 }
 
-// A placementIDs is a [Placement] in Linear's IDs.
+// placementIDs is a [Placement] with Linear's IDs instead of names.
 type placementIDs struct {
 	teamID, stateID string
 	labelIDs        []string

@@ -20,7 +20,7 @@ const (
 	maxReply    = 16 << 20
 )
 
-// An endpoint is the HTTP client of both SDKs. It repeats a request only when the server says that it
+// An endpoint is the HTTP client of both APIs. It repeats a request only when the server says that it
 // did no work. A request whose reply was lost may have been billed, and the budget covers only one.
 type endpoint struct {
 	url, host        string

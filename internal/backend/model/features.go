@@ -10,12 +10,13 @@ import (
 type features uint32
 
 const (
-	completionLimit features = 1 << iota // max_completion_tokens, else max_tokens
+	maxTokens features = 1 << iota // max_tokens, else max_completion_tokens
 	reasoningEffort
 	strictSchema // which allows no optional property
 	jsonSchema
 	jsonMode
 	toolCalls
+	formatWithTools
 )
 
 func (f features) has(feature features) bool { return f&feature != 0 }
@@ -28,8 +29,8 @@ func rejectedFeature(sent openai.ChatCompletionRequest, err error) features {
 	switch {
 	case errors.Is(err, openai.ErrReasoningToolsRequireResponses):
 		return toolCalls
-	case sent.MaxCompletionTokens > 0 && isRejection(err, "max_completion_tokens"):
-		return completionLimit
+	case errors.Is(err, openai.ErrReasoningModelMaxTokensDeprecated), sent.MaxCompletionTokens == 0 && isRejection(err, "max_tokens"):
+		return maxTokens
 	case sent.ReasoningEffort != "" && isRejection(err, "reasoning", "think"):
 		return reasoningEffort
 	case format != nil && isRejection(err, "response_format", "response format", "schema", "json_object", "json mode", "grammar"):

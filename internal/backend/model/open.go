@@ -2,7 +2,7 @@
 // with a budget and a cache.
 //
 // There are three kinds: Anthropic's Messages API, any server that speaks
-// OpenAI's chat completions, and a command. The two SDKs only encode and decode.
+// OpenAI's chat completions, and a command. The two SDKs supply the wire types.
 // Keys, retries and errors are handled once, by endpoint.
 package model
 

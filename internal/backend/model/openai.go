@@ -1,11 +1,14 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log/slog"
+	"net/http"
 	"strings"
 	"sync/atomic"
 
@@ -17,27 +20,31 @@ import (
 const (
 	openAIKey = "OPENAI_API_KEY"
 	openAIURL = "OPENAI_BASE_URL"
+
+	defaultOpenAIURL = "https://api.openai.com/v1"
 )
 
 // chatAPI is a model on any server that speaks OpenAI's chat completions.
 type chatAPI struct {
 	id          string
-	client      *openai.Client
+	server      *endpoint
 	log         *slog.Logger
 	unsupported atomic.Uint32 // the features that the server has been found to lack
 }
 
 func openOpenAI(id string, options Options) (selection, error) {
-	server, err := newEndpoint(openAIKey, openAIURL, "https://api.openai.com/v1", options)
+	server, err := newEndpoint(openAIKey, openAIURL, defaultOpenAIURL, options)
 	if err != nil {
 		return selection{}, err
 	}
 	if server.key == "" && env(openAIURL) == "" {
 		return selection{}, fmt.Errorf("%w: set %s, or %s for a server of your own", ErrNoKey, openAIKey, openAIURL)
 	}
-	config := openai.DefaultConfig(server.key)
-	config.BaseURL, config.HTTPClient = server.url, server
-	chat := &chatAPI{id: id, client: openai.NewClientWithConfig(config), log: options.Log}
+	chat := &chatAPI{id: id, server: server, log: options.Log}
+	if server.url != defaultOpenAIURL {
+		// Under a response format, Ollama and others drop tool calls without an error.
+		chat.unsupported.Store(uint32(formatWithTools))
+	}
 	return selection{Model: chat, identity: "openai " + server.url + " " + id}, nil
 }
 
@@ -50,14 +57,14 @@ func (c *chatAPI) Complete(ctx context.Context, request llm.Request) (llm.Respon
 	unsupported := features(c.unsupported.Load())
 	for {
 		sent := chatRequest(c.id, request, unsupported)
-		reply, err := c.client.CreateChatCompletion(ctx, sent)
+		reply, err := c.post(ctx, sent)
 		if err == nil {
 			if known := features(c.unsupported.Or(uint32(unsupported))); unsupported.has(toolCalls) && !known.has(toolCalls) {
 				c.log.Info(c.id + " cannot call tools here, so it reads only its brief.")
 			}
-			return normalize(chatResponse(reply, len(request.Messages)))
+			return readChatReply(reply, request)
 		}
-		refused := rejectedFeature(sent, err) &^ unsupported
+		refused := rejectedFeature(sent.ChatCompletionRequest, err) &^ unsupported
 		if refused == 0 {
 			return llm.Response{}, err
 		}
@@ -66,70 +73,43 @@ func (c *chatAPI) Complete(ctx context.Context, request llm.Request) (llm.Respon
 	}
 }
 
-func chatRequest(id string, request llm.Request, unsupported features) openai.ChatCompletionRequest {
-	chat := openai.ChatCompletionRequest{Model: id, ResponseFormat: chatFormat(request.Schema, unsupported)}
-	if unsupported.has(completionLimit) {
-		chat.MaxTokens = request.MaxTokens //nolint:staticcheck // Older servers know only this name.
-	} else {
-		chat.MaxCompletionTokens = request.MaxTokens
+func (c *chatAPI) post(ctx context.Context, chat chatBody) ([]byte, error) {
+	if err := openai.NewReasoningValidator().Validate(chat.ChatCompletionRequest); err != nil {
+		return nil, notBilled{err}
 	}
-	if !unsupported.has(reasoningEffort) {
-		chat.ReasoningEffort = string(request.Effort)
+	body, err := json.Marshal(chat)
+	if err != nil {
+		return nil, notBilled{err}
 	}
-	if !unsupported.has(toolCalls) {
-		for _, tool := range request.Tools {
-			chat.Tools = append(chat.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{
-				Name: tool.Name, Description: tool.Description, Parameters: tool.Schema,
-			}})
-		}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server.url+"/chat/completions", bytes.NewReader(body))
+	if err != nil {
+		return nil, notBilled{err}
 	}
-	// Many servers enforce a schema without showing it to the model.
-	if system := strings.TrimSpace(systemText(request) + "\n\n" + schemaText(request)); system != "" {
-		chat.Messages = append(chat.Messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: system})
+	request.Header.Set("Content-Type", "application/json")
+	if c.server.key != "" {
+		request.Header.Set("Authorization", "Bearer "+c.server.key)
 	}
-	for _, message := range request.Messages {
-		chat.Messages = append(chat.Messages, chatMessages(message)...)
+	response, err := c.server.Do(request)
+	if err != nil {
+		return nil, err
 	}
-	return chat
+	defer response.Body.Close()
+	return io.ReadAll(response.Body)
 }
 
-func chatFormat(schema json.RawMessage, unsupported features) *openai.ChatCompletionResponseFormat {
-	switch {
-	case schema == nil || unsupported.has(jsonMode):
-		return nil
-	case unsupported.has(jsonSchema):
-		return &openai.ChatCompletionResponseFormat{Type: openai.ChatCompletionResponseFormatTypeJSONObject}
+func readChatReply(body []byte, request llm.Request) (llm.Response, error) {
+	var reply openai.ChatCompletionResponse
+	if err := json.Unmarshal(body, &reply); err != nil {
+		return llm.Response{}, fmt.Errorf("the server's reply is not a chat completion, so check %s: %w", openAIURL, err)
 	}
-	return &openai.ChatCompletionResponseFormat{
-		Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-		JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "answer", Schema: schema, Strict: !unsupported.has(strictSchema)},
+	response := chatResponse(reply, len(request.Messages))
+	if err := checkWholePrompt(request, response.Usage); err != nil {
+		return llm.Response{Usage: response.Usage}, err
 	}
-}
-
-func chatMessages(message llm.Message) []openai.ChatCompletionMessage {
-	var messages []openai.ChatCompletionMessage
-	for _, result := range message.ToolResults {
-		text := orPlaceholder(result.Text)
-		if result.Failed {
-			text = "Error: " + text
-		}
-		messages = append(messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleTool, ToolCallID: result.ID, Content: text})
+	if len(response.Message.ToolCalls) > 0 {
+		response.Message.Opaque = echoedTurn(body, response.Message)
 	}
-	if len(messages) > 0 && message.Text == "" {
-		return messages
-	}
-	turn := openai.ChatCompletionMessage{Role: string(cmp.Or(message.Role, llm.User)), Content: message.Text}
-	for _, call := range message.ToolCalls {
-		turn.ToolCalls = append(turn.ToolCalls, openai.ToolCall{
-			ID: call.ID, Type: openai.ToolTypeFunction,
-			Function: openai.FunctionCall{Name: call.Name, Arguments: string(call.Input)},
-		})
-	}
-	if len(turn.ToolCalls) == 0 {
-		turn.Content = orPlaceholder(turn.Content)
-	}
-	_ = json.Unmarshal(message.Opaque, &turn.ReasoningContent) // most turns have none
-	return append(messages, turn)
+	return normalize(response)
 }
 
 func chatResponse(reply openai.ChatCompletionResponse, turn int) llm.Response {
@@ -146,9 +126,6 @@ func chatResponse(reply openai.ChatCompletionResponse, turn int) llm.Response {
 			Name:  call.Function.Name,
 			Input: toolInput(call.Function.Arguments),
 		})
-	}
-	if reasoning := first.Message.ReasoningContent; reasoning != "" && len(first.Message.ToolCalls) > 0 {
-		response.Message.Opaque, _ = json.Marshal(reasoning) // a string always encodes
 	}
 	return response
 }

@@ -109,7 +109,7 @@ func TestAConversationWithToolsIsPaidForOnce(t *testing.T) {
 		}
 		calls := server.Calls()
 		last := calls[len(calls)-1]
-		if string(last.Schema) != schema || last.Effort != "medium" || last.MaxTokens != 32_000 ||
+		if !strings.Contains(string(last.Schema)+last.Text(), schema) || last.Effort != "medium" || last.MaxTokens != 32_000 ||
 			!slices.Equal(last.Tools, []string{"read"}) || !strings.Contains(last.Text(), `read {"path":"a.go"}`) {
 			t.Errorf("sent %s", last.Body)
 		}
@@ -282,15 +282,16 @@ func TestAnUnknownModelIsNamed(t *testing.T) {
 // As in github.com/The-PR-Agent/pr-agent/issues/1623.
 func TestASmallServerIsConstrainedAsFarAsItAllows(t *testing.T) {
 	for unsupported, want := range map[string]string{
-		"max_completion_tokens": `"max_tokens":32000`,
-		"reasoning_effort":      `"json_schema"`,
-		"json_schema":           `"json_object"`,
-		"tools":                 `"json_schema"`,
-		"tools json_object json_schema reasoning_effort max_completion_tokens": "JSON Schema",
+		"max_tokens":       `"max_completion_tokens":32000`,
+		"reasoning_effort": `"json_schema"`,
+		"json_schema":      `"json_object"`,
+		"tools":            `"json_schema"`,
+		"tools json_object json_schema reasoning_effort max_tokens": "JSON Schema",
 	} {
 		server := serve(t, fake.World{Keyless: true, Lacks: strings.Fields(unsupported), Answer: fake.Script(fake.Reply{Text: "<think>{hm}</think>\n{}"})})
 		t.Setenv(openAIKey, "")
 		model, request := open(t, local), fullQuestion()
+		request.Messages = append(request.Messages, llm.Message{Role: llm.Assistant, Text: "Fine."}, llm.Message{Role: llm.User, Text: "As JSON."})
 		if response, err := model.Complete(t.Context(), request); err != nil || response.Message.Text != "{}" {
 			t.Fatalf("%s: got %+v, %v", unsupported, response, err)
 		}

@@ -43,8 +43,9 @@ type chatMessage struct {
 	Content    *string
 	ToolCallID string `json:"tool_call_id"`
 	ToolCalls  []struct {
-		ID, Type string
-		Function struct{ Name, Arguments string }
+		ID, Type     string
+		Function     struct{ Name, Arguments string }
+		ExtraContent object `json:"extra_content"`
 	} `json:"tool_calls"`
 }
 
@@ -58,6 +59,9 @@ func (c completions) read(call *Call) *Fault {
 	}
 	call.Model, call.Effort = request.Model, request.ReasoningEffort
 	call.MaxTokens = cmp.Or(request.MaxCompletionTokens, request.MaxTokens)
+	if c.Ollama {
+		call.MaxTokens = request.MaxTokens
+	}
 	call.Schema = request.ResponseFormat.JSONSchema.Schema
 	for _, tool := range request.Tools {
 		call.Tools = append(call.Tools, tool.Function.Name)
@@ -65,6 +69,11 @@ func (c completions) read(call *Call) *Fault {
 	for i, message := range request.Messages {
 		if message.Content == nil && len(message.ToolCalls) == 0 {
 			return invalid("messages.%d: content is required", i)
+		}
+		for _, each := range message.ToolCalls {
+			if c.ThoughtSignatures && encode(each.ExtraContent) != encode(thoughtSignature(each.ID)) {
+				return invalid("messages.%d: the function call has no valid thought_signature", i)
+			}
 		}
 		call.add(message)
 	}
@@ -94,7 +103,7 @@ func (c *Call) add(message chatMessage) {
 
 func (c completions) checkFeatures(request completionsRequest) *Fault {
 	uses := map[string]bool{
-		"max_completion_tokens":     request.MaxCompletionTokens > 0,
+		"max_tokens":                request.MaxTokens > 0,
 		"reasoning_effort":          request.ReasoningEffort != "",
 		"tools":                     len(request.Tools) > 0,
 		request.ResponseFormat.Type: true,
@@ -119,11 +128,24 @@ func (r completionsRequest) check(call Call) *Fault {
 	return nil
 }
 
-func (completions) reply(call Call, reply Reply) object {
+func thoughtSignature(callID string) object {
+	return object{"google": object{"thought_signature": signed + callID}}
+}
+
+func (c completions) reply(call Call, reply Reply) object {
+	if c.Ollama && strings.Contains(call.Body, `"response_format":`) {
+		reply.ToolCalls = nil
+	}
+	if c.ContextSize > 0 && reply.Usage.Input > c.ContextSize {
+		reply.Usage.Input = c.ContextSize / 2
+	}
 	var calls []object
 	stop := "stop"
 	for _, each := range reply.ToolCalls {
 		calls = append(calls, object{"id": each.ID, "type": "function", "function": object{"name": each.Name, "arguments": string(each.Input)}})
+		if c.ThoughtSignatures {
+			calls[len(calls)-1]["extra_content"] = thoughtSignature(each.ID)
+		}
 		stop = "tool_calls"
 	}
 	return object{

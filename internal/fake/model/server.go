@@ -30,8 +30,14 @@ type World struct {
 	// Keyless makes chat completions need no key, like a local server.
 	Keyless bool
 	// Lacks lists what chat completions refuse, like a small server:
-	// "max_completion_tokens", "reasoning_effort", "json_schema", "json_object", "tools".
+	// "max_tokens", "reasoning_effort", "json_schema", "json_object", "tools".
 	Lacks []string
+	// Ollama makes chat completions ignore max_completion_tokens, and drop tool calls under a response format.
+	Ollama bool
+	// ContextSize, if set, makes chat completions silently cut a longer prompt to half that size.
+	ContextSize int
+	// ThoughtSignatures makes chat completions sign tool calls and require the signatures back, like Gemini.
+	ThoughtSignatures bool
 }
 
 // Script answers with each reply in turn, and then with the last one again.
