@@ -38,7 +38,7 @@ type Bundle struct {
 
 // Prepare returns a change's brief, with the bundle of the given number, or with all for 0.
 func Prepare(ctx context.Context, change diff.Change, options Options, bundle int) (*Prepared, error) {
-	r := newRun(change, options)
+	r := newRun(ctx, change, options)
 	r.relocatePrior(ctx)
 	task, err := r.task(ctx)
 	if err != nil {

@@ -55,7 +55,7 @@ type Options struct {
 // Run reviews a change. When the context's deadline passes it returns what it
 // has, as an incomplete result; when the context is cancelled, an error.
 func Run(ctx context.Context, change diff.Change, options Options) (*Result, error) {
-	r := newRun(change, options)
+	r := newRun(ctx, change, options)
 	r.relocatePrior(ctx)
 	analysed := append(r.analyse(ctx), r.lint(ctx)...)
 	judged, err := r.judge(ctx)
@@ -98,9 +98,9 @@ type run struct {
 }
 
 // newRun masks the change and decides which of its files need judging.
-func newRun(change diff.Change, options Options) *run {
+func newRun(ctx context.Context, change diff.Change, options Options) *run {
 	r := &run{Options: options, skipped: map[string]bool{}, unread: map[string]bool{}, unchanged: map[string]string{}}
-	r.change, r.mask, r.secrets = analyze.Mask(change)
+	r.change, r.mask, r.secrets = analyze.Mask(ctx, change)
 	r.prepareLogs()
 	r.locator = finding.NewLocator(r.change)
 	selection := brief.Select(r.change.Files, options.Policy, options.Docs)

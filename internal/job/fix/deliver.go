@@ -27,7 +27,7 @@ func (f *repair) deliver(ctx context.Context, result *fix.Result) error {
 	if err != nil {
 		return err
 	}
-	masked, mask, _ := analyze.Mask(change)
+	masked, mask, _ := analyze.Mask(ctx, change)
 	if result.Patch = f.workspace.mask(mask(patch)); result.Patch != patch {
 		result.Notes = append(result.Notes, "A secret is masked in the patch as it is shown, so that text will not apply.")
 	}

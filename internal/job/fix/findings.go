@@ -30,7 +30,7 @@ type findingList struct {
 }
 
 func (f *repair) findings(ctx context.Context) (list findingList, err error) {
-	masked, mask, _ := analyze.Mask(f.Change)
+	masked, mask, _ := analyze.Mask(ctx, f.Change)
 	switch {
 	case f.Answer != nil:
 		list = given(ctx, *f.Answer, masked, mask)

@@ -197,7 +197,7 @@ func (f *repair) openWorkspace(ctx context.Context) (err error) {
 		return err
 	}
 	f.OnClose(scratch.Close)
-	_, mask, _ := analyze.Mask(f.Change)
+	_, mask, _ := analyze.Mask(ctx, f.Change)
 	f.workspace = &workspace{Scratch: scratch, repo: f.Repo, timeout: cmp.Or(f.options.CheckTimeout, DefaultCheckTimeout), mask: mask}
 	return nil
 }

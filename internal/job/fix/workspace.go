@@ -41,7 +41,7 @@ func (w *workspace) Record(ctx context.Context) (string, error) {
 
 func (w *workspace) Compare(ctx context.Context, from, to string) (diff.Change, error) {
 	change, err := w.unmasked(ctx, from, to)
-	masked, _, _ := analyze.Mask(change)
+	masked, _, _ := analyze.Mask(ctx, change)
 	return masked, err
 }
 

@@ -88,6 +88,62 @@ func TestOnlyNewSkipsCount(t *testing.T) {
 	expect(t, files{"a_test.go": " if short {\n+\tt.Skip()\n }"}, "")
 }
 
+// graded returns the severity and claim of each finding.
+func graded(t *testing.T, given files) string {
+	t.Helper()
+	masked, _, secrets := Mask(t.Context(), given.change())
+	found, err := Run(t.Context(), masked, masked.Files, withDocs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var all []string
+	for _, each := range append(secrets, found...) {
+		all = append(all, fmt.Sprintf("%s: %s", each.Severity, each.Claim))
+	}
+	return strings.Join(all, "\n")
+}
+
+func TestOnlyASkipThatLosesCoverageBlocks(t *testing.T) {
+	const blocks, advises = "high: This line skips a test.", "minor: This new test is skipped from the start."
+	const migrated = "+// Migrated to the new runner\n-describe('a', () => {\n+describe.skip('a', () => {\n })"
+	for _, test := range []struct {
+		given files
+		want  string
+	}{
+		{files{"a_test.go": added("func TestA(t *testing.T) {\n\tt.Skip(\"needs a till\")\n}")}, advises},
+		{files{"a_test.go": added("func TestA(t *testing.T) {\n\tt.SkipNow()\n}")}, blocks},
+		{files{"a_test.go": " func TestA(t *testing.T) {\n+\t// Later.\n+\tt.Skip(\"flaky\")\n+\n }"}, blocks},
+		{files{"a_test.go": "-func TestA(t *testing.T) {\n+func TestB(t *testing.T) {\n+\tt.Skip(\"flaky\")\n }"}, blocks},
+		{files{"test_a.py": added("@pytest.mark.skip(\n    reason='needs a till'\n)\ndef test_a():\n    pass")}, advises},
+		{files{"test_a.py": "+@pytest.mark.skip(reason='flaky')\n+@slow\n def test_a():\n     pass"}, blocks},
+		{files{"a.test.js": added("// Needs a till.\nit.skip('a', f)")}, advises},
+		{files{"a.test.js": added("// eslint-disable-next-line\nit.skip('a', f)")}, blocks},
+		{files{"a.test.js": "-it('a', f)\n x", "b.test.js": added("// Flaky.\nit.skip('a', f)")}, blocks},
+		{files{"a.test.js": added("describe.skip('a', () => {\n  it.skip('b', f)\n})")}, blocks},
+		{files{"a.test.js": migrated}, blocks},
+		{files{"a.test.js": migrated, "a.spec.ts": added("test('a', () => {\n  a()\n  b()\n  c()\n})")}, ""},
+	} {
+		if got := graded(t, test.given); got != test.want {
+			t.Errorf("%q: got %q, want %q", test.given, got, test.want)
+		}
+	}
+}
+
+func TestAMigrationsClaimNamesWhatIsLost(t *testing.T) {
+	for text, want := range map[string]string{
+		"q(`ALTER TABLE ${prefix}orders DROP COLUMN \"total\"`)":                   "the column `total` of the table `orders`",
+		"q(`ALTER TABLE carts ADD a int`)\nq(`ALTER TABLE ${name} DROP COLUMN b`)": "the column `b` of a table",
+		"q(`ALTER TABLE carts ADD a int`)\nq(`ALTER TABLE %s DROP COLUMN b`)":      "the column `b` of a table",
+		"q(`CREATE TABLE carts (a int)`)\nm.DropColumn(&Order{}, name)":            "a column of a table",
+		"q(`DROP TABLE \"${prefix}orders\"`)":                                      "the table `orders`",
+		"q(`ALTER TABLE sensors DROP COLUMN temp`)":                                "the column `temp` of the table `sensors`",
+	} {
+		if got := graded(t, files{"migrations/1.ts": added(text)}); got != "high: This migration drops "+want+"." {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}
+
 func TestDestructiveMigrations(t *testing.T) {
 	for _, test := range []struct {
 		name, text string
@@ -107,6 +163,12 @@ func TestDestructiveMigrations(t *testing.T) {
 		{"1.sql", "CREATE TEMP TABLE a (b int);\nALTER TABLE a\nDROP COLUMN b;\nDROP TABLE a;", 0},
 		{"1.sql", "DROP TABLE IF EXISTS a;\nCREATE TABLE a (b int);", 0},
 		{"1.sql", "CREATE TABLE new_a (b int);\nDROP TABLE a;\nALTER TABLE new_a RENAME TO a;", 0},
+		{"1.sql", "ALTER TABLE a DROP COLUMN tmp_id;\nALTER TABLE a DROP COLUMN IF EXISTS temp_id;\nDROP TABLE a_scratch;", 0},
+		{"1.sql", "ALTER TABLE tmp_a ADD b int;\nALTER TABLE a DROP COLUMN IF EXISTS total;", 2},
+		{"1.sql", "ALTER TABLE a ADD COLUMN b int;\nALTER TABLE a DROP COLUMN b;\nALTER TABLE c DROP COLUMN b;", 3},
+		{"1.sql", "ALTER TABLE a DROP COLUMN b;\nALTER TABLE a RENAME COLUMN new_b TO b;", 0},
+		{"1.go", "if hasColumn(db, \"a\", \"temp_key\") {\n\tdb.Exec(\"ALTER TABLE a DROP COLUMN temp_key\")\n}", 0},
+		{"1.py", "op.drop_column('a', 'tmp_b')", 0},
 		{"1.down.sql", "DROP TABLE a;", 0},
 		{"1.rb", "class A\n  def down\n    drop_table :a\n  end\n  def up\n    remove_column :b, :c\n  end\nend", 6},
 		{"1.py", "def upgrade():\n    op.drop_column('a', 'b')\n\ndef downgrade():\n    op.drop_table('c')", 2},
@@ -132,12 +194,18 @@ func TestDestructiveMigrations(t *testing.T) {
 
 func TestStaleDocs(t *testing.T) {
 	const removal = "-export function loadCart() {}\n-export const total = 1\n keep()"
-	expect(t, files{"src/a.ts": removal, "README.md": " The total.\n Call loadCart.\n And `total()`.\n loadCart again."}, "README.md:2 README.md:3")
+	expect(t, files{"src/a.ts": removal, "README.md": " The total.\n Call loadCart.\n And `total()`.\n loadCart again."}, "README.md:2")
 	expect(t, files{"src/a.ts": removal, "src/b.ts": "+export function loadCart() {}", "README.md": " Call `loadCart`."}, "")
 	expect(t, files{"src/a.ts": removal, "CHANGELOG.md": " `loadCart`", "docs/adr/1.md": " `loadCart`", "a.md": "+`loadCart` is gone.\n `loadCarts`"}, "")
 	expect(t, files{"tools/build.sh": "-make", "a.md": " Run `./tools/build.sh`.", "b.md": " Run build.sh.", "c.md": " other/build.sh"}, "a.md:1 b.md:1")
 	expect(t, files{"src/index.ts": "-a", "lib/index.ts": " b", "a.md": " See index.ts or https://example.com/src/index.ts"}, "")
 	expect(t, files{"docs/old.md": "-a", "docs/guide/a.md": " [Old](../old.md#top)"}, "docs/guide/a.md:1")
+	expect(t, files{"examples/out/todo.md": "-a", "a.md": " Keep a `todo.md`."}, "")
+	expect(t, files{"src/a.ts": removal, "docs/plans/a.md": " `loadCart`", "docs/2024-05-01-cart.md": " `loadCart`"}, "")
+	expect(t, files{"src/a.ts": removal, "a.md": " ## Changelog\n ### Added\n `loadCart`\n ## Use\n `loadCart`"}, "a.md:5")
+	if got := graded(t, files{"src/a.ts": removal, "a.md": " `loadCart`\n `total`"}); !strings.HasSuffix(got, "Also out of date: `total`.") {
+		t.Errorf("got %q", got)
+	}
 
 	change := files{"src/a.ts": removal, "README.md": " `loadCart`"}.change()
 	if found, err := Run(t.Context(), change, change.Files, policy.Review{}); len(found) > 0 || err != nil {
@@ -160,7 +228,7 @@ func BenchmarkChange(b *testing.B) {
 			}
 			change := given.change()
 			for b.Loop() {
-				masked, _, _ := Mask(change)
+				masked, _, _ := Mask(b.Context(), change)
 				if _, err := Run(b.Context(), masked, masked.Files, withDocs); err != nil {
 					b.Fatal(err)
 				}

@@ -14,20 +14,28 @@ import (
 // Mask returns a change that yields no secret's value, from its diff, its words
 // or its trees; a function that masks any other text; and a finding for each
 // secret that the change adds. Every line keeps its number.
-func Mask(change diff.Change) (masked diff.Change, mask func(string) string, secrets []finding.Finding) {
+//
+// If the context ends first, every file is returned as unread, with no hunks.
+func Mask(ctx context.Context, change diff.Change) (masked diff.Change, mask func(string) string, secrets []finding.Finding) {
 	values := map[string]bool{}
 	leaks := make([][]leak, len(change.Files))
 	masked = change
 	masked.Files = slices.Clone(change.Files)
 	for i := range masked.Files {
-		leaks[i] = maskHunks(&masked.Files[i], values)
+		leaks[i] = maskHunks(ctx, &masked.Files[i], values)
 	}
 	masking := newMasker(values)
 	for i, file := range masked.Files {
-		masking.maskKnownValues(file)
+		masking.maskKnownValues(ctx, file)
 		secrets = append(secrets, report(file, leaks[i])...)
 	}
-	mask = func(text string) string { return masking.text("", text) }
+	if ctx.Err() != nil {
+		secrets = nil // Their quotations may not be fully masked.
+		for i := range masked.Files {
+			masked.Files[i].Hunks, masked.Files[i].Unread = nil, true
+		}
+	}
+	mask = func(text string) string { return masking.text(context.WithoutCancel(ctx), "", text) }
 	masked.Title, masked.Description = mask(change.Title), mask(change.Description)
 	masked.Criteria = slices.Clone(change.Criteria)
 	for i, criterion := range masked.Criteria {
@@ -39,7 +47,7 @@ func Mask(change diff.Change) (masked diff.Change, mask func(string) string, sec
 
 // maskHunks gives a file masked hunks, adds their secrets to values, and
 // returns those to report. Each side is scanned as one text, for keys that span lines.
-func maskHunks(file *diff.File, values map[string]bool) []leak {
+func maskHunks(ctx context.Context, file *diff.File, values map[string]bool) []leak {
 	// A shorter value may well be an ordinary word in another place.
 	const distinctive = 10
 	var leaks []leak
@@ -52,7 +60,7 @@ func maskHunks(file *diff.File, values map[string]bool) []leak {
 			}
 			side := diff.File{Hunks: []diff.Hunk{hunk}}.Without(other)
 			text := joined(side)
-			found := scan(file.Path, text)
+			found := scan(ctx, file.Path, text)
 			if len(found) == 0 {
 				continue
 			}
@@ -114,18 +122,18 @@ func newMasker(values map[string]bool) masker {
 	return masker{strings.NewReplacer(pairs...)}
 }
 
-func (m masker) text(file, text string) string {
+func (m masker) text(ctx context.Context, file, text string) string {
 	if text == "" {
 		return ""
 	}
-	return m.known.Replace(redact(text, scan(file, text)))
+	return m.known.Replace(redact(text, scan(ctx, file, text)))
 }
 
 // maskKnownValues masks further occurrences of the known secrets in scanned hunks, and in their
 // headings.
-func (m masker) maskKnownValues(file diff.File) {
+func (m masker) maskKnownValues(ctx context.Context, file diff.File) {
 	for i, hunk := range file.Hunks {
-		file.Hunks[i].Section = m.text(file.Path, hunk.Section)
+		file.Hunks[i].Section = m.text(ctx, file.Path, hunk.Section)
 		for j, line := range hunk.Lines {
 			hunk.Lines[j].Text = m.known.Replace(line.Text)
 		}
@@ -146,7 +154,10 @@ type maskedTree struct {
 
 func (t maskedTree) Read(ctx context.Context, path string) (string, error) {
 	text, err := t.Tree.Read(ctx, path)
-	return t.masking.text(path, text), err
+	if text = t.masking.text(ctx, path, text); ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	return text, err
 }
 
 // Search omits lines that match only inside a secret. Otherwise repeated searches could reveal it.
@@ -159,13 +170,16 @@ func (t maskedTree) Search(ctx context.Context, query diff.Query) ([]diff.Match,
 	var kept []diff.Match
 	files := map[string][]string{}
 	for _, match := range matches {
-		text := t.masking.text(match.Path, match.Text)
+		text := t.masking.text(ctx, match.Path, match.Text)
 		if text == match.Text && needsContext(match) {
 			text = t.lineOf(ctx, match, files)
 		}
 		if text == match.Text || pattern.MatchString(text) {
 			kept = append(kept, diff.Match{Path: match.Path, Line: match.Line, Text: text})
 		}
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	return kept, err
 }

@@ -1,9 +1,11 @@
 package analyze
 
 import (
+	"context"
 	"crypto/sha512"
 	"encoding/base64"
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -51,7 +53,7 @@ func everything(t *testing.T, change diff.Change) string {
 func expectSecrets(t *testing.T, given files, want string, values ...string) {
 	t.Helper()
 	change := given.change()
-	masked, _, found := Mask(change)
+	masked, _, found := Mask(t.Context(), change)
 	if got := places(found); got != want {
 		t.Errorf("%q: got %q, want %q", given, got, want)
 	}
@@ -91,9 +93,73 @@ func TestMadeUpCredentialsAreMaskedAndNotReported(t *testing.T) {
 	expectSecrets(t, files{"testdata/a.json": "+" + token}, "testdata/a.json:1", token)
 }
 
+func TestASecretIsGradedByItsEvidence(t *testing.T) {
+	hex := fmt.Sprintf("%x", sha512.Sum512(nil))[:32]
+	for line, want := range map[string]string{
+		"publicKey = '" + token + "'":                                     "critical",
+		"apiKey = '" + password + "'; other = '" + token + "'":            "critical",
+		"ALGOLIA_ADMIN_KEY = '" + hex + "'":                               "high",
+		"MODEL_API_KEY = 'sk-" + hex + "'":                                "high",
+		"apiKey = '" + password + "'":                                     "minor",
+		"PUBLIC_API_SECRET = '" + password + "'":                          "minor",
+		"apiKey: 'AIza" + invented("web", 35) + "', authDomain: 'a.test'": "minor",
+		"PUBLIC_KEY = '" + password + "'":                                 "",
+		"api_checksum = '" + hex + "'":                                    "",
+		"PROJECT_API_KEY = 'phc_" + password + "'":                        "",
+		"apiKey: '" + hex + "',\nindexName: 'shop',":                      "",
+	} {
+		if got, _, _ := strings.Cut(graded(t, files{"src/a.ts": added(line)}), ":"); got != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func picture(bytes int) string {
+	data := make([]byte, bytes)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(data)
+	return `<image href="data:image/png;base64,` + base64.StdEncoding.EncodeToString(data) + `"/>`
+}
+
+func TestASecretIsFoundAnywhereInALongLine(t *testing.T) {
+	expectSecrets(t, files{"a.svg": "+" + picture(20_000) + token + " " + picture(20_000)}, "a.svg:1", token)
+	for length := 3900; length < 4300; length += 7 {
+		line := "ghp_ " + strings.Repeat("é ", length/3) + token + strings.Repeat(" b", 3000)
+		expectSecrets(t, files{"a.js": "+" + line}, "a.js:1", token[4:20], token[20:])
+	}
+}
+
+func TestACancelledMaskShowsNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	change := files{"a.ts": "+" + token}.change()
+	change.Title = token
+	masked, _, found := Mask(ctx, change)
+	text, readErr := masked.Head.Read(ctx, "a.ts")
+	matches, searchErr := masked.Head.Search(ctx, diff.Query{Pattern: "."})
+	if shown := fmt.Sprint(masked.Files, masked.Title, found, text, matches); strings.Contains(shown, token) || !masked.Files[0].Unread || readErr == nil || searchErr == nil {
+		t.Errorf("got %s, %v, %v", shown, readErr, searchErr)
+	}
+}
+
+// BenchmarkMask masks a megabyte in the forms that are slowest to scan.
+func BenchmarkMask(b *testing.B) {
+	for name, text := range map[string]string{
+		"one picture":   picture(750_000),
+		"250 pictures":  strings.Repeat(picture(3_000)+"\n", 250),
+		"minified code": strings.Repeat("function(e){var t=e.key,n=e.auth.token;return api2(t,n+1)},", 17_000),
+	} {
+		change := files{"a.svg": added(text)}.change()
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				Mask(b.Context(), change)
+			}
+		})
+	}
+}
+
 func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 	code := "token = os.environ['API_TOKEN']\nkey: ${{ secrets.DEPLOY_KEY }}\nif line == '" + strings.SplitN(pem("\n"), "\n", 2)[0] + "':\n    return parse(line)"
-	if _, mask, found := Mask(files{"a.py": added(code)}.change()); mask(code) != code || len(found) > 0 {
+	if _, mask, found := Mask(t.Context(), files{"a.py": added(code)}.change()); mask(code) != code || len(found) > 0 {
 		t.Errorf("got %q, %v", mask(code), found)
 	}
 }
@@ -101,7 +167,7 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 func TestAMaskedLineCanBeQuotedButNotGuessed(t *testing.T) {
 	change := files{"a.ts": "+const token = '" + token + "';"}.change()
 	change.Title, change.Description, change.Criteria = token, token, []diff.Criterion{{Text: token}}
-	masked, mask, _ := Mask(change)
+	masked, mask, _ := Mask(t.Context(), change)
 	quote := mask("const token = '" + token + "';")
 	if strings.Contains(everything(t, masked)+quote, token) || mask(quote) != quote {
 		t.Errorf("got %q", quote)

@@ -10,9 +10,15 @@ import (
 )
 
 const (
-	quotes  = "\"'`"
-	sqlName = `(?:\w+|\\?"\w+\\?"|` + "\\\\?`\\w+\\\\?`" + `|\[\w+\])`
-	table   = `(?P<table>(?:` + sqlName + `\.)*` + sqlName + `)`
+	quotes = "\"'`"
+	// word is a name, of which a program may supply a part: ${prefix}orders.
+	word       = `(?:\w|[$#]?\{[\w.]+\})+`
+	sqlName    = `(?:` + word + `|\\?["` + "`" + `]` + word + `\\?["` + "`" + `]|\[\w+\])`
+	column     = `(?:if\s+exists\s+)?(?P<column>` + sqlName + `)`
+	alterTable = `\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?`
+	// columnArgument matches the argument that names a column, as a string or a symbol.
+	columnArgument = `(?:[\s,(\[` + quotes + `]*(?:name[:=]\s*)?[:` + quotes + `](?P<column>\w+))?`
+	table          = `(?P<table>(?:` + sqlName + `\.)*` + sqlName + `)`
 	// sql matches where a statement can start, so that a message which mentions one does not count.
 	sql = `(?im)(?:^|[;>` + quotes + `]|\bsql:)[ \t]*`
 	// sqlEnd matches where it ends: at a semicolon, or at the end of a string that is not concatenated.
@@ -28,21 +34,23 @@ var statementForms = sync.OnceValue(func() []statementForm {
 		return statementForm{does, regexp.MustCompile(pattern)}
 	}
 	return []statementForm{
-		form(selectsTable, `(?i)\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?`+table),
-		form(selectsTable, `\b(?:Schema::table|batch_alter_table|change_table|alterTable|alter table|schema\.table)`+argument),
+		form(selectsTable, `(?i)`+alterTable+table+`?`),
+		form(selectsTable, `\b(?:Schema::table|batch_alter_table|change_table|alterTable|alter table|schema\.table)(?:`+argument+`|\()`),
 		form(creates, `(?i)\bcreate\s+(?:(?:global|local|temp|temporary|unlogged|virtual)\s+)*table\s+(?:if\s+not\s+exists\s+)?`+table),
 		form(creates, `\b(?:create_table|[cC]reateTable|Schema::create|CreateModel|new Table\(\{\s*name:|create table)`+argument+`|<createTable`+xmlTable),
 		form(renamesTo, `(?i)\brename\s+(?:table\s+\S+\s+)?to\s+`+table),
+		form(addsColumn, `(?i)\badd\s+column\s+(?:if\s+not\s+exists\s+)?`+column),
+		form(renamesColumnTo, `(?i)\b(?:rename\s+column\s+\S+\s+to|change\s+column\s+\S+)\s+`+column),
 
 		form(dropsTable, sql+`(?P<at>drop)\s+table\s+(?:if\s+exists\s+)?`+table+`(?:\s+(?:cascade|restrict|purge))?(?:\s*[,;<`+quotes+`]|\s*$)`),
 		form(dropsTable, `\b(?:drop_table|[dD]ropTable(?:IfExists)?|Schema::drop(?:IfExists)?|DeleteModel|drop(?:_if_exists)?[ (]table)`+argument+`|<dropTable`+xmlTable),
-		form(dropsColumn, `(?im)(?:^|,|\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?\S+)\s*(?P<at>drop)\s+column\s+\S`),
+		form(dropsColumn, `(?im)(?:^|,|`+alterTable+`\S+)\s*(?P<at>drop)\s+column\s+(?:`+column+`|\S)`),
 		// The word COLUMN is optional.
-		form(dropsColumn, `(?i)\balter\s+table\s+(?:if\s+exists\s+)?(?:only\s+)?\S+\s+(?P<at>drop)\s+(?:if\s+exists\s+)?`+
-			`(?:(?P<not>(?:column|constraint|index|key|primary|foreign|check|partition|default|trigger)\b)|`+sqlName+`)`),
-		form(dropsColumn, `\b(?:remove_columns?|remove_reference|removeColumn|RemoveField)`+argument),
-		form(dropsColumn, `\b(?:op\.drop_column|(?:queryRunner|pgm|Schema)(?:\.|::)dropColumns?)`+argument+`|<dropColumn`+xmlTable),
-		form(dropsColumn, `\b(?:batch_op\.drop_column\(|t\.remove :)|(?:\b(?:t|table)\.|\$table->|(?m:^)\s*\.)(?P<at>dropColumns?)\(`),
+		form(dropsColumn, `(?i)`+alterTable+`\S+\s+(?P<at>drop)\s+`+
+			`(?:(?P<not>(?:column|constraint|index|key|primary|foreign|check|partition|default|trigger)\b)|`+column+`)`),
+		form(dropsColumn, `\b(?:remove_columns?|remove_reference|removeColumn|RemoveField|op\.drop_column|(?:queryRunner|pgm|Schema)(?:\.|::)dropColumns?)`+
+			argument+columnArgument+`|<dropColumn`+xmlTable),
+		form(dropsColumn, `(?:\b(?:batch_op\.drop_column|t\.remove\b)|(?:\b(?:t|table)\.|\$table->|(?m:^)\s*\.)(?P<at>dropColumns?)\b)`+columnArgument),
 		form(dropsColumn, `\.DropColumn\((?:[^()]*?table:\s*"(?P<table>\w+)")?`),
 		form(empties, sql+`(?P<at>truncate)\s+(?:table\s+)?(?:only\s+)?`+table+`(?:\s*,|\s+(?:cascade|restart|continue)\b|`+sqlEnd+`)`),
 		form(empties, sql+`(?P<at>delete)\s+from\s+(?:only\s+)?`+table+sqlEnd),

@@ -27,6 +27,9 @@ func destructiveMigrations(ctx context.Context, change diff.Change, reviewed []d
 	}
 	var statements []statement
 	for _, file := range files {
+		if ctx.Err() != nil {
+			return nil
+		}
 		statements = append(statements, statementsOf(file.Path, linesAfter(ctx, change, file))...)
 	}
 	var found []finding.Finding
@@ -47,6 +50,8 @@ const (
 	creates
 	// renamesTo renames another table to this one.
 	renamesTo
+	addsColumn
+	renamesColumnTo
 	dropsTable
 	dropsColumn
 	empties
@@ -55,8 +60,11 @@ const (
 // A statement is an added statement of a migration.
 type statement struct {
 	action action
-	table  string
-	// guarded means that it has IF EXISTS.
+	// table and column are in lower case, and empty if they are not known.
+	table, column string
+	// inherits means that its table is the one selected last.
+	inherits bool
+	// guarded means that it runs only if its table or column exists.
 	guarded bool
 	offset  int
 	path    string
@@ -78,8 +86,9 @@ func statementsOf(file string, lines []diff.Line) []statement {
 	page, starts, current := finding.NewFileLines(file, lines), startsOf(text), ""
 	for i := range statements {
 		each := &statements[i]
-		current = cmp.Or(each.table, current)
-		if each.action == dropsColumn {
+		if each.action == selectsTable {
+			current = each.table
+		} else if each.inherits {
 			each.table = current
 		}
 		each.path, each.page, each.index = file, page, starts.indexAt(each.offset)
@@ -87,26 +96,30 @@ func statementsOf(file string, lines []diff.Line) []statement {
 	return slices.DeleteFunc(statements, func(each statement) bool { return lines[each.index].Op != diff.Add })
 }
 
+// An object is a table, or a column of one.
+type object struct{ table, column string }
+
 // destructive returns the statements that destroy data which existed before the change.
 func destructive(statements []statement) []statement {
-	createdLater, replacedLater := map[string]int{}, map[string]int{}
+	createdAt, replacedAt := map[object]int{}, map[object]int{}
 	for i, each := range statements {
-		switch each.action {
-		case creates:
-			createdLater[each.table] = i
-		case renamesTo:
-			replacedLater[each.table] = i
+		switch target := (object{each.table, each.column}); {
+		case each.table == "":
+		case each.action == creates:
+			createdAt[target] = i
+		case each.action == renamesTo || each.action == renamesColumnTo:
+			replacedAt[target] = i
 		}
 	}
 	var lost []statement
-	created := map[string]bool{}
+	created := map[object]bool{}
 	for i, each := range statements {
-		switch {
-		case each.action == creates:
-			created[each.table] = true
-		case each.action < dropsTable, each.table != "" && created[each.table]:
-		// DROP IF EXISTS often precedes CREATE. SQLite alters a table by dropping it and renaming a copy.
-		case each.action == dropsTable && (each.guarded && createdLater[each.table] > i || replacedLater[each.table] > i):
+		switch target := (object{each.table, each.column}); {
+		case each.action == creates || each.action == addsColumn:
+			created[target] = each.table != ""
+		case each.action < dropsTable, created[target], created[object{table: each.table}], each.isScratch():
+		case each.action == dropsTable && each.guarded && createdAt[target] > i: // DROP IF EXISTS often precedes CREATE.
+		case each.action != empties && replacedAt[target] > i: // A changed copy takes its name.
 		case len(lost) == 0 || lost[len(lost)-1].path != each.path || lost[len(lost)-1].index != each.index:
 			lost = append(lost, each)
 		}
@@ -114,12 +127,27 @@ func destructive(statements []statement) []statement {
 	return lost
 }
 
-func (s statement) describe() finding.Finding {
-	table := "a table"
-	if s.table != "" {
-		table = fmt.Sprintf("the table `%s`", s.table)
+// isScratch reports whether the name marks a table or column as a migration's own
+// working space. "temp" also means other things, so it counts only under a guard.
+func (s statement) isScratch() bool {
+	name := s.table
+	if s.action == dropsColumn {
+		name = s.column
 	}
-	verb := map[action]string{dropsTable: "drops", dropsColumn: "drops a column of", empties: "deletes every row of"}[s.action]
+	words := strings.Split(name, "_")
+	return slices.Contains(words, "tmp") || slices.Contains(words, "scratch") ||
+		s.guarded && (slices.Contains(words, "temp") || slices.Contains(words, "temporary"))
+}
+
+func (s statement) describe() finding.Finding {
+	named := func(kind, name string) string {
+		if name == "" || strings.Contains(name, "{") {
+			return "a " + kind
+		}
+		return fmt.Sprintf("the %s `%s`", kind, name)
+	}
+	table := named("table", s.table)
+	verb := map[action]string{dropsTable: "drops", dropsColumn: "drops " + named("column", s.column) + " of", empties: "deletes every row of"}[s.action]
 	return finding.Finding{
 		Source: finding.Migrations, Severity: finding.High, Lens: finding.Correctness,
 		Claim:   fmt.Sprintf("This migration %s %s.", verb, table),
@@ -129,14 +157,14 @@ func (s statement) describe() finding.Finding {
 }
 
 // A statementForm is one way to write a statement. Its group "at" marks the
-// statement's place, "table" its table, and "not" what makes it harmless.
+// statement's place, "table" and "column" what it changes, and "not" what makes it harmless.
 type statementForm struct {
 	action  action
 	pattern *regexp.Regexp
 }
 
 func (f statementForm) parse(text string, match []int) (statement, bool) {
-	found := statement{action: f.action, offset: match[0]}
+	found := statement{action: f.action, offset: match[0], inherits: f.pattern.SubexpIndex("table") < 0}
 	for group, name := range f.pattern.SubexpNames() {
 		start, end := match[2*group], match[2*group+1]
 		switch {
@@ -146,13 +174,30 @@ func (f statementForm) parse(text string, match []int) (statement, bool) {
 		case name == "at":
 			found.offset = start
 		case name == "table":
-			qualified := strings.ToLower(text[start:end])
-			found.table = strings.Trim(qualified[strings.LastIndexByte(qualified, '.')+1:], "\\\"`[]")
+			found.table = plainName(text[start:end])
+		case name == "column":
+			found.column = plainName(text[start:end])
 		}
 	}
-	statement := strings.ToLower(strings.Join(strings.Fields(text[match[0]:match[1]]), ""))
-	found.guarded = strings.Contains(statement, "ifexists") || strings.Contains(statement, "if_exists")
+	// A guard is in the statement, or in a condition on the line before it.
+	before := text[:max(strings.LastIndexByte(text[:match[0]], '\n'), 0)]
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	found.guarded = containsAny(squeezed(text[match[0]:match[1]]), "ifexists") ||
+		containsAny(squeezed(before), "hascolumn", "hastable", "columnexists", "tableexists")
 	return found, true
+}
+
+func squeezed(text string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.Join(strings.Fields(text), ""), "_", ""))
+}
+
+// plainName strips a name of its quotes, its schema, and a prefix that a program supplies.
+func plainName(name string) string {
+	name = strings.Trim(strings.ToLower(name), "\\\"`[]")
+	if strings.HasSuffix(name, "}") {
+		return name
+	}
+	return strings.Trim(name[strings.LastIndexAny(name, ".}")+1:], "\\\"`[]")
 }
 
 func isRollbackFile(file string) bool {

@@ -15,7 +15,7 @@ import (
 // They are applied here and not by gitleaks' detector, which would add several
 // megabytes and milliseconds to every command, compile all its expressions
 // before the first scan, and run each over the whole of a file. Here a rule is
-// compiled when its keyword is first seen, and runs on that line alone.
+// compiled when its keyword is first seen, and runs only around its keyword.
 type ruleSet struct {
 	// byPair lists the keywords by their first two bytes.
 	byPair *[1 << 16][]keyword
@@ -96,18 +96,61 @@ var secretRules = sync.OnceValue(func() ruleSet {
 
 func pairAt(text string, at int) uint16 { return uint16(text[at])<<8 | uint16(text[at+1]) }
 
-// triggered returns the rules whose keywords are in a line.
-func (s ruleSet) triggered(line string) []*rule {
-	var rules []*rule
-	line = strings.ToLower(line)
+// A window is a part of a line on which a rule has to run.
+type window struct {
+	rule     *rule
+	from, to int
+}
+
+// windows returns the parts of a line around each rule's keywords. An ordinary
+// line is one window a rule. Keywords deep inside encoded data are chance, and are ignored.
+func (s ruleSet) windows(line string) []window {
+	const blobLength = 256
+	var windows []window
+	lower := asciiLower(line)
+	encoded := 0
 	for at := range len(line) - 1 {
-		for _, word := range s.byPair[pairAt(line, at)] {
-			if strings.HasPrefix(line[at:], word.text) && !slices.Contains(rules, word.rule) {
-				rules = append(rules, word.rule)
+		if encoded++; !isBase64(line[at]) || line[at] == '=' {
+			encoded = 0
+		} else if encoded > blobLength {
+			continue
+		}
+		for _, word := range s.byPair[pairAt(lower, at)] {
+			if strings.HasPrefix(lower[at:], word.text) {
+				windows = cover(windows, word.rule, line, at)
 			}
 		}
 	}
-	return rules
+	return windows
+}
+
+// cover makes sure that a rule has a window around an offset in a line.
+func cover(windows []window, rule *rule, line string, at int) []window {
+	const before, after, longestWord = 256, 1024, 8192
+	for _, earlier := range slices.Backward(windows) {
+		if earlier.rule == rule && earlier.to >= min(at+after, len(line)) {
+			return windows
+		} else if earlier.rule == rule {
+			break
+		}
+	}
+	// A window has room for the next keywords, and does not end inside a word.
+	from, to := max(at-before, 0), min(at+4*after, len(line))
+	for limit := min(to+longestWord, len(line)); to < limit && (isBase64(line[to]) || strings.IndexByte("_-.", line[to]) >= 0); {
+		to++
+	}
+	return append(windows, window{rule, from, to})
+}
+
+// asciiLower keeps every offset, which strings.ToLower does not.
+func asciiLower(text string) string {
+	lower := []byte(text)
+	for i, char := range lower {
+		if 'A' <= char && char <= 'Z' {
+			lower[i] += 'a' - 'A'
+		}
+	}
+	return string(lower)
 }
 
 func (s allowlistSource) compile() allowlist {

@@ -2,11 +2,15 @@ package analyze
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"path"
 	"slices"
 	"strings"
 )
+
+// maxLookahead limits how many bytes of the following lines a rule sees.
+const maxLookahead = 8192
 
 // A secret is a stretch of a text that must not be shown.
 type secret struct {
@@ -18,7 +22,8 @@ type secret struct {
 }
 
 // scan finds the secrets in a file's text, or in a piece of it, in order. They may overlap.
-func scan(file, text string) []secret {
+// It stops early if the context ends, so callers must check the context before they show the text.
+func scan(ctx context.Context, file, text string) []secret {
 	found := privateKeys(text)
 	starts, wholeTextScanned := startsOf(text), false
 	lineEnd := func(index int) int {
@@ -32,11 +37,17 @@ func scan(file, text string) []secret {
 		if len(line) < len("key:") {
 			continue
 		}
-		for _, each := range secretRules().triggered(line) {
-			if each.id != kubernetesRule {
-				found = append(found, each.find(file, text, start, lineEnd(i+each.extraLines(line)))...)
-			} else if !wholeTextScanned && isYAML(file) {
-				found, wholeTextScanned = append(found, each.find(file, text, 0, len(text))...), true
+		for _, part := range secretRules().windows(line) {
+			switch end := start + part.to; {
+			case ctx.Err() != nil:
+				return found
+			case part.rule.id != kubernetesRule:
+				if part.to == len(line) {
+					end = min(lineEnd(i+part.rule.extraLines(line)), end+maxLookahead)
+				}
+				found = append(found, part.rule.find(file, text, start+part.from, end)...)
+			case !wholeTextScanned && isYAML(file):
+				found, wholeTextScanned = append(found, part.rule.find(file, text, 0, len(text))...), true
 			}
 		}
 	}
@@ -63,25 +74,25 @@ func (r *rule) extraLines(line string) int {
 
 // find applies a rule to a part of a text.
 func (r *rule) find(file, text string, from, to int) []secret {
-	window := text[from:to]
+	part := text[from:to]
 	// The generic rule is slow, and its keywords are on every other line of some programs.
-	if r.id == genericRule && !hasTokenLikeWord(window) {
+	if r.id == genericRule && !hasTokenLikeWord(part) {
 		return nil
 	}
 	compiled := r.compiled()
 	if !compiled.path.MatchString(file) {
 		return nil
 	}
-	matches := compiled.pattern.FindAllStringSubmatchIndex(window, -1)
+	matches := compiled.pattern.FindAllStringSubmatchIndex(part, -1)
 	if len(matches) == 0 {
 		return nil
 	}
-	excused := slices.ContainsFunc(compiled.allowlists, func(list allowlist) bool { return list.allowsPlace(file, window) })
+	excused := slices.ContainsFunc(compiled.allowlists, func(list allowlist) bool { return list.allowsPlace(file, part) })
 	var found []secret
 	for _, match := range matches {
 		start, end := r.valueOf(match)
-		value := window[start:end]
-		clears := func(list allowlist) bool { return list.allowsValue(value, window[match[0]:match[1]]) }
+		value := part[start:end]
+		clears := func(list allowlist) bool { return list.allowsValue(value, part[match[0]:match[1]]) }
 		cleared := entropy(value) <= r.entropy || slices.ContainsFunc(compiled.allowlists, clears) || clears(secretRules().global())
 		if cleared && (!r.selfIdentifying || !looksFake(value)) {
 			continue
@@ -92,7 +103,7 @@ func (r *rule) find(file, text string, from, to int) []secret {
 		case "jwt-base64": // its groups only name the header
 			start, end = match[0], match[1]
 		}
-		found = append(found, secret{from + start, from + end, r.id, r.selfIdentifying, cleared || excused || insideBlob(window[:start])})
+		found = append(found, secret{from + start, from + end, r.id, r.selfIdentifying, cleared || excused || insideBlob(part[:start])})
 	}
 	return found
 }

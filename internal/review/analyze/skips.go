@@ -10,23 +10,49 @@ import (
 	"pullgate/internal/rules/testcode"
 )
 
-// skippedTests reports the added lines that switch off tests which ran, or would have.
+// skippedTests reports the added lines that switch off tests.
 func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File) []finding.Finding {
 	var found []finding.Finding
 	earlier := earlierSkipsOf(change.Files)
+	growing := testFilesThatGrow(change.Files)
 	for _, file := range reviewed {
+		if ctx.Err() != nil {
+			break
+		}
 		if !testcode.HoldsTests(file.Path) || !slices.ContainsFunc(file.Added(), func(line diff.Line) bool { return testcode.SkipsTest(file.Path, line.Text) }) {
 			continue
 		}
-		lines := linesAfter(ctx, change, file)
-		page := finding.NewFileLines(file.Path, lines)
-		for _, skip := range testcode.Skips(file.Path, joined(lines)) {
-			if line := lines[skip.Line-1]; line.Op == diff.Add && !earlier.consume(file.Path, line) {
-				found = append(found, page.Place(skip.Line-1, describeSkip(skip)))
+		tests := newTestFile(file, linesAfter(ctx, change, file))
+		page := finding.NewFileLines(file.Path, tests.lines)
+		addsTestsElsewhere := slices.ContainsFunc(growing, func(path string) bool { return path != file.Path })
+		for _, skip := range tests.outermostSkips() {
+			index := skip.Line - 1
+			if line := tests.lines[index]; line.Op != diff.Add || earlier.consume(file.Path, line) {
+				continue
 			}
+			result := describeSkip(skip)
+			switch reason := tests.reason(index); {
+			case skip.Focus:
+			case addsTestsElsewhere && containsAny(strings.ToLower(reason), "migrated to", "moved to", "ported to", "replaced by", "superseded by"):
+				continue
+			case reason != "" && tests.isNewTest(index, earlier.removedLines):
+				result.Severity, result.Claim = finding.Minor, "This new test is skipped from the start."
+			}
+			found = append(found, page.Place(index, result))
 		}
 	}
 	return found
+}
+
+// testFilesThatGrow returns the test files that gain more than a few lines, so perhaps a test.
+func testFilesThatGrow(files []diff.File) (paths []string) {
+	const few = 4
+	for _, file := range files {
+		if testcode.HoldsTests(file.Path) && len(file.Added()) > len(file.Removed())+few {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
 }
 
 func describeSkip(skip testcode.Skip) finding.Finding {
@@ -50,6 +76,8 @@ type earlierSkips struct {
 	edited map[position]*int
 	// moved counts removed skips by their text.
 	moved map[string]int
+	// removedLines holds every removed line of a test file, as [withoutSkip] returns it.
+	removedLines map[string]bool
 }
 
 type position struct {
@@ -58,10 +86,13 @@ type position struct {
 }
 
 func earlierSkipsOf(files []diff.File) earlierSkips {
-	earlier := earlierSkips{edited: map[position]*int{}, moved: map[string]int{}}
+	earlier := earlierSkips{edited: map[position]*int{}, moved: map[string]int{}, removedLines: map[string]bool{}}
 	for _, file := range files {
 		if !testcode.HoldsTests(file.Path) {
 			continue
+		}
+		for _, line := range file.Removed() {
+			earlier.removedLines[withoutSkip(line.Text)] = true
 		}
 		for _, hunk := range file.Hunks {
 			earlier.add(file.Path, hunk)

@@ -41,7 +41,7 @@ func Skips(file, text string) []Skip {
 	lines := strings.Split(codetext.Of(file, text).Code, "\n")
 	for i, line := range lines {
 		statement := strings.TrimSpace(line)
-		if statement == "" || statement == "{" || statement[0] == ')' {
+		if statement == "" || continuesHeader(statement) {
 			continue
 		}
 		for len(enclosing) > 0 && codetext.Indent(enclosing[len(enclosing)-1]) >= codetext.Indent(line) {
@@ -57,6 +57,14 @@ func Skips(file, text string) []Skip {
 		enclosing = append(enclosing, line)
 	}
 	return skips
+}
+
+// continuesHeader reports whether a line only ends something that began on an
+// earlier line, such as a long condition. The earlier line still encloses what follows.
+func continuesHeader(statement string) bool {
+	opensBlock := strings.HasSuffix(statement, "{") || strings.HasSuffix(statement, ":")
+	return statement == "{" || statement[0] == ')' ||
+		strings.ContainsAny(statement[:1], "}]`") && opensBlock && !branch().MatchString(statement)
 }
 
 // HoldsTests reports whether a file can hold tests that are run, as a fixture cannot.

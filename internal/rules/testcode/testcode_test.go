@@ -40,6 +40,8 @@ func TestSkipsSeesWhatEnclosesALine(t *testing.T) {
 	}{
 		{"a_test.go", "func TestA(t *testing.T) {\n\tif short {\n\t\tt.Skip()\n\t}\n\tt.Skip()\n}", []Skip{{Line: 5}}},
 		{"a_test.go", "func needDocker(t *testing.T) {\n\tif docker {\n\t\treturn\n\t}\n\tt.Skip()\n}", nil},
+		{"a_test.go", "if err := open(Options{\n\tSize: 1,\n}); err != nil {\n\tt.Skip()\n}\nt.Skip()", []Skip{{Line: 6}}},
+		{"test_a.py", "if system in [\n    MAC,\n]:\n    pytest.skip('b')", nil},
 		{"a_test.go", "switch system {\ncase unix:\ndefault:\n\tt.Skip()\n}", nil},
 		{"a.test.js", "/*\nit.skip('a', f)\n*/\nlint(`\nit.only('a', f)\n`)\nit.only('a', f)", []Skip{{Line: 7, Focus: true}}},
 		{"a.test.js", "test.skip(\n  isMac,\n  'slow')", nil},
