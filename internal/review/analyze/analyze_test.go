@@ -168,6 +168,7 @@ func TestDestructiveMigrations(t *testing.T) {
 		{"1.sql", "ALTER TABLE a ADD COLUMN b int;\nALTER TABLE a DROP COLUMN b;\nALTER TABLE c DROP COLUMN b;", 3},
 		{"1.sql", "ALTER TABLE a DROP COLUMN b;\nALTER TABLE a RENAME COLUMN new_b TO b;", 0},
 		{"1.go", "if hasColumn(db, \"a\", \"temp_key\") {\n\tdb.Exec(\"ALTER TABLE a DROP COLUMN temp_key\")\n}", 0},
+		{"1.js", "if (mysql) q('DROP TABLE A');\nelse q('DROP TABLE a CASCADE');", 1},
 		{"1.py", "op.drop_column('a', 'tmp_b')", 0},
 		{"1.down.sql", "DROP TABLE a;", 0},
 		{"1.rb", "class A\n  def down\n    drop_table :a\n  end\n  def up\n    remove_column :b, :c\n  end\nend", 6},

@@ -60,7 +60,7 @@ const (
 // A statement is an added statement of a migration.
 type statement struct {
 	action action
-	// table and column are in lower case, and empty if they are not known.
+	// table and column are empty if they are not known.
 	table, column string
 	// inherits means that its table is the one selected last.
 	inherits bool
@@ -99,11 +99,15 @@ func statementsOf(file string, lines []diff.Line) []statement {
 // An object is a table, or a column of one.
 type object struct{ table, column string }
 
+func (s statement) target() object {
+	return object{strings.ToLower(s.table), strings.ToLower(s.column)}
+}
+
 // destructive returns the statements that destroy data which existed before the change.
 func destructive(statements []statement) []statement {
 	createdAt, replacedAt := map[object]int{}, map[object]int{}
 	for i, each := range statements {
-		switch target := (object{each.table, each.column}); {
+		switch target := each.target(); {
 		case each.table == "":
 		case each.action == creates:
 			createdAt[target] = i
@@ -114,17 +118,24 @@ func destructive(statements []statement) []statement {
 	var lost []statement
 	created := map[object]bool{}
 	for i, each := range statements {
-		switch target := (object{each.table, each.column}); {
+		switch target := each.target(); {
 		case each.action == creates || each.action == addsColumn:
 			created[target] = each.table != ""
-		case each.action < dropsTable, created[target], created[object{table: each.table}], each.isScratch():
+		case each.action < dropsTable, created[target], created[object{table: target.table}], each.isScratch():
 		case each.action == dropsTable && each.guarded && createdAt[target] > i: // DROP IF EXISTS often precedes CREATE.
 		case each.action != empties && replacedAt[target] > i: // A changed copy takes its name.
-		case len(lost) == 0 || lost[len(lost)-1].path != each.path || lost[len(lost)-1].index != each.index:
+		case len(lost) == 0 || !each.repeats(lost[len(lost)-1]):
 			lost = append(lost, each)
 		}
 	}
 	return lost
+}
+
+// repeats reports whether a finding on the previous statement already covers this
+// one. They share a line, or do the same thing for another kind of database.
+func (s statement) repeats(previous statement) bool {
+	known := s.table != "" && (s.action != dropsColumn || s.column != "")
+	return s.path == previous.path && (s.index == previous.index || known && s.action == previous.action && s.target() == previous.target())
 }
 
 // isScratch reports whether the name marks a table or column as a migration's own
@@ -134,7 +145,7 @@ func (s statement) isScratch() bool {
 	if s.action == dropsColumn {
 		name = s.column
 	}
-	words := strings.Split(name, "_")
+	words := strings.Split(strings.ToLower(name), "_")
 	return slices.Contains(words, "tmp") || slices.Contains(words, "scratch") ||
 		s.guarded && (slices.Contains(words, "temp") || slices.Contains(words, "temporary"))
 }
@@ -193,7 +204,7 @@ func squeezed(text string) string {
 
 // plainName strips a name of its quotes, its schema, and a prefix that a program supplies.
 func plainName(name string) string {
-	name = strings.Trim(strings.ToLower(name), "\\\"`[]")
+	name = strings.Trim(name, "\\\"`[]")
 	if strings.HasSuffix(name, "}") {
 		return name
 	}
