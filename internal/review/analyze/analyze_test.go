@@ -120,6 +120,8 @@ func TestOnlyASkipThatLosesCoverageBlocks(t *testing.T) {
 		{files{"a.test.js": added("// eslint-disable-next-line\nit.skip('a', f)")}, blocks},
 		{files{"a.test.js": "-it('a', f)\n x", "b.test.js": added("// Flaky.\nit.skip('a', f)")}, blocks},
 		{files{"a.test.js": added("describe.skip('a', () => {\n  it.skip('b', f)\n})")}, blocks},
+		{files{"a.test.js": "-it('adds the tax to the total', f)\n+it.skip('adds the tax to the total', f)",
+			"a.spec.ts": added("test('adds the tax to the total', () => {\n  a()\n  b()\n  c()\n})")}, ""},
 		{files{"a.test.js": migrated}, blocks},
 		{files{"a.test.js": migrated, "a.spec.ts": added("test('a', () => {\n  a()\n  b()\n  c()\n})")}, ""},
 	} {

@@ -1,9 +1,11 @@
 package analyze
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"pullgate/internal/diff"
 	"pullgate/internal/finding"
@@ -15,6 +17,7 @@ func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File)
 	var found []finding.Finding
 	earlier := earlierSkipsOf(change.Files)
 	growing := testFilesThatGrow(change.Files)
+	titles := sync.OnceValue(func() map[string]string { return addedTitles(growing) })
 	for _, file := range reviewed {
 		if ctx.Err() != nil {
 			break
@@ -24,7 +27,7 @@ func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File)
 		}
 		tests := newTestFile(file, linesAfter(ctx, change, file))
 		page := finding.NewFileLines(file.Path, tests.lines)
-		addsTestsElsewhere := slices.ContainsFunc(growing, func(path string) bool { return path != file.Path })
+		addsTestsElsewhere := slices.ContainsFunc(growing, func(other diff.File) bool { return other.Path != file.Path })
 		for _, skip := range tests.outermostSkips() {
 			index := skip.Line - 1
 			if line := tests.lines[index]; line.Op != diff.Add || earlier.consume(file.Path, line) {
@@ -35,6 +38,8 @@ func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File)
 			case skip.Focus:
 			case addsTestsElsewhere && containsAny(strings.ToLower(reason), "migrated to", "moved to", "ported to", "replaced by", "superseded by"):
 				continue
+			case tests.declaresTest(index) && cmp.Or(titles()[titleOf(tests.code(index))], file.Path) != file.Path:
+				continue // The change adds the same test to another file.
 			case reason != "" && tests.isNewTest(index, earlier.removedLines):
 				result.Severity, result.Claim = finding.Minor, "This new test is skipped from the start."
 			}
@@ -45,14 +50,41 @@ func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File)
 }
 
 // testFilesThatGrow returns the test files that gain more than a few lines, so perhaps a test.
-func testFilesThatGrow(files []diff.File) (paths []string) {
+func testFilesThatGrow(files []diff.File) (growing []diff.File) {
 	const few = 4
 	for _, file := range files {
 		if testcode.HoldsTests(file.Path) && len(file.Added()) > len(file.Removed())+few {
-			paths = append(paths, file.Path)
+			growing = append(growing, file)
 		}
 	}
-	return paths
+	return growing
+}
+
+// addedTitles maps the titles of added tests that run, as in test("title", ...), to their files.
+func addedTitles(files []diff.File) map[string]string {
+	titles := map[string]string{}
+	for _, file := range files {
+		for _, line := range file.Added() {
+			code := strings.TrimSpace(line.Text)
+			if title := titleOf(code); title != "" && (strings.HasPrefix(code, "it(") || strings.HasPrefix(code, "test(")) {
+				titles[title] = file.Path
+			}
+		}
+	}
+	return titles
+}
+
+// titleOf returns the first string in a line, if it is long enough to identify a test.
+func titleOf(code string) string {
+	const shortest = 20
+	start := strings.IndexAny(code, quotes)
+	if start < 0 {
+		return ""
+	}
+	if title, _, _ := strings.Cut(code[start+1:], code[start:start+1]); len(title) >= shortest {
+		return title
+	}
+	return ""
 }
 
 func describeSkip(skip testcode.Skip) finding.Finding {
