@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"pullgate/internal/dispatch"
@@ -12,19 +13,29 @@ import (
 	"pullgate/internal/pr"
 )
 
-// An task is what an event calls for. The zero assignment is nothing.
+// A task is what an event calls for. The zero task is nothing.
 type task struct {
 	jobs []string
 	// pulls is empty for every open pull request.
 	pulls []int
 	// requested says that a person asked for this pull request.
 	requested bool
+	// sweep, if set, rations the open pull requests.
+	sweep *load.Sweep
 }
 
 func (a task) selection() load.Selection {
 	selection := load.Numbered(a.pulls...)
 	selection.All = len(a.pulls) == 0
 	return selection
+}
+
+// parts yields what one job is to work on: the whole selection, or as much as a sweep can afford.
+func (a task) parts(ctx context.Context) iter.Seq[load.Selection] {
+	if a.sweep != nil {
+		return a.sweep.Parts(ctx)
+	}
+	return slices.Values([]load.Selection{a.selection()})
 }
 
 // idle says why a workflow need make no request at all, or "". Unlike the server,
@@ -52,6 +63,10 @@ func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
 		todo.pulls, todo.requested = []int{s.inputs.pull}, true
 	case s.event.Kind == forge.ManualEvent && slices.Equal(todo.jobs, []string{dispatch.Review}):
 		return task{}, errors.New("a review takes one pull request: give pr_number")
+	case s.event.Kind == forge.ScheduleEvent:
+		var err error
+		todo.sweep, err = s.loader.NewSweep(ctx, len(todo.jobs), s.inputs.publish && slices.Contains(todo.jobs, dispatch.Ready))
+		return todo, err
 	case work.Commit != "":
 		var err error
 		if todo.pulls, err = s.loader.PullsAt(ctx, s.event.Repo, work.Commit); err != nil {

@@ -26,22 +26,35 @@ func (s *step) passQueue(ctx context.Context) {
 	}
 }
 
+// verdicts judges the task's pull requests, and publishes the verdicts unless the step is told not to.
+func (s *step) verdicts(ctx context.Context, todo task) (all []ready.Row, err error) {
+	for part := range todo.parts(ctx) {
+		var rows []ready.Row
+		var writes publish.Writes
+		if s.inputs.publish {
+			rows, writes, err = readyjob.Publish(ctx, s.loader, part, readyjob.Options{})
+		} else {
+			rows, err = readyjob.Run(ctx, s.loader, part, readyjob.Options{})
+		}
+		s.reportPublishError(writes.Err)
+		if all = append(all, rows...); err != nil {
+			break
+		}
+	}
+	if todo.sweep != nil {
+		slices.SortFunc(all, func(a, b ready.Row) int { return a.Pull.Number - b.Pull.Number })
+	}
+	return all, err
+}
+
 func (s *step) ready(ctx context.Context, todo task) error {
 	selection := todo.selection()
-	var rows []ready.Row
-	var writes publish.Writes
-	var err error
-	if s.inputs.publish {
-		rows, writes, err = readyjob.Publish(ctx, s.loader, selection, readyjob.Options{})
-	} else {
-		rows, err = readyjob.Run(ctx, s.loader, selection, readyjob.Options{})
-	}
-	s.reportPublishError(writes.Err)
+	rows, err := s.verdicts(ctx, todo)
 	if err != nil && len(rows) == 0 {
 		return err
 	}
 	rows = slices.DeleteFunc(rows, func(row ready.Row) bool { return load.Ended(row.Err) })
-	if len(rows) == 0 {
+	if len(rows) == 0 && todo.sweep.IsEmpty() {
 		s.report.note("No pull request is open.")
 	}
 	results := s.report.start(dispatch.Ready, selection.Several())
@@ -87,15 +100,23 @@ func (s *step) annotateVerdict(result *ready.Result, several bool) {
 }
 
 func (s *step) check(ctx context.Context, todo task) error {
-	numbers, listErr := s.loader.Numbers(ctx, todo.selection())
 	results := s.report.start(dispatch.Check, todo.selection().Several())
-	for _, number := range numbers {
-		result, err := s.checkOne(ctx, number, todo.selection().IsSweep())
-		switch {
-		case errors.Is(err, load.ErrDisabled):
+	for part := range todo.parts(ctx) {
+		if err := s.checkPart(ctx, results, part); errors.Is(err, load.ErrDisabled) {
 			s.report.note("No check: it is disabled for this repository (enabled: false).")
 			return nil
-		case isFatal(ctx, err):
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *step) checkPart(ctx context.Context, results *results, part load.Selection) error {
+	numbers, listErr := s.loader.Numbers(ctx, part)
+	for _, number := range numbers {
+		result, err := s.checkOne(ctx, number, part)
+		if errors.Is(err, load.ErrDisabled) || isFatal(ctx, err) {
 			return err
 		}
 		if s.reportError(err); result != nil {
@@ -110,9 +131,9 @@ func (s *step) check(ctx context.Context, todo task) error {
 	return listErr
 }
 
-func (s *step) checkOne(ctx context.Context, number int, sweep bool) (*check.Result, error) {
+func (s *step) checkOne(ctx context.Context, number int, part load.Selection) (*check.Result, error) {
 	selection := load.Numbered(number)
-	selection.Sweep = sweep
+	selection.Sweep, selection.SameHead = part.IsSweep(), part.SameHead
 	if !s.inputs.publish {
 		return checkjob.Run(ctx, s.loader, selection, checkjob.Options{})
 	}

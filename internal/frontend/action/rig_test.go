@@ -23,11 +23,11 @@ const ownRun = 900
 
 // A rig is a loader whose GitHub is a fake.
 type rig struct {
-	t *testing.T
+	t testing.TB
 	*github.Server
 }
 
-func newRig(t *testing.T, token string, world github.World) *rig {
+func newRig(t testing.TB, token string, world github.World) *rig {
 	t.Helper()
 	r := &rig{t: t, Server: github.Start(t, world)}
 	// The tests may themselves be running in a workflow.

@@ -6,12 +6,22 @@ import (
 
 	"pullgate/internal/dispatch"
 	triagejob "pullgate/internal/job/triage"
+	"pullgate/internal/load"
 	"pullgate/internal/triage"
 )
 
 func (s *step) triage(ctx context.Context, todo task) error {
-	queue, listErr := triagejob.Run(ctx, s.loader, todo.selection(), triage.Options{})
 	results := s.report.start(dispatch.Triage, todo.selection().Several())
+	for part := range todo.parts(ctx) {
+		if err := s.triagePart(ctx, results, part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *step) triagePart(ctx context.Context, results *results, part load.Selection) error {
+	queue, listErr := triagejob.Run(ctx, s.loader, part, triage.Options{})
 	for _, each := range queue {
 		err := s.triageOne(ctx, results, each)
 		if isFatal(ctx, err) {
