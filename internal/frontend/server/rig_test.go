@@ -30,7 +30,7 @@ const (
 
 // A rig is a server beside a fake GitHub.
 type rig struct {
-	t      *testing.T
+	t      testing.TB
 	github *github.Server
 	config Config
 	url    string
@@ -38,7 +38,7 @@ type rig struct {
 }
 
 // newRig returns a server that has not started. It is an App if the world has installations.
-func newRig(t *testing.T, world github.World) *rig {
+func newRig(t testing.TB, world github.World) *rig {
 	r := &rig{t: t, github: github.Start(t, world)}
 	home := t.TempDir()
 	r.setenv("HOME="+home, "GH_CONFIG_DIR="+home, "PULLGATE_CACHE_DIR="+home, "XDG_CONFIG_HOME=", "GH_HOST=", "GITHUB_SERVER_URL=",
