@@ -19,8 +19,8 @@ jobs:
     permissions:
       actions: read
       checks: read
-      contents: read
-      issues: read
+      contents: write # to resolve the threads of fixed findings
+      issues: write # to create labels
       pull-requests: write
       statuses: write
     steps:

@@ -11,7 +11,7 @@ on:
     workflows: [pullgate relay, CI]
     types: [in_progress, completed]
   # Checks from outside Actions.
-  check_suite:
+  check_run:
     types: [completed]
   status:
   merge_group:
@@ -30,7 +30,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     concurrency:
-      group: pullgate-${{ github.event.workflow_run.head_sha || github.event.check_suite.head_sha || github.event.sha || inputs.pr_number || github.ref }}
+      group: pullgate-${{ github.event.workflow_run.head_sha || github.event.check_run.head_sha || github.event.sha || inputs.pr_number || github.ref }}
     permissions:
       actions: read
       checks: read

@@ -32,8 +32,8 @@ jobs:
     permissions:
       actions: read
       checks: read
-      contents: read
-      issues: read
+      contents: write # to resolve the threads of fixed findings
+      issues: write # to create labels
       pull-requests: write
       statuses: read
     steps:

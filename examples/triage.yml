@@ -18,7 +18,7 @@ jobs:
     concurrency: pullgate-triage
     permissions:
       contents: read
-      issues: read
+      issues: write # to create labels
       pull-requests: write
     steps:
       # FILL IN: the repository that holds your copy of pullgate, and its commit.

@@ -72,3 +72,16 @@ func HasStatus(err error, statuses ...int) bool {
 // Denied reports whether a write failed because the token may not make it. A
 // forge answers 404 where it will not admit that something exists.
 func Denied(err error) bool { return HasStatus(err, http.StatusForbidden, http.StatusNotFound) }
+
+// A PermissionError is a refused write that takes another permission than the rest of its job.
+type PermissionError struct {
+	// Action is what was refused, such as "creating a label". Permission is spelt as in a workflow.
+	Action, Permission string
+	Err                error
+}
+
+func (e *PermissionError) Error() string {
+	return fmt.Sprintf("%s needs `%s`: %v", e.Action, e.Permission, e.Err)
+}
+
+func (e *PermissionError) Unwrap() error { return e.Err }

@@ -114,6 +114,8 @@ type Writer interface {
 	// CanReview and CanLabel return why the token could not make that write, or nil if it could.
 	CanReview(ctx context.Context, pull *pr.Snapshot) error
 	CanLabel(ctx context.Context, on pr.IssueRef) error
+	// MissingPermissions returns a [PermissionError] for each optional write that the token would be refused.
+	MissingPermissions(ctx context.Context, repo pr.Repo) []error
 }
 
 // A Receipt says what became of a step that did not fail.

@@ -7,6 +7,7 @@ import (
 
 	"pullgate/internal/apply"
 	fake "pullgate/internal/fake/github"
+	"pullgate/internal/forge"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 )
@@ -40,5 +41,24 @@ func TestAReviewIsNotPostedOnAPullRequestThatChangesDuringItsPlan(t *testing.T) 
 				t.Errorf("got %v, %d comments and %d reviews", err, len(pull.Comments), len(pull.Reviews))
 			}
 		})
+	}
+}
+
+func TestARefusedLabelOrResolutionNamesItsPermission(t *testing.T) {
+	world := fake.With(&fake.Pull{Threads: []fake.Thread{{}}})
+	world.Tokens = map[string]fake.Token{fake.TokenWrite: {NoIssues: true, NoContents: true}}
+	server := fake.Start(t, world)
+	runner, _ := runnerOn(t, server)
+	on := pr.IssueRef{Repo: pr.Repo{Host: pr.DefaultHost, Owner: "acme", Name: "shop"}, Number: 1}
+	read, err := runner.Again(t.Context(), on, []forge.Part{forge.Threads})
+	if err != nil {
+		t.Fatal(err)
+	}
+	threads, _ := read.Snapshot.Threads.Get()
+	receipts, err := apply.Plan(t.Context(), runner, plan.Plan{Pull: on, Head: read.Snapshot.Head.SHA, State: pr.Open, Steps: []plan.Step{
+		plan.Resolve{On: on, Thread: threads[0].ID}, plan.Label{On: on, Add: []string{"new"}},
+	}})
+	if err == nil || !strings.Contains(err.Error(), "`issues: write`") || len(receipts) != 1 || !strings.Contains(receipts[0].Skipped, "`contents: write`") {
+		t.Errorf("got %v and %v", receipts, err)
 	}
 }

@@ -2,6 +2,7 @@ package job_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	fake "pullgate/internal/fake/github"
@@ -41,5 +42,26 @@ func TestDoctorFailsOnWhatNoPullRequestShows(t *testing.T) {
 				t.Errorf("%q failed, want %q: %v", failed, test.want, diagnosis.Checks)
 			}
 		})
+	}
+}
+
+func TestDoctorNamesThePermissionsThatAnAppLacks(t *testing.T) {
+	for token, want := range map[fake.Token][]string{
+		{Login: "gate[bot]"}:                   nil,
+		{Login: "gate[bot]", NoIssues: true}:   {"issues: write"},
+		{Login: "gate[bot]", NoContents: true}: {"contents: write"},
+	} {
+		world := fake.With(&fake.Pull{})
+		world.Tokens = map[string]fake.Token{fake.TokenApp: token}
+		diagnosis, err := doctorjob.Run(t.Context(), gateOn(t, fake.TokenApp, world).runner(), reviewjob.ModelOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		named := slices.DeleteFunc([]string{"issues: write", "contents: write"}, func(permission string) bool {
+			return !slices.ContainsFunc(diagnosis.Checks, func(item doctorjob.Item) bool { return strings.Contains(item.Summary, permission) })
+		})
+		if !slices.Equal(named, want) {
+			t.Errorf("%+v lacks %q, want %q", token, named, want)
+		}
 	}
 }

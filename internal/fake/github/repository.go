@@ -66,7 +66,7 @@ func (v repoView) viewerPermission() any {
 func (v repoView) mayWrite() bool { return !v.token.ReadOnly && canWrite(v.token.permission(v.repo)) }
 
 func (v repoView) mayResolve(pull *Pull) bool {
-	return v.mayWrite() || !v.token.ReadOnly && pull.Author == v.token.Login
+	return !v.token.NoContents && (v.mayWrite() || !v.token.ReadOnly && pull.Author == v.token.Login)
 }
 
 func (v repoView) byNumber(what string, accepts func(conversation) bool) func(args) any {

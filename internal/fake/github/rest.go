@@ -43,6 +43,8 @@ func routes() []route {
 		{http.MethodPatch, repo + "/pulls/comments/{comment_id}", (*call).editInlineComment},
 		{http.MethodPost, repo + "/labels", (*call).createLabel},
 		{http.MethodGet, repo + "/labels/{name}", (*call).getLabel},
+		{http.MethodDelete, repo + "/labels/{name}", (*call).deleteLabel},
+		{http.MethodDelete, repo + "/git/refs/{ref}", (*call).deleteRef},
 		{http.MethodGet, repo + "/issues/comments/{comment_id}", (*call).getComment},
 		{http.MethodPatch, repo + "/issues/comments/{comment_id}", (*call).editComment},
 		{http.MethodDelete, repo + "/issues/comments/{comment_id}", (*call).deleteComment},
@@ -69,7 +71,7 @@ func routes() []route {
 func (r route) match(request *http.Request) bool {
 	want := strings.Split(r.template, "/")
 	limit := -1
-	if slices.Contains([]string{"{path}", "{branch}", "{basehead}"}, want[len(want)-1]) {
+	if slices.Contains([]string{"{path}", "{branch}", "{basehead}"}, want[len(want)-1]) || strings.HasSuffix(r.template, "/refs/{ref}") {
 		limit = len(want) // These may hold slashes.
 	}
 	got := strings.SplitN(trimLayout(request.URL.EscapedPath()), "/", limit)

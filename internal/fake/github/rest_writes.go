@@ -88,7 +88,7 @@ func (c *call) deleteComment() *Reply {
 func (c *call) createLabel() *Reply {
 	var input struct{ Name string }
 	switch problem := c.decode(&input); {
-	case !c.mayWrite():
+	case !c.mayWrite() || c.token.NoIssues:
 		return c.refused()
 	case problem != nil:
 		return problem
@@ -97,6 +97,25 @@ func (c *call) createLabel() *Reply {
 	}
 	c.repo.Labels = append(c.repo.Labels, input.Name)
 	return jsonReply(http.StatusCreated, c.labelJSON(input.Name))
+}
+
+func (c *call) deleteLabel() *Reply {
+	at := indexFold(c.repo.Labels, c.request.PathValue("name"))
+	if !c.mayWrite() || c.token.NoIssues {
+		return c.refused()
+	} else if at < 0 {
+		return missing()
+	}
+	c.repo.Labels = slices.Delete(c.repo.Labels, at, at+1)
+	return &Reply{Status: http.StatusNoContent, Header: http.Header{}}
+}
+
+// deleteRef models only a branch that does not exist.
+func (c *call) deleteRef() *Reply {
+	if !c.mayWrite() || c.token.NoContents {
+		return c.refused()
+	}
+	return restError(http.StatusUnprocessableEntity, "Reference does not exist")
 }
 
 // addLabels creates the labels that are new to the repository.

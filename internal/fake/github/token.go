@@ -30,6 +30,8 @@ type Token struct {
 	NoReadOrg  bool   `json:"noReadOrg,omitzero"`  // a query that asks about teams is refused
 	NoChecks   bool   `json:"noChecks,omitzero"`   // check runs and suites are forbidden
 	NoActions  bool   `json:"noActions,omitzero"`  // workflow runs are forbidden
+	NoIssues   bool   `json:"noIssues,omitzero"`   // it cannot create labels
+	NoContents bool   `json:"noContents,omitzero"` // it cannot resolve threads
 	ReadOnly   bool   `json:"readOnly,omitzero"`   // every write is forbidden
 }
 

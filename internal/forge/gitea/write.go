@@ -146,3 +146,6 @@ func (c *Client) status(ctx context.Context, step plan.Status) error {
 		return now.State == step.State && sameBody(now.Description, step.Description), err
 	})
 }
+
+// MissingPermissions implements [forge.Forge]. On Gitea no write takes a permission of its own.
+func (*Client) MissingPermissions(context.Context, pr.Repo) []error { return nil }

@@ -93,5 +93,5 @@ func (c *Client) ensureLabel(ctx context.Context, repo pr.Repo, name, color stri
 			return nil
 		}
 	}
-	return err
+	return labelRefusal(err)
 }

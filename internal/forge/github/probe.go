@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"net/http"
 	"strings"
@@ -41,4 +42,33 @@ func (c *Client) CanLabel(ctx context.Context, on pr.IssueRef) error {
 		return err
 	}
 	return nil
+}
+
+// MissingPermissions implements [forge.Forge]. A role answers for a classic token. For any other, this deletes
+// a label and a branch with a random name: GitHub answers 403 without the permission, and else finds no such thing.
+func (c *Client) MissingPermissions(ctx context.Context, repo pr.Repo) (missing []error) {
+	if _, role, _ := c.Access(ctx, repo); role != "" && !strings.HasPrefix(c.endpoint.Token, "github_pat_") {
+		return nil
+	}
+	name := "pullgate-probe-" + rand.Text()
+	_, labelErr := c.rest.Issues.DeleteLabel(ctx, repo.Owner, repo.Name, name)
+	_, branchErr := c.rest.Git.DeleteRef(ctx, repo.Owner, repo.Name, "heads/"+name)
+	for _, err := range []error{labelRefusal(plain(labelErr)), resolveRefusal(plain(branchErr))} {
+		if forge.HasStatus(err, http.StatusForbidden) {
+			missing = append(missing, err)
+		}
+	}
+	return missing
+}
+
+// labelRefusal and resolveRefusal add to a 403 the permission that was lacking. `pull-requests: write` covers neither.
+func labelRefusal(err error) error { return needing("creating a label", "issues: write", err) }
+
+func resolveRefusal(err error) error { return needing("resolving a thread", "contents: write", err) }
+
+func needing(action, permission string, err error) error {
+	if !forge.HasStatus(err, http.StatusForbidden) {
+		return err
+	}
+	return &forge.PermissionError{Action: action, Permission: permission, Err: err}
 }

@@ -42,7 +42,7 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.EditIssue:
 		return optional(c.patchBody(ctx, step.On.Repo, fmt.Sprint("issues/", step.On.Number), step.Body))
 	case plan.Resolve:
-		return optional(c.resolve(ctx, step))
+		return optional(resolveRefusal(c.resolve(ctx, step)))
 	case plan.Dismiss:
 		return optional(c.dismiss(ctx, step))
 	case plan.RequestReview:

@@ -55,7 +55,9 @@ func (s *step) workOn(ctx context.Context, name string, todo task) error {
 
 // reportError reports an error as what it means for the step. Several are no failure.
 func (s *step) reportError(err error) {
-	switch {
+	switch lacking, named := errors.AsType[*forge.PermissionError](err); {
+	case errors.Is(err, apply.ErrReadOnly) && named:
+		s.refused("posted", "pull-requests: write` and `"+lacking.Permission)
 	case errors.Is(err, apply.ErrReadOnly):
 		s.refused("posted", "pull-requests: write")
 	case errors.Is(err, apply.ErrStale):
@@ -68,7 +70,7 @@ func (s *step) reportError(err error) {
 	}
 }
 
-// reportPublishError is settle for a write that needs another permission.
+// reportPublishError is reportError for a write that needs another permission.
 func (s *step) reportPublishError(err error) {
 	if errors.Is(err, apply.ErrReadOnly) {
 		s.refused("published", "statuses: write")

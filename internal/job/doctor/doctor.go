@@ -52,7 +52,7 @@ func (d *Diagnosis) Failed() bool {
 	return slices.ContainsFunc(d.Checks, func(each Item) bool { return each.Status == ready.Fail })
 }
 
-// Run examines the set-up. It writes nothing, and spends nothing on a model.
+// Run examines the set-up. It changes nothing, and spends nothing on a model.
 func Run(ctx context.Context, loader *load.Loader, model reviewjob.ModelOptions) (*Diagnosis, error) {
 	d := &Diagnosis{Schema: 1}
 	if version, err := git.Version(ctx); err != nil {
@@ -101,7 +101,14 @@ func examineAccess(ctx context.Context, loader *load.Loader, d *Diagnosis) (reac
 			d.add("credentials", ready.Warn, who+", with the role "+render.Constant(role)+": it cannot label, close or publish", "For those, use a token with write access.")
 		}
 	}
-	return err == nil && repoErr == nil
+	if err != nil || repoErr != nil {
+		return false
+	}
+	if missing := errors.Join(client.MissingPermissions(ctx, repo)...); missing != nil {
+		d.add("optional-writes", ready.Warn, strings.ReplaceAll(missing.Error(), "\n", "; "),
+			"Grant them, or create the labels yourself and leave fixed threads to people.")
+	}
+	return true
 }
 
 func examineConfiguration(ctx context.Context, loader *load.Loader, d *Diagnosis) bool {
