@@ -23,7 +23,6 @@ const (
 // A Sweep goes through a repository's open pull requests, the stalest first. It leaves
 // half of the token's hourly limit to the runs that events start.
 type Sweep struct {
-	loader *Loader
 	client forge.Forge
 	repo   pr.Repo
 	order  []forge.PullSummary
@@ -39,7 +38,7 @@ func (l *Loader) NewSweep(ctx context.Context, jobs int, byResult bool) (*Sweep,
 	if err != nil || len(client.Usage().Quotas) == 0 {
 		return nil, err
 	}
-	s := &Sweep{loader: l, client: client, repo: repo, heads: map[string][]int{}}
+	s := &Sweep{client: client, repo: repo, heads: map[string][]int{}}
 	for summary, err := range client.Summaries(ctx, repo) {
 		if err != nil {
 			return nil, err
@@ -62,14 +61,15 @@ func (s *Sweep) aboveHalf() int {
 }
 
 // Parts yields the pull requests for one job, a part at a time, until the job has spent its share.
-func (s *Sweep) Parts(ctx context.Context) iter.Seq[Selection] {
+// It then tells note how many are left.
+func (s *Sweep) Parts(note func(string)) iter.Seq[Selection] {
 	return func(yield func(Selection) bool) {
 		end := s.client.Usage().Points + s.pointsPerJob
 		for left := s.order; len(left) > 0; {
 			usage := s.client.Usage()
 			size := min(min(end-usage.Points, s.aboveHalf())/mostPoints, largestPart, len(left))
 			if size <= 0 || usage.Refusal != nil {
-				s.loader.Note(ctx, fmt.Sprintf("%s of %d left for a later run, to keep half of the token's hourly limit for events",
+				note(fmt.Sprintf("%s of %d left for a later run, to keep half of the token's hourly limit for events.",
 					render.Count(len(left), "pull request"), len(s.order)))
 				return
 			}

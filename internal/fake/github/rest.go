@@ -44,7 +44,7 @@ func routes() []route {
 		{http.MethodPost, repo + "/labels", (*call).createLabel},
 		{http.MethodGet, repo + "/labels/{name}", (*call).getLabel},
 		{http.MethodDelete, repo + "/labels/{name}", (*call).deleteLabel},
-		{http.MethodDelete, repo + "/git/refs/{ref}", (*call).deleteRef},
+		{http.MethodPost, repo + "/branches/{branch}/rename", (*call).renameBranch},
 		{http.MethodGet, repo + "/issues/comments/{comment_id}", (*call).getComment},
 		{http.MethodPatch, repo + "/issues/comments/{comment_id}", (*call).editComment},
 		{http.MethodDelete, repo + "/issues/comments/{comment_id}", (*call).deleteComment},
@@ -71,7 +71,7 @@ func routes() []route {
 func (r route) match(request *http.Request) bool {
 	want := strings.Split(r.template, "/")
 	limit := -1
-	if slices.Contains([]string{"{path}", "{branch}", "{basehead}"}, want[len(want)-1]) || strings.HasSuffix(r.template, "/refs/{ref}") {
+	if slices.Contains([]string{"{path}", "{branch}", "{basehead}"}, want[len(want)-1]) {
 		limit = len(want) // These may hold slashes.
 	}
 	got := strings.SplitN(trimLayout(request.URL.EscapedPath()), "/", limit)

@@ -110,12 +110,12 @@ func (c *call) deleteLabel() *Reply {
 	return &Reply{Status: http.StatusNoContent, Header: http.Header{}}
 }
 
-// deleteRef models only a branch that does not exist.
-func (c *call) deleteRef() *Reply {
+// renameBranch models only a branch that does not exist.
+func (c *call) renameBranch() *Reply {
 	if !c.mayWrite() || c.token.NoContents {
 		return c.refused()
 	}
-	return restError(http.StatusUnprocessableEntity, "Reference does not exist")
+	return missing()
 }
 
 // addLabels creates the labels that are new to the repository.

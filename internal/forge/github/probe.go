@@ -44,15 +44,15 @@ func (c *Client) CanLabel(ctx context.Context, on pr.IssueRef) error {
 	return nil
 }
 
-// MissingPermissions implements [forge.Forge]. A role answers for a classic token. For any other, this deletes
-// a label and a branch with a random name: GitHub answers 403 without the permission, and else finds no such thing.
+// MissingPermissions implements [forge.Forge]. A role answers for a classic token. For any other, this deletes a label
+// and renames a branch, each with a random name: GitHub answers 403 without the permission, and else finds no such thing.
 func (c *Client) MissingPermissions(ctx context.Context, repo pr.Repo) (missing []error) {
 	if _, role, _ := c.Access(ctx, repo); role != "" && !strings.HasPrefix(c.endpoint.Token, "github_pat_") {
 		return nil
 	}
 	name := "pullgate-probe-" + rand.Text()
 	_, labelErr := c.rest.Issues.DeleteLabel(ctx, repo.Owner, repo.Name, name)
-	_, branchErr := c.rest.Git.DeleteRef(ctx, repo.Owner, repo.Name, "heads/"+name)
+	_, _, branchErr := c.rest.Repositories.RenameBranch(ctx, repo.Owner, repo.Name, name, name)
 	for _, err := range []error{labelRefusal(plain(labelErr)), resolveRefusal(plain(branchErr))} {
 		if forge.HasStatus(err, http.StatusForbidden) {
 			missing = append(missing, err)

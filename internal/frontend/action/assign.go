@@ -31,11 +31,11 @@ func (a task) selection() load.Selection {
 }
 
 // parts yields what one job is to work on: the whole selection, or as much as a sweep can afford.
-func (a task) parts(ctx context.Context) iter.Seq[load.Selection] {
-	if a.sweep != nil {
-		return a.sweep.Parts(ctx)
+func (s *step) parts(todo task) iter.Seq[load.Selection] {
+	if todo.sweep != nil {
+		return todo.sweep.Parts(s.report.note)
 	}
-	return slices.Values([]load.Selection{a.selection()})
+	return slices.Values([]load.Selection{todo.selection()})
 }
 
 // idle says why a workflow need make no request at all, or "". Unlike the server,

@@ -28,7 +28,7 @@ func (s *step) passQueue(ctx context.Context) {
 
 // verdicts judges the task's pull requests, and publishes the verdicts unless the step is told not to.
 func (s *step) verdicts(ctx context.Context, todo task) (all []ready.Row, err error) {
-	for part := range todo.parts(ctx) {
+	for part := range s.parts(todo) {
 		var rows []ready.Row
 		var writes publish.Writes
 		if s.inputs.publish {
@@ -101,7 +101,7 @@ func (s *step) annotateVerdict(result *ready.Result, several bool) {
 
 func (s *step) check(ctx context.Context, todo task) error {
 	results := s.report.start(dispatch.Check, todo.selection().Several())
-	for part := range todo.parts(ctx) {
+	for part := range s.parts(todo) {
 		if err := s.checkPart(ctx, results, part); errors.Is(err, load.ErrDisabled) {
 			s.report.note("No check: it is disabled for this repository (enabled: false).")
 			return nil

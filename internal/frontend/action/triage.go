@@ -12,7 +12,7 @@ import (
 
 func (s *step) triage(ctx context.Context, todo task) error {
 	results := s.report.start(dispatch.Triage, todo.selection().Several())
-	for part := range todo.parts(ctx) {
+	for part := range s.parts(todo) {
 		if err := s.triagePart(ctx, results, part); err != nil {
 			return err
 		}
