@@ -95,8 +95,8 @@ func get[T any](ctx context.Context, c *Client, path string) (value T, err error
 }
 
 // call sends a request, and decodes the JSON of its reply into answer unless that is nil.
-func (c *Client) call(ctx context.Context, method, path string, body, answer any) (http.Header, error) {
-	header, data, err := c.send(ctx, method, path, body)
+func (c *Client) call(ctx context.Context, method, path string, fields, answer any) (http.Header, error) {
+	header, data, err := c.send(ctx, method, path, fields)
 	if err != nil || answer == nil {
 		return header, err
 	}

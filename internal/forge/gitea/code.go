@@ -31,10 +31,39 @@ type entry struct {
 
 // lookUp reads what lies at each path. It uses the contents route, because the
 // raw route falls back on the default branch when it does not know the revision.
-func (c *Client) lookUp(ctx context.Context, repo pr.Repo, revision string, paths []string) (entries []entry, err error) {
+func (c *Client) lookUp(ctx context.Context, repo pr.Repo, revision string, paths []string) ([]entry, error) {
 	if len(paths) == 0 {
 		return nil, nil
 	}
+	if revision == "HEAD" && len(paths) > fewPaths {
+		return c.lookUpMany(ctx, repo, paths)
+	}
+	return c.lookUpEach(ctx, repo, revision, paths)
+}
+
+// fewPaths is the most paths that are asked for without looking at the root folder first.
+const fewPaths = 3
+
+// lookUpMany lists the default branch's root, and asks only for the paths that can exist.
+// Most of the places for a policy or a template are then ruled out by one request.
+func (c *Client) lookUpMany(ctx context.Context, repo pr.Repo, paths []string) ([]entry, error) {
+	type named struct{ Name string }
+	root, err := get[struct {
+		Entries []named `json:"dir_contents"`
+	}](ctx, c, repoPath(repo, "/contents-ext"))
+	if err == nil && len(root.Entries) > 0 { // Only Gitea 1.25 and later have this route.
+		paths = mapped(paths, func(path string) string {
+			if top, _, _ := strings.Cut(path, "/"); !slices.Contains(root.Entries, named{top}) {
+				return ""
+			}
+			return path
+		})
+	}
+	return c.lookUpEach(ctx, repo, "HEAD", paths)
+}
+
+// lookUpEach sends one request for each valid path.
+func (c *Client) lookUpEach(ctx context.Context, repo pr.Repo, revision string, paths []string) (entries []entry, err error) {
 	query := ""
 	if revision != "HEAD" {
 		query = "?ref=" + url.QueryEscape(revision)

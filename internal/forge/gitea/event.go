@@ -106,7 +106,7 @@ func (p *payload) comment() (forge.Event, error) {
 	}
 	event, err := pullEvent(forge.CommentEvent, p.Issue)
 	if p.Action == "created" {
-		event.Comment = pr.Comment{ID: p.Comment.ID, Author: p.Comment.User.actor(), Body: p.Comment.Body}
+		event.Comment = pr.Comment{ID: p.Comment.ID, Author: p.Comment.User.actor(), Body: string(p.Comment.Body)}
 	}
 	return event, err
 }

@@ -171,7 +171,8 @@ func serverFor(host string) (server, bool) {
 // plainURL rewrites a web or git address on this server as https://HOST/OWNER/REPO
 // and whatever follows: without the server's path prefix, and with its web port.
 func (s server) plainURL(text string) (string, bool) {
-	if host, path, ok := strings.Cut(text, ":"); ok && !strings.HasPrefix(path, "//") && !strings.Contains(host, "/") {
+	// git's short form, "user@host:owner/repo", is told from "host:port/owner/repo" by its one slash.
+	if host, path, ok := strings.Cut(text, ":"); ok && !strings.Contains(host, "/") && strings.Count(strings.Trim(path, "/"), "/") == 1 && !strings.HasPrefix(path, "//") {
 		text = "ssh://" + host + "/" + strings.TrimPrefix(path, "/")
 	}
 	address, err := url.Parse(text)

@@ -63,14 +63,14 @@ func (r *pullReader) mergeability() (pr.Mergeability, error) {
 	return pr.Mergeability{State: pr.MergeClean}, err
 }
 
-// conflictState returns MergeClean, MergeDirty or MergeComputing. Gitea's one flag
+// conflictState returns MergeClean if there is no conflict. Gitea's one flag
 // is false for a conflict, a draft and a check under way, and it lags behind a push.
 // Two things tell these apart: a conflict needs both sides to change one path,
 // and the flag can be believed once the last push is old enough.
 func (r *pullReader) conflictState(f mergeFacts) (pr.MergeState, error) {
 	pull := f.pull
 	quiet := r.now.Sub(slices.MaxFunc([]time.Time{pull.UpdatedAt, pull.Base.Repo.UpdatedAt, r.notAfterNow(f.base.Commit.Timestamp)}, time.Time.Compare))
-	r.checking = quiet < noticeTime && slices.ContainsFunc(f.reviews, func(review wireReview) bool {
+	r.oldApprovals = quiet < noticeTime && slices.ContainsFunc(f.reviews, func(review wireReview) bool {
 		return review.counts(approved) && !review.Stale && review.Commit != pull.Head.SHA
 	})
 	if pull.Mergeable && quiet >= noticeTime {
@@ -79,19 +79,19 @@ func (r *pullReader) conflictState(f mergeFacts) (pr.MergeState, error) {
 	overlap, err := r.overlaps(f)
 	switch {
 	case pull.Mergeable:
-		r.checking = r.checking || overlap
+		r.oldConflicts = overlap
 		return pr.MergeClean, nil
 	case pull.Draft && overlap:
-		return pr.MergeComputing, fmt.Errorf("%s does not say whether a draft has conflicts", r.client.name)
+		return pr.MergeDraft, fmt.Errorf("%s does not say whether a draft has conflicts", r.client.name)
 	case pull.Draft:
 		return pr.MergeClean, nil
 	case !overlap:
-		r.checking = true
+		r.oldConflicts = true
 		return pr.MergeComputing, nil
 	case err != nil:
 		return pr.MergeComputing, err
 	}
-	r.checking = quiet < checkTime || r.now.Sub(pull.UpdatedAt) >= idleTime
+	r.oldConflicts = quiet < checkTime || r.now.Sub(pull.UpdatedAt) >= idleTime
 	return pr.MergeDirty, nil
 }
 

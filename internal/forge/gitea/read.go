@@ -66,19 +66,21 @@ type repoReader struct {
 // readSettled reads a pull request again while Gitea is still working through a push.
 func (r *repoReader) readSettled(ctx context.Context, number int, parts []forge.Part) (*pr.Snapshot, error) {
 	waits := []time.Duration{500 * time.Millisecond, time.Second, 2 * time.Second}
-	for attempt := 0; ; attempt++ {
-		read := r.newPullReader(ctx, number)
-		snapshot, err := read.snapshot(parts)
-		if err = cmp.Or(context.Cause(ctx), err); err != nil {
-			return nil, err
+	read := r.newPullReader(ctx, number)
+	snapshot, err := read.snapshot(parts)
+	for _, wait := range waits {
+		if err != nil || !read.unsettled() {
+			break
 		}
-		if !read.unsettled() || attempt == len(waits) {
-			return snapshot, nil
-		}
-		if err := r.client.sleep.Wait(ctx, waits[attempt]); err != nil {
-			return nil, err
+		if err = r.client.sleep.Wait(ctx, wait); err == nil && read.outdated() {
+			read = r.newPullReader(ctx, number)
+			snapshot, err = read.snapshot(parts)
 		}
 	}
+	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+		return nil, err
+	}
+	return snapshot, nil
 }
 
 // A pullReader makes one snapshot. Each of its functions reads once, when a part first needs it.
@@ -98,11 +100,21 @@ type pullReader struct {
 
 	// now is the server's time, once pull has returned.
 	now time.Time
-	// lagging says that the list of files was for an earlier head, and checking that a conflict may yet appear or go.
-	lagging, checking bool
+	// These say what Gitea may not yet have brought up to date after a push.
+	oldFiles, oldApprovals, oldConflicts bool
 }
 
-func (r *pullReader) unsettled() bool { return r.lagging || r.checking }
+func (r *pullReader) unsettled() bool { return r.oldFiles || r.oldApprovals || r.oldConflicts }
+
+// outdated reports whether to read everything again. If only conflicts are in doubt, one request tells.
+func (r *pullReader) outdated() bool {
+	if r.oldFiles || r.oldApprovals {
+		return true
+	}
+	then, _ := r.pull()
+	now, _, err := r.client.readPull(r.ctx, r.ref)
+	return err != nil || now.Mergeable != then.Mergeable || now.Head.SHA != then.Head.SHA || now.Base.SHA != then.Base.SHA || now.State != then.State
+}
 
 func (r *repoReader) newPullReader(ctx context.Context, number int) *pullReader {
 	c, ref := r.client, pr.IssueRef{Repo: r.repo, Number: number}
@@ -231,11 +243,11 @@ func (r *pullReader) readFiles() ([]wireFile, error) {
 	if err = cmp.Or(err, pullErr); err != nil || !pull.open() {
 		return files, err
 	}
-	r.lagging = slices.ContainsFunc(files, func(file wireFile) bool {
+	r.oldFiles = slices.ContainsFunc(files, func(file wireFile) bool {
 		_, commit, named := strings.Cut(file.ContentsURL, "?ref=")
 		return named && commit != pull.Head.SHA
 	})
-	if r.lagging {
+	if r.oldFiles {
 		return nil, errors.New(r.client.name + " has not yet caught up with the last push")
 	}
 	return files, nil
@@ -273,8 +285,8 @@ func (r *pullReader) submittedReviews() ([]pr.Review, error) {
 func (r *pullReader) showEdit(review *pr.Comment) error {
 	events, err := r.timeline()
 	for _, event := range events {
-		if event.Type == "review" && event.ReviewID == review.ID && event.Body != review.Body && plan.Intact(event.Body) {
-			review.Body, review.Editor, review.EditedAt = event.Body, pr.UnknownEditor(), event.UpdatedAt
+		if shown := string(event.Body); event.Type == "review" && event.ReviewID == review.ID && shown != review.Body && plan.Intact(shown) {
+			review.Body, review.Editor, review.EditedAt = shown, pr.UnknownEditor(), event.UpdatedAt
 		}
 	}
 	return err

@@ -27,7 +27,8 @@ type wireReview struct {
 	ID          int64
 	User        wireUser
 	Team        wireTeam
-	State, Body string
+	State       string
+	Body        body
 	URL         string    `json:"html_url"`
 	Commit      string    `json:"commit_id"`
 	SubmittedAt time.Time `json:"submitted_at"`
@@ -75,7 +76,7 @@ func (l reviewList) by(user wireUser) reviewList {
 // withdrawn reports whether a verdict's author has taken it back, as [Client.withdraw] does.
 func (l reviewList) withdrawn(verdict wireReview) bool {
 	return !verdict.Official && slices.ContainsFunc(l, func(other wireReview) bool {
-		marker, _ := plan.MarkerIn(other.Body)
+		marker, _ := plan.MarkerIn(string(other.Body))
 		return other.User.ID == verdict.User.ID && marker.Job == withdrawJob && marker.Key == strconv.FormatInt(verdict.ID, 10)
 	})
 }
@@ -93,7 +94,7 @@ func (l reviewList) reviews(ignoreStale bool) []pr.Review {
 			continue
 		}
 		review := pr.Review{
-			Comment: pr.Comment{ID: found.ID, Author: found.User.actor(), Body: found.Body, URL: found.URL, CreatedAt: found.SubmittedAt, Commit: found.Commit},
+			Comment: pr.Comment{ID: found.ID, Author: found.User.actor(), Body: string(found.Body), URL: found.URL, CreatedAt: found.SubmittedAt, Commit: found.Commit},
 			State:   pr.Commented, Writer: official[found.User.ID],
 		}
 		switch {
@@ -179,7 +180,7 @@ func threadsOf(comments []wireInline) []pr.Thread {
 		comment.Commit = found.review.Commit
 		opener, continues := openers[at]
 		sameReview := continues && opener.review.ID == found.review.ID
-		_, marked := plan.MarkerIn(found.Body)
+		_, marked := plan.MarkerIn(comment.Body)
 		// A later review that returns to a resolved line is shown as a new conversation.
 		if !marked && (sameReview || continues && opener.Resolver.ID == 0 && found.Resolver.ID == 0) {
 			threads[latest[at]].Comments = append(threads[latest[at]].Comments, comment)

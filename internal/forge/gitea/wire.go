@@ -133,7 +133,7 @@ func (p wirePull) state() pr.State {
 type wireComment struct {
 	ID        int64
 	User      wireUser
-	Body      string
+	Body      body
 	URL       string    `json:"html_url"`
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
@@ -142,8 +142,8 @@ type wireComment struct {
 // comment gives an edited comment an unknown editor, since Gitea names none.
 // Times count only whole seconds, so a marker that no longer fits also shows an edit.
 func (c wireComment) comment() pr.Comment {
-	comment := pr.Comment{ID: c.ID, Author: c.User.actor(), Body: c.Body, URL: c.URL, CreatedAt: c.CreatedAt}
-	if _, marked := plan.MarkerIn(c.Body); c.UpdatedAt.After(c.CreatedAt) || marked && !plan.Intact(c.Body) {
+	comment := pr.Comment{ID: c.ID, Author: c.User.actor(), Body: string(c.Body), URL: c.URL, CreatedAt: c.CreatedAt}
+	if _, marked := plan.MarkerIn(comment.Body); c.UpdatedAt.After(c.CreatedAt) || marked && !plan.Intact(comment.Body) {
 		comment.Editor, comment.EditedAt = pr.UnknownEditor(), c.UpdatedAt
 	}
 	return comment

@@ -94,13 +94,15 @@ func lost(err error) bool {
 	return !limited && !unauthorised
 }
 
-func sameBody(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
+func sameBody[Text ~string](read Text, sent string) bool {
+	return strings.TrimSpace(string(read)) == strings.TrimSpace(sent)
+}
 
-func (c *Client) comment(ctx context.Context, on pr.IssueRef, body string) (address string, err error) {
+func (c *Client) comment(ctx context.Context, on pr.IssueRef, text string) (address string, err error) {
 	var posted wireComment
-	err = c.write(ctx, change{http.MethodPost, repoPath(on.Repo, "/issues/%d/comments", on.Number), object{"body": body}, &posted}, func() (bool, error) {
+	err = c.write(ctx, change{http.MethodPost, repoPath(on.Repo, "/issues/%d/comments", on.Number), object{"body": body(text)}, &posted}, func() (bool, error) {
 		comments, err := c.Comments(ctx, on)
-		at := slices.IndexFunc(comments, func(comment pr.Comment) bool { return sameBody(comment.Body, body) })
+		at := slices.IndexFunc(comments, func(comment pr.Comment) bool { return sameBody(comment.Body, text) })
 		if at >= 0 {
 			posted.URL = comments[at].URL
 		}
@@ -112,7 +114,7 @@ func (c *Client) comment(ctx context.Context, on pr.IssueRef, body string) (addr
 func (c *Client) edit(ctx context.Context, step plan.Edit) (address string, err error) {
 	var now wireComment
 	path := repoPath(step.On.Repo, "/issues/comments/%d", step.ID)
-	err = c.write(ctx, change{http.MethodPatch, path, object{"body": step.Body}, &now}, func() (_ bool, err error) {
+	err = c.write(ctx, change{http.MethodPatch, path, object{"body": body(step.Body)}, &now}, func() (_ bool, err error) {
 		now, err = get[wireComment](ctx, c, path)
 		return sameBody(now.Body, step.Body), err
 	})

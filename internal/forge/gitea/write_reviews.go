@@ -44,8 +44,8 @@ func (c *Client) review(ctx context.Context, step plan.Review) (address string, 
 		form, left = left[0], left[1:]
 		c.log.InfoContext(ctx, render.Line(fmt.Sprintf("%v; posting the review as %s instead", err, form)))
 	}
-	for _, body := range form.More {
-		if _, err := c.comment(ctx, step.On, body); err != nil {
+	for _, text := range form.More {
+		if _, err := c.comment(ctx, step.On, text); err != nil {
 			return address, err
 		}
 	}
@@ -57,8 +57,8 @@ func (c *Client) sendForm(ctx context.Context, on pr.IssueRef, commit string, fo
 		return c.comment(ctx, on, form.Body)
 	}
 	event := map[plan.Event]string{plan.Approve: approved, plan.RequestChanges: rejected, plan.CommentOnly: commented}[form.Event]
-	request := object{"event": event, "body": form.Body, "commit_id": commit, "comments": mapped(form.Comments, func(inline plan.Inline) object {
-		return object{"path": inline.Path, "new_position": inline.Line, "body": inline.Body} // Gitea has no ranges.
+	request := object{"event": event, "body": body(form.Body), "commit_id": commit, "comments": mapped(form.Comments, func(inline plan.Inline) object {
+		return object{"path": inline.Path, "new_position": inline.Line, "body": body(inline.Body)} // Gitea has no ranges.
 	})}
 	var posted wireReview
 	var before reviewList
@@ -106,7 +106,7 @@ func (c *Client) discardDraft(ctx context.Context, on pr.IssueRef) (reviewList, 
 	if err != nil {
 		return reviews, err
 	}
-	if reviews[at].Body != "" || slices.ContainsFunc(comments, func(comment wireInline) bool { return !plan.Intact(comment.Body) }) {
+	if slices.ContainsFunc(comments, func(comment wireInline) bool { return !plan.Intact(string(comment.Body)) }) {
 		return reviews, errDraft
 	}
 	if _, err = c.call(ctx, http.MethodDelete, repoPath(on.Repo, "/pulls/%d/reviews/%d", on.Number, reviews[at].ID), nil, nil); notFound(err) {
@@ -134,7 +134,7 @@ func (c *Client) editReview(ctx context.Context, step plan.EditReview) error {
 	if done, err := edited(); done || err != nil {
 		return err
 	}
-	return c.write(ctx, change{http.MethodPatch, repoPath(step.On.Repo, "/issues/comments/%d", shown.ID), object{"body": step.Body}, nil}, edited)
+	return c.write(ctx, change{http.MethodPatch, repoPath(step.On.Repo, "/issues/comments/%d", shown.ID), object{"body": body(step.Body)}, nil}, edited)
 }
 
 // dismiss ends the effect of one of our verdicts. Only an administrator may dismiss a review.
@@ -176,8 +176,8 @@ func (c *Client) withdraw(ctx context.Context, step plan.Dismiss, verdict wireRe
 			return err
 		}
 	}
-	body := plan.WithMarker("Withdrawn: our earlier verdict. "+step.Message, plan.Marker{Job: withdrawJob, Key: strconv.FormatInt(verdict.ID, 10)})
-	_, err := c.sendForm(ctx, step.On, "", plan.Form{Event: plan.CommentOnly, Body: body})
+	text := plan.WithMarker("This withdraws the earlier verdict. "+step.Message, plan.Marker{Job: withdrawJob, Key: strconv.FormatInt(verdict.ID, 10)})
+	_, err := c.sendForm(ctx, step.On, "", plan.Form{Event: plan.CommentOnly, Body: text})
 	return err
 }
 
