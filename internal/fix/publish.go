@@ -59,7 +59,7 @@ func (r *Result) Suggest(pull *pr.Snapshot, identities []string, pullFiles, repa
 		for _, hunk := range file.Hunks {
 			first, last, code := replacement(hunk)
 			block, ok := render.Fence("suggestion", code)
-			if ok && at >= 0 && len(inline) < maxSuggestions && !strings.Contains(code, finding.Masked) && first > 0 && pullFiles[at].Anchorable(first, last) {
+			if ok && pull.Dialect.Conventions().Suggestions && at >= 0 && len(inline) < maxSuggestions && !strings.Contains(code, finding.Masked) && first > 0 && pullFiles[at].Anchorable(first, last) {
 				suggestion := plan.Inline{Path: file.Path, Line: last, Body: plan.WithMarker(block, marker)}
 				if first < last {
 					suggestion.StartLine = first

@@ -43,6 +43,8 @@ type Conventions struct {
 	GlobChecks bool
 	// ResolvesThreads says that every version's API can resolve a thread.
 	ResolvesThreads bool
+	// Suggestions says that a comment can hold code that is committed with a click.
+	Suggestions bool
 	// Workflows is the folder of the forge's CI workflows.
 	Workflows string
 	// PullPath is the part of a pull request's URL before its number.
@@ -54,7 +56,7 @@ func (d Dialect) Conventions() Conventions {
 	if d.IsGitHub() {
 		return Conventions{
 			CodeOwners:      []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"},
-			ResolvesThreads: true, Workflows: ".github/workflows", PullPath: "pull",
+			ResolvesThreads: true, Suggestions: true, Workflows: ".github/workflows", PullPath: "pull",
 		}
 	}
 	gitea := Conventions{

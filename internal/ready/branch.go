@@ -13,6 +13,8 @@ func (in *input) draft() Signal {
 	switch {
 	case err != nil:
 		return in.unknownOf("Draft", err)
+	case draft && !in.pull.Dialect.IsGitHub():
+		return fail("Still a draft").next(in.step(Author, `Take "WIP" out of the title`, pr.MarkReady))
 	case draft:
 		return fail("Still a draft").next(in.step(Author, "Mark it ready for review", pr.MarkReady))
 	}

@@ -12,7 +12,7 @@ import (
 // and it enforces its other rules itself. Once the status passes the pull request may enter the merge
 // queue, which strict mode would count as a failure.
 func AsGate(pull *pr.Snapshot, strict bool) {
-	if merge, err := pull.Mergeability.Get(); merge.State == pr.MergeBlocked {
+	if merge, err := pull.Mergeability.Get(); merge.State == pr.MergeBlocked && merge.Reason == "" {
 		merge.State = pr.MergeClean
 		pull.Mergeability = pr.Partial(merge, err)
 	}

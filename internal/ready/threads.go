@@ -3,6 +3,7 @@ package ready
 import (
 	"cmp"
 
+	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
 	"pullgate/internal/rules/bots"
@@ -53,5 +54,5 @@ func threadItem(thread pr.Thread) Item {
 	if thread.Outdated {
 		detail += " (outdated)"
 	}
-	return Item{Name: render.Place(thread.Path, thread.Line), Detail: detail + ": " + render.Clip(opening.Body, 100), URL: opening.URL}
+	return Item{Name: render.Place(thread.Path, thread.Line), Detail: detail + ": " + render.Clip(plan.Visible(opening.Body), 100), URL: opening.URL}
 }

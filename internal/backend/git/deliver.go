@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -91,10 +92,13 @@ func (r *Repo) Push(ctx context.Context, userDir string, to Source, branch, from
 	return classifyPushError(err)
 }
 
+var emptyRemoteLines = regexp.MustCompile(`remote: *\n`)
+
 func classifyPushError(err error) error {
 	for _, sign := range []string{"403", "denied", "not found", "remote rejected", "authentication failed", "could not read username"} {
 		if strings.Contains(strings.ToLower(err.Error()), sign) {
-			return fmt.Errorf("%w: %w", ErrPushDenied, err)
+			// Gitea frames its reason with empty lines.
+			return fmt.Errorf("%w: %s", ErrPushDenied, emptyRemoteLines.ReplaceAllString(err.Error(), ""))
 		}
 	}
 	return err
