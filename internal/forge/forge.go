@@ -53,6 +53,8 @@ type PullReader interface {
 	Reviews(ctx context.Context, on pr.IssueRef) ([]pr.Review, error)
 	// Issues reads issues with their labels and comments.
 	Issues(ctx context.Context, refs []pr.IssueRef) ([]pr.Issue, error)
+	// States says of each issue or pull request whether it is open. With an error, it returns those that it could read.
+	States(ctx context.Context, refs []pr.IssueRef) ([]pr.Dependency, error)
 	// Alerts reads a pull request's open code-scanning alerts.
 	Alerts(ctx context.Context, repo pr.Repo, number int) pr.Fact[[]pr.Alert]
 	// Jobs lists the jobs of a workflow run's latest attempt.

@@ -38,6 +38,11 @@ const (
 	Labellings   Part = "Labellings"
 	Templates    Part = "Templates"
 	Closes       Part = "Closes"
+	Activity     Part = "Activity"
+	Parents      Part = "Parents"
+	Dependencies Part = "Dependencies"
+	// CodeOwners is read only where that costs no request. Otherwise it is left unread.
+	CodeOwners Part = "CodeOwners"
 )
 
 // Want says what to read.

@@ -2,6 +2,9 @@
 identities: ["github-actions[bot]"]
 
 ready:
+  hold:
+    labels: [do-not-merge, "do-not-merge*", "dont-merge*", no-merge, dnm, hold, on-hold, wip, work-in-progress, blocked]
+    titles: [WIP, DNM, DO NOT MERGE, "DON'T MERGE", WORK IN PROGRESS]
   behind:
     warn: 50
     fail: 200

@@ -53,7 +53,8 @@ func TestDefaults(t *testing.T) {
 	Default().Identities[0] = "changed by another caller"
 	policy := Default()
 	same(t, []string{"github-actions[bot]"}, policy.Identities)
-	same(t, Ready{Behind: Behind{50, 200}, Size: Size{300, 10, 1000, 25}, Age: Age{7}}, policy.Ready)
+	same(t, "do-not-merge", policy.Ready.Hold.Labels[0])
+	same(t, Ready{Hold: policy.Ready.Hold, Behind: Behind{50, 200}, Size: Size{300, 10, 1000, 25}, Age: Age{7}}, policy.Ready)
 }
 
 func TestEveryPresetLoads(t *testing.T) {
@@ -87,6 +88,7 @@ ready:
 	same(t, Bot{Title: "Owl", Logins: []string{"owl"}, Expected: true}, policy.Bots["owl"])
 	same(t, Ready{
 		Signals: map[string]Mode{"bot:owl": Warn},
+		Hold:    Default().Ready.Hold,
 		CI:      CI{AllowFlaky: []string{"e2e #2", "lint"}, MustRun: []string{"c"}},
 		Behind:  Behind{2, 200}, Size: Size{3, 4, 1000, 25}, Age: Age{1},
 	}, policy.Ready)

@@ -13,6 +13,8 @@ type Ready struct {
 	Check bool `yaml:"check"`
 	// Signals turns signals off or caps them at a warning, by id.
 	Signals map[string]Mode `yaml:"signals" keys:"lower"`
+	// Hold says what marks a pull request as not to be merged yet.
+	Hold Hold `yaml:"hold"`
 	// CI configures how checks are graded.
 	CI CI `yaml:"ci"`
 	// Reviews configures whose approval counts.
@@ -39,6 +41,19 @@ const (
 
 // Choices lists the modes.
 func (Mode) Choices() []string { return []string{string(On), string(Warn), string(Off)} }
+
+// Hold says what marks a pull request as not to be merged yet.
+type Hold struct {
+	// Labels hold a pull request, in any spelling: letter case, spaces, punctuation and emoji do not matter.
+	// A name also matches a part of a scoped label, as in "do-not-merge/docs" and "status: on hold".
+	// "*" stands for any text. The first is the label that `/pullgate hold` adds.
+	Labels []string `yaml:"labels"`
+	// Titles are the words that hold a pull request when its title has them, as whole words.
+	// Several words in lower case do not count within a sentence, as in "fix: do not merge empty cells".
+	Titles []string `yaml:"titles"`
+	// LongLived adds globs to the branches that are never part of a stack, such as develop and release/*.
+	LongLived []string `yaml:"long_lived" format:"glob"`
+}
 
 // CI configures how checks are graded.
 type CI struct {
@@ -90,7 +105,7 @@ type Age struct {
 
 // fixedSignals lists the ids of all signals but the other bots'.
 func fixedSignals() []string {
-	return []string{"draft", "mergeable", "ci", "reviews", "threads", "security", "behind", "size", "age", "check", "bot:pullgate"}
+	return []string{"draft", "hold", "mergeable", "ci", "reviews", "threads", "security", "behind", "size", "age", "check", "bot:pullgate"}
 }
 
 func (p *Policy) validateReady() []error {

@@ -54,6 +54,8 @@ const (
 type MergeOptions struct {
 	// Methods are the allowed ones, the viewer's habitual one first.
 	Methods []MergeMethod `json:"methods"`
+	// DefaultBranch is empty in a snapshot from before it was read.
+	DefaultBranch string `json:"default_branch,omitempty"`
 }
 
 // BranchRules is what the base branch demands of a pull request.

@@ -39,7 +39,14 @@ type Snapshot struct {
 	Draft     Fact[bool]      `json:"draft,omitzero"`
 	CreatedAt Fact[time.Time] `json:"created_at,omitzero"`
 	UpdatedAt Fact[time.Time] `json:"updated_at,omitzero"`
+	Activity  Fact[Activity]  `json:"activity,omitzero"`
 	Files     Fact[[]File]    `json:"files,omitzero"`
+
+	// Parents are the open pull requests whose branch is this one's base. They may be left unread if the base is long-lived.
+	Parents Fact[[]Dependency] `json:"parents,omitzero"`
+	// Dependencies are those that the forge itself records, and DependsOn those that the description names.
+	Dependencies Fact[[]Dependency] `json:"dependencies,omitzero"`
+	DependsOn    Fact[[]Dependency] `json:"depends_on,omitzero"`
 
 	Mergeability Fact[Mergeability] `json:"mergeability,omitzero"`
 	Conflicts    Fact[[]string]     `json:"conflicts,omitzero"`

@@ -37,7 +37,7 @@ func (in *input) gradeChecks(results []ci.Result) []Signal {
 	var parts []Signal
 	count := func(some []ci.Result) string { return render.Count(len(some), "check") }
 	if failed := ci.With(results, ci.Failed); len(failed) > 0 {
-		parts = append(parts, fail("%s failed", render.List(ci.Names(failed), 2)).with(checkItems(failed)...).next(in.fixCheck(failed[0])))
+		parts = append(parts, fail("%s failed", render.List(ci.Names(failed), 2)).with(checkItems(failed)...).next(in.fixCheck(failed[0]).after(failed[0].Started)))
 	}
 	unapproved := ci.With(results, ci.Unapproved)
 	if len(unapproved) > 0 {

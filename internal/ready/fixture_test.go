@@ -27,7 +27,7 @@ func build(changes ...change) (*pr.Snapshot, *policy.Policy) {
 		Author: pr.Actor{Login: "casey"}, Head: pr.Ref{Name: "topic", SHA: head}, Base: pr.Ref{Name: "main"},
 		Viewer: pr.Known(robin), Permission: pr.Known(pr.Write), Draft: pr.Known(false), UpdatedAt: pr.Known(now.Add(-time.Hour)),
 		Queue: pr.Known(pr.Queue{}), MergeOptions: pr.Known(pr.MergeOptions{Methods: []pr.MergeMethod{pr.MergeCommit, pr.Squash, pr.Rebase}}),
-		BehindBy: pr.Known(3),
+		BehindBy: pr.Known(3), Labels: pr.Known(pr.Labels{}), Parents: pr.Known([]pr.Dependency{}), Dependencies: pr.Known([]pr.Dependency{}),
 	}
 	config := policy.Default()
 	usual := []change{

@@ -40,6 +40,15 @@ type Result struct {
 	Reason  string     `json:"reason"`
 	Signals []Signal   `json:"signals"`
 	Next    []NextStep `json:"next"`
+
+	Author string   `json:"author"`
+	Labels []string `json:"labels"`
+	// WaitingOn are the author and the reviewers who must act, the longest wait first.
+	// A step for a maintainer names nobody: [Result.MustAct] has the roles.
+	WaitingOn []Person `json:"waiting_on"`
+	// WaitingSince is when the present wait began, whoever it is for. It is zero if that is unknown.
+	WaitingSince time.Time `json:"waiting_since,omitzero"`
+
 	// Plan is there only when the verdict is published.
 	Plan *plan.Plan `json:"plan,omitempty"`
 
@@ -70,7 +79,9 @@ func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requir
 	in.bots = bots.Reports(pull, ci.Reported(in.checks.Results), config.Bots)
 	in.own = in.ownLedger()
 
+	labels, _ := pull.Labels.Get()
 	result := &Result{
+		Author: pull.Author.String(), Labels: append([]string{}, labels...),
 		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Title: pull.Title, URL: pull.URL, Head: pull.Head.SHA,
 		Signals: []Signal{}, byline: in.byline(), updated: in.updated(),
 	}
@@ -80,6 +91,7 @@ func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requir
 		}
 	}
 	result.conclude(in)
+	result.WaitingOn, result.WaitingSince = in.waiting(result.Blocking())
 	return result
 }
 
@@ -91,6 +103,7 @@ func (in *input) signals() []Signal {
 	reviews := in.reviews()
 	signals := []Signal{
 		named("draft", in.draft()),
+		named("hold", in.hold()),
 		named("mergeable", in.mergeable(reviews)),
 		named("ci", in.ci()),
 		named("reviews", reviews),
@@ -142,7 +155,7 @@ func applyMode(signal Signal, mode policy.Mode, strict bool) Signal {
 func (r *Result) conclude(in *input) {
 	deciding := r.deciding()
 	if len(deciding) == 0 {
-		r.Verdict, r.Reason, r.Next = Merge, "Nothing stands in the way.", []NextStep{in.merge()}
+		r.Verdict, r.Reason, r.Next = Merge, "Nothing stands in the way.", []NextStep{in.merge().after(in.clearedAt())}
 		return
 	}
 	r.Verdict, r.Next = Wait, []NextStep{}
@@ -192,20 +205,25 @@ func (r *Result) SameAs(other *Result) bool {
 // OnlyAdvice reports whether the verdict is a WAIT with nothing to wait for.
 func (r *Result) OnlyAdvice() bool { return r.Verdict == Wait && !r.Pending() }
 
-// MustAct returns the roles that hold the pull request up. While something is pending, steps that are
-// only advice are ignored. If no role has to act, it returns Nobody alone.
-func (r *Result) MustAct() []Who {
-	steps := r.Next
-	if r.Verdict == Wait && r.Pending() {
-		steps = nil
-		for _, signal := range r.deciding() {
-			if signal.Pending {
-				steps = append(steps, signal.steps...)
-			}
+// Blocking returns the next steps that hold the pull request up, the most urgent first.
+// While something is pending, steps that are only advice are left out.
+func (r *Result) Blocking() []NextStep {
+	if r.Verdict != Wait || !r.Pending() {
+		return r.Next
+	}
+	var steps []NextStep
+	for _, signal := range r.deciding() {
+		if signal.Pending {
+			steps = append(steps, signal.steps...)
 		}
 	}
+	return steps
+}
+
+// MustAct returns the roles that hold the pull request up. If no role has to act, it returns Nobody alone.
+func (r *Result) MustAct() []Who {
 	var roles []Who
-	for _, step := range steps {
+	for _, step := range r.Blocking() {
 		if step.Who != Nobody && !slices.Contains(roles, step.Who) {
 			roles = append(roles, step.Who)
 		}

@@ -3,9 +3,12 @@ package ready
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+	"time"
 
+	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
 	"pullgate/internal/rules/approval"
@@ -30,7 +33,7 @@ func (in *input) reviews() Signal {
 		return in.unknownOf("Reviews", err).with(evidence...)
 	}
 	if lack := in.missingReview(summary, decision, requests); lack != "" {
-		return in.awaitReview(lack, requests).with(evidence...)
+		return in.awaitReview(lack, requests, summary.Approvals).with(evidence...)
 	}
 	switch {
 	case len(summary.Approvals) > 0:
@@ -75,26 +78,47 @@ func (in *input) missingReview(summary approval.Summary, decision pr.ReviewDecis
 
 func mayBeOwner(request pr.Request) bool { return request.CodeOwner || request.Reviewer.Login == "" }
 
-// NeedsCodeOwners reports whether the report would name the paths of an awaited owner.
-func NeedsCodeOwners(pull *pr.Snapshot) bool {
+// NeedsCodeOwners reports whether the report would name the owners to ask, or the paths of an awaited one.
+func NeedsCodeOwners(pull *pr.Snapshot, config *policy.Policy) bool {
 	requests, _ := pull.Requests.Get()
 	decision, _ := pull.ReviewDecision.Get()
 	rules, _ := pull.Rules()
+	if len(requests) == 0 {
+		summary, _ := approval.Summarize(pull, config)
+		return (&input{pull: pull, policy: config}).missingReview(summary, decision, nil) != ""
+	}
 	return decision != pr.DecisionApproved && slices.ContainsFunc(requests, func(request pr.Request) bool {
 		return request.CodeOwner && (rules.CodeOwners || decision == pr.DecisionReviewRequired) || mayBeOwner(request) && rules.CodeOwners
 	})
 }
 
-func (in *input) awaitReview(lack string, requests []pr.Request) Signal {
+func (in *input) awaitReview(lack string, requests []pr.Request, approvals []pr.Review) Signal {
 	if len(requests) == 0 {
-		return wait("Reviews: %s, and nobody is asked", lack).next(in.inBrowser(Author, "Ask someone for a review"))
+		return wait("Reviews: %s, and nobody is asked", lack).next(in.inBrowser(Author, in.findReviewer(approvals)))
 	}
 	var names []string
 	for _, request := range requests {
 		names = append(names, request.Name())
 	}
 	awaited := render.List(names, 3)
-	return wait("Reviews: awaiting %s; %s", awaited, lack).next(in.step(Reviewer, "Review it ("+awaited+")", pr.SubmitReview))
+	return wait("Reviews: awaiting %s; %s", awaited, lack).next(in.step(Reviewer, "Review it ("+awaited+")", pr.SubmitReview).askOf(requests))
+}
+
+// findReviewer words the advice to ask for a review. It names the code owners who could still
+// give one, starting with the owner of the most files.
+func (in *input) findReviewer(approvals []pr.Review) string {
+	owned := in.pathsByOwner()
+	names := slices.DeleteFunc(slices.Collect(maps.Keys(owned)), func(name string) bool {
+		owner := pr.ParseActor(name)
+		return owner.Is(in.pull.Author) || slices.ContainsFunc(approvals, func(review pr.Review) bool {
+			return owner.Is(review.Author) && review.Commit == in.pull.Head.SHA
+		})
+	})
+	if len(names) == 0 {
+		return "Ask someone for a review"
+	}
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(len(owned[b])-len(owned[a]), cmp.Compare(a, b)) })
+	return "Ask a code owner for a review (" + render.List(names, 3) + ")"
 }
 
 // changesRequested fails the signal. The author must act, unless every such reviewer has been asked to
@@ -104,23 +128,30 @@ func (in *input) changesRequested(changeRequests []pr.Review, requests []pr.Requ
 		return fail("Reviews: changes requested").next(in.inBrowser(Author, "Make the requested changes"))
 	}
 	names := render.List(approval.Names(changeRequests), 3)
-	signal, allAsked := fail("Reviews: changes requested by %s", names), true
+	signal := fail("Reviews: changes requested by %s", names)
+	var asked []pr.Request
+	var unanswered []time.Time
 	for _, review := range changeRequests {
 		item := Item{Name: "@" + review.Author.String(), Detail: "requested changes", URL: review.URL}
 		if slices.ContainsFunc(requests, func(request pr.Request) bool { return request.Reviewer.Is(review.Author) }) {
 			item.Detail += ", and is asked to look again"
+			asked = append(asked, pr.Request{Reviewer: review.Author})
 		} else {
-			allAsked = false
+			unanswered = append(unanswered, review.CreatedAt)
 		}
 		signal = signal.with(item)
 	}
-	if allAsked {
-		return signal.next(in.step(Reviewer, "Review it again ("+names+")", pr.SubmitReview))
+	if len(unanswered) == 0 {
+		return signal.next(in.step(Reviewer, "Review it again ("+names+")", pr.SubmitReview).askOf(asked))
 	}
-	return signal.next(in.step(Author, "Make the requested changes, then ask for another review", pr.ViewComments))
+	return signal.next(in.step(Author, "Make the requested changes, then ask for another review", pr.ViewComments).
+		after(slices.MinFunc(unanswered, time.Time.Compare)))
 }
 
 func (in *input) requestItems(requests []pr.Request) []Item {
+	if len(requests) == 0 {
+		return nil
+	}
 	var items []Item
 	owned := in.pathsByOwner()
 	for _, request := range requests {

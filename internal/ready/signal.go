@@ -3,6 +3,7 @@ package ready
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"pullgate/internal/pr"
 )
@@ -48,6 +49,10 @@ type NextStep struct {
 	Command string `json:"command"`
 	// Action is what the command does on the forge. It is zero for pullgate's own commands.
 	Action pr.Action `json:"-"`
+
+	// reviewers are those who must take a reviewer's step, and since is when it became necessary, if that is known.
+	reviewers []pr.Request
+	since     time.Time
 }
 
 func (s NextStep) sameAs(other NextStep) bool {

@@ -24,7 +24,7 @@ func is(name string, verdict Verdict, signal, says string, changes ...change) sc
 }
 
 func scenarios() []scenario {
-	return slices.Concat(mergeScenarios(), checkScenarios(), reviewScenarios(), botScenarios(), branchScenarios(), giteaScenarios())
+	return slices.Concat(mergeScenarios(), holdScenarios(), checkScenarios(), reviewScenarios(), botScenarios(), branchScenarios(), giteaScenarios())
 }
 
 func TestSignals(t *testing.T) {

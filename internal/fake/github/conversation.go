@@ -72,6 +72,10 @@ func (e Event) kind() (itemType, typeName string) {
 		return "LABELED_EVENT", "LabeledEvent"
 	case e.Unlabeled != "":
 		return "UNLABELED_EVENT", "UnlabeledEvent"
+	case e.Requested != "":
+		return "REVIEW_REQUESTED_EVENT", "ReviewRequestedEvent"
+	case e.MarkedReady:
+		return "READY_FOR_REVIEW_EVENT", "ReadyForReviewEvent"
 	}
 	return "CROSS_REFERENCED_EVENT", "CrossReferencedEvent"
 }
@@ -87,6 +91,9 @@ func (v repoView) timeline(talk conversation, given args) any {
 		fields := object{
 			"__typename": typeName, "id": nodeID(typeName, v.repo, numericID(fmt.Sprint(*talk.number, event))),
 			"actor": actor(event.Actor), "createdAt": event.CreatedAt, "label": v.label(cmp.Or(event.Labeled, event.Unlabeled)),
+		}
+		if event.Requested != "" {
+			fields["requestedReviewer"] = reviewer(event.Requested)
 		}
 		if source, exists := v.repo.conversation(event.ReferencedBy); exists {
 			fields["source"], fields["isCrossRepository"] = v.issueOrPull(source), false

@@ -131,6 +131,12 @@ func (v repoView) ref(branch string) object {
 			}
 			return object{"aheadBy": len(result.ahead), "behindBy": result.behindBy, "status": result.status()}
 		},
+		"associatedPullRequests": func(given args) any {
+			states := given.Strings("states")
+			return graphql.Connection(given, filter(v.repo.Pulls, func(pull *Pull) bool {
+				return pull.Head == branch && pull.Fork == "" && (states == nil || slices.Contains(states, pull.State))
+			}), func(pull *Pull) object { return v.on(pull).pullRequest() })
+		},
 		"rules":                page(protection.Ruleset.asRuleset(), itself),
 		"refUpdateRule":        func() any { return v.refUpdateRule(branch, protection.Classic) },
 		"branchProtectionRule": func() any { return v.branchProtectionRule(branch, protection.Classic) },

@@ -127,6 +127,8 @@ type Comment struct {
 type Event struct {
 	Labeled      string    `json:"labeled,omitzero"`
 	Unlabeled    string    `json:"unlabeled,omitzero"`
+	Requested    string    `json:"requested,omitzero"` // a reviewer's login, or a team as "acme/core"
+	MarkedReady  bool      `json:"markedReady,omitzero"`
 	ReferencedBy int       `json:"referencedBy,omitzero"` // an issue or pull request of the same repository
 	Actor        string    `json:"actor,omitzero"`        // default bob
 	CreatedAt    time.Time `json:"createdAt,omitzero"`

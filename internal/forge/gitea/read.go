@@ -21,6 +21,7 @@ import (
 func (c *Client) Read(ctx context.Context, repo pr.Repo, numbers []int, want forge.Want) forge.Batch {
 	shared := &repoReader{client: c, repo: repo}
 	shared.templates = sync.OnceValues(func() ([]string, error) { return c.readTemplates(ctx, repo) })
+	shared.open = sync.OnceValues(func() ([]wirePull, error) { return c.openPulls(ctx, repo, anyPull) })
 	var batch forge.Batch
 	var group sync.WaitGroup
 	group.Go(func() { batch.Files = pr.Partial(c.ReadFiles(ctx, repo, "HEAD", want.Files)) })
@@ -61,6 +62,7 @@ type repoReader struct {
 	repo      pr.Repo
 	branches  memo[string, branch]
 	templates func() ([]string, error)
+	open      func() ([]wirePull, error)
 }
 
 // readSettled reads a pull request again while Gitea is still working through a push.
@@ -188,7 +190,9 @@ func (r *pullReader) fill(s *pr.Snapshot, part forge.Part) {
 	case forge.Permission:
 		s.Permission = factOf(repo, wireRepo.role)
 	case forge.MergeOptions:
-		s.MergeOptions = factOf(repo, func(repo wireRepo) pr.MergeOptions { return pr.MergeOptions{Methods: repo.methods()} })
+		s.MergeOptions = factOf(repo, func(repo wireRepo) pr.MergeOptions {
+			return pr.MergeOptions{Methods: repo.methods(), DefaultBranch: repo.DefaultBranch}
+		})
 	case forge.Draft:
 		s.Draft = factOf(r.pull, func(pull wirePull) bool { return pull.Draft })
 	case forge.Updated:
@@ -222,6 +226,13 @@ func (r *pullReader) fill(s *pr.Snapshot, part forge.Part) {
 		s.Labellings = factOf(r.timeline, labellings)
 	case forge.Templates:
 		s.Templates = pr.Partial(r.templates())
+	case forge.Activity:
+		s.Activity = pr.Partial(r.activity())
+	case forge.Parents:
+		s.Parents = pr.Partial(r.parents())
+	case forge.Dependencies:
+		s.Dependencies = pr.Partial(r.openDependencies())
+	case forge.CodeOwners: // It would cost requests of its own.
 
 	// Gitea has none of these. It closes the issues that the description names, which the judges read themselves.
 	case forge.Queue:

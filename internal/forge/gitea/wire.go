@@ -34,6 +34,7 @@ type wireRepo struct {
 	Archived    bool
 	Permissions struct{ Admin, Push bool }
 
+	DefaultBranch     string `json:"default_branch"`
 	DefaultMergeStyle string `json:"default_merge_style"`
 	AllowMerge        bool   `json:"allow_merge_commits"`
 	AllowSquash       bool   `json:"allow_squash_merge"`

@@ -46,7 +46,7 @@ func decodePermission(pull *reading, answer *answer, fault error) string {
 func decodeMergeOptions(pull *reading, answer *answer, fault error) string {
 	repo := answer.repo
 	allowed := map[pr.MergeMethod]bool{pr.Squash: repo.SquashMergeAllowed, pr.MergeCommit: repo.MergeCommitAllowed, pr.Rebase: repo.RebaseMergeAllowed}
-	var options pr.MergeOptions
+	options := pr.MergeOptions{DefaultBranch: repo.DefaultBranchRef.Name}
 	for _, method := range []pr.MergeMethod{repo.ViewerDefaultMergeMethod, pr.Squash, pr.MergeCommit, pr.Rebase} {
 		if allowed[method] && !slices.Contains(options.Methods, method) {
 			options.Methods = append(options.Methods, method)

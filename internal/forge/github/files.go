@@ -57,6 +57,11 @@ type wireBlob struct {
 	IsBinary, IsTruncated bool
 }
 
+// isWhole reports whether the text is the file's content, byte for byte.
+func (b *wireBlob) isWhole() bool {
+	return b.Text != nil && !b.IsBinary && !b.IsTruncated && len(*b.Text) == b.ByteSize
+}
+
 func newFileSet(revision string, paths []string) *fileSet {
 	return &fileSet{revision: revision, paths: paths, folders: map[string]bool{}}
 }
@@ -109,7 +114,7 @@ func (f *fileSet) contents(ctx context.Context, client *Client, repo pr.Repo) (m
 	}
 	contents := make(map[string][]byte, len(f.blobs))
 	for path, blob := range f.blobs {
-		if blob.Text != nil && !blob.IsBinary && !blob.IsTruncated && len(*blob.Text) == blob.ByteSize {
+		if blob.isWhole() {
 			contents[path] = []byte(*blob.Text)
 			continue
 		}

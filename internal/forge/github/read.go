@@ -28,7 +28,7 @@ func (r *reading) alias() string { return "pull" + strconv.Itoa(r.Number) }
 // Further requests fetch later pages, go round what was refused, and wait a few
 // seconds for GitHub to work out whether an open pull request can merge.
 func (c *Client) Read(ctx context.Context, repo pr.Repo, numbers []int, want forge.Want) forge.Batch {
-	read := &reader{client: c, repo: repo, sections: want.Parts, files: newFileSet("HEAD", want.Files)}
+	read := &reader{client: c, repo: repo, sections: distinct(want.Parts), files: newFileSet("HEAD", want.Files)}
 	var tasks []task
 	pulls := make([]*reading, len(numbers))
 	for i, number := range numbers {
@@ -55,6 +55,16 @@ func (c *Client) Read(ctx context.Context, repo pr.Repo, numbers []int, want for
 	return batch
 }
 
+// distinct drops repeated parts, whose lists would be read twice.
+func distinct(parts []forge.Part) (once []forge.Part) {
+	for _, part := range parts {
+		if !slices.Contains(once, part) {
+			once = append(once, part)
+		}
+	}
+	return once
+}
+
 // A reader works through the tasks of one [Client.Read].
 type reader struct {
 	client   *Client
@@ -66,6 +76,10 @@ type reader struct {
 func (r *reader) start(pull *reading) []task {
 	tasks := []task{{pull: pull, section: identity}}
 	for _, section := range r.sections {
+		if section == forge.Dependencies { // GitHub lets no pull request depend on another.
+			pull.Dependencies = pr.Known[[]pr.Dependency](nil)
+			continue
+		}
 		tasks = append(tasks, task{pull: pull, section: section})
 	}
 	return tasks

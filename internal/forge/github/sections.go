@@ -46,6 +46,9 @@ var handlers = sync.OnceValue(func() map[forge.Part]handler {
 		forge.Labellings:   {decode: decodeLabellings},
 		forge.Templates:    {decode: decodeTemplates},
 		forge.Closes:       {decode: decodeCloses},
+		forge.Activity:     {decode: decodeActivity, optional: []string{"requestedReviewer"}},
+		forge.Parents:      {decode: decodeParents},
+		forge.CodeOwners:   {decode: decodeCodeOwners},
 	}
 })
 

@@ -51,6 +51,15 @@ type answer struct {
 
 	Checks, Suites wireCommits
 
+	Parents    struct{ AssociatedPullRequests *connection[wireParent] }
+	OpenedAt   time.Time
+	LastCommit struct {
+		Nodes []struct {
+			Commit struct{ CommittedDate time.Time }
+		}
+	}
+	Activity struct{ Nodes []wireActivity }
+
 	ReviewDecision pr.ReviewDecision
 	Reviews        *connection[wireComment]
 	ReviewRequests *connection[wireRequest]
@@ -69,7 +78,10 @@ type wireRepo struct {
 	MergeCommitAllowed       bool
 	RebaseMergeAllowed       bool
 	ViewerDefaultMergeMethod pr.MergeMethod
+	DefaultBranchRef         struct{ Name string }
 	PullRequestTemplates     []struct{ Body string }
+	OwnersBranch             struct{ Name string }
+	Owners                   [3]*wireBlob
 }
 
 // answer decodes the reply's part for one pull request; nil if that is null.
@@ -87,7 +99,12 @@ func (r *reply) answer(pull *reading) (*answer, error) {
 		r.field("mergeCommitAllowed", &repo.MergeCommitAllowed),
 		r.field("rebaseMergeAllowed", &repo.RebaseMergeAllowed),
 		r.field("viewerDefaultMergeMethod", &repo.ViewerDefaultMergeMethod),
+		r.field("defaultBranchRef", &repo.DefaultBranchRef),
 		r.field("pullRequestTemplates", &repo.PullRequestTemplates),
+		r.field("ownersBranch", &repo.OwnersBranch),
+		r.field("owners0", &repo.Owners[0]),
+		r.field("owners1", &repo.Owners[1]),
+		r.field("owners2", &repo.Owners[2]),
 	)
 }
 

@@ -19,7 +19,7 @@ import (
 	"pullgate/internal/ready"
 	"pullgate/internal/render"
 	"pullgate/internal/rules/ci"
-	"pullgate/internal/rules/owners"
+	"pullgate/internal/rules/links"
 )
 
 // Options are the flags of the ready job.
@@ -29,11 +29,13 @@ type Options struct {
 	publish.Mode
 }
 
+// Parts lists what the job reads of a pull request.
 func Parts() []forge.Part {
 	return []forge.Part{
 		forge.Viewer, forge.Permission, forge.MergeOptions, forge.HeadRepo, forge.Draft, forge.Updated, forge.Files,
 		forge.Mergeability, forge.Queue, forge.Behind, forge.Rulesets, forge.Protection, forge.Checks, forge.Suites,
 		forge.Decision, forge.Reviews, forge.Requests, forge.Threads, forge.Comments,
+		forge.Labels, forge.Parents, forge.Dependencies, forge.Activity, forge.CodeOwners,
 	}
 }
 
@@ -84,8 +86,12 @@ func Complete(ctx context.Context, loader *load.Loader, read load.Pull) {
 	if config.Check {
 		checkjob.AddRequirements(ctx, read)
 	}
-	if ready.NeedsCodeOwners(pull) {
-		pull.CodeOwners = load.FirstText(ctx, read.FilesAt(pull.BaseCommit()), owners.Paths())
+	if refs, err := links.DependsOn(pull); len(refs) > 0 && config.Signals["hold"] != policy.Off {
+		states, readErr := read.Forge.States(ctx, refs)
+		pull.DependsOn = pr.Partial(states, cmp.Or(readErr, err))
+	}
+	if pull.CodeOwners.IsZero() && ready.NeedsCodeOwners(pull, read.Policy) {
+		pull.CodeOwners = load.FirstText(ctx, read.FilesAt(pull.BaseCommit()), pull.Dialect.Conventions().CodeOwners)
 	}
 	if merge, _ := pull.Mergeability.Get(); merge.Conflicting || merge.State == pr.MergeDirty {
 		pull.Conflicts = pr.Partial(conflicts(ctx, loader, pull))

@@ -74,5 +74,9 @@ func Parse(text string) (*Snapshot, error) {
 	if snapshot.Schema != snapshotSchema || snapshot.TakenAt.IsZero() || snapshot.Pull == nil || snapshot.Pull.State == "" || snapshot.Pull.Head.SHA == "" {
 		return nil, errors.New("this is not a whole snapshot: make one with `pullgate snapshot PR`")
 	}
+	// A snapshot from before holds is from GitHub, which records no dependencies.
+	if snapshot.Pull.Dependencies.IsZero() && snapshot.Pull.Dialect.IsGitHub() {
+		snapshot.Pull.Dependencies = pr.Known[[]pr.Dependency](nil)
+	}
 	return &snapshot, nil
 }

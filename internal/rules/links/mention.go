@@ -14,6 +14,8 @@ import (
 type mention struct {
 	// lead is the text on its line since the previous mention.
 	lead string
+	// above is the line before, after its last mention. It is set only for the first mention of a line.
+	above string
 	// url is empty for a short reference.
 	url string
 	// issue is zero for a URL that leads elsewhere.
@@ -32,25 +34,29 @@ func Strip(text string) string { return reference().ReplaceAllLiteralString(text
 func mentions(body string, home Home) []mention {
 	var all []mention
 	for _, block := range markdown.Parse(body) {
-		var lead strings.Builder
-		for _, span := range block.Spans {
-			switch span.Kind {
-			case markdown.Comment:
-			case markdown.Plain:
-				lead.WriteString(span.Text)
-			default:
-				found, rest := inText(lead.String(), home)
-				all = append(all, found...)
-				if span.Kind == markdown.Link {
-					all = append(all, inLink(rest, span, home)...)
-				}
-				lead.Reset()
-			}
-		}
-		found, _ := inText(lead.String(), home)
-		all = append(all, found...)
+		all = append(all, inBlock(block, home)...)
 	}
 	return all
+}
+
+func inBlock(block markdown.Block, home Home) (all []mention) {
+	var lead strings.Builder
+	for _, span := range block.Spans {
+		switch span.Kind {
+		case markdown.Comment:
+		case markdown.Plain:
+			lead.WriteString(span.Text)
+		default:
+			found, rest := inText(lead.String(), home)
+			all = append(all, found...)
+			if span.Kind == markdown.Link {
+				all = append(all, inLink(rest, span, home)...)
+			}
+			lead.Reset()
+		}
+	}
+	found, _ := inText(lead.String(), home)
+	return append(all, found...)
 }
 
 // inText also returns what is left of the last line.
@@ -61,10 +67,11 @@ func inText(text string, home Home) (found []mention, rest string) {
 			lead, written := line[from:match[0]], line[match[0]:match[1]]
 			from = match[1]
 			if address := webAddress(trimPunctuation(written)); address != "" {
-				found = append(found, mention{lead: lead, url: address, issue: issueAt(address, home)})
+				found = append(found, mention{lead: lead, above: rest, url: address, issue: issueAt(address, home)})
 			} else if !endsInWord(lead) {
-				found = append(found, mention{lead: lead, issue: issueNamed(written, home)})
+				found = append(found, mention{lead: lead, above: rest, issue: issueNamed(written, home)})
 			}
+			rest = ""
 		}
 		rest = line[from:]
 	}
@@ -112,6 +119,15 @@ func webAddress(text string) string {
 func issueAt(address string, home Home) pr.IssueRef {
 	host, parts := home.split(address)
 	if len(parts) != 4 || parts[2] != "issues" {
+		return pr.IssueRef{}
+	}
+	return issueIn(host, parts[0]+"/"+parts[1], parts[3], home.Repo)
+}
+
+// pullAt returns the pull request that a URL leads to, on any of its tabs.
+func pullAt(address string, home Home) pr.IssueRef {
+	host, parts := home.split(address)
+	if len(parts) < 4 || parts[2] != home.Dialect.Conventions().PullPath {
 		return pr.IssueRef{}
 	}
 	return issueIn(host, parts[0]+"/"+parts[1], parts[3], home.Repo)
