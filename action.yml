@@ -6,7 +6,7 @@ branding:
 
 inputs:
   jobs:
-    description: What to run, separated by commas, out of ready, check, review and triage.
+    description: What to run, separated by commas, out of ready, check, review, triage and merge.
     default: ready
   publish:
     description: Whether ready and check report on the head commit, as pullgate/ready and pullgate/check.

@@ -168,7 +168,7 @@ func (at *target) inEveryFormat(command string, more ...string) {
 
 func (at *target) printReports() {
 	const review = "review 1 --findings - --dry-run"
-	for _, command := range []string{"ready 1", "ready --all", "check 1 --dry-run", "triage 1 --dry-run", "replay", review} {
+	for _, command := range []string{"ready 1", "ready --all", "check 1 --dry-run", "triage 1 --dry-run", "merge 1 --dry-run", "replay", review} {
 		at.inEveryFormat(command)
 	}
 	at.shows("SARIF", at.judge(review+" --format sarif").stdout, hostile.JSON)

@@ -81,9 +81,12 @@ func Plan(ctx context.Context, loader *load.Loader, todo plan.Plan) (receipts []
 			return nil, readOnly(false, err)
 		}
 	}
-	posted, err := recheck(ctx, client, todo)
-	if err != nil {
-		return nil, &Error{Left: todo.Steps, Cause: err}
+	var posted []plan.Comment
+	// A pinned step that is judged again needs no further look at the head.
+	if !todo.Steps[0].Effect().Pinned || todo.Rejudge == nil {
+		if posted, err = recheck(ctx, client, todo); err != nil {
+			return nil, &Error{Left: todo.Steps, Cause: err}
+		}
 	}
 	run := &planRun{loader: loader, client: client, plan: todo, posted: posted}
 	if err := run.steps(ctx, todo.Steps); err != nil {

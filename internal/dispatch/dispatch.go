@@ -20,6 +20,7 @@ const (
 	Check  = "check"
 	Review = "review"
 	Triage = "triage"
+	Merge  = "merge"
 )
 
 // Work is where an event says to look. At most one of Pulls, Commit, QueueCommit and Base is set.

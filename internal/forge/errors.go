@@ -85,3 +85,26 @@ func (e *PermissionError) Error() string {
 }
 
 func (e *PermissionError) Unwrap() error { return e.Err }
+
+// A Refusal is a merge or a branch update that the forge's rules do not allow now.
+type Refusal struct {
+	Forge, Reason string
+	Kind          RefusalKind
+}
+
+func (e *Refusal) Error() string { return e.Forge + " refused: " + e.Reason }
+
+// A RefusalKind says what would end a refusal.
+type RefusalKind int
+
+// The kinds of refusal.
+const (
+	// RefusedForGood needs a repair.
+	RefusedForGood RefusalKind = iota
+	// RefusedPending waits for a check or a review.
+	RefusedPending
+	// RefusedBehind needs the branch to be updated.
+	RefusedBehind
+	// RefusedBriefly ends within seconds, as when the base has just moved.
+	RefusedBriefly
+)

@@ -57,6 +57,8 @@ type PullReader interface {
 	States(ctx context.Context, refs []pr.IssueRef) ([]pr.Dependency, error)
 	// Alerts reads a pull request's open code-scanning alerts.
 	Alerts(ctx context.Context, repo pr.Repo, number int) pr.Fact[[]pr.Alert]
+	// Pushes lists the pushes to a pull request's branch, oldest first. The list may lag behind the head.
+	Pushes(ctx context.Context, pull *pr.Snapshot) ([]pr.Push, error)
 	// Jobs lists the jobs of a workflow run's latest attempt.
 	Jobs(ctx context.Context, repo pr.Repo, run int64) ([]pr.Job, error)
 	// JobLog returns the output of a check that ran in the forge's own Actions.
@@ -80,6 +82,8 @@ type PullFinder interface {
 	RecentPulls(ctx context.Context, repo pr.Repo, states []pr.State, enough func([]PullSummary) bool) ([]PullSummary, error)
 	// PullsAt returns the open ones whose head is a commit. The branch is a hint, and may be "".
 	PullsAt(ctx context.Context, repo pr.Repo, commit, branch string) ([]int, error)
+	// FindOpen returns the numbers of the open ones that match a filter, oldest first.
+	FindOpen(ctx context.Context, repo pr.Repo, filter Filter) ([]int, error)
 	// OpenBy returns an author's open ones.
 	OpenBy(ctx context.Context, repo pr.Repo, author pr.Actor) ([]pr.Mention, error)
 	// OpenMentioning returns the open ones whose description may name an issue. The caller checks each.

@@ -111,3 +111,6 @@ type BranchPull struct {
 	// Owner owns the repository that holds the branch.
 	Owner string
 }
+
+// A Filter picks pull requests by their base branch or by a label. An empty field matches all.
+type Filter struct{ Base, Label string }

@@ -5,6 +5,8 @@ type Effect struct {
 	Target Target
 	// Irreversible steps are judged again just before they are applied.
 	Irreversible bool
+	// Pinned steps name a head commit, and the forge refuses them if the head has moved.
+	Pinned bool
 }
 
 // A Target is a place that steps write to.

@@ -43,3 +43,6 @@ review:
   max_remarks: 5
   language: en
   severities: {critical: Critical, high: High, minor: Minor}
+
+merge:
+  label: automerge

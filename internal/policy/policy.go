@@ -40,6 +40,8 @@ type Policy struct {
 	Triage Triage `yaml:"triage"`
 	// Review configures code review and its repairs.
 	Review Review `yaml:"review"`
+	// Merge configures merging.
+	Merge Merge `yaml:"merge"`
 	// Serve turns on the server's further jobs.
 	Serve Serve `yaml:"serve"`
 

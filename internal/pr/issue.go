@@ -50,6 +50,7 @@ func (l Labels) Has(name string) bool {
 type Labelling struct {
 	Label string `json:"label"`
 	By    Actor  `json:"by"`
+	Moment
 }
 
 // A Mention is another pull request that refers to an issue.

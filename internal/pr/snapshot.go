@@ -9,6 +9,7 @@ package pr
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -150,3 +151,19 @@ const (
 	Modified Change = "MODIFIED"
 	Renamed  Change = "RENAMED"
 )
+
+// UsesQueue reports whether the base branch takes pull requests only through a merge queue.
+func (s *Snapshot) UsesQueue() bool {
+	rules, _ := s.Rules()
+	queue, _ := s.Queue.Get()
+	return queue.Enabled || rules.Has(RuleMergeQueue)
+}
+
+// MergeMethods returns the methods that both the repository and the branch rules allow, the preferred one first.
+func (s *Snapshot) MergeMethods() ([]MergeMethod, error) {
+	rules, _ := s.Rules()
+	options, err := s.MergeOptions.Get()
+	return slices.DeleteFunc(slices.Clone(options.Methods), func(method MergeMethod) bool {
+		return slices.Contains(rules.BannedMethods, method) || method == MergeCommit && rules.Has(RuleLinearHistory)
+	}), err
+}

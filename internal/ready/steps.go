@@ -66,15 +66,11 @@ func (in *input) approveWorkflow(workflow ci.Result) NextStep {
 
 // merge advises the first merge method that both the repository and the branch rules allow.
 func (in *input) merge() NextStep {
-	rules, _ := in.pull.Rules()
-	if queue, _ := in.pull.Queue.Get(); queue.Enabled || rules.Has(pr.RuleMergeQueue) {
+	if in.pull.UsesQueue() {
 		return in.step(Maintainer, "Add it to the merge queue", pr.MergeHead)
 	}
-	options, _ := in.pull.MergeOptions.Get()
-	for _, method := range options.Methods {
-		if !slices.Contains(rules.BannedMethods, method) && (method != pr.MergeCommit || !rules.Has(pr.RuleLinearHistory)) {
-			return in.perform(Maintainer, "Merge it", pr.Action{Kind: pr.MergeHead, Method: method})
-		}
+	if methods, _ := in.pull.MergeMethods(); len(methods) > 0 {
+		return in.perform(Maintainer, "Merge it", pr.Action{Kind: pr.MergeHead, Method: methods[0]})
 	}
 	if in.pull.Dialect.IsGitHub() {
 		return in.step(Maintainer, "Merge it; gh will ask for the method", pr.MergeHead)

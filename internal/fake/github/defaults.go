@@ -47,6 +47,7 @@ func (s *Server) settle() {
 			s.settleReviews(pull)
 		}
 	}
+	s.notePushes()
 }
 
 // assignID numbers things in the order of their creation, as GitHub does.

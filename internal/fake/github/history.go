@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 )
 
 // pullState is what the server remembers of a pull request between changes.
@@ -14,7 +15,13 @@ type pullState struct {
 	forkPoint *gitObject
 	commits   []*gitObject
 	changes   []change
+	pushes    []push
 	reads     atomic.Int64 // of its mergeability
+}
+
+type push struct {
+	head, by string
+	at       time.Time
 }
 
 // change is a File with its counts and kind worked out.

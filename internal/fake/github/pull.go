@@ -31,6 +31,10 @@ type Pull struct {
 	HeadOID  string   `json:"headOid,omitzero"`
 	Twin     int      `json:"twin,omitzero"`     // a pull request whose head it shares, given the same Files and Commits
 	BehindBy int      `json:"behindBy,omitzero"` // grows when the base's files change
+	// Pusher makes the next push. The default is the author.
+	Pusher string `json:"pusher,omitzero"`
+	// MergedWith is the method of a merge through the API.
+	MergedWith string `json:"mergedWith,omitzero"`
 	// Conflicts lists paths that really conflict in git. Declare them before the
 	// server starts.
 	Conflicts []string `json:"conflicts,omitzero"`

@@ -31,6 +31,7 @@ func (v *view) root() object {
 		"node":                func(given args) any { return v.node(given.String("id")) },
 		"search":              v.search,
 		"__type":              v.introspect,
+		"enqueuePullRequest":  v.enqueue,
 		"resolveReviewThread": v.resolveThread,
 		"createCheckRun":      v.createCheckRun,
 	}

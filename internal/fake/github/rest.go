@@ -57,6 +57,11 @@ func routes() []route {
 		{http.MethodDelete, issue + "/labels/{name}", (*call).removeLabel},
 		{http.MethodGet, pull, (*call).getPull},
 		{http.MethodPatch, pull, (*call).editPull},
+		{http.MethodPut, pull + "/merge", (*call).mergePull},
+		{http.MethodPut, pull + "/update-branch", (*call).updateBranch},
+		{http.MethodPost, repo + "/actions/runs/{run_id}/rerun-failed-jobs", (*call).rerunFailedJobs},
+		{http.MethodDelete, deleteRefRoute, (*call).deleteBranch},
+		{http.MethodGet, activityRoute, (*call).listActivity},
 		{http.MethodGet, pull + "/files", (*call).listFiles},
 		{http.MethodGet, pull + "/reviews", (*call).listReviews},
 		{http.MethodPost, pull + "/reviews", (*call).createReview},
@@ -118,7 +123,7 @@ func (s *Server) answerREST(incoming *http.Request, request Request, token Token
 			reply = matched.answer(c)
 		}
 	})
-	if s.validates {
+	if s.validates && matched.template != activityRoute && matched.template != deleteRefRoute {
 		err := validate.GitHubREST(incoming.Context(), validate.RESTExchange{
 			Template: matched.template, Request: incoming, RequestBody: c.body,
 			Status: reply.Status, ContentType: reply.Header.Get("Content-Type"), ReplyBody: []byte(reply.Body),
@@ -136,7 +141,9 @@ func (c *call) locate() (found bool) {
 	if value("owner") == "" {
 		return true
 	}
-	if c.repo = c.world.repo(value("owner") + "/" + value("repo")); c.repo == nil {
+	if c.repo = c.world.repo(value("owner") + "/" + value("repo")); c.repo == nil && strings.HasSuffix(c.request.URL.Path, "/activity") {
+		c.repo = &c.world.Repo // A fork is not modelled apart from its pull requests.
+	} else if c.repo == nil {
 		return false
 	}
 	if value("issue_number")+value("pull_number") == "" {

@@ -181,7 +181,8 @@ func (c *call) edit(describe func() object) *Reply {
 	var input struct {
 		Title, State string
 		Body         *string
-		Labels, Base any
+		Labels       any
+		Base         string
 		Assignees    *[]string
 	}
 	switch problem := c.decode(&input); {
@@ -189,12 +190,15 @@ func (c *call) edit(describe func() object) *Reply {
 		return c.refused()
 	case problem != nil:
 		return problem
-	case input.Labels != nil || input.Base != nil:
-		c.t.Errorf("fake GitHub: changing labels or the base by PATCH is not modelled")
+	case input.Labels != nil:
+		c.t.Errorf("fake GitHub: changing labels by PATCH is not modelled")
 	case input.Body != nil && tooLong(*input.Body):
 		return invalid("Issue", "body", "unprocessable", bodyTooLong)
 	case input.State != "" && *c.talk.state == "MERGED":
 		return invalid("PullRequest", "state", "custom", "state cannot be changed. The pull request has been merged.")
+	}
+	if input.Base != "" {
+		c.pull.Base = input.Base
 	}
 	*c.talk.title = cmp.Or(input.Title, *c.talk.title)
 	*c.talk.state = cmp.Or(strings.ToUpper(input.State), *c.talk.state)

@@ -53,6 +53,8 @@ type Repo struct {
 	DeleteBranchOnMerge bool              `json:"deleteBranchOnMerge,omitzero"`
 	ActionsMayApprove   bool              `json:"actionsMayApprove,omitzero"`
 	NoCodeScanning      bool              `json:"noCodeScanning,omitzero"` // the alerts API answers 404
+	// Deleted lists the branches that were deleted through the API.
+	Deleted []string `json:"deleted,omitzero"`
 	// Checks and Statuses are on commits that belong to no pull request.
 	Checks   []Check  `json:"checks,omitzero"`
 	Statuses []Status `json:"statuses,omitzero"`

@@ -35,7 +35,7 @@ func labellings(events []wireEvent) []pr.Labelling {
 	var added []pr.Labelling
 	for _, event := range events {
 		if event.Type == "label" && event.Body == "1" { // The body is empty for a removal.
-			added = append(added, pr.Labelling{Label: event.Label.Name, By: event.User.actor()})
+			added = append(added, pr.Labelling{Label: event.Label.Name, By: event.User.actor(), Moment: event.moment()})
 		}
 	}
 	return added

@@ -41,6 +41,16 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.EditIssue:
 		_, err = c.call(retry.Safe(ctx), http.MethodPatch, repoPath(step.On.Repo, "/issues/%d", step.On.Number), object{"body": step.Body}, nil)
 		return optional(err)
+	case plan.Merge:
+		err = c.merge(ctx, step)
+	case plan.UpdateBranch:
+		err = c.updateBranch(ctx, step)
+	case plan.Retarget:
+		err = c.retarget(ctx, step)
+	case plan.Rerun:
+		return optional(c.rerun(ctx, step))
+	case plan.DeleteBranch:
+		return optional(c.deleteBranch(ctx, step))
 	case plan.Resolve:
 		return optional(c.resolve(ctx, step))
 	case plan.Dismiss:
@@ -135,10 +145,7 @@ func (c *Client) deleteComment(ctx context.Context, step plan.Delete) error {
 
 // update changes the fields that a pull request has in common with an issue.
 func (c *Client) update(ctx context.Context, on pr.IssueRef, fields object, holds func(forge.Basics) bool) error {
-	return c.write(ctx, change{http.MethodPatch, repoPath(on.Repo, "/issues/%d", on.Number), fields, nil}, func() (bool, error) {
-		now, err := c.ReadBasics(ctx, on)
-		return holds(now), err
-	})
+	return c.write(ctx, change{http.MethodPatch, repoPath(on.Repo, "/issues/%d", on.Number), fields, nil}, c.holds(ctx, on, holds))
 }
 
 func (c *Client) status(ctx context.Context, step plan.Status) error {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"pullgate/internal/forge"
 	"pullgate/internal/pr"
@@ -22,13 +23,14 @@ func decodeLabels(pull *reading, answer *answer, fault error) string {
 }
 
 type wireLabelling struct {
-	Label wireLabel
-	Actor wireActor
+	Label     wireLabel
+	Actor     wireActor
+	CreatedAt time.Time
 }
 
 func decodeLabellings(pull *reading, answer *answer, fault error) string {
 	return extend(&pull.Labellings, answer.TimelineItems, fault, func(event *wireLabelling) (pr.Labelling, bool) {
-		return pr.Labelling{Label: event.Label.Name, By: event.Actor.actor()}, true
+		return pr.Labelling{Label: event.Label.Name, By: event.Actor.actor(), Moment: pr.Moment{At: event.CreatedAt}}, true
 	})
 }
 

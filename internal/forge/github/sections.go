@@ -25,7 +25,7 @@ var handlers = sync.OnceValue(func() map[forge.Part]handler {
 		identity:           {decode: decodeIdentity, optional: []string{"author"}},
 		forge.Viewer:       {decode: decodeViewer},
 		forge.Permission:   {decode: decodePermission},
-		forge.MergeOptions: {decode: decodeMergeOptions},
+		forge.MergeOptions: {decode: decodeMergeOptions, optional: []string{"defaultBranchRef"}},
 		forge.HeadRepo:     {decode: decodeHeadRepo},
 		forge.Draft:        {decode: decodeDraft},
 		forge.Updated:      {decode: decodeUpdated},

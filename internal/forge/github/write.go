@@ -41,6 +41,18 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		err = c.patchBody(ctx, step.On.Repo, fmt.Sprint("pulls/comments/", step.ID), step.Body)
 	case plan.EditIssue:
 		return optional(c.patchBody(ctx, step.On.Repo, fmt.Sprint("issues/", step.On.Number), step.Body))
+	case plan.Merge:
+		err = c.merge(ctx, step)
+	case plan.Enqueue:
+		err = c.enqueue(ctx, step)
+	case plan.UpdateBranch:
+		err = c.updateBranch(ctx, step)
+	case plan.Retarget:
+		err = c.retarget(ctx, step)
+	case plan.Rerun:
+		return optional(c.rerun(ctx, step))
+	case plan.DeleteBranch:
+		return optional(c.deleteBranch(ctx, step))
 	case plan.Resolve:
 		return optional(resolveRefusal(c.resolve(ctx, step)))
 	case plan.Dismiss:

@@ -15,9 +15,9 @@ import (
 )
 
 // jobOrder is the order of work. Each job sees what those before it wrote, so
-// the verdict comes last.
+// the verdict comes late, and merging last.
 func jobOrder() []string {
-	return []string{dispatch.Triage, dispatch.Review, dispatch.Check, dispatch.Ready}
+	return []string{dispatch.Triage, dispatch.Review, dispatch.Check, dispatch.Ready, dispatch.Merge}
 }
 
 // inputs are those of action.yml.
@@ -87,7 +87,7 @@ func parseJobs(text string) ([]string, error) {
 		if name == "fix" {
 			return nil, errors.New("the Action never runs fix, which executes the pull request's code: run `pullgate fix` on your own machine")
 		} else if !slices.Contains(jobOrder(), name) {
-			return nil, fmt.Errorf("%q is not a job: choose from ready, check, review and triage", name)
+			return nil, fmt.Errorf("%q is not a job: choose from ready, check, review, triage and merge", name)
 		}
 	}
 	if len(names) == 0 {

@@ -34,6 +34,8 @@ func (s *step) workOn(ctx context.Context, name string, todo task) error {
 	switch {
 	case name == dispatch.Ready:
 		return s.ready(ctx, todo)
+	case name == dispatch.Merge:
+		return s.merge(ctx)
 	case name == dispatch.Check:
 		return s.check(ctx, todo)
 	case name == dispatch.Review && !todo.requested && s.event.Kind != forge.PullEvent:

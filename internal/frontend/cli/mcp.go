@@ -16,7 +16,7 @@ func newMCP(console *console) *cobra.Command {
 		Short: "Offer pullgate to a coding agent, as an MCP server on stdio",
 		Long: `Serve the tools ready, check, triage, review_prepare and review_submit over the
 Model Context Protocol. A coding agent starts this command, in your checkout.
-Nothing is written without --allow-writes.`,
+Nothing is written without --allow-writes, and nothing is merged without --allow-merge.`,
 		Example: `  claude mcp add pullgate -- pullgate mcp
   pullgate mcp --repo OWNER/REPO --allow-writes`,
 		Args: cobra.NoArgs,
@@ -36,5 +36,6 @@ Nothing is written without --allow-writes.`,
 	run.register(command)
 	command.Flags().BoolVar(&options.AllowWrites, "allow-writes", false, "let check, triage and review_submit apply their plans")
 	command.Flags().BoolVar(&options.AllowClose, "allow-close", false, "also let triage close a pull request")
+	command.Flags().BoolVar(&options.AllowMerge, "allow-merge", false, "add the tool merge")
 	return command
 }

@@ -65,6 +65,7 @@ func schemaOf(goType reflect.Type) (*jsonschema.Schema, error) {
 			Description: "The pull request: a number, a URL, OWNER/REPO#NUMBER or a branch. Leave it out for the current branch.",
 		},
 		reflect.TypeFor[policy.Enforcement](): oneOf(policy.Enforcement("").Choices()...),
+		reflect.TypeFor[policy.MergeMethod](): oneOf(policy.MergeMethod("").Choices()...),
 		reflect.TypeFor[triage.Waiver]():      oneOf(triage.WaiveSize, triage.WaiveTests, triage.WaiveLink),
 		reflect.TypeFor[ready.Verdict]():      oneOf(ready.Merge, ready.Wait, ready.Fix),
 		reflect.TypeFor[ready.Who]():          oneOf(ready.Author, ready.Reviewer, ready.Maintainer, ready.Nobody),

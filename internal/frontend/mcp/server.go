@@ -25,6 +25,8 @@ type Options struct {
 	load.Settings
 	// AllowWrites applies plans. AllowClose also lets triage plan to close a pull request.
 	AllowWrites, AllowClose bool
+	// AllowMerge adds the tool merge, whatever AllowWrites says.
+	AllowMerge bool
 }
 
 // Serve answers on stdin and stdout until the client hangs up.
@@ -54,7 +56,7 @@ func newServer(options Options) (*sdk.Server, error) {
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}},
 	)
 	shared := &session{Options: options}
-	for _, each := range tools() {
+	for _, each := range tools(options) {
 		if err := each.register(server, shared); err != nil {
 			return nil, fmt.Errorf("tool %s: %w", each.name, err)
 		}

@@ -18,6 +18,8 @@ type tool struct {
 	name, title string
 	// writes says that its result has a plan; skips, that it may have nothing to do.
 	writes, skips bool
+	// merges says that it writes whenever it is offered.
+	merges bool
 	// takesAnswer adds the fields of a review's answer to its arguments.
 	takesAnswer bool
 	handler
@@ -61,7 +63,7 @@ func (t tool) register(server *sdk.Server, shared *session) error {
 		return err
 	}
 	// Every plan may replace or remove something of ours, so none is merely additive.
-	writes := t.writes && shared.AllowWrites
+	writes := t.writes && shared.AllowWrites || t.merges
 	server.AddTool(&sdk.Tool{
 		Name: t.name, Title: t.title, Description: description, InputSchema: advertised, OutputSchema: output,
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: !writes, DestructiveHint: &writes, IdempotentHint: true, OpenWorldHint: new(true)},

@@ -20,14 +20,18 @@ import (
 	"pullgate/internal/triage"
 )
 
-func tools() []tool {
-	return []tool{
+func tools(options Options) []tool {
+	offered := []tool{
 		{name: "ready", title: "Can this pull request merge?", handler: handle(runReady)},
 		{name: "check", title: "Check the project's requirements", writes: true, skips: true, handler: handle(runCheck)},
 		{name: "triage", title: "Triage an outside contribution", writes: true, skips: true, handler: handle(runTriage)},
 		{name: "review_prepare", title: "Get a change to review", skips: true, handler: handle(prepareReview)},
 		{name: "review_submit", title: "Hand in a review's findings", writes: true, takesAnswer: true, handler: handle(submitReview)},
 	}
+	if options.AllowMerge {
+		offered = append(offered, tool{name: "merge", title: "Merge a pull request that passes the gate", merges: true, handler: handle(runMerge)})
+	}
+	return offered
 }
 
 // A pullName is a pull request as the command line names it; "" is the current branch's.

@@ -27,6 +27,7 @@ const (
 	findPulls  kind = "find-pulls"  // judge the pull requests whose checks have changed
 	passQueued kind = "pass-queued" // pass a merge queue's commit
 	baseMoved  kind = "base-moved"  // judge the pull requests into a branch
+	mergePulls kind = "merge"       // merge the labelled pull requests of a repository
 	discover   kind = "discover"    // find the repositories, and sweep them
 	sweepRepo  kind = "sweep"       // judge what has changed in a repository
 )
@@ -223,6 +224,8 @@ func (r *taskRun) do(ctx context.Context) error {
 		return r.findPulls(ctx)
 	case passQueued:
 		return r.passQueued(ctx)
+	case mergePulls:
+		return r.merge(ctx)
 	case baseMoved:
 		return r.baseMoved(ctx)
 	case sweepRepo:

@@ -67,7 +67,7 @@ func (r *run[Result]) judgeOne(ctx context.Context, read load.Pull) (one judged[
 	statuses := slices.DeleteFunc(slices.Clone(checks), func(check pr.Check) bool { return !check.Status || check.Name != r.Name })
 	one.reported = pr.Partial(slices.Clone(statuses), checksErr) // The clone frees the other checks.
 
-	if err := notePolicyChange(ctx, r.loader, read); err != nil {
+	if err := NotePolicyChange(ctx, r.loader, read); err != nil {
 		return one, err
 	}
 	if one.result, err = r.Judge(ctx, read); err == nil {

@@ -11,10 +11,10 @@ import (
 	"pullgate/internal/pr"
 )
 
-// notePolicyChange records what a pull request would do to the policy. If the policy is
+// NotePolicyChange records what a pull request would do to the policy. If the policy is
 // broken now, it returns why, unless repairing that is all that the pull request does:
 // a required gate would otherwise lock out its own repair.
-func notePolicyChange(ctx context.Context, loader *load.Loader, read load.Pull) error {
+func NotePolicyChange(ctx context.Context, loader *load.Loader, read load.Pull) error {
 	files, listErr := read.Snapshot.Files.Get()
 	paths := policy.Paths()
 	touched := slices.DeleteFunc(slices.Clone(files), func(file pr.File) bool { return !slices.Contains(paths, file.Path) })

@@ -66,7 +66,9 @@ func GitHubREST(ctx context.Context, exchange RESTExchange) error {
 func checkRESTRequest(ctx context.Context, route *routers.Route, exchange RESTExchange) error {
 	request := exchange.Request.Clone(ctx)
 	request.Body = io.NopCloser(bytes.NewReader(exchange.RequestBody))
-	request.Header.Set("Content-Type", "application/json") // GitHub reads every body as JSON.
+	if len(exchange.RequestBody) > 0 {
+		request.Header.Set("Content-Type", "application/json") // GitHub reads every body as JSON.
+	}
 	parameters := map[string]string{}
 	for _, parameter := range route.Operation.Parameters {
 		if parameter.Value.In == openapi3.ParameterInPath {

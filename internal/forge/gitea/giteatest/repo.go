@@ -147,8 +147,8 @@ func (r *Repo) Await(what string, holds func() bool) {
 // A Pull is a pull request. [Repo.Open] fills in whatever is empty.
 type Pull struct {
 	// By is [Author] by default. [Outsider] works in a fork.
-	By, Title, Body, Branch string
-	Files                   Files
+	By, Title, Body, Branch, Base string
+	Files                         Files
 
 	Number int
 	Head   string
@@ -157,7 +157,7 @@ type Pull struct {
 	headRepo string
 }
 
-// Open opens a pull request against main.
+// Open opens a pull request. Its base is main by default.
 func (r *Repo) Open(pull Pull) *Pull {
 	r.t.Helper()
 	pull.repo, pull.headRepo = r, r.FullName()
@@ -167,13 +167,14 @@ func (r *Repo) Open(pull Pull) *Pull {
 		pull.Files = Files{pull.Branch + ".txt": "one\ntwo\nthree\n"}
 	}
 	head := pull.Branch
+	pull.Base = cmp.Or(pull.Base, "main")
 	if pull.By == Outsider {
 		r.Call(Outsider, http.MethodPost, "/forks", Object{}, nil)
 		pull.headRepo, head = Outsider+"/"+r.Name, Outsider+":"+pull.Branch
 	}
-	pull.Head = r.commit(pull.By, pull.headRepo, "main", pull.Branch, pull.Files)
+	pull.Head = r.commit(pull.By, pull.headRepo, pull.Base, pull.Branch, pull.Files)
 	var opened struct{ Number int }
-	r.Call(pull.By, http.MethodPost, "/pulls", Object{"title": pull.Title, "body": pull.Body, "base": "main", "head": head}, &opened)
+	r.Call(pull.By, http.MethodPost, "/pulls", Object{"title": pull.Title, "body": pull.Body, "base": pull.Base, "head": head}, &opened)
 	pull.Number = opened.Number
 	return &pull
 }

@@ -1,0 +1,165 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"pullgate/internal/forge/gitea/giteatest"
+)
+
+// A giteaServer is pullgate serve behind one webhook address, which stays the same over restarts.
+type giteaServer struct {
+	t       *testing.T
+	env     []string
+	db      string
+	current atomic.Pointer[replica]
+}
+
+func serveGitea(t *testing.T, repo *giteatest.Repo) *giteaServer {
+	s := &giteaServer{t: t, db: filepath.Join(t.TempDir(), "pullgate.db")}
+	s.env = []string{"GITEA_URL=" + repo.URL, "GITEA_TOKEN=" + repo.Token(giteatest.Gate), "HOME=" + t.TempDir()}
+	front := httptest.NewServer(&httputil.ReverseProxy{
+		Rewrite: func(request *httputil.ProxyRequest) {
+			target, _ := url.Parse(s.current.Load().url) // It is a listener's address.
+			request.SetURL(target)
+		},
+		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
+	})
+	t.Cleanup(front.Close)
+	s.start()
+	repo.Call(giteatest.Admin, http.MethodPost, "/hooks", giteatest.Object{
+		"type": "gitea", "active": true, "events": []string{"push", "pull_request", "status"},
+		"config": giteatest.Object{"url": front.URL + "/webhook", "content_type": "json", "secret": webhookSecret},
+	}, nil)
+	return s
+}
+
+func (s *giteaServer) start() {
+	s.current.Store(startReplica(s.t, "pullgate", s.env, "--db", s.db, "--sweep", "1m"))
+}
+
+func (s *giteaServer) killAndRestart() {
+	killed := s.current.Load()
+	if err := killed.process.Kill(); err != nil {
+		s.t.Fatal(err)
+	}
+	killed.wait()
+	s.start()
+}
+
+// TestTheServerMergesExactlyTheRightOnesOnGitea takes minutes, so it needs PULLGATE_TEST_ALL.
+func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
+	if os.Getenv("PULLGATE_TEST_ALL") == "" {
+		t.Skip("set PULLGATE_TEST_ALL=1 to merge twenty pull requests on a real Gitea")
+	}
+	t.Parallel()
+	repo := giteatest.NewRepo(t, giteatest.Files{
+		".pullgate.yml": "serve: {merge: true}\nmerge: {delete_branch: true}\nready: {ci: {allow_flaky: [test]}}\n",
+		"price.txt":     "1\n",
+	})
+	repo.Protect(giteatest.Object{"enable_status_check": true, "status_check_contexts": []string{"test"}, "block_on_outdated_branch": true})
+	var pulls []*giteatest.Pull
+	open := func(pull giteatest.Pull) *giteatest.Pull {
+		pulls = append(pulls, repo.Open(pull))
+		return pulls[len(pulls)-1]
+	}
+	bottom := open(giteatest.Pull{})
+	middle := open(giteatest.Pull{Base: bottom.Branch})
+	open(giteatest.Pull{Base: middle.Branch})
+	red := open(giteatest.Pull{})
+	onRed := open(giteatest.Pull{Base: red.Branch})
+	var rivals []int
+	for price := range 3 {
+		rivals = append(rivals, open(giteatest.Pull{Files: giteatest.Files{"price.txt": fmt.Sprintln(price + 2)}}).Number)
+	}
+	flaky, held := open(giteatest.Pull{}), open(giteatest.Pull{Title: "DO NOT MERGE: an experiment"})
+	for len(pulls) < 19 {
+		open(giteatest.Pull{})
+	}
+	pushedTo := open(giteatest.Pull{By: giteatest.Outsider})
+
+	server := serveGitea(t, repo)
+	var label struct{ ID int64 }
+	repo.Call(giteatest.Admin, http.MethodPost, "/labels", giteatest.Object{"name": "automerge", "color": "#cccccc"}, &label)
+	for _, pull := range pulls {
+		repo.Call(giteatest.Reviewer, http.MethodPost, fmt.Sprintf("/issues/%d/labels", pull.Number), giteatest.Object{"labels": []int64{label.ID}}, nil)
+	}
+
+	// This loop is the CI. It reports on each new head, and passes the flaky check on its second try.
+	const wantMerged = 14
+	var merged []int
+	tested, disturbed := map[string]bool{}, false
+	for deadline := time.Now().Add(15 * time.Minute); len(merged) < wantMerged; time.Sleep(time.Second) {
+		if time.Now().After(deadline) {
+			t.Fatalf("only %v were merged", merged)
+		}
+		for _, pull := range pulls {
+			if slices.Contains(merged, pull.Number) {
+				continue
+			}
+			var now struct {
+				Merged bool
+				Head   struct{ SHA string }
+			}
+			switch pull.Call(giteatest.Admin, http.MethodGet, "", nil, &now); {
+			case now.Merged:
+				merged = append(merged, pull.Number)
+			case !tested[now.Head.SHA] && (pull == red || pull == flaky && !disturbed):
+				repo.Status(now.Head.SHA, "test", "failure")
+			case !tested[now.Head.SHA] && (pull != pushedTo || disturbed):
+				repo.Status(now.Head.SHA, "test", "success")
+			}
+			tested[now.Head.SHA] = true
+		}
+		if len(merged) >= 5 && !disturbed {
+			disturbed = true
+			repo.Status(flaky.Head, "test", "success")
+			pushedTo.Push(giteatest.Files{"late.txt": "Nobody has read this.\n"})
+			server.killAndRestart()
+		}
+	}
+	server.current.Load().drain(5 * time.Minute)
+
+	updates, merges := map[int]int{}, 0
+	for _, request := range repo.Writes() {
+		var number int
+		if _, rest, _ := strings.Cut(request.Path, "/pulls/"); strings.Contains(rest, "/update") {
+			_, _ = fmt.Sscanf(rest, "%d", &number) // Zero is no pull request, and fails below.
+			updates[number]++
+		}
+	}
+	for _, pull := range pulls {
+		var now struct {
+			Merged bool
+			Base   struct{ Ref string }
+		}
+		pull.Call(giteatest.Admin, http.MethodGet, "", nil, &now)
+		unwanted := slices.Contains([]*giteatest.Pull{red, onRed, held, pushedTo}, pull)
+		if now.Merged {
+			merges++
+		}
+		if !slices.Contains(rivals, pull.Number) && now.Merged == unwanted || now.Merged && now.Base.Ref != "main" {
+			t.Errorf("#%d: merged is %t, into %s", pull.Number, now.Merged, now.Base.Ref)
+		}
+		if count := updates[pull.Number]; count > 1 || count > 0 && !now.Merged {
+			t.Errorf("#%d was updated %d times; merged is %t", pull.Number, count, now.Merged)
+		}
+	}
+	var said []struct{ Body string }
+	repo.Call(giteatest.Admin, http.MethodGet, fmt.Sprintf("/issues/%d/comments", pushedTo.Number), nil, &said)
+	if merges != wantMerged || len(said) != 1 || !strings.Contains(said[0].Body, "no write access") {
+		t.Errorf("%d were merged, want %d; the one that was pushed to has the comments %q", merges, wantMerged, said)
+	}
+}

@@ -1,0 +1,118 @@
+package mergejob
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"pullgate/internal/forge"
+	"pullgate/internal/load"
+	"pullgate/internal/merge"
+	"pullgate/internal/plan"
+	"pullgate/internal/pr"
+	"pullgate/internal/render"
+)
+
+// Auto takes each pull request that has the policy's merge label as far as it can go now.
+// It looks at all of them, because they take turns to update. Two runs on one repository
+// should not overlap. It returns when to run again though no event comes, or zero.
+func Auto(ctx context.Context, loader *load.Loader, label string, report func(string)) (results merge.Results, again time.Duration, err error) {
+	repo, client, err := loader.RepoForge(ctx)
+	if err != nil || label == "" {
+		return merge.Results{}, 0, err
+	}
+	numbers, err := client.FindOpen(ctx, repo, forge.Filter{Label: label})
+	if err != nil || len(numbers) == 0 {
+		return merge.Results{}, 0, err
+	}
+	var selection load.Selection
+	for _, number := range numbers {
+		selection.Resolved = append(selection.Resolved, pr.Selector{Repo: repo, Number: number})
+	}
+	b := newBatch(loader, Options{Options: merge.Options{Wait: true}, Report: report})
+	b.label = label
+	if err := b.add(ctx, selection); err != nil {
+		return nil, 0, err
+	}
+	b.candidates = slices.DeleteFunc(b.candidates, func(c *candidate) bool { return c.unlabelled })
+	_, err = b.round(ctx)
+	for _, c := range b.candidates {
+		switch {
+		case c.decision.State == merge.Failed:
+			err = errors.Join(err, fmt.Errorf("#%d: %s", c.result.Number, c.decision.Reason))
+		case c.finished:
+		case c.decision.Brief && (len(b.mergedInto) > 0 || c.changedWithin(2*time.Minute, loader.Now())):
+			again = 3 * time.Second
+		case c.decision.Brief, c.decision.HasTurn: // One that has the turn may be closed, which frees the others.
+			again = cmp.Or(again, 30*time.Second)
+		}
+	}
+	return b.Results(), again, err
+}
+
+func (c *candidate) changedWithin(period time.Duration, now time.Time) bool {
+	updated, _ := c.read.Snapshot.UpdatedAt.Get()
+	return now.Sub(updated) < period
+}
+
+// checkConsent requires that a writer added the label, and that only writers have pushed since.
+func (b *Batch) checkConsent(ctx context.Context, c *candidate) {
+	pull := c.read.Snapshot
+	labels, labelsErr := pull.Labels.Get()
+	if c.unlabelled = labelsErr == nil && !labels.Has(b.label); c.unlabelled {
+		c.finish(merge.Pending, "It no longer has the label "+b.label+".")
+		return
+	}
+	identity, identityErr := plan.IdentityOf(pull, c.read.Policy.Identities)
+	consent, consentErr := merge.ConsentOf(pull, b.label)
+	_, commentsErr := pull.Comments.Get()
+	var ended string
+	err := cmp.Or(labelsErr, identityErr, consentErr, commentsErr)
+	if err == nil {
+		c.record = &merge.Record{Pull: pull, Identity: identity, Consent: consent}
+		c.memory = c.record.Memory()
+		ended, err = b.endOfConsent(ctx, c, consent, identity)
+	}
+	switch {
+	case err != nil:
+		c.obstacle = &merge.Decision{State: merge.Pending, Reason: fmt.Sprintf("Cannot tell who asked for this merge: %v.", err), Brief: errors.Is(err, merge.ErrLagging)}
+	case ended != "":
+		words := fmt.Sprintf("%s Someone with write access can add the label %s again, after reading the change as it is now.", render.Markdown(ended), render.Code(b.label))
+		c.obstacle = &merge.Decision{State: merge.Blocked, Reason: ended, Steps: append(c.record.Say(words, c.memory), plan.Relabel(pull.Ref(), labels, nil, []string{b.label}, nil)...)}
+	}
+}
+
+// endOfConsent says why a consent does not hold, or "".
+func (b *Batch) endOfConsent(ctx context.Context, c *candidate, consent merge.Consent, identity plan.Identity) (string, error) {
+	pull := c.read.Snapshot
+	canWrite := func(account pr.Actor) (bool, error) {
+		if account.Bot || account.Login == "" {
+			return false, nil
+		}
+		role, err := c.read.Forge.PermissionOf(ctx, pull.Repo, account).Get()
+		return role.CanWrite(), err
+	}
+	if writer, err := canWrite(consent.By); err != nil || !writer {
+		return fmt.Sprintf("Stopped, because @%s added the label and is not a person with write access.", consent.By), err
+	}
+	if !pull.Fork && pull.Dialect.IsGitHub() {
+		return "", nil // Only writers can push to such a branch. On Gitea anyone can, through AGit.
+	}
+	pushes, err := c.read.Forge.Pushes(ctx, pull)
+	if err != nil {
+		return "", err
+	}
+	pushers, err := merge.PushersSince(pull, pushes, consent.Moment)
+	for _, pusher := range pushers {
+		if identity.Trusts(pusher) {
+			continue
+		}
+		if writer, err := canWrite(pusher); err != nil || !writer {
+			return fmt.Sprintf("Stopped, because @%s, who has no write access, pushed after @%s asked for the merge.", pusher, consent.By), err
+		}
+	}
+	return "", err
+}
