@@ -31,6 +31,9 @@ func (c *Client) JobLog(ctx context.Context, repo pr.Repo, check pr.Check) (stri
 		return "", err
 	}
 	_, log, err := c.send(ctx, http.MethodGet, repoPath(repo, "/actions/jobs/%d/logs", job.ID), nil)
+	if notFound(err) {
+		return "", errors.New("the job has not started, or its log has expired")
+	}
 	return string(log), err
 }
 

@@ -80,7 +80,7 @@ func TestOnGiteaOnlyAnOwnersTokenFindsAJobsLog(t *testing.T) {
 		return len(statuses) > 0
 	})
 	t.Setenv("GITEA_URL", repo.URL)
-	for who, reason := range map[string]string{giteatest.Gate: "only for the repository's owner", giteatest.Admin: "job not started"} {
+	for who, reason := range map[string]string{giteatest.Gate: "only for the repository's owner", giteatest.Admin: "the job has not started"} {
 		t.Setenv("GITEA_TOKEN", repo.Token(who))
 		read, err := source.Open(t.Context(), load.New(load.Settings{Dir: t.TempDir()}), source.Scope{Pull: pull.Link()})
 		if err != nil {
