@@ -13,6 +13,8 @@ var (
 	ErrNoRepo = errors.New("there is no such repository, or the token cannot see it")
 	// ErrNoPull is a number that no pull request has.
 	ErrNoPull = errors.New("there is no such pull request")
+	// ErrFileChanged is a commit that was not made because someone else has changed its file.
+	ErrFileChanged = errors.New("the file has changed")
 	// ErrHeadMoved is a write that was refused because its commit is no longer the head.
 	ErrHeadMoved = errors.New("its head moved")
 )

@@ -30,6 +30,7 @@ func (s Review) Effect() Effect      { return Effect{Irreversible: s.Event == Ap
 func (EditReview) Effect() Effect    { return Effect{} }
 func (EditInline) Effect() Effect    { return Effect{} }
 func (EditIssue) Effect() Effect     { return Effect{} }
+func (Reply) Effect() Effect         { return Effect{} }
 func (Resolve) Effect() Effect       { return Effect{} }
 func (Dismiss) Effect() Effect       { return Effect{} }
 func (RequestReview) Effect() Effect { return Effect{} }

@@ -19,6 +19,9 @@ const (
 	cutNote = "\n\n_Cut short here to fit GitHub's limit._"
 )
 
+// ReplyJob is the job in the marker of an answer to a reply in one of our threads.
+const ReplyJob = "reply"
+
 // A Marker is the hidden last line by which pullgate knows what it has said:
 //
 //	<!-- pullgate:JOB v1 {"key":"…","digest":"…","data":{…}} -->

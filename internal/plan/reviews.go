@@ -100,6 +100,15 @@ type EditInline struct {
 	Body string      `json:"body"`
 }
 
+// Reply adds a comment to a thread. A forge that cannot do that gets Otherwise, in the conversation.
+type Reply struct {
+	On pr.IssueRef `json:"on"`
+	// To is the id of the comment that opened the thread.
+	To        int64  `json:"to"`
+	Body      string `json:"body"`
+	Otherwise string `json:"otherwise"`
+}
+
 // Dismiss withdraws one of our own reviews. A token that may not do so leaves it standing.
 type Dismiss struct {
 	On      pr.IssueRef `json:"on"`
@@ -117,6 +126,7 @@ type RequestReview struct {
 func (Review) Kind() string        { return "review" }
 func (EditReview) Kind() string    { return "edit-review" }
 func (EditInline) Kind() string    { return "edit_inline" }
+func (Reply) Kind() string         { return "reply" }
 func (Resolve) Kind() string       { return "resolve" }
 func (Dismiss) Kind() string       { return "dismiss" }
 func (RequestReview) Kind() string { return "request-review" }
@@ -145,12 +155,15 @@ func (f Form) String() string {
 
 func (s EditReview) String() string { return "update our review of " + s.On.String() }
 func (s EditInline) String() string { return "update our inline comment on " + s.On.String() }
+func (s Reply) String() string      { return "reply in a thread of " + s.On.String() }
 func (s Resolve) String() string    { return "resolve our thread on " + render.Place(s.Path, s.Line) }
 func (s Dismiss) String() string    { return "dismiss our request for changes on " + s.On.String() }
 
 func (s RequestReview) String() string {
 	return fmt.Sprintf("ask %s to review %s", strings.Join(slices.Concat(s.Reviewers, s.Teams), ", "), s.On)
 }
+
+func (s Reply) Words() string { return Visible(s.Body) }
 
 func (s Review) Words() string {
 	parts := []string{Visible(s.Body)}

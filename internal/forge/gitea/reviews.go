@@ -161,7 +161,7 @@ func (c *Client) readThreads(ctx context.Context, on pr.IssueRef, reviews review
 
 // threadsOf groups inline comments. Gitea has no threads: it shows the comments
 // on one line together, and stores on the first of them who resolved them.
-// Each comment with a marker opens a thread, so that two findings on a line stay two.
+// Each comment with a marker, other than a reply, opens a thread, so that two findings on a line stay two.
 func threadsOf(comments []wireInline) []pr.Thread {
 	type place struct {
 		path          string
@@ -180,7 +180,8 @@ func threadsOf(comments []wireInline) []pr.Thread {
 		comment.Commit = found.review.Commit
 		opener, continues := openers[at]
 		sameReview := continues && opener.review.ID == found.review.ID
-		_, marked := plan.MarkerIn(comment.Body)
+		marker, marked := plan.MarkerIn(comment.Body)
+		marked = marked && marker.Job != plan.ReplyJob
 		// A later review that returns to a resolved line is shown as a new conversation.
 		if !marked && (sameReview || continues && opener.Resolver.ID == 0 && found.Resolver.ID == 0) {
 			threads[latest[at]].Comments = append(threads[latest[at]].Comments, comment)

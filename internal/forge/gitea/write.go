@@ -51,6 +51,14 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		return optional(c.rerun(ctx, step))
 	case plan.DeleteBranch:
 		return optional(c.deleteBranch(ctx, step))
+	case plan.Reply:
+		receipt.URL, err = c.reply(ctx, step)
+	case plan.StartBranch:
+		err = c.startBranch(ctx, step)
+	case plan.CommitFile:
+		err = c.commitFile(ctx, step)
+	case plan.OpenPull:
+		err = c.openPull(ctx, step)
 	case plan.Resolve:
 		return optional(c.resolve(ctx, step))
 	case plan.Dismiss:

@@ -115,6 +115,27 @@ func (c *Client) discardDraft(ctx context.Context, on pr.IssueRef) (reviewList, 
 	return slices.Delete(reviews, at, at+1), err
 }
 
+// reply posts in the conversation on a server that has no route for replies, which came in
+// Gitea 1.27. A new review on the same line would be shown as a thread of its own.
+func (c *Client) reply(ctx context.Context, step plan.Reply) (address string, err error) {
+	var posted wireComment
+	path := repoPath(step.On.Repo, "/pulls/%d/comments/%d/replies", step.On.Number, step.To)
+	err = c.write(ctx, change{http.MethodPost, path, object{"body": step.Body}, &posted}, func() (bool, error) {
+		reviews, err := c.listReviews(ctx, step.On)
+		if err != nil {
+			return false, err
+		}
+		threads, err := c.readThreads(ctx, step.On, reviews)
+		return slices.ContainsFunc(threads, func(thread pr.Thread) bool {
+			return slices.ContainsFunc(thread.Comments, func(comment pr.Comment) bool { return sameBody(comment.Body, step.Body) })
+		}), err
+	})
+	if lacksRoute(err) {
+		return c.comment(ctx, step.On, step.Otherwise)
+	}
+	return posted.URL, err
+}
+
 // editReview edits the entry of the timeline that shows a review. The review itself cannot change.
 func (c *Client) editReview(ctx context.Context, step plan.EditReview) error {
 	pull, _, err := c.readPull(ctx, step.On)

@@ -99,6 +99,28 @@ func (c *Client) hasReview(ctx context.Context, on pr.IssueRef, matches func(pr.
 	return slices.ContainsFunc(reviews, matches), err
 }
 
+func (c *Client) reply(ctx context.Context, step plan.Reply) (address string, err error) {
+	repo := step.On.Repo
+	err = c.write(ctx, func() error {
+		var posted rest.PullRequestComment
+		request, err := c.rest.NewRequest(ctx, http.MethodPost, fmt.Sprintf("repos/%s/pulls/%d/comments/%d/replies", repo, step.On.Number, step.To), map[string]string{"body": step.Body})
+		if err == nil {
+			_, err = c.rest.Do(request, &posted)
+		}
+		address = posted.GetHTMLURL()
+		return err
+	}, func() (bool, error) {
+		options := &rest.PullRequestListCommentsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
+		for found, err := range c.rest.PullRequests.ListCommentsIter(ctx, repo.Owner, repo.Name, step.On.Number, options) {
+			if err != nil || sameBody(found.GetBody(), step.Body) {
+				return err == nil, err
+			}
+		}
+		return false, nil
+	})
+	return address, err
+}
+
 func (c *Client) editReview(ctx context.Context, step plan.EditReview) error {
 	return c.write(ctx, func() error {
 		_, _, err := c.rest.PullRequests.UpdateReview(ctx, step.On.Repo.Owner, step.On.Repo.Name, step.On.Number, step.ID, step.Body)
