@@ -17,6 +17,8 @@ type Change struct {
 	// Head is the tree with the change made. Base is the tree whose conventions
 	// apply, which the change's author had no hand in.
 	Head, Base Tree
+	// Rules is the text of the team's own rules file, from the default branch.
+	Rules string
 	// Commit is the head commit; empty for a change that is not committed.
 	Commit string
 	// Title and Description are the author's words, and prove nothing.

@@ -137,7 +137,7 @@ func TestALargePullRequestComesThroughTheAPI(t *testing.T) {
 	sent := len(server.Requests())
 	d.wantText(change.Head, "src/cart.go", "two\n")
 	d.wantText(change.Base, "src/AGENTS.md", "cents\n")
-	if _, err := change.Base.Read(t.Context(), "CLAUDE.md"); !errors.Is(err, fs.ErrNotExist) || len(server.Requests()) != sent || sent > 16 || gitRequests(server) > 0 {
+	if _, err := change.Base.Read(t.Context(), "CLAUDE.md"); !errors.Is(err, fs.ErrNotExist) || len(server.Requests()) != sent || sent > 17 || gitRequests(server) > 0 {
 		t.Errorf("%d requests, then %d: %v", sent, len(server.Requests()), err)
 	}
 	d.wantText(change.Head, "lib/far.go", "far\n")

@@ -63,6 +63,7 @@ func (s *Source) Load(ctx context.Context) error {
 	if err := s.readCode(ctx); err != nil {
 		return err
 	}
+	s.readRules(ctx)
 	if s.Described != nil {
 		s.Change.Title, s.Change.Description = s.Described.Title, s.Described.Body
 	}

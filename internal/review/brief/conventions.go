@@ -20,7 +20,7 @@ const (
 func (b *builder) conventions(ctx context.Context, files []diff.File) ([]conventions.Rule, error) {
 	rules, notes, err := conventions.Read(ctx, b.change.Base, files)
 	b.notes = append(b.notes, notes...)
-	return rules, b.allowPartial(err)
+	return append(conventions.Remembered(b.change.Rules, files), rules...), b.allowPartial(err)
 }
 
 // projectRules returns the conventions that cover every file.

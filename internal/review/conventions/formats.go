@@ -71,7 +71,9 @@ func anchored(root string, globs []string) []string {
 	for _, glob := range globs {
 		pattern := strings.TrimPrefix(glob, "!")
 		sign := strings.TrimSuffix(glob, pattern)
-		if !strings.Contains(pattern, "/") && pattern != "**" {
+		if strings.HasSuffix(pattern, "/") {
+			pattern += "**"
+		} else if !strings.Contains(pattern, "/") && pattern != "**" {
 			pattern = "**/" + pattern
 		}
 		result = append(result, sign+literal(root)+strings.TrimLeft(strings.TrimPrefix(pattern, "./"), "/"))
