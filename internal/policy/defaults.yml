@@ -41,6 +41,7 @@ review:
   comment_style: inline
   max_inline: 15
   max_remarks: 5
+  dismiss_by: writers
   language: en
   severities: {critical: Critical, high: High, minor: Minor}
 

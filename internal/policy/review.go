@@ -26,6 +26,8 @@ type Review struct {
 	MaxInline int `yaml:"max_inline"`
 	// MaxRemarks is the most remarks in a review. Remarks are not defects, and never block.
 	MaxRemarks int `yaml:"max_remarks"`
+	// DismissBy says who may dismiss a finding that blocks. With writers, anyone with write access may. With others, the pull request's author may not, whether by a command, a reply or resolving the thread.
+	DismissBy DismissBy `yaml:"dismiss_by"`
 	// Language is the report's language, as a tag or a name.
 	Language string `yaml:"language"`
 	// Severities holds the names by which reports call the severities.
@@ -65,6 +67,20 @@ const (
 
 // Choices lists the styles.
 func (CommentStyle) Choices() []string { return []string{string(Inline), string(Summary)} }
+
+// DismissBy says who may dismiss a finding that blocks.
+type DismissBy string
+
+// The choices of who may dismiss.
+const (
+	DismissByWriters DismissBy = "writers"
+	DismissByOthers  DismissBy = "others"
+)
+
+// Choices lists them.
+func (DismissBy) Choices() []string {
+	return []string{string(DismissByWriters), string(DismissByOthers)}
+}
 
 // Severities holds the names by which reports call the severities.
 type Severities struct {

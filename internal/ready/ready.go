@@ -77,7 +77,7 @@ type input struct {
 func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requirements], now time.Time) *Result {
 	in := &input{pull: pull, policy: config, requirements: requirements, now: now, checks: ci.Classify(pull, config.Ready.CI)}
 	in.bots = bots.Reports(pull, ci.Reported(in.checks.Results), config.Bots)
-	in.own = in.ownLedger()
+	in.own, _ = ledger.Shared(pull, config) // ownReview reports what could not be read.
 
 	labels, _ := pull.Labels.Get()
 	result := &Result{

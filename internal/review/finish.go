@@ -48,6 +48,7 @@ func (r *run) finish() *Result {
 	result.Findings, result.Fixed = nonNil(result.Findings), nonNil(result.Fixed)
 	result.Criteria, result.Documentation = nonNil(result.Criteria), nonNil(result.Documentation)
 	result.Remarks, result.CI = nonNil(result.Remarks), nonNil(result.CI)
+	result.Dismissed = nonNil(result.Dismissed)
 	r.maskResult()
 	return result
 }
@@ -59,6 +60,9 @@ func (r *run) maskResult() {
 		for i := range findings {
 			r.maskAll(&findings[i].Unsettled)
 		}
+	}
+	for i := range result.Dismissed {
+		r.maskAll(&result.Dismissed[i].Dismissal.Reason)
 	}
 	for i := range result.Dropped {
 		each := &result.Dropped[i]

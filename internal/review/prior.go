@@ -10,7 +10,7 @@ import (
 	"pullgate/internal/review/brief"
 )
 
-// Dismissed is the reason for dropping a finding whose thread a maintainer resolved.
+// Dismissed is the reason for dropping a finding that repeats a dismissed one.
 const Dismissed = "a maintainer dismissed it"
 
 // relocatePrior finds the earlier findings' code in this change. An open one whose
@@ -28,8 +28,10 @@ func (r *run) relocatePrior(ctx context.Context) {
 		}
 	}
 	for _, earlier := range r.Prior.Dismissed {
-		moved, _ := r.relocate(ctx, earlier)
-		r.dismissed = append(r.dismissed, moved)
+		moved, gone := r.relocate(ctx, earlier.Finding)
+		if r.dismissed = append(r.dismissed, moved); !gone {
+			r.result.Dismissed = append(r.result.Dismissed, finding.Dismissed{Finding: moved, Dismissal: earlier.Dismissal})
+		}
 	}
 }
 
@@ -104,10 +106,12 @@ func (r *run) mergeWithPrior(found []finding.Finding, fixed []string) {
 			if each.Severity == finding.Critical || !r.open[at].Severity.Blocking() {
 				r.open[at].Severity = each.Severity
 			}
-		} else if dismissed.Find(each, isRepeat) >= 0 {
-			result.Dropped = append(result.Dropped, each.Drop(Dismissed))
-		} else {
+		} else if at := dismissed.Find(each, isRepeat); at < 0 {
 			fresh = append(fresh, each)
+		} else if r.Prior.Dismissed[at].Dismissal.OnlyMinor && each.Severity.Blocking() {
+			r.reopen(r.dismissed[at], each.Severity)
+		} else {
+			result.Dropped = append(result.Dropped, each.Drop(Dismissed))
 		}
 	}
 	r.linkToExisting(fresh)
@@ -120,6 +124,15 @@ func (r *run) mergeWithPrior(found []finding.Finding, fixed []string) {
 	}
 	result.Findings = append(result.Findings, fresh...)
 	finding.Sort(result.Findings)
+}
+
+// reopen brings back a finding that was dismissed as minor, and has turned out to block.
+func (r *run) reopen(earlier finding.Finding, severity finding.Severity) {
+	r.result.Dismissed = slices.DeleteFunc(r.result.Dismissed, func(each finding.Dismissed) bool { return each.ID == earlier.ID })
+	if !slices.ContainsFunc(r.open, func(each finding.Finding) bool { return each.ID == earlier.ID }) {
+		earlier.Severity = severity
+		r.open = append(r.open, earlier)
+	}
 }
 
 // isRepeat reports whether two findings are one defect. Findings about criteria are compared

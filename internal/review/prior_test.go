@@ -55,7 +55,7 @@ func TestAWorseDefectOnTheSameLineIsANewFinding(t *testing.T) {
 
 // As in github.com/kirodotdev/KiroCrew/pull/3656.
 func TestADismissedFindingDoesNotReturnOnAnotherLine(t *testing.T) {
-	prior := review.Prior{Dismissed: after(run(t, adding("src/cart.ts", cart), answering(fraction()))).Open}
+	prior := review.Prior{Dismissed: []finding.Dismissed{{Finding: run(t, adding("src/cart.ts", cart), answering(fraction())).Findings[0]}}}
 	elsewhere := fraction()
 	elsewhere.Quote = "export function total(items, percent) {"
 	model := scripted(saying(claiming(elsewhere)), saying(verifierSays("upheld", "high")))
@@ -142,5 +142,18 @@ func TestSilenceSettlesNoCriterion(t *testing.T) {
 	for _, options := range []review.Options{answering(), {ModelOff: true}} {
 		options.Prior = after(failed)
 		mentions(t, run(t, pushed, options).Criteria, `"fail"`)
+	}
+}
+
+func TestWhatAnAuthorDismissedAsMinorReturnsIfItBlocks(t *testing.T) {
+	earlier := run(t, adding("src/cart.ts", cart), answering(fraction())).Findings[0]
+	earlier.Severity = finding.Minor
+	for onlyMinor, wanted := range map[bool]string{false: "complete, 1 dropped", true: "complete, high src/cart.ts:3 earlier"} {
+		options := answering(fraction())
+		options.Prior.Dismissed = []finding.Dismissed{{Finding: earlier, Dismissal: finding.Dismissal{OnlyMinor: onlyMinor}}}
+		result := run(t, adding("src/cart.ts", cart), options)
+		if want(t, result, wanted); len(result.Dismissed)+len(result.Findings) != 1 {
+			t.Errorf("it should be listed once: %+v", result.Dismissed)
+		}
 	}
 }

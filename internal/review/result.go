@@ -30,6 +30,8 @@ type Result struct {
 	Documentation []finding.Suggestion `json:"documentation"`
 	// Fixed are earlier findings that no longer hold.
 	Fixed []finding.Finding `json:"fixed"`
+	// Dismissed are earlier findings that have been set aside, and whose code is still there.
+	Dismissed []finding.Dismissed `json:"dismissed"`
 	// Notes disclose whatever else a reader should know of how it was reviewed.
 	Notes []string  `json:"notes"`
 	Usage Usage     `json:"usage"`
@@ -146,8 +148,8 @@ func (r *Result) Count(severity finding.Severity) int {
 type Prior struct {
 	// Open are our findings that nobody has resolved, with Earlier and URL set.
 	Open []finding.Finding
-	// Dismissed are those that a maintainer resolved. They are not raised again.
-	Dismissed []finding.Finding
+	// Dismissed are those that have been set aside. They are not raised again.
+	Dismissed []finding.Dismissed
 	// Others are other bots' unresolved comments, as findings with a Path, Line, Claim, Source and URL.
 	Others []finding.Finding
 	// Reviewed, Criteria and Outline are the last complete review's, if it had the same base.

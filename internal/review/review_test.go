@@ -32,7 +32,7 @@ func TestAWhollySkippedDiffCallsNoModel(t *testing.T) {
 	if want(t, result, "complete"); !result.Empty || result.Judged || len(model.requests) > 0 {
 		t.Errorf("empty %t, judged %t, %d calls", result.Empty, result.Judged, len(model.requests))
 	}
-	mentions(t, result, `"gaps":[],"findings":[],"dropped":[]`, `"unread":[],"criteria":[],"documentation":[],"fixed":[],"notes":[]`, "lock file")
+	mentions(t, result, `"gaps":[],"findings":[],"dropped":[]`, `"unread":[],"criteria":[],"documentation":[],"fixed":[],"dismissed":[],"notes":[]`, "lock file")
 }
 
 func TestASecretIsNeverRepeated(t *testing.T) {

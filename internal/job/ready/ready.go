@@ -19,6 +19,7 @@ import (
 	"pullgate/internal/ready"
 	"pullgate/internal/render"
 	"pullgate/internal/rules/ci"
+	"pullgate/internal/rules/ledger"
 	"pullgate/internal/rules/links"
 )
 
@@ -86,6 +87,7 @@ func Complete(ctx context.Context, loader *load.Loader, read load.Pull) {
 	if config.Check {
 		checkjob.AddRequirements(ctx, read)
 	}
+	load.AddRoles(ctx, read.Forge, pull, ledger.RolesNeeded(pull, read.Policy)...)
 	if refs, err := links.DependsOn(pull); len(refs) > 0 && config.Signals["hold"] != policy.Off {
 		states, readErr := read.Forge.States(ctx, refs)
 		pull.DependsOn = pr.Partial(states, cmp.Or(readErr, err))

@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"pullgate/internal/apply"
+	"pullgate/internal/load"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 	"pullgate/internal/review"
 	"pullgate/internal/review/post"
+	"pullgate/internal/rules/ledger"
 	"pullgate/internal/source"
 )
 
@@ -29,6 +31,10 @@ func (w *Work) rejudge(result *review.Result, posting post.Options) plan.Rejudge
 			return nil, fmt.Errorf("%w: it is no longer what was reviewed", apply.ErrStale)
 		}
 		pull.Issues, pull.Permissions, pull.CodeOwners = w.Pull.Issues, w.Pull.Permissions, w.Pull.CodeOwners
+		load.AddRoles(ctx, w.Forge, pull, ledger.RolesNeeded(pull, w.Policy)...)
+		if !post.StillDismissed(result, pull, w.Policy) {
+			return nil, fmt.Errorf("%w: a dismissal has been taken back", apply.ErrStale)
+		}
 		fresh, err := post.Plan(result, pull, w.Policy, posting)
 		if err != nil {
 			return nil, err

@@ -18,6 +18,7 @@ import (
 	"pullgate/internal/review/linter"
 	"pullgate/internal/review/post"
 	"pullgate/internal/review/report"
+	"pullgate/internal/rules/ledger"
 	"pullgate/internal/source"
 )
 
@@ -157,10 +158,7 @@ func (w *Work) start(ctx context.Context) error {
 	if labels, _ := w.Pull.Labels.Get(); labels.Has(effective.Review.SkipLabel) {
 		return w.skip()
 	}
-	w.Pull.Permissions = map[string]pr.Fact[pr.Permission]{}
-	for _, account := range post.RolesNeeded(w.Pull, w.Policy) {
-		w.Pull.Permissions[account.String()] = w.Forge.PermissionOf(ctx, w.Pull.Repo, account)
-	}
+	load.AddRoles(ctx, w.Forge, w.Pull, ledger.RolesNeeded(w.Pull, w.Policy)...)
 	if w.Prior, w.Unposted = post.ReadPrior(w.Pull, w.Policy); w.Unposted != nil {
 		w.Gap("Earlier findings could not be read, and may still be open: " + w.Unposted.Error())
 	}

@@ -5,6 +5,7 @@ import (
 
 	"pullgate/internal/finding"
 	"pullgate/internal/plan"
+	"pullgate/internal/policy"
 	"pullgate/internal/review"
 	"pullgate/internal/rules/ledger"
 )
@@ -57,10 +58,17 @@ func (h history) compare(result *review.Result) changes {
 		id := plan.Digest(each.Path, each.Quote)
 		return mention(id) || slices.Contains(s.mentioned, id) // One review may have two on a line.
 	})
+	if h.policy.Review.CommentStyle == policy.Summary { // Its comment is edited, which notifies nobody.
+		for _, each := range result.Dismissed {
+			mention(plan.Digest(each.ID, each.Dismissal.String()))
+		}
+	}
 	s.noteFixed(h, result)
 	// Findings that the last report counted and had no room for are not new.
 	hasNew := ledger.Omit(s.unposted) != h.past.Last().Omitted && (len(s.unposted) > 0 || result.Complete && result.Judged)
-	s.changed = hasNew || len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0 || h.assessesMore(result)
+	// A new report stops a deleted finding from being missed for ever.
+	replacesLost := result.Complete && result.Judged && len(h.past.Lost()) > 0
+	s.changed = hasNew || replacesLost || len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0 || h.assessesMore(result)
 	superseded := setOf(s.regraded, func(grade ledger.Grade) string { return grade.Ref })
 	for _, grade := range h.past.Last().Regraded.Unpack() {
 		if !superseded[grade.Ref] && !s.fixedNow[grade.Ref] {

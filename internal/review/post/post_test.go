@@ -180,7 +180,7 @@ func TestAFixedDefectThatReturnsIsRaisedAgain(t *testing.T) {
 			r.post(found(bugs...))
 			r.push()
 			r.post(fixed(bugs...), test.also)
-			want(t, "open or dismissed", lines(slices.Concat(r.recall().Open, r.recall().Dismissed)))
+			want(t, "open or dismissed", []int{len(r.recall().Open), len(r.recall().Dismissed)}, 0, 0)
 			r.push()
 			r.post(found(bugs...))
 

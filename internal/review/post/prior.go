@@ -21,7 +21,8 @@ type history struct {
 	policy   *policy.Policy
 	viewer   pr.Actor
 	identity plan.Identity
-	past     ledger.Ledger
+	// past is what our own accounts have said. shared adds other writers' reviews, and says what is dismissed.
+	past, shared ledger.Ledger
 	// open and dismissed hold the findings that have been said and not fixed, by id.
 	open, dismissed map[string]ledger.Entry
 }
@@ -37,32 +38,18 @@ func historyOf(pull *pr.Snapshot, config *policy.Policy) (history, error) {
 	}
 	viewer, _ := pull.Viewer.Get()
 	h := history{pull: pull, policy: config, viewer: viewer, identity: identity, past: past, open: map[string]ledger.Entry{}, dismissed: map[string]ledger.Entry{}}
-	for _, entry := range slices.Backward(past.Entries) {
-		switch {
-		case entry.Fixed:
-		case resolvedByHand(entry) && h.canWrite(entry.Thread.ResolvedBy):
+	h.shared, _ = ledger.Shared(pull, config) // It reads the same parts.
+	for _, entry := range slices.Backward(h.shared.Entries) {
+		if entry.Dismissal != nil {
 			h.dismissed[entry.Finding.ID] = entry
-		default:
+		}
+	}
+	for _, entry := range slices.Backward(past.Entries) {
+		if _, dismissed := h.dismissed[entry.Finding.ID]; !entry.Fixed && !dismissed {
 			h.open[entry.Finding.ID] = entry
 		}
 	}
-	for id := range h.dismissed {
-		delete(h.open, id)
-	}
 	return h, nil
-}
-
-func resolvedByHand(entry ledger.Entry) bool {
-	return !entry.Fixed && entry.Thread != nil && entry.Thread.Resolved
-}
-
-// canWrite is false for an unknown role, so that the finding stays open.
-func (h history) canWrite(summaryData pr.Actor) bool {
-	role, err := h.pull.Permissions[summaryData.String()].Get()
-	if err != nil && h.identity.Is(summaryData) {
-		role, err = h.pull.Permission.Get()
-	}
-	return err == nil && role.CanWrite()
 }
 
 // posted returns a finding that is on the pull request and not fixed.
@@ -74,20 +61,8 @@ func (h history) posted(id string) (ledger.Entry, bool) {
 	return entry, ok
 }
 
-// RolesNeeded lists the accounts whose role [ReadPrior] and [Plan] need in the
-// snapshot's Permissions: those who resolved one of our threads.
-func RolesNeeded(pull *pr.Snapshot, config *policy.Policy) []pr.Actor {
-	h, _ := historyOf(pull, config) // ReadPrior reports the error.
-	var statusComments []pr.Actor
-	for _, entry := range h.past.Entries {
-		if resolvedByHand(entry) && entry.Thread.ResolvedBy.Login != "" && !slices.Contains(statusComments, entry.Thread.ResolvedBy) {
-			statusComments = append(statusComments, entry.Thread.ResolvedBy)
-		}
-	}
-	return statusComments
-}
-
-// ReadPrior returns what earlier reviews left on a pull request.
+// ReadPrior returns what earlier reviews left on a pull request. Like [Plan], it needs the
+// roles that [ledger.RolesNeeded] lists.
 func ReadPrior(pull *pr.Snapshot, config *policy.Policy) (review.Prior, error) {
 	h, err := historyOf(pull, config)
 	if err != nil {
@@ -96,13 +71,22 @@ func ReadPrior(pull *pr.Snapshot, config *policy.Policy) (review.Prior, error) {
 	prior := h.reusable()
 	prior.Others = h.others()
 	for _, entry := range h.past.Entries {
-		if id := entry.Finding.ID; h.open[id].Ref() == entry.Ref() {
+		if h.open[entry.Finding.ID].Ref() == entry.Ref() {
 			prior.Open = append(prior.Open, entry.Finding)
-		} else if h.dismissed[id].Ref() == entry.Ref() {
-			prior.Dismissed = append(prior.Dismissed, entry.Finding)
+		}
+	}
+	for _, entry := range h.shared.Entries {
+		if entry.Dismissal != nil && h.dismissed[entry.Finding.ID].Ref() == entry.Ref() {
+			prior.Dismissed = append(prior.Dismissed, finding.Dismissed{Finding: entry.Finding, Dismissal: *entry.Dismissal})
 		}
 	}
 	return prior, nil
+}
+
+// StillDismissed reports whether every finding that a result takes for dismissed is so on a newer snapshot.
+func StillDismissed(result *review.Result, pull *pr.Snapshot, config *policy.Policy) bool {
+	h, _ := historyOf(pull, config) // With an error, nothing is dismissed.
+	return !slices.ContainsFunc(result.Dismissed, func(each finding.Dismissed) bool { return h.dismissed[each.ID].Dismissal == nil })
 }
 
 // reusable returns the files, criteria and outline that the next review may take from the last complete

@@ -29,6 +29,8 @@ const (
 	regradedRoom     = 2000
 	mentionedRoom    = 2000
 	outlineRoom      = 5000
+	dismissedRoom    = 5000
+	blockingRoom     = 1500
 )
 
 // maxContinuations keeps a review to ten comments, with its report, walkthrough, conclusion and escalation.
@@ -42,6 +44,8 @@ type draft struct {
 	places map[string]report.Placement
 	own    []finding.Finding
 	notes  []string
+	// blocking holds the ids of all findings that block.
+	blocking []string
 }
 
 // report returns the steps that say what is new.
@@ -75,7 +79,7 @@ func (d *input) draft(v conclusion) draft {
 	result.Findings = slices.Clone(result.Findings)
 	made := draft{record: d.record(v), places: map[string]report.Placement{}, own: d.changes.unposted, notes: d.notes(v)}
 	if whole {
-		made.own = nil
+		made.own, made.record = nil, made.record.WithDismissed(d.dismissedWithoutThread(), dismissedRoom)
 	} else {
 		result.Documentation, result.Remarks, result.CI = d.changes.suggestions, d.changes.remarks, d.changes.causes
 		if !d.reportHasWalkthrough() {
@@ -84,6 +88,9 @@ func (d *input) draft(v conclusion) draft {
 	}
 	for i := range result.Findings {
 		each := &result.Findings[i]
+		if each.Severity.Blocking() {
+			made.blocking = append(made.blocking, each.ID)
+		}
 		switch entry, posted := d.posted(each.ID); {
 		case posted && (entry.Thread != nil || !whole):
 			made.places[each.ID], each.URL = report.Before, entry.Finding.URL
@@ -96,6 +103,16 @@ func (d *input) draft(v conclusion) draft {
 	}
 	made.writer = report.NewWriter(&result, d.config, d.pull.Dialect)
 	return made
+}
+
+// dismissedWithoutThread returns the dismissed findings that only a report holds.
+func (d *input) dismissedWithoutThread() (findings []finding.Finding) {
+	for _, each := range d.result.Dismissed {
+		if d.dismissed[each.ID].Thread == nil {
+			findings = append(findings, each.Finding)
+		}
+	}
+	return findings
 }
 
 func (d *input) notes(v conclusion) []string {
@@ -208,7 +225,7 @@ type page struct {
 
 // pages returns the report, and then its continuations. Findings that fit in none are only counted.
 func (made draft) pages(notes []string) []page {
-	groups, room := [][]finding.Finding{nil}, reportRoom-len(made.record.Outline)
+	groups, room := [][]finding.Finding{nil}, reportRoom-len(made.record.Outline)-len(made.record.Dismissed)
 	places := maps.Clone(made.places)
 	for i, each := range made.own {
 		size := len(made.writer.Item(each)) + 1 + ledger.MarkerSize(each)
@@ -226,6 +243,13 @@ func (made draft) pages(notes []string) []page {
 			places[each.ID] = report.Below
 		}
 	}
+	var blocking []string
+	for _, id := range made.blocking {
+		if places[id] != report.Omitted && places[id] != report.Elsewhere {
+			blocking = append(blocking, id)
+		}
+	}
+	made.record.Blocking = ledger.PackWithin(blocking, blockingRoom)
 	pages := []page{{made.writer.Summary(places, slices.Concat(made.notes, notes)), made.record.WithFindings(groups[0]...)}}
 	for _, group := range groups[1:] {
 		pages = append(pages, page{made.writer.Continuation(group), ledger.Record{Serial: made.record.Serial}.WithFindings(group...)})

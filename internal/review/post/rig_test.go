@@ -21,6 +21,7 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/review"
 	"pullgate/internal/review/post"
+	"pullgate/internal/rules/ledger"
 )
 
 const (
@@ -92,7 +93,7 @@ func (r *rig) read() *pr.Snapshot {
 	pull := must(outcome.Pull, outcome.Err)
 	pull.Issues = pr.Partial(r.client.Issues(ctx, []pr.IssueRef{{Repo: repo, Number: 2}}))
 	pull.Permissions = map[string]pr.Fact[pr.Permission]{}
-	for _, account := range post.RolesNeeded(pull, r.config) {
+	for _, account := range ledger.RolesNeeded(pull, r.config) {
 		pull.Permissions[account.String()] = r.client.PermissionOf(ctx, repo, account)
 	}
 	return pull

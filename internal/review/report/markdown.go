@@ -58,7 +58,11 @@ func Markdown(result *review.Result, config policy.Review) string {
 
 // Summary returns the report as it is posted, given the findings' places by their ids.
 func (w Writer) Summary(places map[string]Placement, notes []string) string {
-	return paragraphs(w.report(places, notes), w.attribution())
+	var hint string
+	if slices.ContainsFunc(w.result.Findings, func(each finding.Finding) bool { return places[each.ID] == Here }) {
+		hint = w.translate(phraseDismiss) + " " + render.Code("/pullgate dismiss ID REASON")
+	}
+	return paragraphs(w.report(places, notes), hint, w.attribution())
 }
 
 // Opening returns the report's opening alone.
@@ -91,7 +95,7 @@ func (w Writer) report(places map[string]Placement, notes []string) string {
 			parts = append(parts, "### "+w.name(severity), section)
 		}
 	}
-	return paragraphs(append(parts, w.ciCauses(), w.dropped(), w.criteria(), w.suggestions(), w.fixed(), w.walkthrough(), w.remarks(), w.disclosures())...)
+	return paragraphs(append(parts, w.ciCauses(), w.dropped(), w.criteria(), w.suggestions(), w.fixed(), w.dismissed(), w.walkthrough(), w.remarks(), w.disclosures())...)
 }
 
 // opening returns the heading, the verdict and the warnings. They come first, so truncation
@@ -158,6 +162,12 @@ func (w Writer) remarks() string {
 func (w Writer) fixed() string {
 	return w.list("Fixed", mapped(w.result.Fixed, func(each finding.Finding) string {
 		return "✓ " + render.Link(Location(each), each.URL)
+	}))
+}
+
+func (w Writer) dismissed() string {
+	return w.list("Dismissed", mapped(w.result.Dismissed, func(each finding.Dismissed) string {
+		return render.Link(render.Shorten(Location(each.Finding), maxLineBytes), each.URL) + " " + render.Code(each.ID) + " — " + line(each.Dismissal.String())
 	}))
 }
 

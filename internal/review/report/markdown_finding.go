@@ -19,7 +19,7 @@ func (w Writer) Inline(each finding.Finding, exact bool) string {
 	if exact {
 		text = paragraphs(text, suggestion(each.Replacement))
 	}
-	return text
+	return paragraphs(text, "<sub>"+w.translate(phraseReply)+" "+render.Code("/pullgate dismiss "+each.ID+" REASON")+"</sub>")
 }
 
 // suggestion returns a block that can be committed with a click, or nothing if
@@ -37,7 +37,7 @@ func suggestion(replacement *string) string {
 
 // Item returns a finding in full, as an item of a list.
 func (w Writer) Item(each finding.Finding) string {
-	text := w.place(each) + prose(each.Claim)
+	text := w.place(each, true) + prose(each.Claim)
 	if each.Earlier {
 		text += " " + w.raised(each)
 	}
@@ -70,17 +70,21 @@ func (w Writer) findings(all []finding.Finding, severity finding.Severity, place
 func (w Writer) pointer(each finding.Finding, place Placement) string {
 	switch place {
 	case OnItsLine:
-		return w.place(each) + line(each.Claim) + " " + w.aside("commented inline")
+		return w.place(each, true) + line(each.Claim) + " " + w.aside("commented inline")
 	case Elsewhere:
-		return w.place(each) + line(each.Claim) + " " + w.raised(each)
+		return w.place(each, false) + line(each.Claim) + " " + w.raised(each)
 	}
-	return w.place(each) + w.raised(each)
+	return w.place(each, true) + w.raised(each)
 }
 
-func (w Writer) place(each finding.Finding) string {
+// place starts a finding's item. One that is in another bot's thread is settled there, and shows no id.
+func (w Writer) place(each finding.Finding, ours bool) string {
 	text := "- **" + render.Markdown(render.Shorten(Location(each), maxLineBytes)) + "**"
 	if each.Removed {
 		text += " " + w.aside("removed line")
+	}
+	if ours {
+		text += " " + render.Code(each.ID)
 	}
 	return text + " — "
 }

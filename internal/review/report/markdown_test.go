@@ -19,7 +19,7 @@ func everySection(text func(string) string) *review.Result {
 	return &review.Result{
 		Judged: true, Gaps: []string{text("the budget ran out")},
 		Findings: []finding.Finding{{
-			Severity: finding.High, Path: text("src/cart.ts"), Line: 13,
+			ID: "0123456789", Severity: finding.High, Path: text("src/cart.ts"), Line: 13,
 			Claim: text("`percent` is used as a fraction."), Failure: text("20 gives -190."), Fix: text("Divide by 100."),
 		}},
 		Dropped: []finding.Dropped{
@@ -29,6 +29,7 @@ func everySection(text func(string) string) *review.Result {
 		Criteria:      []review.Verification{{Criterion: diff.Criterion{ID: "C1", Issue: issue, Text: text("Totals round")}, Status: review.Fail, Evidence: text("They do not.")}},
 		Documentation: []finding.Suggestion{{Subject: text("Cents"), Where: text("docs/money.md"), Why: text("Floats were rejected."), Rationale: finding.NotStated}},
 		Fixed:         []finding.Finding{{Path: text("src/tax.ts"), Line: 2}},
+		Dismissed:     []finding.Dismissed{{Finding: finding.Finding{ID: "abcdef0123", Path: text("src/vat.ts")}, Dismissal: finding.Dismissal{By: pr.Actor{Login: "robin"}, Reason: text("It is meant.")}}},
 		Skipped:       []review.Omission{{Path: text("gen/api.ts"), Reason: "ignored"}},
 		Unread:        []review.Omission{{Path: "src/big.ts", Reason: text("no budget")}},
 		Notes:         []string{text("The documentation lens is off.")},
@@ -50,7 +51,7 @@ _(none)_
 
 ### High
 
-- **src/cart.ts:13** — ` + "`percent`" + ` is used as a fraction.
+- **src/cart.ts:13** ` + "`0123456789`" + ` — ` + "`percent`" + ` is used as a fraction.
   - **Failure:** 20 gives -190.
   - **Fix:** Divide by 100.
 
@@ -79,6 +80,10 @@ _These suggestions do not block a merge._
 ### Fixed
 
 - ✓ src/tax.ts:2
+
+### Dismissed
+
+- src/vat.ts ` + "`abcdef0123`" + ` — dismissed by robin: It is meant.
 
 _Not read: src/big.ts: no budget_
 
@@ -132,7 +137,7 @@ func TestASuggestionArrivesExactlyOrNotAtAll(t *testing.T) {
 		"key = " + finding.Masked: "",
 		"<!-- pullgate:review":    "",
 	} {
-		if got := writer.Inline(finding.Finding{Severity: finding.Minor, Claim: "Wrong.", Replacement: &replacement}, true); got != "**Minor** — Wrong."+want {
+		if got := writer.Inline(finding.Finding{ID: "0123456789", Severity: finding.Minor, Claim: "Wrong.", Replacement: &replacement}, true); got != "**Minor** — Wrong."+want+"\n\n<sub>Wrong? Reply here, or dismiss it: `/pullgate dismiss 0123456789 REASON`</sub>" {
 			t.Errorf("got %q", got)
 		}
 	}

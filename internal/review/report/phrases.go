@@ -36,17 +36,23 @@ func NameForge(note string, forge pr.Dialect) string {
 	return strings.ReplaceAll(note, "{forge}", forge.String())
 }
 
+// These lead to the command that dismisses a finding.
+const (
+	phraseReply   = "Wrong? Reply here, or dismiss it:"
+	phraseDismiss = "To dismiss a finding:"
+)
+
 const noteOmitted = "not shown, but counted: pullgate review --dry-run lists them all"
 
 // Phrases lists the reports' fixed phrases, for a model to translate.
 func Phrases() []string {
 	return []string{
 		"PR Review", "Verdict", "Failure", "Fix", "Documentation", "Where", "Rationale found",
-		"Acceptance criteria", "Fixed", "Dropped", "Skipped", "Not read", "Unconfirmed",
+		"Acceptance criteria", "Fixed", "Dismissed", "Dropped", "Skipped", "Not read", "Unconfirmed",
 		"already raised", "removed line", "findings", "INCOMPLETE", "These suggestions do not block a merge.",
 		"none", "commented inline", "continued below", "continued", "more", "Criterion", "Status", "Evidence", "Reviewed by",
 		"Walkthrough", "Read in this order", "Files", "Lines", "Owners", "Look hardest at", "What was checked", "This could be separate changes",
-		"Remarks", "These are not defects, and block nothing.", "Why CI fails",
+		"Remarks", "These are not defects, and block nothing.", "Why CI fails", phraseReply, phraseDismiss,
 		adviceBlocking, adviceMinor, adviceCriteria, adviceIncomplete, adviceClean, adviceUnjudged, adviceEmpty, adviceSkipped,
 		NoteOwnPull, NoteEventRefused, NoteInlineRefused, NoteReviewRefused, noteOmitted,
 	}

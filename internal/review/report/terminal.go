@@ -136,6 +136,9 @@ func (s *terminalReport) disclosures(result *review.Result) {
 		dropped = append(dropped, fmt.Sprintf("%s: %s (%s)", each.Path, each.Claim, each.Reason))
 	}
 	s.list("Fixed", fixed)
+	s.list("Dismissed", mapped(result.Dismissed, func(each finding.Dismissed) string {
+		return fmt.Sprintf("%s (%s): %s", Location(each.Finding), each.ID, each.Dismissal)
+	}))
 	s.list("Dropped", dropped)
 	s.list("Skipped", byReason(result.Skipped))
 	s.list("Not read", unread(result))

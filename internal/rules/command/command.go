@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/markdown"
 )
@@ -63,15 +64,22 @@ func firstWord(text string) (word, rest string) {
 }
 
 // In returns the commands in some comments, in order. A command starts a line outside quotes
-// and code. A comment has none if it was edited or hidden, or if its author is a bot or deleted.
+// and code, in a comment that [Counts].
 func In(comments ...pr.Comment) (commands []Command) {
 	for _, comment := range comments {
-		edited := comment.Editor != pr.Actor{} || !comment.EditedAt.IsZero()
-		if !edited && !comment.Hidden && !comment.Author.Bot && comment.Author.Login != "" {
+		if Counts(comment) {
 			commands = append(commands, parse(comment)...)
 		}
 	}
 	return commands
+}
+
+// Counts reports whether a comment is a person's own words. It is not if it was edited or hidden,
+// if its author is a bot or deleted, or if pullgate wrote it with a person's token.
+func Counts(comment pr.Comment) bool {
+	_, marked := plan.MarkerIn(comment.Body)
+	edited := comment.Editor != pr.Actor{} || !comment.EditedAt.IsZero()
+	return !marked && !edited && !comment.Hidden && !comment.Author.Bot && comment.Author.Login != ""
 }
 
 // Named returns the commands with one name in some comments, in order.

@@ -4,6 +4,9 @@
 // opening comment of its thread, a report, or a comment that continues one. The
 // latest report lists which of them have been fixed. So whatever part of a plan
 // was applied, the ledger holds exactly what people can read.
+//
+// A dismissal is not stored. [Shared] reads it each time from what people have said
+// and done, by one rule for every job.
 package ledger
 
 import (
@@ -42,6 +45,11 @@ type Entry struct {
 	Hidden bool
 	// Fixed says that a later review found it gone.
 	Fixed bool
+
+	// Dismissal is nil while the finding stands. Only [Shared] sets it, and Doubt.
+	Dismissal *finding.Dismissal
+	// Doubt is why it cannot be told whether a dismissal counts. The finding then stands.
+	Doubt error
 }
 
 // Ref names the entry in [Record.Fixed]. A defect that returns gets a new
@@ -58,6 +66,16 @@ func (l Ledger) Last() Report { return lastOf(l.Reports) }
 
 // LastEvent returns the latest review that only carried an event.
 func (l Ledger) LastEvent() Report { return lastOf(l.Events) }
+
+// Lost returns the ids of the blocking findings that the last report counted, and whose
+// comments are gone or have been edited by someone else.
+func (l Ledger) Lost() []string {
+	present := map[string]bool{}
+	for _, entry := range l.Entries {
+		present[entry.Finding.ID] = true
+	}
+	return slices.DeleteFunc(l.Last().Blocking.Unpack(), func(id string) bool { return present[id] })
+}
 
 func lastOf(reports []Report) Report {
 	if len(reports) == 0 {
@@ -144,7 +162,7 @@ func pageEntries(pages []Report) []Entry {
 	var entries []Entry
 	places := map[string]int{}
 	for _, page := range pages {
-		for _, each := range page.Findings.Unpack() {
+		for _, each := range slices.Concat(page.Dismissed.Unpack(), page.Findings.Unpack()) {
 			if place, seen := places[each.ID]; seen {
 				entries[place] = entryOf(each, page.Comment)
 			} else {

@@ -44,6 +44,11 @@ type Record struct {
 	Outcome string `json:"outcome,omitempty"`
 	// Findings are those that the text above the marker shows in full.
 	Findings Packed[[]finding.Finding] `json:"findings,omitempty"`
+	// Dismissed are findings that a rewritten report no longer shows in full. Being listed
+	// here dismisses nothing: each stands again once its dismissal is taken back.
+	Dismissed Packed[[]finding.Finding] `json:"dismissed,omitempty"`
+	// Blocking holds the ids of the blocking findings that are posted, here or elsewhere.
+	Blocking Packed[[]string] `json:"blocking,omitempty"`
 	// Omitted stands for the open findings that the report and its continuations had no room for.
 	Omitted Omitted `json:"omitted,omitzero"`
 	// Fixed holds the [Entry.Ref] of every finding that has been fixed so far.
@@ -102,12 +107,22 @@ func (r Record) Marker(key string) plan.Marker { return plan.Marker{Job: Job, Ke
 
 // WithFindings returns the record with findings in it.
 func (r Record) WithFindings(findings ...finding.Finding) Record {
+	r.Findings = PackList(allStorable(findings))
+	return r
+}
+
+// WithDismissed returns the record with as many dismissed findings as fit in a number of bytes.
+func (r Record) WithDismissed(findings []finding.Finding, room int) Record {
+	r.Dismissed = PackWithin(allStorable(findings), room)
+	return r
+}
+
+func allStorable(findings []finding.Finding) []finding.Finding {
 	stored := make([]finding.Finding, len(findings))
 	for i, each := range findings {
 		stored[i] = storable(each)
 	}
-	r.Findings = PackList(stored)
-	return r
+	return stored
 }
 
 // MarkerSize returns the most bytes that a finding adds to a marker.
