@@ -104,6 +104,9 @@ func newRun(ctx context.Context, change diff.Change, options Options) *run {
 	r.prepareLogs()
 	r.locator = finding.NewLocator(r.change)
 	selection := brief.Select(r.change.Files, options.Policy, options.Docs)
+	for i := 0; ctx.Err() != nil && i < len(selection.Unread); i++ {
+		selection.Unread[i].Reason = "time ran out" // Masking did not finish.
+	}
 	r.selected = selection.Review
 	r.result = &Result{
 		Schema: Schema, Head: change.Commit, DiffID: change.ID(), Change: r.change,

@@ -1,6 +1,7 @@
 package fixjob
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +43,7 @@ func (w *workspace) Record(ctx context.Context) (string, error) {
 func (w *workspace) Compare(ctx context.Context, from, to string) (diff.Change, error) {
 	change, err := w.unmasked(ctx, from, to)
 	masked, _, _ := analyze.Mask(ctx, change)
-	return masked, err
+	return masked, cmp.Or(err, ctx.Err())
 }
 
 func (w *workspace) unmasked(ctx context.Context, from, to string) (diff.Change, error) {
