@@ -33,7 +33,7 @@ func (d *checkout) useModel(options *fixjob.Options, thinks mind) *model.Server 
 		case strings.Contains(schema, `"edits"`):
 			round++
 			answer = map[string]any{"edits": thinks.edits(round)}
-		case strings.Contains(schema, `"verdicts"`):
+		case call.Asks("verdicts"):
 			answer = map[string]any{"verdicts": []texts{{"id": "F1", "verdict": "upheld"}, {"id": "F2", "verdict": "upheld"}}}
 		case thinks.find != nil:
 			answer["findings"] = append([]texts{}, thinks.find(call.Text())...)

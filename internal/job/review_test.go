@@ -57,7 +57,7 @@ func newReviewRig(t *testing.T, name string, answer func(model.Call) model.Reply
 // careful looks a file up before it finds the defect, and then upholds it.
 func careful(call model.Call) model.Reply {
 	switch {
-	case strings.Contains(string(call.Schema), `"verdicts"`):
+	case call.Asks("verdicts"):
 		return model.Reply{Text: `{"verdicts": [{"id": "F1", "reason": "Rates are whole.", "verdict": "upheld", "severity": "high"}]}`}
 	case !strings.Contains(call.System, "gross * percent;"):
 		return content(call)

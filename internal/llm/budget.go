@@ -35,11 +35,31 @@ func (b Budget) worstCase(input, output int) amount {
 	return worst
 }
 
+// cachedCase is worstCase if the provider's cache holds what it should.
+func (b Budget) cachedCase(input inputSize, output int) amount {
+	worst := b.worstCase(input.tokens, output)
+	if b.Price != nil {
+		worst.usd -= float64(input.cached) * max(b.Price.Input-b.Price.CacheRead, 0) / 1e6
+	}
+	return worst
+}
+
 func (b Budget) cost(usage Usage) float64 {
 	if b.Price == nil {
 		return 0
 	}
 	return b.Price.Cost(usage)
+}
+
+// share returns the fraction of the budget that some usage takes.
+func (b Budget) share(usage Usage) (share float64) {
+	if b.USD > 0 {
+		share = b.cost(usage) / b.USD
+	}
+	if b.Tokens > 0 {
+		share = max(share, float64(usage.Total())/float64(b.Tokens))
+	}
+	return share
 }
 
 func (b Budget) overTokens(total amount) bool { return b.Tokens > 0 && total.tokens > b.Tokens }

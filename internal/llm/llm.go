@@ -44,11 +44,21 @@ type Request struct {
 	Tools    []Tool
 	// Schema is the JSON Schema of the final answer; nil asks for plain text.
 	Schema json.RawMessage
+	// SharedSchema, if set, also allows the answers of other requests with the same System. A provider
+	// whose prompt cache depends on the schema enforces this one, and puts Schema in the prompt.
+	SharedSchema json.RawMessage `json:",omitempty"`
 	// MaxTokens bounds the reply, thinking included. Zero means [DefaultMaxTokens].
 	MaxTokens int
 	Effort    Effort
 	// Accept, if set, says whether a final answer is worth caching.
 	Accept func(Response) bool `json:"-"`
+	// Admitted, if set, is called when a [Meter] has reserved the call's cost.
+	Admitted func() `json:"-"`
+	// RunTool runs one of Tools. An agent calls it during Complete, possibly in parallel.
+	// Any other model returns its tool calls to the caller instead.
+	RunTool func(context.Context, ToolCall) ToolResult `json:"-"`
+	// ToolState identifies what RunTool reads, because an agent's cached answer depends on it.
+	ToolState string `json:"-"`
 }
 
 // DefaultMaxTokens bounds a reply where the request does not.
@@ -119,6 +129,11 @@ type Response struct {
 	Message Message
 	Stop    Stop
 	Usage   Usage
+	// BudgetShare is the fraction of a [Meter]'s budget that the call took. A cached
+	// response keeps the share of the original call, so a conversation repeats exactly.
+	BudgetShare float64 `json:"-"`
+	// ToolState is the request's, if an agent ran tools for this response.
+	ToolState string `json:",omitempty"`
 }
 
 // Stop is why a reply ended. Only Done means that its text is a whole answer.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 )
 
 // A Cache keeps answers by their whole request. It is safe for concurrent use.
@@ -28,9 +29,13 @@ type Spent struct {
 // A Meter is a [Model] that keeps to a budget.
 //
 // Each call reserves its worst case before it starts, and gives back what it
-// did not use when it ends. A call that does not fit waits for those in flight,
-// as most of their reservations will come back. Once it is alone, it takes what
-// is left, if that is enough to be useful.
+// did not use when it ends. When the budget is tight, a call lowers its output
+// limit rather than wait for others. If that cuts its reply off, it is made
+// again once the full limit fits, or once it can have all that is left.
+//
+// A call's own input always counts at the highest price. Other running calls
+// count as cache hits where the provider has just confirmed their prefix, so
+// the budget is exceeded only if several such calls miss at the same time.
 type Meter struct {
 	model  Model
 	budget Budget
@@ -40,19 +45,24 @@ type Meter struct {
 	spent    Spent
 	usd      float64
 	inFlight map[*reservation]struct{}
+	prefixes prefixes
 	settled  chan struct{} // closed and replaced whenever a call ends
 	fatal    error         // what every further call would fail with
 }
 
 type reservation struct {
-	input, output int
+	input  inputSize
+	output int
+	// shared means that output was lowered to leave room for other calls.
+	shared  bool
+	started time.Time
 }
 
 // NewMeter puts a budget and a cache, which may be nil, in front of a model.
 func NewMeter(model Model, budget Budget, cache Cache) *Meter {
 	return &Meter{
 		model: model, budget: budget, cache: cache,
-		inFlight: map[*reservation]struct{}{}, settled: make(chan struct{}),
+		inFlight: map[*reservation]struct{}{}, prefixes: prefixes{known: map[prefixKey]prefix{}}, settled: make(chan struct{}),
 	}
 }
 
@@ -80,14 +90,12 @@ func (m *Meter) Complete(ctx context.Context, request Request) (Response, error)
 	if response, found := m.fromCache(request); found {
 		return response, nil
 	}
-	held, err := m.reserve(ctx, estimateInput(request), request.MaxTokens)
-	if err != nil {
-		return Response{}, err
+	// Most replies need less than this part of their limit.
+	usual := min(max(request.MaxTokens*3/8, minOutputTokens), request.MaxTokens)
+	response, held, err := m.call(ctx, request, usual)
+	if err == nil && response.Stop == Truncated && held.shared {
+		response, held, err = m.call(ctx, request, request.MaxTokens)
 	}
-	affordable := request
-	affordable.MaxTokens = held.output
-	response, err := m.model.Complete(ctx, affordable)
-	m.settle(held, response, err)
 	switch {
 	case err != nil:
 		return Response{}, err
@@ -99,7 +107,26 @@ func (m *Meter) Complete(ctx context.Context, request Request) (Response, error)
 	return response, nil
 }
 
+// call waits until it can have minOutput tokens of output, or is alone, and then calls the model.
+func (m *Meter) call(ctx context.Context, request Request, minOutput int) (Response, *reservation, error) {
+	held, err := m.reserve(ctx, request, minOutput)
+	if err != nil {
+		return Response{}, nil, err
+	}
+	if request.Admitted != nil {
+		request.Admitted()
+	}
+	request.MaxTokens = held.output
+	response, err := m.model.Complete(ctx, request)
+	m.settle(request, held, response, err)
+	response.BudgetShare = m.budget.share(response.Usage)
+	return response, held, err
+}
+
 func cacheable(request Request, response Response) bool {
+	if response.ToolState != "" && response.ToolState != request.ToolState {
+		return false
+	}
 	if response.Stop == Done {
 		return request.Accept == nil || request.Accept(response)
 	}
@@ -117,13 +144,13 @@ func (m *Meter) fromCache(request Request) (Response, bool) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.spent.Hits++
-	response.Usage = Usage{}
+	response.BudgetShare, response.Usage = m.budget.share(response.Usage), Usage{}
 	return response, true
 }
 
-func (m *Meter) reserve(ctx context.Context, input, output int) (*reservation, error) {
+func (m *Meter) reserve(ctx context.Context, request Request, minOutput int) (*reservation, error) {
 	for ctx.Err() == nil {
-		held, settled, err := m.tryReserve(input, output)
+		held, settled, err := m.tryReserve(request, minOutput)
 		if settled == nil {
 			return held, err
 		}
@@ -136,29 +163,40 @@ func (m *Meter) reserve(ctx context.Context, input, output int) (*reservation, e
 }
 
 // tryReserve returns a reservation, a channel to wait on, or an error.
-func (m *Meter) tryReserve(input, output int) (*reservation, <-chan struct{}, error) {
+func (m *Meter) tryReserve(request Request, minOutput int) (*reservation, <-chan struct{}, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.fatal != nil {
 		return nil, nil, m.fatal
 	}
+	input, output := m.prefixes.size(request), request.MaxTokens
 	taken := amount{usd: m.usd, tokens: m.spent.Total()}
-	if least := m.budget.worstCase(input, min(output, minOutputTokens)); !m.budget.covers(taken.plus(least)) {
+	if least := m.budget.worstCase(input.tokens, min(output, minOutputTokens)); !m.budget.covers(taken.plus(least)) {
 		return nil, nil, m.budget.exceededError(taken, least)
 	}
 	for other := range m.inFlight {
-		taken = taken.plus(m.budget.worstCase(other.input, other.output))
+		taken = taken.plus(m.budget.cachedCase(other.input, other.output))
 	}
-	held := &reservation{input: input, output: m.budget.affordableOutput(taken, input, output)}
-	if held.output < output && len(m.inFlight) > 0 {
-		return nil, m.settled, nil
+	if input.isNew && len(m.inFlight) > 0 {
+		// New work leaves a margin, so that a tight budget can finish what has begun.
+		taken = taken.plus(m.budget.worstCase(input.tokens/2, 0))
+	}
+	const parts = 4 // A call leaves most of the room to the calls that follow it.
+	room := m.budget.affordableOutput(taken, input.tokens, parts*output)
+	held := &reservation{input: input, output: min(room, output), started: time.Now()}
+	if len(m.inFlight) > 0 {
+		if room < minOutput {
+			return nil, m.settled, nil
+		}
+		held.output = max(room/parts, minOutput)
+		held.shared = held.output < output
 	}
 	m.inFlight[held] = struct{}{}
 	return held, nil, nil
 }
 
 // settle replaces a reservation with what the call took.
-func (m *Meter) settle(held *reservation, response Response, err error) {
+func (m *Meter) settle(request Request, held *reservation, response Response, err error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	switch {
@@ -166,13 +204,14 @@ func (m *Meter) settle(held *reservation, response Response, err error) {
 		m.spent.Usage = m.spent.plus(response.Usage)
 		m.usd += m.budget.cost(response.Usage)
 	case err == nil:
-		m.countEstimate(held.input, min(held.output, estimateMessage(response.Message)))
+		m.countEstimate(held.input.tokens, min(held.output, estimateMessage(response.Message)))
 	case !errors.Is(err, ErrNotBilled):
-		m.countEstimate(held.input, held.output)
+		m.countEstimate(held.input.tokens, held.output)
 	}
 	if errors.Is(err, ErrKeyRejected) || errors.Is(err, ErrSpendLimit) {
 		m.fatal = err
 	}
+	m.prefixes.record(request, held.input, response.Usage, held.started)
 	m.spent.Calls++
 	delete(m.inFlight, held)
 	close(m.settled)

@@ -71,35 +71,77 @@ func TestParallelCallsNeverExceedTheBudget(t *testing.T) {
 	})
 }
 
-func TestCallsWaitForReservationsToComeBack(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		meter := NewMeter(modelFunc(func(_ context.Context, request Request) (Response, error) {
-			if request.MaxTokens != 4000 {
-				t.Errorf("lowered to %d", request.MaxTokens)
+// together starts some calls that each take a minute and need this many tokens, and waits for all.
+func together(t *testing.T, budget Budget, calls, needed int, meanwhile func(*Meter)) (Spent, time.Duration) {
+	t.Helper()
+	meter := NewMeter(modelFunc(func(_ context.Context, request Request) (Response, error) {
+		time.Sleep(time.Minute)
+		if request.MaxTokens < needed {
+			return Response{Stop: Truncated, Usage: Usage{Output: request.MaxTokens}}, nil
+		}
+		return Response{Stop: Done, Usage: Usage{Output: needed}}, nil
+	}), budget, nil)
+	started := time.Now()
+	var group sync.WaitGroup
+	for range calls {
+		group.Go(func() {
+			if response, err := meter.Complete(t.Context(), Request{MaxTokens: 8000}); err != nil || response.Stop != Done {
+				t.Errorf("the reply %s: %v", response.Stop, err)
 			}
-			time.Sleep(time.Minute)
-			return Response{Stop: Done, Usage: Usage{Output: 100}}, nil
-		}), dollars(9), nil)
-		started := time.Now()
-		var calls sync.WaitGroup
-		for range 6 {
-			calls.Go(func() {
-				if _, err := meter.Complete(t.Context(), Request{MaxTokens: 4000}); err != nil {
-					t.Error(err)
-				}
-			})
-		}
-		synctest.Wait()
-		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
-		defer cancel()
-		if _, err := meter.Complete(impatient, Request{MaxTokens: 4000}); !errors.Is(err, context.DeadlineExceeded) {
-			t.Errorf("a waiting call ended with %v", err)
-		}
-		calls.Wait()
-		if took, spent := time.Since(started), meter.Spent(); took != 3*time.Minute || spent.Calls != 6 || !near(*spent.CostUSD, 0.6) {
-			t.Errorf("took %s and %+v, want three rounds of two", took, spent)
+		})
+	}
+	synctest.Wait()
+	meanwhile(meter)
+	group.Wait()
+	return meter.Spent(), time.Since(started)
+}
+
+func TestCallsShareATightBudgetInsteadOfWaiting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		// Only two worst cases fit at once.
+		if spent, took := together(t, dollars(20), 5, 100, func(*Meter) {}); took != time.Minute || spent.Calls != 5 {
+			t.Errorf("took %s and %+v", took, spent)
 		}
 	})
+}
+
+func TestAReplyThatSharingCutOffIsAskedForAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if spent, _ := together(t, dollars(20), 2, 5000, func(*Meter) {}); spent.Calls != 3 || !near(*spent.CostUSD, 13) {
+			t.Errorf("spent %+v", spent)
+		}
+	})
+}
+
+func TestCallsWaitForReservationsToComeBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		spent, took := together(t, dollars(9), 3, 100, func(meter *Meter) {
+			impatient, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			if _, err := meter.Complete(impatient, Request{MaxTokens: 8000}); !errors.Is(err, context.DeadlineExceeded) {
+				t.Errorf("a waiting call ended with %v", err)
+			}
+		})
+		if took != 3*time.Minute || spent.Calls != 3 || !near(*spent.CostUSD, 0.3) {
+			t.Errorf("took %s and %+v", took, spent)
+		}
+	})
+}
+
+func TestAConfirmedPrefixIsReservedAsCachedUntilTheCacheMisses(t *testing.T) {
+	request := Request{System: []Block{{Text: strings.Repeat("x", 30_000), Cache: true}}, Messages: []Message{{Text: "Find."}}}
+	known := prefixes{known: map[prefixKey]prefix{}}
+	first := known.size(request)
+	known.record(request, first, Usage{CacheWrite: 8000}, time.Now())
+	request.Messages = []Message{{Text: "Verify."}}
+	second := known.size(request)
+	if first.cached != 0 || second.cached != 8000 || second.tokens >= first.tokens {
+		t.Fatalf("reserved %+v, then %+v", first, second)
+	}
+	known.record(request, second, Usage{CacheWrite: 8000}, time.Now())
+	if third := known.size(request); third.cached != 0 {
+		t.Errorf("after a miss, reserved %+v", third)
+	}
 }
 
 func TestTheLastCallTakesWhatIsLeft(t *testing.T) {

@@ -42,7 +42,7 @@ const (
 // estimateInput returns an upper estimate of a request's input tokens.
 func estimateInput(request Request) int {
 	// The schema may go both into the prompt and beside it.
-	tokens := requestOverhead + 2*estimate(request.Schema)
+	tokens := requestOverhead + estimate(request.Schema) + max(estimate(request.Schema), estimate(request.SharedSchema))
 	for _, block := range request.System {
 		tokens += partOverhead + estimate(block.Text)
 	}

@@ -150,7 +150,7 @@ func TestToolsAreBounded(t *testing.T) {
 	}, nil)
 	want(t, run(t, adding("src/a.ts", bulk("a")), review.Options{Model: model}), "incomplete, 1 unread")
 	last := model.requests[len(model.requests)-1]
-	if size := len(asJSON(last.Messages[1:])); len(model.requests) > 7 || size > 70_000 {
+	if size := len(asJSON(last.Messages[1:])); len(model.requests) > 20 || size > 400_000 {
 		t.Errorf("%d calls, with %d bytes of results", len(model.requests), size)
 	}
 	model = scripted(saying(noFindings), nil)
@@ -158,6 +158,19 @@ func TestToolsAreBounded(t *testing.T) {
 	if run(t, adding("src/cart.ts", cart), review.Options{Model: model}); model.requests[0].Tools != nil {
 		t.Error("a model that uses no tools got some")
 	}
+}
+
+func TestAnAgentRunsBoundedToolsItself(t *testing.T) {
+	var results []llm.ToolResult
+	model := scripted(func(ctx context.Context, request llm.Request) (llm.Response, error) {
+		for range 1000 {
+			results = append(results, request.RunTool(ctx, llm.ToolCall{Name: "read", Input: []byte(`{"path":"src/cart.ts"}`)}))
+		}
+		return saying(noFindings)(ctx, request)
+	}, nil)
+	want(t, run(t, adding("src/cart.ts", cart), review.Options{Model: model}), "complete")
+	mentions(t, results[100], "const gross")
+	mentions(t, results[999], "no more tool calls")
 }
 
 func TestCriteria(t *testing.T) {

@@ -80,6 +80,12 @@ func anthropicRequest(id string, request llm.Request) anthropic.MessageNewParams
 		System:       anthropicSystem(request.System),
 		OutputConfig: anthropic.OutputConfigParam{Effort: anthropic.OutputConfigEffort(request.Effort)},
 	}
+	if request.SharedSchema != nil {
+		// The output format is part of the prompt cache's key. The task comes after the cached blocks.
+		request.Messages = slices.Clone(request.Messages)
+		request.Messages[0].Text += "\n\n" + schemaText(request)
+		request.Schema = request.SharedSchema
+	}
 	if request.Schema != nil {
 		params.OutputConfig.Format = param.Override[anthropic.JSONOutputFormatParam](
 			map[string]any{"type": "json_schema", "schema": request.Schema})

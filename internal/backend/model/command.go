@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -15,30 +14,14 @@ import (
 	"pullgate/internal/render"
 )
 
-// The built-in agent commands get no shell, file or web tool, because they read untrusted text and
-// their output may be posted.
-const (
-	claudeCommand = `claude --print --output-format text --tools "" --strict-mcp-config --setting-sources user --no-session-persistence`
-	codexCommand  = `codex exec --sandbox read-only --skip-git-repo-check --ephemeral --ignore-user-config --color never` +
-		` -c features.shell_tool=false -c web_search=disabled -`
-)
-
 // A command is a program that reads a task on stdin and answers on stdout.
 type command struct {
-	name, line string
-	dir        string // if empty, a new empty folder for each call
+	line string
+	dir  string // if empty, a new empty folder for each call
 }
 
-// openAgent never runs in the checkout, where an agent would load the settings
-// and hooks of the branch under review.
-func openAgent(program, line string) (selection, error) {
-	if _, err := exec.LookPath(program); err != nil {
-		return selection{}, fmt.Errorf("the model %s needs the program of that name: %w", program, err)
-	}
-	return selection{Model: &command{name: program, line: line}, identity: "command:" + line}, nil
-}
-
-func (c *command) Name() string    { return c.name }
+// Name is not the command line, which may hold a key. Names appear in posted reports.
+func (c *command) Name() string    { return "command" }
 func (c *command) UsesTools() bool { return false }
 
 func (c *command) Complete(ctx context.Context, request llm.Request) (llm.Response, error) {
@@ -50,7 +33,11 @@ func (c *command) Complete(ctx context.Context, request llm.Request) (llm.Respon
 		}
 		defer func() { _ = os.RemoveAll(dir) }() // an empty folder left behind does no harm
 	}
-	output, err := shell.Run(ctx, shell.Command{Line: c.line, Dir: dir, Stdin: taskText(request), Env: shell.WithoutTokens(os.Environ())})
+	return runCommand(ctx, shell.Command{Line: c.line, Dir: dir, Stdin: taskText(request), Env: shell.WithoutTokens(os.Environ())})
+}
+
+func runCommand(ctx context.Context, command shell.Command) (llm.Response, error) {
+	output, err := shell.Run(ctx, command)
 	if exit, failed := errors.AsType[*shell.ExitError](err); failed {
 		err = fmt.Errorf("the model's command failed (%w): %s", exit, errorOutput(output))
 		if exit.NotFound() {

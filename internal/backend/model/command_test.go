@@ -3,8 +3,6 @@
 package model
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -40,26 +38,6 @@ func TestACommandThatGivesNoAnswerIsAnError(t *testing.T) {
 		_, err := open(t, "command:"+line).Complete(t.Context(), question())
 		if err == nil || !strings.HasSuffix(err.Error(), want) || len(err.Error()) > 2*maxQuoted {
 			t.Errorf("%s: got %v", line, err)
-		}
-	}
-}
-
-func TestReadyMadeAgentsRunReadOnlyOutsideTheCheckout(t *testing.T) {
-	programs, checkout := t.TempDir(), t.TempDir()
-	t.Setenv("PATH", programs)
-	for name, want := range map[string]string{"claude": "[--tools][][--strict-mcp-config]", "codex": "[--sandbox][read-only]"} {
-		standIn := "#!/bin/sh\npwd\nprintf '[%s]' \"$@\"\n"
-		if err := os.WriteFile(filepath.Join(programs, name), []byte(standIn), 0o700); err != nil {
-			t.Fatal(err)
-		}
-		model, err := Open(name, Options{Dir: checkout, NoCache: true})
-		if err != nil {
-			t.Fatal(err)
-		}
-		response, err := model.Complete(t.Context(), question())
-		dir, arguments, _ := strings.Cut(response.Message.Text, "\n")
-		if _, gone := os.Stat(dir); err != nil || gone == nil || !strings.Contains(arguments, want) {
-			t.Errorf("%s ran in %s with %s: %v", name, dir, arguments, err)
 		}
 	}
 }

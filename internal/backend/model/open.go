@@ -1,8 +1,9 @@
 // Package model turns a name such as "sonnet" or "openai:qwen3" into a model
 // with a budget and a cache.
 //
-// There are three kinds: Anthropic's Messages API, any server that speaks
-// OpenAI's chat completions, and a command. The two SDKs supply the wire types.
+// There are four kinds: Anthropic's Messages API, any server that speaks
+// OpenAI's chat completions, a coding agent, and a command.
+// The two SDKs supply the wire types.
 // Keys, retries and errors are handled once, by endpoint.
 package model
 
@@ -101,9 +102,9 @@ func selectModel(spec string, options Options) (selection, error) {
 	case "opus":
 		return openAnthropic(opus, options)
 	case "claude":
-		return openAgent(spec, claudeCommand)
+		return openAgent(&agent{name: spec, line: claudeCommand, connect: connectClaude, log: options.Log})
 	case "codex":
-		return openAgent(spec, codexCommand)
+		return openAgent(&agent{name: spec, line: codexCommand, lastArguments: " -", connect: connectCodex, log: options.Log})
 	}
 	kind, rest, _ := strings.Cut(spec, ":")
 	if rest = strings.TrimSpace(rest); rest != "" {
@@ -113,9 +114,7 @@ func selectModel(spec string, options Options) (selection, error) {
 		case "openai":
 			return openOpenAI(rest, options)
 		case "command":
-			// The name is "command" and not the command line, which may hold a key. Names appear in posted
-			// reports.
-			return selection{Model: &command{name: kind, line: rest, dir: options.Dir}, identity: spec}, nil
+			return selection{Model: &command{line: rest, dir: options.Dir}, identity: spec}, nil
 		}
 	}
 	return selection{}, fmt.Errorf("%q is not a model: use sonnet, haiku, opus, anthropic:ID, openai:ID, claude, codex, command:CMD or none", kind)

@@ -304,3 +304,24 @@ func TestASmallServerIsConstrainedAsFarAsItAllows(t *testing.T) {
 		}
 	}
 }
+
+func TestRequestsShareThePromptCacheOnlyWithOneSchema(t *testing.T) {
+	const other = `{"type":"object","properties":{"verdict":{"type":"string"}},"required":["verdict"],"additionalProperties":false}`
+	for _, shared := range []json.RawMessage{nil, []byte(schema)} {
+		server := serve(t, fake.World{Answer: fake.Script(fake.Reply{Text: "{}"}), PromptCache: true})
+		model, request := open(t, "sonnet"), question()
+		request.System, request.SharedSchema = []llm.Block{{Text: strings.Repeat("Be exact. ", 1000), Cache: true}}, shared
+		for _, own := range []string{schema, other} {
+			request.Schema = []byte(own)
+			if _, err := model.Complete(t.Context(), request); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if spent := model.Spent(); (spent.CacheRead > 0) != (shared != nil) {
+			t.Errorf("with the shared schema %q: %+v", shared, spent.Usage)
+		}
+		if shared != nil && !strings.Contains(server.Calls()[1].Messages[0].Text, `"verdict"`) {
+			t.Error("the request's own schema is not in its prompt")
+		}
+	}
+}

@@ -99,7 +99,7 @@ func (messages) read(call *Call) *Fault {
 		return fault
 	}
 	call.Model, call.MaxTokens, call.Effort = request.Model, request.MaxTokens, request.OutputConfig.Effort
-	call.System = request.System.message("").Text
+	call.System, call.prefixes = request.System.message("").Text, request.prefixes()
 	for _, turn := range request.Messages {
 		call.Messages = append(call.Messages, turn.Content.message(turn.Role))
 	}

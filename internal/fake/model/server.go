@@ -7,6 +7,7 @@
 package model
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"pullgate/internal/llm"
 )
@@ -38,6 +40,10 @@ type World struct {
 	ContextSize int
 	// ThoughtSignatures makes chat completions sign tool calls and require the signatures back, like Gemini.
 	ThoughtSignatures bool
+	// PromptCache makes the Messages API count each prompt's tokens, and cache its prefixes.
+	PromptCache bool
+	// Latency, if set, says how long a reply takes.
+	Latency func(llm.Usage) time.Duration
 }
 
 // Script answers with each reply in turn, and then with the last one again.
@@ -67,7 +73,13 @@ type Call struct {
 	Body      string
 	// Refused is why the request was invalid, if it was.
 	Refused string
+
+	prefixes []prefix
 }
+
+// Asks reports whether the task asks for a JSON object that starts with this key.
+// The schema does not tell, because several tasks may share one.
+func (c Call) Asks(key string) bool { return strings.Contains(c.Messages[0].Text, "`{\""+key+"\"") }
 
 // Text is all that the model would read, tool results included.
 func (c Call) Text() string {
@@ -125,8 +137,10 @@ func invalid(format string, values ...any) *Fault {
 
 // A Server is both providers on one loopback address.
 type Server struct {
-	URL   string
-	world World
+	URL    string
+	world  World
+	cache  promptCache
+	routes *http.ServeMux
 
 	mutex sync.Mutex
 	calls []Call
@@ -142,14 +156,29 @@ type protocol interface {
 
 type object = map[string]any
 
+// New returns a server that does not listen. Use it as an [http.RoundTripper], where a test has a fake clock.
+func New(world World) *Server {
+	server := &Server{URL: "http://127.0.0.1", world: world, routes: http.NewServeMux()}
+	server.routes.Handle("POST /v1/messages", server.handler(messages{}))
+	server.routes.Handle("POST /v1/chat/completions", server.handler(completions{world}))
+	return server
+}
+
+// RoundTrip answers a request without a network.
+func (s *Server) RoundTrip(request *http.Request) (*http.Response, error) {
+	recorder := httptest.NewRecorder()
+	s.routes.ServeHTTP(recorder, request)
+	if err := request.Context().Err(); err != nil {
+		return nil, err
+	}
+	return recorder.Result(), nil
+}
+
 // Start serves until the test ends.
 func Start(t testing.TB, world World) *Server {
 	t.Helper()
-	server := &Server{world: world}
-	routes := http.NewServeMux()
-	routes.Handle("POST /v1/messages", server.handler(messages{}))
-	routes.Handle("POST /v1/chat/completions", server.handler(completions{world}))
-	listener := httptest.NewServer(routes)
+	server := New(world)
+	listener := httptest.NewServer(server.routes)
 	t.Cleanup(func() {
 		listener.CloseClientConnections()
 		listener.Close()
@@ -186,7 +215,7 @@ func (s *Server) handler(wire protocol) http.HandlerFunc {
 		serial := len(s.calls)
 		s.mutex.Unlock()
 		if reply.Fault == nil {
-			reply = s.world.Answer(call).withDefaults(call, serial)
+			reply = s.answer(request.Context(), call, serial)
 		}
 
 		writer.Header().Set("Content-Type", "application/json")
@@ -203,6 +232,23 @@ func (s *Server) handler(wire protocol) http.HandlerFunc {
 			fmt.Fprint(writer, encode(wire.reply(call, reply)))
 		}
 	}
+}
+
+func (s *Server) answer(ctx context.Context, call Call, serial int) Reply {
+	reply := s.world.Answer(call).withDefaults(call, serial)
+	if s.world.PromptCache {
+		output := reply.Usage.Output
+		reply.Usage = s.cache.usage(call.prefixes)
+		reply.Usage.Output = output
+		defer s.cache.store(call.prefixes)
+	}
+	if s.world.Latency != nil {
+		select {
+		case <-time.After(s.world.Latency(reply.Usage)):
+		case <-ctx.Done():
+		}
+	}
+	return reply
 }
 
 func (r Reply) withDefaults(call Call, serial int) Reply {

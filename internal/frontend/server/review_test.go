@@ -20,7 +20,7 @@ func pullWith(line string) *github.Pull {
 // finding finds the defect, and upholds it.
 func finding(call model.Call) model.Reply {
 	switch {
-	case strings.Contains(string(call.Schema), `"verdicts"`):
+	case call.Asks("verdicts"):
 		return model.Reply{Text: `{"verdicts": [{"id": "F1", "reason": "Rates are whole.", "verdict": "upheld", "severity": "high"}]}`}
 	case strings.Contains(call.Text(), defect):
 		return model.Reply{Text: `{"findings": [{"path": "src/cart.ts", "quote": "` + defect + `", "severity": "high", "lens": "correctness",

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"pullgate/internal/diff"
 	"pullgate/internal/llm"
 )
 
@@ -28,19 +29,35 @@ type question struct {
 	maxTokens int
 }
 
-// ask converses until the model gives an answer that parses. It may repair one that does not, once.
+// ask puts one question to the model.
 // Only an answer that is whole is cached, or its gap would come back on every run.
 func ask[Answer any](ctx context.Context, in *inspector, q question, parse func(string) (Answer, error), whole func(Answer) bool) (Answer, error) {
-	var none Answer
 	request, err := in.request(q)
 	if err != nil {
-		return none, err
+		return *new(Answer), err
 	}
 	request.Accept = func(response llm.Response) bool {
 		answer, err := parse(response.Message.Text)
 		return err == nil && whole(answer)
 	}
-	chat := conversation{model: in.Model, request: request, tools: toolbox{tree: in.Change.Head}}
+	tools := &toolbox{tree: in.Change.Head, allowance: in.allowance(q.pass)}
+	request.RunTool, request.ToolState, request.Admitted = tools.call, in.toolState(), in.admitted
+	return converse(ctx, conversation{model: in.Model, request: request, tools: tools}, parse)
+}
+
+// Converse sends any request to a model, with the read-only tools on a tree, and parses its
+// answer. The model's tool calls may take half of its budget.
+func Converse[Answer any](ctx context.Context, model llm.Model, tree diff.Tree, request llm.Request, parse func(string) (Answer, error)) (Answer, error) {
+	box := &toolbox{tree: tree, allowance: &allowance{budgetShare: 0.5}}
+	if model.UsesTools() {
+		request.Tools, request.RunTool = tools(), box.call
+	}
+	return converse(ctx, conversation{model: model, request: request, tools: box}, parse)
+}
+
+// converse goes on until the model gives an answer that parses. It may repair one that does not, once.
+func converse[Answer any](ctx context.Context, chat conversation, parse func(string) (Answer, error)) (Answer, error) {
+	var none Answer
 	for repaired := false; ; repaired = true {
 		reply, err := chat.reply(ctx)
 		if err != nil {
@@ -67,7 +84,7 @@ func (in *inspector) request(q question) (llm.Request, error) {
 	answerSchema, schemaErr := schema(q.pass)
 	request := llm.Request{Messages: []llm.Message{{Role: llm.User, Text: task}}, Schema: answerSchema, MaxTokens: q.maxTokens, Effort: llm.Low}
 	if q.code != "" {
-		request.Effort = llm.Medium
+		request.Effort, request.SharedSchema = llm.Medium, sharedSchema()
 		request.System = []llm.Block{{Text: system + "\n\n" + in.Brief.Shared, Cache: true}, {Text: q.code, Cache: true}}
 		if q.promptData.Tools {
 			request.Tools = tools()
@@ -77,16 +94,20 @@ func (in *inspector) request(q question) (llm.Request, error) {
 }
 
 type conversation struct {
-	model     llm.Model
-	request   llm.Request
-	tools     toolbox
-	toolTurns int
+	model   llm.Model
+	request llm.Request
+	tools   *toolbox
+	// reminders counts how often the model was told to stop calling tools.
+	reminders int
 }
 
 // reply serves the model's tool calls until it gives a final message.
 func (c *conversation) reply(ctx context.Context) (llm.Response, error) {
 	for ctx.Err() == nil {
 		response, err := c.model.Complete(ctx, c.request)
+		if c.request.Admitted != nil {
+			c.request.Admitted() // A cached answer needs no reservation.
+		}
 		switch {
 		case err != nil:
 			return llm.Response{}, cmp.Or(ctx.Err(), err)
@@ -95,29 +116,28 @@ func (c *conversation) reply(ctx context.Context) (llm.Response, error) {
 		case response.Stop != llm.ToolUse:
 			return llm.Response{}, fmt.Errorf("the model's reply %s", response.Stop)
 		}
-		if err := c.serve(ctx, response.Message); err != nil {
+		if err := c.serve(ctx, response); err != nil {
 			return llm.Response{}, err
 		}
 	}
 	return llm.Response{}, ctx.Err()
 }
 
-// serve answers a turn's tool calls. After the last turn allowed, it refuses one more and then gives up.
-func (c *conversation) serve(ctx context.Context, calls llm.Message) (err error) {
-	if c.toolTurns++; c.toolTurns > mostToolTurns+1 || len(c.request.Tools) == 0 || len(calls.ToolCalls) == 0 {
+// serve answers a turn's tool calls. Once the tools are used up, it refuses one more turn and then gives up.
+func (c *conversation) serve(ctx context.Context, turn llm.Response) (err error) {
+	calls := turn.Message.ToolCalls
+	if c.reminders > 1 || len(c.request.Tools) == 0 || len(calls) == 0 {
 		return errors.New("the model kept calling tools and gave no answer")
 	}
-	if c.toolTurns > mostToolTurns {
-		c.tools.spent = toolBudget
-	}
 	results := llm.Message{Role: llm.User}
-	for _, call := range calls.ToolCalls {
+	for _, call := range calls {
 		results.ToolResults = append(results.ToolResults, c.tools.call(ctx, call))
 	}
-	if c.toolTurns >= mostToolTurns || c.tools.spent >= toolBudget {
+	if c.tools.allowance.endRound(turn.BudgetShare) {
+		c.reminders++
 		results.Text, err = fill("enough", nil)
 	}
-	c.request.Messages = append(c.request.Messages, calls, results)
+	c.request.Messages = append(c.request.Messages, turn.Message, results)
 	return err
 }
 

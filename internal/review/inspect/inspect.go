@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,7 +29,7 @@ import (
 )
 
 // workers is how many conversations go on at once.
-const workers = 4
+const workers = 8
 
 // A Task is a change to judge. Its secrets are already masked.
 type Task struct {
@@ -84,31 +85,46 @@ func (o *Outcome) add(other Outcome) {
 	}
 }
 
+// An inspector runs one pass.
 type inspector struct {
 	Task
-	progress sync.Mutex
+	progress *sync.Mutex
+	// admitted lets the next pass start.
+	admitted func()
+	// deadline is zero if the review has no time limit.
+	started, deadline time.Time
+	// toolState identifies the tree that the tools read.
+	toolState func() string
 }
 
 // Run makes all passes over a brief that has at least one bundle. The order of
 // the outcome does not depend on which of them ends first.
 func Run(ctx context.Context, task Task) Outcome {
-	in := &inspector{Task: task}
-	var passes []func(context.Context) Outcome
+	in := &inspector{Task: task, progress: new(sync.Mutex), started: time.Now()}
+	in.deadline, _ = ctx.Deadline()
+	in.toolState = sync.OnceValue(func() string { return task.Change.Commit + " " + task.Change.ID() })
+	var passes []func(*inspector, context.Context) Outcome
 	for index := range task.Brief.Bundles {
-		passes = append(passes, func(ctx context.Context) Outcome { return in.review(ctx, index) })
+		passes = append(passes, func(in *inspector, ctx context.Context) Outcome { return in.review(ctx, index) })
 	}
 	// These come right after the riskiest bundle, since a large change would leave nothing for them.
-	passes = slices.Insert(passes, 1, in.judgeCriteria, in.translate)
-	passes = append(passes, in.recheck)
+	passes = slices.Insert(passes, 1, (*inspector).judgeCriteria, (*inspector).translate)
+	passes = append(passes, (*inspector).recheck)
 
 	outcomes := make([]Outcome, len(passes))
 	var group errgroup.Group
 	group.SetLimit(workers)
 	for i, pass := range passes {
+		// The next pass waits until the budget has admitted this one, so that they start in order.
+		admitted := make(chan struct{})
+		own := *in
+		own.admitted = sync.OnceFunc(func() { close(admitted) })
 		group.Go(func() error {
-			outcomes[i] = pass(ctx)
+			defer own.admitted()
+			outcomes[i] = pass(&own, ctx)
 			return nil
 		})
+		<-admitted
 	}
 	_ = group.Wait() // A pass has no error, only an outcome.
 	var all Outcome

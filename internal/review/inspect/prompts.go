@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"embed"
 	"encoding/json"
 	"fmt"
@@ -32,7 +33,7 @@ type promptData struct {
 	Phrases               []string
 	Suggests, HasCriteria bool
 	Tools                 bool
-	Turns, Bundles        int
+	Bundles               int
 	Head, DiffID          string
 	// Raised are the findings not to repeat in one bundle, and Findings those to verify.
 	Raised, Findings                 string
@@ -42,7 +43,7 @@ type promptData struct {
 func (t Task) promptData() promptData {
 	documentation := t.Config.Documentation
 	f := promptData{
-		Config: t.Config, Phrases: t.Phrases, Turns: mostToolTurns,
+		Config: t.Config, Phrases: t.Phrases,
 		Suggests:    documentation.Enabled && documentation.MaxSuggestions > 0,
 		HasCriteria: len(t.Change.Criteria) > 0,
 		Tools:       t.Model != nil && t.Model.UsesTools(),
@@ -83,6 +84,22 @@ func fill(name string, data any) (string, error) {
 func schema(pass string) (json.RawMessage, error) {
 	return promptFiles.ReadFile("prompts/" + pass + ".json")
 }
+
+// sharedSchema allows the answer of any pass that reads code, so that those passes can
+// share a prompt cache. It requires no property: each pass's parser checks for its own.
+var sharedSchema = sync.OnceValue(func() json.RawMessage {
+	var properties []string
+	for _, pass := range []string{"find", "verify", "criteria"} {
+		var own struct{ Properties json.RawMessage }
+		text, err := schema(pass)
+		if err := cmp.Or(err, json.Unmarshal(text, &own)); err != nil {
+			panic("the embedded schema of " + pass + ": " + err.Error())
+		}
+		// The text is kept, because a model writes properties in their order.
+		properties = append(properties, string(own.Properties[1:len(own.Properties)-1]))
+	}
+	return json.RawMessage(`{"type":"object","properties":{` + strings.Join(properties, ",") + `},"additionalProperties":false}`)
+})
 
 // list names findings in a line each.
 func list(findings []finding.Finding) string {

@@ -17,12 +17,8 @@ import (
 
 // Every later turn pays again for what a tool returned, so all of it is bounded.
 const (
-	mostToolTurns = 5
-	// toolBudget is the bytes of results in one conversation, and resultSize in one result.
-	toolBudget = 48_000
-	resultSize = 10_000
-	// callCost counts against the budget for any call, which bounds their number too.
-	callCost    = 1_000
+	// resultSize is the most bytes in one result.
+	resultSize  = 10_000
 	readLines   = 150
 	mostMatches = 40
 	matchSize   = 240
@@ -46,8 +42,8 @@ func tools() []llm.Tool {
 
 // A toolbox serves one conversation. It knows only a tree, so no call can reach anything else.
 type toolbox struct {
-	tree  diff.Tree
-	spent int
+	tree      diff.Tree
+	allowance *allowance
 }
 
 type toolInput struct {
@@ -58,7 +54,7 @@ type toolInput struct {
 func (t *toolbox) call(ctx context.Context, call llm.ToolCall) llm.ToolResult {
 	text, err := t.run(ctx, call)
 	text = brief.Clip(text, resultSize)
-	t.spent += max(len(text), callCost)
+	t.allowance.countResult(len(text))
 	switch {
 	case errors.Is(err, diff.ErrPartialTree):
 		return llm.ToolResult{ID: call.ID, Text: brief.Fence(call.Name, text) + "There may be more: " + err.Error() + "."}
@@ -71,8 +67,8 @@ func (t *toolbox) call(ctx context.Context, call llm.ToolCall) llm.ToolResult {
 }
 
 func (t *toolbox) run(ctx context.Context, call llm.ToolCall) (string, error) {
-	if t.spent >= toolBudget {
-		return "", errors.New("no more tool calls are allowed")
+	if !t.allowance.allowsCall() {
+		return "", errors.New("no more tool calls are allowed: give your answer now")
 	}
 	var input toolInput
 	if err := json.Unmarshal(call.Input, &input); err != nil {
