@@ -1,73 +1,46 @@
-// Command score measures a reviewer against labelled pull requests, by location.
+// Command score measures reviewers against labelled changes.
 //
-// It reads one file of findings for each pull request, named OWNER+REPO+NUMBER.json,
-// in the shape of `pullgate review --json`. With -run it first makes those files,
-// by running a command in a scratch clone of each. See docs/review.md.
+// A reviewer's results are a folder with one NAME.json for each change, in the shape
+// of `pullgate review --json`. NAME is the label's id, or else OWNER+REPO+NUMBER.
+//
+// By default score compares the findings' lines with the labels' lines. With -run
+// it first makes the results, by running a command in a scratch clone of each change.
+//
+// Labels miss most real defects, so `score judge` goes by meaning instead. It pools the
+// claims of several reviewers with the labels, and hides where each came from. A judge
+// groups those that say the same thing, and grades each group from the code. The judge is
+// a model, or anyone who follows NAME.task.md and writes NAME.grades.json.
 package main
 
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
-	"text/tabwriter"
+	"os/signal"
+)
+
+const (
+	labelsUsage = "the labelled changes, as JSON lines"
+	clonesUsage = "where each repository is, with {owner} and {repo}, or {name}, in the path"
+	onlyUsage   = "score only the changes with these numbers or names, separated by commas"
 )
 
 func main() {
-	labels := flag.String("labels", "", "the labelled pull requests, as JSON lines")
-	folder := flag.String("findings", "", "the folder of findings")
-	tolerance := flag.Int("tolerance", 3, "how many lines a finding may be from its label")
-	command := flag.String("run", "", "a shell command that prints a pull request's findings; $BASE and $NAME are set")
-	clones := flag.String("clones", "", "with -run: where each repository is, with {owner} and {repo} in the path")
-	only := flag.String("only", "", "score only these pull requests' numbers, separated by commas")
-	flag.Parse()
-	if *labels == "" || *folder == "" || (*command == "") != (*clones == "") {
-		flag.Usage()
-		os.Exit(2)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	var err error
+	if args := os.Args[1:]; len(args) > 0 && args[0] == "judge" {
+		err = judge(ctx, args[1:], os.Stdout)
+	} else {
+		err = scoreLocations(ctx, args, os.Stdout)
 	}
-	pulls, err := readLabels(*labels, strings.FieldsFunc(*only, func(r rune) bool { return r == ',' }))
-	if err == nil && *command != "" {
-		err = reviewAll(context.Background(), pulls, *clones, *command, *folder)
-	}
+	stop()
 	if err == nil {
-		err = report(os.Stdout, pulls, *folder, *tolerance)
+		return
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "score:", err)
-		os.Exit(2)
+	fmt.Fprintln(os.Stderr, "score:", err)
+	if errors.Is(err, errUngraded) {
+		os.Exit(8)
 	}
-}
-
-// report counts a pull request that has no file as reviewed with no findings,
-// so that leaving out the hard ones cannot raise a score.
-func report(out io.Writer, pulls []pull, folder string, tolerance int) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "pull request\tfindings\tlabels\tmatched\t")
-	var total tally
-	for _, each := range pulls {
-		found, incomplete, err := readFindings(filepath.Join(folder, each.name()+".json"))
-		note := ""
-		switch {
-		case errors.Is(err, fs.ErrNotExist):
-			note = "no file"
-		case err != nil:
-			return err
-		case incomplete:
-			note = "incomplete"
-		}
-		one := tally{found: len(found), labelled: len(each.Findings), matched: match(found, each.Findings, tolerance)}
-		total = tally{total.found + one.found, total.labelled + one.labelled, total.matched + one.matched}
-		fmt.Fprintf(table, "%s#%d\t%d\t%d\t%d\t%s\n", each.Repo, each.Number, one.found, one.labelled, one.matched, note)
-	}
-	fmt.Fprintf(table, "all %d\t%d\t%d\t%d\t\n", len(pulls), total.found, total.labelled, total.matched)
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	_, err := fmt.Fprintf(out, "\nprecision %.1f%%, recall %.1f%%, F1 %.1f%%\n", 100*total.precision(), 100*total.recall(), 100*total.f1())
-	return err
+	os.Exit(2)
 }

@@ -15,8 +15,7 @@ func reviewAll(ctx context.Context, pulls []pull, clones, command, folder string
 		return err
 	}
 	for _, each := range pulls {
-		owner, repo, _ := strings.Cut(each.Repo, "/")
-		output, err := reviewOne(ctx, each, strings.NewReplacer("{owner}", owner, "{repo}", repo).Replace(clones), command)
+		output, err := reviewOne(ctx, each, each.clone(clones), command)
 		if err != nil {
 			return fmt.Errorf("%s: %w", each.name(), err)
 		}

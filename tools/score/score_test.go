@@ -10,15 +10,15 @@ import (
 func TestMatch(t *testing.T) {
 	wide, narrow := label{Path: "a.go", From: 1, To: 50}, label{Path: "a.go", From: 10, To: 10}
 	for name, test := range map[string]struct {
-		found  []place
+		found  []finding
 		labels []label
 		want   int
 	}{
-		"within the tolerance":         {[]place{{Path: "a.go", Line: 13}}, []label{narrow}, 1},
-		"beyond it":                    {[]place{{Path: "a.go", Line: 14}}, []label{narrow}, 0},
-		"another file or side":         {[]place{{Path: "b.go", Line: 10}, {Path: "a.go", Line: 10, Removed: true}}, []label{narrow}, 0},
-		"saying it twice counts once":  {[]place{{Path: "a.go", Line: 10}, {Path: "a.go", Line: 11}}, []label{narrow}, 1},
-		"the first pairing is not all": {[]place{{Path: "a.go", Line: 10}, {Path: "a.go", Line: 40}}, []label{wide, narrow}, 2},
+		"within the tolerance":         {[]finding{{Path: "a.go", Line: 13}}, []label{narrow}, 1},
+		"beyond it":                    {[]finding{{Path: "a.go", Line: 14}}, []label{narrow}, 0},
+		"another file or side":         {[]finding{{Path: "b.go", Line: 10}, {Path: "a.go", Line: 10, Removed: true}}, []label{narrow}, 0},
+		"saying it twice counts once":  {[]finding{{Path: "a.go", Line: 10}, {Path: "a.go", Line: 11}}, []label{narrow}, 1},
+		"the first pairing is not all": {[]finding{{Path: "a.go", Line: 10}, {Path: "a.go", Line: 40}}, []label{wide, narrow}, 2},
 	} {
 		if got := match(test.found, test.labels, 3); got != test.want {
 			t.Errorf("%s: %d matches, want %d", name, got, test.want)
