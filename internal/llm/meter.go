@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 )
@@ -46,8 +47,10 @@ type Meter struct {
 	usd      float64
 	inFlight map[*reservation]struct{}
 	prefixes prefixes
-	settled  chan struct{} // closed and replaced whenever a call ends
-	fatal    error         // what every further call would fail with
+	// queue holds the waiting calls that continue earlier work, oldest first. They go before all others.
+	queue   []*Request
+	changed chan struct{} // closed and replaced whenever a call ends or leaves the queue
+	fatal   error         // what every further call would fail with
 }
 
 type reservation struct {
@@ -62,7 +65,7 @@ type reservation struct {
 func NewMeter(model Model, budget Budget, cache Cache) *Meter {
 	return &Meter{
 		model: model, budget: budget, cache: cache,
-		inFlight: map[*reservation]struct{}{}, prefixes: prefixes{known: map[prefixKey]prefix{}}, settled: make(chan struct{}),
+		inFlight: map[*reservation]struct{}{}, prefixes: prefixes{known: map[prefixKey]prefix{}}, changed: make(chan struct{}),
 	}
 }
 
@@ -149,27 +152,42 @@ func (m *Meter) fromCache(request Request) (Response, bool) {
 }
 
 func (m *Meter) reserve(ctx context.Context, request Request, minOutput int) (*reservation, error) {
+	defer m.leaveQueue(&request)
 	for ctx.Err() == nil {
-		held, settled, err := m.tryReserve(request, minOutput)
-		if settled == nil {
+		held, changed, err := m.tryReserve(&request, minOutput)
+		if changed == nil {
 			return held, err
 		}
 		select {
-		case <-settled:
+		case <-changed:
 		case <-ctx.Done():
 		}
 	}
 	return nil, ctx.Err()
 }
 
+func (m *Meter) leaveQueue(request *Request) {
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if i := slices.Index(m.queue, request); i >= 0 {
+		m.queue = slices.Delete(m.queue, i, i+1)
+		m.wakeWaiting()
+	}
+}
+
+func (m *Meter) wakeWaiting() {
+	close(m.changed)
+	m.changed = make(chan struct{})
+}
+
 // tryReserve returns a reservation, a channel to wait on, or an error.
-func (m *Meter) tryReserve(request Request, minOutput int) (*reservation, <-chan struct{}, error) {
+func (m *Meter) tryReserve(request *Request, minOutput int) (*reservation, <-chan struct{}, error) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.fatal != nil {
 		return nil, nil, m.fatal
 	}
-	input, output := m.prefixes.size(request), request.MaxTokens
+	input, output := m.prefixes.size(*request), request.MaxTokens
 	taken := amount{usd: m.usd, tokens: m.spent.Total()}
 	if least := m.budget.worstCase(input.tokens, min(output, minOutputTokens)); !m.budget.covers(taken.plus(least)) {
 		return nil, nil, m.budget.exceededError(taken, least)
@@ -184,10 +202,13 @@ func (m *Meter) tryReserve(request Request, minOutput int) (*reservation, <-chan
 	const parts = 4 // A call leaves most of the room to the calls that follow it.
 	room := m.budget.affordableOutput(taken, input.tokens, parts*output)
 	held := &reservation{input: input, output: min(room, output), started: time.Now()}
-	if len(m.inFlight) > 0 {
-		if room < minOutput {
-			return nil, m.settled, nil
+	if len(m.queue) > 0 && m.queue[0] != request || len(m.inFlight) > 0 && room < minOutput {
+		if !input.isNew && !slices.Contains(m.queue, request) {
+			m.queue = append(m.queue, request)
 		}
+		return nil, m.changed, nil
+	}
+	if len(m.inFlight) > 0 {
 		held.output = max(room/parts, minOutput)
 		held.shared = held.output < output
 	}
@@ -214,8 +235,7 @@ func (m *Meter) settle(request Request, held *reservation, response Response, er
 	m.prefixes.record(request, held.input, response.Usage, held.started)
 	m.spent.Calls++
 	delete(m.inFlight, held)
-	close(m.settled)
-	m.settled = make(chan struct{})
+	m.wakeWaiting()
 }
 
 // countEstimate counts a call whose usage the provider did not report.

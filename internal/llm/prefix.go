@@ -46,7 +46,10 @@ func (p *prefixes) size(request Request) inputSize {
 	estimated := estimateInput(request)
 	for _, messages := range []int{max(len(request.Messages)-2, 0), 0} {
 		if start, ok := p.known[prefixOf(request, messages)]; ok {
-			rest := estimateInput(Request{Messages: request.Messages[messages:], Schema: request.Schema})
+			rest := estimateMessages(request.Messages[messages:])
+			if messages == 0 {
+				rest = estimateInput(Request{Messages: request.Messages, Schema: request.Schema})
+			}
 			size := inputSize{tokens: min(estimated, start.tokens+rest)}
 			if !p.unreliable && time.Now().Before(start.cachedUntil) {
 				size.cached = max(size.tokens-rest, 0)

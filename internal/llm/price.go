@@ -49,7 +49,11 @@ func estimateInput(request Request) int {
 	for _, tool := range request.Tools {
 		tokens += partOverhead + estimate(tool.Description) + estimate(tool.Schema)
 	}
-	for _, message := range request.Messages {
+	return tokens + estimateMessages(request.Messages)
+}
+
+func estimateMessages(messages []Message) (tokens int) {
+	for _, message := range messages {
 		tokens += partOverhead + estimateMessage(message)
 	}
 	return tokens

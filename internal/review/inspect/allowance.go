@@ -16,7 +16,7 @@ const (
 
 // An allowance says how long one conversation may keep using tools. It is safe for concurrent use.
 type allowance struct {
-	// deadline is zero if there is no time limit.
+	// deadline is zero if there is no time limit. After it, a conversation gets only one round.
 	deadline time.Time
 
 	mutex sync.Mutex
@@ -25,14 +25,19 @@ type allowance struct {
 	rounds, bytes int
 }
 
-// allowance divides the budget evenly among the bundles. Finding defects gets a third
-// of a bundle's part, and the rest is kept for the final answers and the other passes.
-func (in *inspector) allowance(pass string) *allowance {
+// allowance divides the budget among the bundles, half evenly and half by size. Finding defects
+// gets a third of a bundle's part, and the rest is kept for the final answers and the other passes.
+func (in *inspector) allowance(q question) *allowance {
 	budgetShare, timeShare := 0.12, 0.75
-	if pass == "find" {
-		budgetShare, timeShare = 1.0/3, 0.55
+	if q.pass == "find" {
+		budgetShare, timeShare = 1.0/3, 0.45
 	}
-	limit := &allowance{budgetShare: budgetShare / float64(len(in.Brief.Bundles))}
+	size := 0
+	for _, bundle := range in.Brief.Bundles {
+		size += len(bundle.Text)
+	}
+	part := 0.5/float64(max(len(in.Brief.Bundles), 1)) + 0.5*float64(len(q.code))/float64(max(size, len(q.code), 1))
+	limit := &allowance{budgetShare: budgetShare * part}
 	if !in.deadline.IsZero() {
 		limit.deadline = in.started.Add(time.Duration(timeShare * float64(in.deadline.Sub(in.started))))
 	}

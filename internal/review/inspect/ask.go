@@ -40,7 +40,7 @@ func ask[Answer any](ctx context.Context, in *inspector, q question, parse func(
 		answer, err := parse(response.Message.Text)
 		return err == nil && whole(answer)
 	}
-	tools := &toolbox{tree: in.Change.Head, allowance: in.allowance(q.pass)}
+	tools := &toolbox{tree: in.Change.Head, allowance: in.allowance(q)}
 	request.RunTool, request.ToolState, request.Admitted = tools.call, in.toolState(), in.admitted
 	return converse(ctx, conversation{model: in.Model, request: request, tools: tools}, parse)
 }
