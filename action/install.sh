@@ -70,7 +70,7 @@ download() {
 # locate names the build by its source, since a branch or a tag can move.
 locate() {
   local files
-  files=$(find go.mod go.sum cmd examples internal -type f | LC_ALL=C sort)
+  files=$(find go.mod go.sum cmd internal -type f | LC_ALL=C sort)
   key=pullgate-$RUNNER_OS-$RUNNER_ARCH-$({ echo "$files"; tr '\n' '\0' <<< "$files" | xargs -0 cat; } | sha256)
   folder=$RUNNER_TEMP/$key
 }

@@ -1,9 +1,11 @@
-# Obeys "/pullgate ready|check|review|triage" and "/ai-pr-review" from people with
-# write access. It runs from the default branch, and checks out no code.
+# Obeys comments such as "/pullgate review". "/pullgate help" lists them all.
+# It checks out no code.
 name: pullgate commands
 
 on:
   issue_comment:
+    types: [created]
+  pull_request_review_comment:
     types: [created]
 
 permissions: {}
@@ -12,22 +14,23 @@ jobs:
   command:
     # This only saves a runner. pullgate looks up the commenter's permission itself.
     if: >-
-      github.event.issue.pull_request &&
+      (github.event.issue.pull_request || github.event.pull_request) &&
       (startsWith(github.event.comment.body, '/pullgate') || startsWith(github.event.comment.body, '/ai-pr-review'))
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
       actions: read
       checks: read
-      contents: write # to resolve the threads of fixed findings
-      issues: write # to create labels
+      contents: write
+      issues: write
       pull-requests: write
       statuses: write
     steps:
-      # FILL IN: the repository that holds your copy of pullgate, and its commit.
-      - uses: OWNER/pullgate@SHA
+      # FILL IN: the repository that holds pullgate, and a version or a commit.
+      - id: pullgate
+        uses: OWNER/pullgate@SHA
         with:
-          # This run belongs to the default branch, which a FIX should not turn red.
+          # A FIX verdict should not turn this run red.
           fail-on: error
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -1,21 +1,21 @@
 # Publishes pullgate/ready on each pull request. It needs the "pullgate relay"
-# workflow beside it; `pullgate init --workflow` writes both.
+# workflow beside it. `pullgate init --workflow` writes both.
 #
-# It runs as it stands on the default branch, so it can publish on pull requests
-# from forks. It checks out no code.
+# GitHub runs the default branch's copy of this file, so it can publish on pull
+# requests from forks too. It checks out no code.
 name: pullgate
 
 on:
   workflow_run:
-    # List the relay, and each workflow that runs on pull requests.
-    workflows: [pullgate relay, CI]
+    # List each workflow that runs on pull requests.
+    workflows: [pullgate relay, pullgate review, pullgate commands, CI]
     types: [in_progress, completed]
   # Checks from outside Actions.
   check_run:
     types: [completed]
   status:
   merge_group:
-  # For what starts no workflow: a resolved thread, a base that has moved.
+  # For changes that start no workflow, such as a resolved thread or a moved base.
   schedule:
     - cron: "17,47 * * * *"
   workflow_dispatch:
@@ -27,6 +27,8 @@ permissions: {}
 
 jobs:
   gate:
+    # A run for a comment on the conversation belongs to no pull request's commit.
+    if: github.event.workflow_run.event != 'issue_comment'
     runs-on: ubuntu-latest
     timeout-minutes: 15
     concurrency:
@@ -38,8 +40,9 @@ jobs:
       pull-requests: read
       statuses: write
     steps:
-      # FILL IN: the repository that holds your copy of pullgate, and its commit.
-      - uses: OWNER/pullgate@SHA
+      # FILL IN: the repository that holds pullgate, and a version or a commit.
+      - id: pullgate
+        uses: OWNER/pullgate@SHA
         with:
           jobs: ready
           # The verdict is the pullgate/ready status. A red run means that pullgate failed.

@@ -1,7 +1,7 @@
 # Wakes the "pullgate" workflow when a pull request or its reviews change. It has
-# no permissions and passes nothing on: the gate reads everything afresh.
+# no permissions and passes nothing on: the gate reads everything again.
 #
-# Give it no concurrency group, as a cancelled run would count as a failed check.
+# Give it no concurrency group, because a cancelled run counts as a failed check.
 name: pullgate relay
 
 on:

@@ -1,6 +1,6 @@
-# Reviews new code on the repository's own branches, and any pull request by hand.
-# A fork's run has no secrets and cannot write, so it gets only the findings that
-# need no model, in the job summary. commands.yml reviews forks on request.
+# Reviews each push to a pull request, and any pull request by hand.
+# A fork's run has no secrets and cannot write. It lists the findings that need no
+# model in the job summary. For a full review of a fork, comment "/pullgate review".
 name: pullgate review
 
 on:
@@ -32,13 +32,14 @@ jobs:
     permissions:
       actions: read
       checks: read
-      contents: write # to resolve the threads of fixed findings
-      issues: write # to create labels
+      contents: write
+      issues: write
       pull-requests: write
       statuses: read
     steps:
-      # FILL IN: the repository that holds your copy of pullgate, and its commit.
-      - uses: OWNER/pullgate@SHA
+      # FILL IN: the repository that holds pullgate, and a version or a commit.
+      - id: pullgate
+        uses: OWNER/pullgate@SHA
         with:
           jobs: review
         env:

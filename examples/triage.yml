@@ -18,11 +18,12 @@ jobs:
     concurrency: pullgate-triage
     permissions:
       contents: read
-      issues: write # to create labels
+      issues: write
       pull-requests: write
     steps:
-      # FILL IN: the repository that holds your copy of pullgate, and its commit.
-      - uses: OWNER/pullgate@SHA
+      # FILL IN: the repository that holds pullgate, and a version or a commit.
+      - id: pullgate
+        uses: OWNER/pullgate@SHA
         with:
           jobs: triage
           fail-on: error

@@ -48,7 +48,7 @@ func newRunner(t *testing.T, world github.World) *runner {
 	}
 	t.Parallel()
 	r := &runner{user: newUser(t, world), source: t.TempDir(), tools: t.TempDir()}
-	for _, file := range []string{"action.yml", "action/install.sh", "action/cache/action.yml", "go.mod", "go.sum", "cmd/pullgate/main.go", "examples/examples.go", "internal/imports_test.go"} {
+	for _, file := range []string{"action.yml", "action/install.sh", "action/cache/action.yml", "go.mod", "go.sum", "cmd/pullgate/main.go", "internal/imports_test.go"} {
 		r.put(filepath.Join(r.source, file), r.read(filepath.Join("../..", file)))
 	}
 	// The program is this test binary, behind a script that is quick to pack.
@@ -136,7 +136,9 @@ func (r *runner) example(name, ref string) string {
 // act runs a workflow for an event. It returns the log, and whether the run passed.
 func (r *runner) act(workflow, event string, payload object, flags ...string) (log string, passed bool) {
 	r.t.Helper()
-	payload["repository"] = object{"id": 1, "full_name": github.DefaultRepo, "default_branch": "main"}
+	if payload["repository"] == nil {
+		payload["repository"] = object{"id": 1, "full_name": github.DefaultRepo, "default_branch": "main"}
+	}
 	encoded, err := json.Marshal(payload)
 	r.must(err)
 	r.put(filepath.Join(r.dir, "event.json"), string(encoded))
@@ -235,6 +237,9 @@ func TestTheExampleWorkflowsRun(t *testing.T) {
 		"simple.yml": {github.Pull{Checks: failing}, "pull_request", pullOpened(), false, ""},
 		"review.yml": {github.Pull{Files: conflicted}, "pull_request", pullOpened(), false, "/pulls/1/reviews"},
 		"triage.yml": {github.Pull{Fork: "alice"}, "schedule", object{}, true, "/issues/1/labels"},
+		"merge.yml": {github.Pull{Labels: []string{"automerge"}, Events: []github.Event{{Labeled: "automerge"}}}, "workflow_run", object{
+			"action": "completed", "workflow_run": object{"event": "workflow_run", "conclusion": "success", "head_sha": github.OldCommit},
+		}, true, "/pulls/1/merge"},
 		"commands.yml": {github.Pull{}, "issue_comment", object{
 			"action": "created", "issue": object{"number": 1, "state": "open", "pull_request": object{"url": "pulls/1"}},
 			"comment": object{"body": "/pullgate ready", "user": object{"login": "bob"}},

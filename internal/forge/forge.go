@@ -120,8 +120,9 @@ type Writer interface {
 	// CanReview and CanLabel return why the token could not make that write, or nil if it could.
 	CanReview(ctx context.Context, pull *pr.Snapshot) error
 	CanLabel(ctx context.Context, on pr.IssueRef) error
-	// MissingPermissions returns a [PermissionError] for each optional write that the token would be refused.
-	MissingPermissions(ctx context.Context, repo pr.Repo) []error
+	// RefusedWrites returns why the token lacks write access, for each of some permissions that it lacks.
+	// They are named as a GitHub workflow names them, such as "contents". It changes nothing.
+	RefusedWrites(ctx context.Context, repo pr.Repo, permissions []string) (map[string]error, error)
 }
 
 // A Receipt says what became of a step that did not fail.

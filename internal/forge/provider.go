@@ -2,10 +2,13 @@ package forge
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"time"
+
+	"pullgate/internal/pr"
 )
 
 // A Provider is one kind of forge. It finds its servers and tokens in the
@@ -19,6 +22,8 @@ type Provider interface {
 	// PlainURL rewrites a web or git address on one of its servers into the form that package pr
 	// reads: HOST/OWNER/REPO with no path prefix. It reports false if there is nothing to rewrite.
 	PlainURL(address string) (string, bool)
+	// Dialect describes the server at a host. It needs no token.
+	Dialect(host string) pr.Dialect
 	// Connect returns a forge for one run of a command. It sends no request.
 	Connect(host string, options Options) (Forge, error)
 	// Session returns a long-lived login with the environment's token, for the server.
@@ -64,6 +69,8 @@ type App interface {
 	// Registered reports whether it has installations. Otherwise it is one token, with the installation 0.
 	Registered() bool
 	Installations(ctx context.Context) ([]int64, error)
+	// InstalledOn returns the installation that covers a repository.
+	InstalledOn(ctx context.Context, repo pr.Repo) (Installation, error)
 	// Session returns an installation's session. It sends no request.
 	Session(installation int64) (Session, error)
 	// Forget drops an installation's token, which may be revoked or lack new permissions.
@@ -82,6 +89,10 @@ func (a tokenApp) Host() string                                 { return a.host 
 func (tokenApp) Registered() bool                               { return false }
 func (tokenApp) Installations(context.Context) ([]int64, error) { return nil, nil }
 func (tokenApp) Forget(int64)                                   {}
+
+func (tokenApp) InstalledOn(context.Context, pr.Repo) (Installation, error) {
+	return Installation{}, errors.ErrUnsupported
+}
 
 func (a tokenApp) Session(installation int64) (Session, error) {
 	if installation != 0 {

@@ -7,8 +7,8 @@ import (
 
 	fake "pullgate/internal/fake/github"
 	doctorjob "pullgate/internal/job/doctor"
-	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/ready"
+	"pullgate/internal/setup"
 )
 
 func TestDoctorFailsOnWhatNoPullRequestShows(t *testing.T) {
@@ -28,7 +28,7 @@ func TestDoctorFailsOnWhatNoPullRequestShows(t *testing.T) {
 		"the policy":           {refusing("Repository.object"), []string{"configuration"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			diagnosis, err := doctorjob.Run(t.Context(), gateOn(t, fake.TokenWrite, test.world).runner(), reviewjob.ModelOptions{})
+			diagnosis, err := doctorjob.Run(t.Context(), gateOn(t, fake.TokenWrite, test.world).runner(), doctorjob.Options{})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -53,7 +53,7 @@ func TestDoctorNamesThePermissionsThatAnAppLacks(t *testing.T) {
 	} {
 		world := fake.With(&fake.Pull{})
 		world.Tokens = map[string]fake.Token{fake.TokenApp: token}
-		diagnosis, err := doctorjob.Run(t.Context(), gateOn(t, fake.TokenApp, world).runner(), reviewjob.ModelOptions{})
+		diagnosis, err := doctorjob.Run(t.Context(), gateOn(t, fake.TokenApp, world).runner(), doctorjob.Options{Jobs: setup.AllJobs()})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -30,20 +30,21 @@ type templateData struct {
 	MaxAdditions      int
 	Teams             []string
 	HasTemplate       bool
+	// Serve are the jobs to turn on for the server.
+	Serve []Job
 	// Flaky and Enforcement say that another file sets those, and would be overridden.
 	Flaky, Enforcement bool
 }
 
-func (r *Result) planPolicy(facts Facts) error {
-	current, err := currentPolicy(facts)
-	if err != nil {
-		return fmt.Errorf("%w; nothing was written", err)
-	}
+func (r *Result) planPolicy(facts Facts, options Options) error {
+	current, serve := facts.Policy, facts.jobsToServe(options)
 	if existing := facts.first(policy.ConfigPaths()...); existing != "" {
-		r.kept = append(r.kept, existing)
+		if r.Kept(existing); len(serve) > 0 {
+			r.then("Turn the jobs on in "+existing+", and merge that into the default branch:", "serve: {"+joinJobs(serve, ": true, ")+": true}")
+		}
 		return nil
 	}
-	seen := templateData{MaxAdditions: current.Triage.MaxAdditions, Flaky: len(current.Ready.CI.AllowFlaky) > 0, Enforcement: facts.has(policy.PersonalPath)}
+	seen := templateData{MaxAdditions: current.Triage.MaxAdditions, Flaky: len(current.Ready.CI.AllowFlaky) > 0, Enforcement: facts.has(policy.PersonalPath), Serve: serve}
 	r.findTitles(facts, &seen)
 	r.findTemplate(facts, &seen)
 	r.findOwners(facts, &seen)
@@ -53,19 +54,22 @@ func (r *Result) planPolicy(facts Facts) error {
 	return err
 }
 
-// currentPolicy finds a mistake that every later command would stop at.
-func currentPolicy(facts Facts) (*policy.Policy, error) {
+// PolicySources returns the policy's files as they will be once some files are written.
+func (f Facts) PolicySources(added ...plan.File) (policy.Sources, error) {
 	sources := policy.Sources{Files: map[string]string{}}
 	for _, file := range policy.Paths() {
-		if read, ok := facts.Texts[file]; ok {
+		if read, ok := f.Texts[file]; ok {
 			text, err := read.Get()
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", file, err)
+				return sources, fmt.Errorf("%s: %w", file, err)
 			}
 			sources.Files[file] = text
 		}
+		if at := slices.IndexFunc(added, func(each plan.File) bool { return each.Path == file }); at >= 0 {
+			sources.Files[file] = added[at].Content
+		}
 	}
-	return policy.Load(sources)
+	return sources, nil
 }
 
 func (r *Result) findTitles(facts Facts, seen *templateData) {
@@ -93,7 +97,7 @@ func (r *Result) findTemplate(facts Facts, seen *templateData) {
 }
 
 func (r *Result) findOwners(facts Facts, seen *templateData) {
-	file := facts.first(owners.Paths()...)
+	file := facts.first(facts.Dialect.Conventions().CodeOwners...)
 	if _, ok := facts.Texts[file]; !ok {
 		r.note("owners", "no CODEOWNERS, so triage names no team")
 		return

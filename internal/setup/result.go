@@ -15,9 +15,9 @@ type Result struct {
 	// Files do not exist yet.
 	Files []plan.File
 
-	found []observation
-	kept  []string
-	next  []advice
+	found      []observation
+	done, kept []string
+	next       []advice
 }
 
 type observation struct{ topic, text string }
@@ -35,6 +35,18 @@ func (r *Result) then(text string, commands ...string) {
 	r.next = append(r.next, advice{text, commands})
 }
 
+// Did records a change, such as "wrote" and a file's path.
+func (r *Result) Did(verb, what string) { r.done = append(r.done, verb+" "+what) }
+
+// Kept records something that was already there.
+func (r *Result) Kept(what string) { r.kept = append(r.kept, what) }
+
+// KeptHook records another program's pre-push hook, and says how to add pullgate to it.
+func (r *Result) KeptHook(path string) {
+	r.Kept(path)
+	r.then("Add this line to "+path+". It needs the hook's standard input:", `pullgate pre-push "$@" || exit`)
+}
+
 func (r *Result) written(path string) (content string, ok bool) {
 	if index := slices.IndexFunc(r.Files, func(file plan.File) bool { return file.Path == path }); index >= 0 {
 		return r.Files[index].Content, true
@@ -42,50 +54,50 @@ func (r *Result) written(path string) (content string, ok bool) {
 	return "", false
 }
 
-func (r *Result) advise(options Options) {
-	if len(r.Files) == 0 {
-		return
-	}
+// Finish adds the last steps of advice.
+func (r *Result) Finish(options Options) {
+	runs := options.Workflow || options.Server != ""
 	config := policy.ConfigPaths()[0]
 	if _, ok := r.written(config); ok {
-		r.then("Read "+config+", and try it. These need a GitHub token, and write nothing:",
-			"pullgate ready --all --config "+config, "pullgate replay --config "+config)
+		r.next = slices.Insert(r.next, 0, advice{"Read " + config + ", and try it. These commands need a token, and write nothing:",
+			[]string{"pullgate ready --all --config " + config, "pullgate replay --config " + config}})
+		if !runs {
+			r.then("To get a verdict on every pull request, add a workflow or connect a server:", "pullgate init --workflow", "pullgate init --server URL")
+		}
 	}
-	gate, hasGate := r.written(gatePath)
-	if hasGate {
-		before, _, _ := strings.Cut(gate, placeholder)
-		r.then(fmt.Sprintf("Fill in %s at %s. pullgate has no public repository yet: push its source to one of yours, and name that and its commit.",
-			placeholder, render.Place(gatePath, 1+strings.Count(before, "\n"))))
-	} else if options.Policy && !options.Workflow {
-		r.then("To get a verdict on every pull request, add the workflow:", "pullgate init --workflow")
+	if len(r.Files) > 0 {
+		r.then("Commit the new files, and merge them into the default branch.")
 	}
-	r.then("Commit what was written, and merge it into the default branch.")
-	if hasGate {
-		r.then("When its verdicts look right, make pullgate/ready a required check.")
+	switch {
+	case options.Require:
+		r.then("Each pull request now needs pullgate/ready to merge. Until a workflow or the server publishes it, you can:", "pullgate ready --all --publish")
+	case runs && len(r.done) > 0 && slices.Contains(options.Jobs, Ready):
+		r.then("Check the set-up. When the verdicts look right, make pullgate/ready a required check:", "pullgate doctor", "pullgate init --require")
 	}
 }
 
 // Text says what was found, what was written and what to do next.
 func (r *Result) Text(term render.Terminal) string {
-	var found, files, next strings.Builder
+	var found, changes, next strings.Builder
 	for _, each := range r.found {
 		found.WriteString(term.Hang(term.Paint(render.Faint, fmt.Sprintf("%-11s", each.topic)), render.Line(each.text)))
 	}
-	for _, file := range r.Files {
-		files.WriteString(term.Hang(term.Paint(render.Good, "wrote")+" ", file.Path))
+	for _, change := range r.done {
+		verb, what, _ := strings.Cut(change, " ")
+		changes.WriteString(term.Hang(term.Paint(render.Good, fmt.Sprintf("%-5s", verb))+" ", render.Line(what)))
 	}
 	for _, path := range r.kept {
-		files.WriteString(term.Hang(term.Paint(render.Caution, "kept")+"  ", render.Line(path)+", which is already there"))
+		changes.WriteString(term.Hang(term.Paint(render.Caution, "kept")+"  ", render.Line(path)+", which is already there"))
 	}
 	for i, each := range r.next {
 		if i == 0 {
 			next.WriteString(term.Paint(render.Bold, "Next") + "\n")
 		}
-		next.WriteString(term.Hang(fmt.Sprintf("%d. ", i+1), each.text))
+		next.WriteString(term.Hang(fmt.Sprintf("%d. ", i+1), render.Line(each.text)))
 		for _, command := range each.commands {
-			next.WriteString(term.Command("     ", command))
+			next.WriteString(term.Command("     ", render.Line(command)))
 		}
 	}
-	parts := []string{found.String(), files.String(), next.String()}
+	parts := []string{found.String(), changes.String(), next.String()}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n")
 }

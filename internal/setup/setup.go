@@ -1,5 +1,6 @@
 // Package setup works out the files with which a repository starts to use
-// pullgate, from what the repository already has.
+// pullgate, from what the repository already has. It also holds the table of
+// the permissions that each job needs.
 //
 // A starting policy turns on only what the project is seen to do already, and
 // offers the rest as comments. Nothing that exists is replaced.
@@ -17,7 +18,6 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
-	"pullgate/internal/rules/owners"
 	"pullgate/internal/rules/template"
 )
 
@@ -26,13 +26,42 @@ const skillPath = ".claude/skills/pullgate/SKILL.md"
 //go:embed files/SKILL.md
 var skill string
 
-// Options says which files to plan.
-type Options struct{ Policy, Workflow, Skill bool }
+// Hook is the text of git's pre-push hook.
+//
+//go:embed files/pre-push
+var Hook string
+
+// Options say what to set up.
+type Options struct {
+	Policy, Skill, Hook bool
+	// Jobs run in workflows, or else in the server whose webhook is at the address Server.
+	Jobs     []Job
+	Workflow bool
+	Server   string
+	// Action replaces [Facts.DefaultAction], unless it is zero.
+	Action Action
+	// Require makes pullgate/ready a required check of the default branch.
+	Require bool
+}
+
+// WithNeededJobs adds ready where no job is chosen, or where a chosen job rests on it.
+func (o Options) WithNeededJobs() Options {
+	if (len(o.Jobs) == 0 || o.Server != "" || slices.Contains(o.Jobs, Merge)) && !slices.Contains(o.Jobs, Ready) {
+		o.Jobs = append([]Job{Ready}, o.Jobs...)
+	}
+	return o
+}
 
 // Facts are what is known of a work tree.
 type Facts struct {
 	// Dialect is that of the forge which holds the repository.
 	Dialect pr.Dialect
+	// Repo is zero if it is not known.
+	Repo pr.Repo
+	// Build is where this program comes from.
+	Build Action
+	// Policy is what the files here add up to.
+	Policy *policy.Policy
 	// Entries holds the type of everything in the folders that [ShouldList] names.
 	Entries map[string]fs.FileMode
 	// Texts holds the regular files that [Reads] names.
@@ -44,13 +73,17 @@ type Facts struct {
 // ShouldList reports whether a folder may hold something of interest.
 func ShouldList(folder string) bool {
 	leadsTo := func(file string) bool { return strings.HasPrefix(file, folder+"/") }
-	return slices.ContainsFunc(slices.Concat(policy.Paths(), owners.Paths(), []string{gatePath, skillPath}), leadsTo) ||
+	return slices.ContainsFunc(slices.Concat(policy.Paths(), ownersPaths(), WorkflowPaths(pr.Dialect{Name: pr.Forgejo}), []string{skillPath}), leadsTo) ||
 		strings.EqualFold(path.Base(folder), template.Name)
 }
 
 // Reads reports whether a file's text is needed.
 func Reads(file string) bool {
-	return slices.Contains(policy.Paths(), file) || slices.Contains(owners.Paths(), file) || isWorkflow(file)
+	return slices.Contains(policy.Paths(), file) || slices.Contains(ownersPaths(), file) || isWorkflow(file)
+}
+
+func ownersPaths() []string {
+	return slices.Concat(pr.Dialect{}.Conventions().CodeOwners, pr.Dialect{Name: pr.Forgejo}.Conventions().CodeOwners)
 }
 
 func (f Facts) has(file string) bool {
@@ -75,41 +108,35 @@ func (f Facts) files() []string {
 func Plan(facts Facts, options Options) (*Result, error) {
 	result := &Result{}
 	if options.Policy {
-		if err := result.planPolicy(facts); err != nil {
+		if err := result.planPolicy(facts, options); err != nil {
 			return nil, err
 		}
 	}
 	if options.Workflow {
-		result.planWorkflows(facts)
+		if err := result.planWorkflows(facts, options); err != nil {
+			return nil, err
+		}
 	}
-	if options.Skill {
-		result.offer(plan.File{Path: skillPath, Content: skill}, facts.first(skillPath))
+	if options.Skill && facts.has(skillPath) {
+		result.Kept(skillPath)
+	} else if options.Skill {
+		result.Files = append(result.Files, plan.File{Path: skillPath, Content: skill})
 	}
 	for _, file := range result.Files {
 		if err := facts.requireFolders(file.Path); err != nil {
 			return nil, err
 		}
 	}
-	result.advise(options)
 	return result, nil
-}
-
-// offer plans a file, unless one that does its job exists.
-func (r *Result) offer(file plan.File, existing string) {
-	if existing == "" {
-		r.Files = append(r.Files, file)
-	} else {
-		r.kept = append(r.kept, existing)
-	}
 }
 
 func (f Facts) requireFolders(file string) error {
 	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
 		switch mode, exists := f.Entries[folder]; {
 		case mode&fs.ModeSymlink != 0:
-			return fmt.Errorf("cannot write %s, as %s is a symbolic link; nothing was written", file, folder)
+			return fmt.Errorf("cannot write %s, as %s is a symbolic link", file, folder)
 		case exists && !mode.IsDir():
-			return fmt.Errorf("cannot write %s, as %s is not a folder; nothing was written", file, folder)
+			return fmt.Errorf("cannot write %s, as %s is not a folder", file, folder)
 		}
 	}
 	return nil

@@ -2,24 +2,29 @@ package setup
 
 import (
 	"io/fs"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
-
-	"pullgate/examples"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
 )
 
-func workTree(files map[string]string, messages ...string) Facts {
+func workTree(t *testing.T, files map[string]string, messages ...string) Facts {
 	facts := Facts{Entries: map[string]fs.FileMode{}, Texts: map[string]pr.Fact[string]{}}
 	for path, text := range files {
-		facts.Entries[path], facts.Texts[path] = 0, pr.Known(text)
+		facts.Entries[path], facts.Texts[path], facts.Entries[filepath.ToSlash(filepath.Dir(path))] = 0, pr.Known(text), fs.ModeDir
+	}
+	sources, err := facts.PolicySources()
+	if err == nil {
+		facts.Policy, err = policy.Load(sources)
+	}
+	if err != nil {
+		t.Fatal(err)
 	}
 	var history []Commit
 	for _, message := range messages {
@@ -31,7 +36,7 @@ func workTree(files map[string]string, messages ...string) Facts {
 
 func planned(t *testing.T, facts Facts, path string) string {
 	t.Helper()
-	result, err := Plan(facts, Options{Policy: true, Workflow: true})
+	result, err := Plan(facts, Options{Policy: true, Workflow: true}.WithNeededJobs())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +61,7 @@ func TestWithNoHabitThePolicyChangesNothing(t *testing.T) {
 		"CODEOWNERS":                        "* @acme/core\n",
 		"docs/pull_request_template.md":     "## Why\n",
 	}} {
-		before, after := load(t, files, "").Settings(), load(t, files, planned(t, workTree(files), ".pullgate.yml")).Settings()
+		before, after := load(t, files, "").Settings(), load(t, files, planned(t, workTree(t, files), ".pullgate.yml")).Settings()
 		for i := range before {
 			if !reflect.DeepEqual(before[i].Value, after[i].Value) {
 				t.Errorf("%s went from %v to %v", before[i].Key, before[i].Value, after[i].Value)
@@ -69,7 +74,7 @@ func TestEverySuggestionLoadsOnceItIsUncommented(t *testing.T) {
 	files := map[string]string{".github/CODEOWNERS": "* @acme/Core @bob\n/a/ @acme/core @acme/null\n", "PULL_REQUEST_TEMPLATE.md": "## Why\n"}
 	suggestion := regexp.MustCompile(`(?m)^( *)# ( *[a-z_"]+:)`)
 	for _, history := range [][]string{nil, slices.Repeat([]string{"fix: Round"}, 20)} {
-		got := load(t, nil, suggestion.ReplaceAllString(planned(t, workTree(files, history...), ".pullgate.yml"), "$1$2"))
+		got := load(t, nil, suggestion.ReplaceAllString(planned(t, workTree(t, files, history...), ".pullgate.yml"), "$1$2"))
 		if !got.Shadow || got.Check.EnforcementLevel != policy.Strict || len(got.Ready.CI.AllowFlaky) != 1 || len(got.Triage.Title.Types) == 0 ||
 			!got.Triage.ExactTemplate || len(got.Triage.Teams) != 1 || got.Triage.Teams["core"].Label != "team:core" {
 			t.Errorf("a suggestion has no effect: %+v", got.Triage)
@@ -93,48 +98,10 @@ func TestTitlesAreRecoveredFromMerges(t *testing.T) {
 	}
 }
 
-func TestTheWorkflowsAreTheExamples(t *testing.T) {
-	facts := workTree(map[string]string{workflowFolder + "/ci.yml": "name: CI\non: pull_request\n"})
-	if planned(t, facts, gatePath) != examples.Gate || planned(t, facts, relayPath) != examples.Relay {
-		t.Error("what init writes differs from the examples")
-	}
-	if strings.Count(examples.Gate+examples.Relay, placeholder) != 1 {
-		t.Errorf("there must be one %s to fill in", placeholder)
-	}
-}
-
-func TestTheGateListsWhatChecksPullRequests(t *testing.T) {
-	for text, want := range map[string]string{
-		"name: Test\non: [push]":                           "Test",
-		"name: Test\n'on': {pull_request_target: }":        "Test",
-		"name: Test\non: {push: }":                         "Test",
-		"name: Test\non: {push: {branches: ['**']}}":       "Test",
-		"name: Test\non: {push: {branches-ignore: [wip]}}": "Test",
-		"name: Deploy\non: {push: {branches: [main]}}":     "",
-		"name: Release\non: {push: {tags: [v*]}}":          "",
-		"name: Nightly\non: {schedule: []}":                "",
-		"name: [broken":                                    "",
-		"on: pull_request":                                 workflowFolder + "/it.yaml",
-		"name: 'C++ [fast]'\non: pull_request":             `C\+\+ \[fast\]`,
-		"name: 'No'\non: pull_request":                     "No",
-		"name: \"a, b: #c\\nd\"\non: pull_request":         "a, b: #c\nd",
-	} {
-		var gate struct {
-			On struct {
-				Run struct{ Workflows []string } `yaml:"workflow_run"`
-			}
-		}
-		err := yaml.Unmarshal([]byte(planned(t, workTree(map[string]string{workflowFolder + "/it.yaml": text}), gatePath)), &gate)
-		if got := gate.On.Run.Workflows; err != nil || got[0] != relayName || strings.Join(got[1:], "|") != want {
-			t.Errorf("%q: listed %q, %v", text, got, err)
-		}
-	}
-}
-
 func TestWhatExistsUnderAnotherPathIsKept(t *testing.T) {
 	for _, config := range policy.ConfigPaths() {
-		facts := workTree(map[string]string{config: "", workflowFolder + "/gate.yml": examples.Gate, workflowFolder + "/relay.yaml": examples.Relay})
-		result, err := Plan(facts, Options{Policy: true, Workflow: true})
+		facts := workTree(t, map[string]string{config: "", ".github/workflows/gate.yml": "name: pullgate", ".github/workflows/relay.yaml": "name: pullgate relay"})
+		result, err := Plan(facts, Options{Policy: true, Workflow: true}.WithNeededJobs())
 		if err != nil {
 			t.Fatal(err)
 		}

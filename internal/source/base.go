@@ -33,13 +33,13 @@ func (s *Source) openCurrentBranch(ctx context.Context, ask func([]string) (stri
 		s.Described = found.Snapshot
 		s.Loader.Note(ctx, fmt.Sprintf("#%d is at %s and this branch at %s, so it is compared with %s here, and nothing is posted",
 			found.Snapshot.Number, pr.Short(found.Snapshot.Head.SHA), pr.Short(head), found.Snapshot.Base.Name))
-		return s.openRange(ctx, found.Snapshot.Base.Name)
+		return s.openRange(ctx, found.Snapshot.Base.Name, "")
 	}
 	base, err := s.findBase(ctx, checkout, branch.Name, head, ask)
 	if err != nil {
 		return err
 	}
-	return s.openRange(ctx, base)
+	return s.openRange(ctx, base, "")
 }
 
 // openPullOfBranch returns nil if there is none, or no way to ask. A failure is

@@ -13,12 +13,13 @@ import (
 	"pullgate/internal/pr"
 )
 
-// openRange is what HEAD has added since it left a base.
-func (s *Source) openRange(ctx context.Context, baseName string) error {
+// openRange is what a commit, or else HEAD, has added since it left a base.
+func (s *Source) openRange(ctx context.Context, baseName, commit string) error {
 	checkout, head, err := headCommit(ctx, s.Loader)
 	if err != nil {
 		return err
 	}
+	head = cmp.Or(commit, head)
 	base, err := checkout.Base(ctx, baseName, head)
 	if err != nil {
 		return fmt.Errorf("%w: fetch it, or name another base with --base", err)

@@ -18,6 +18,8 @@ import (
 type Scope struct {
 	// Pull names a pull request, and Base the branch to compare the current one with.
 	Pull, Base string
+	// Head is a commit that takes the current branch's place beside Base.
+	Head string
 	// Staged is the index, and Worktree all uncommitted work.
 	Staged, Worktree bool
 	// Diff is the text of a diff.
@@ -123,7 +125,7 @@ func Open(ctx context.Context, loader *load.Loader, scope Scope) (*Source, error
 	case scope.Pull != "":
 		err = s.openNamedPull(ctx, scope.Pull)
 	case scope.Base != "":
-		err = s.openRange(ctx, scope.Base)
+		err = s.openRange(ctx, scope.Base, scope.Head)
 	case scope.Staged, scope.Worktree:
 		err = s.openUncommitted(ctx, scope.Worktree)
 	case scope.Diff != nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -116,4 +117,10 @@ func (c *Checkout) Unpushed(ctx context.Context, branch, head string) (int, erro
 		return 0, err
 	}
 	return strconv.Atoi(out)
+}
+
+// HookPath returns where git looks for a hook.
+func (c *Checkout) HookPath(ctx context.Context, name string) (string, error) {
+	folder, err := c.git(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	return filepath.Join(folder, name), err
 }

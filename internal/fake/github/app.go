@@ -22,6 +22,11 @@ import (
 // against the contract.
 type App struct {
 	Installations []Installation `json:"installations,omitzero"`
+	// Permissions, Events and WebhookURL are as a manifest gives them. Code can be traded for the App's credentials, once.
+	Permissions map[string]string `json:"permissions,omitzero"`
+	Events      []string          `json:"events,omitzero"`
+	WebhookURL  string            `json:"webhookURL,omitzero"`
+	Code        string            `json:"code,omitzero"`
 	// TokenLife is how long an installation's token is said to last. The default is an hour.
 	TokenLife time.Duration `json:"tokenLife,omitzero"`
 }
@@ -60,9 +65,15 @@ func (s *Server) answerApp(incoming *http.Request, request Request) (reply *Repl
 	switch {
 	case request.Path == "/installation/repositories":
 		s.access(false, func() { reply = c.listInstalledRepos(bearer) })
-	case !strings.HasPrefix(request.Path, "/app/installations"):
+	case strings.HasSuffix(request.Path, "/settings/apps/new"):
+		s.access(true, func() { reply = c.registerApp(request.Body) })
+	case strings.HasPrefix(request.Path, "/app-manifests/"):
+		s.access(true, func() { reply = c.convertManifest(request.Path) })
+	case !strings.HasPrefix(request.Path, "/app/installations") && !strings.HasSuffix(request.Path, "/installation"):
 	case !signedByApp(bearer):
 		reply = restError(http.StatusUnauthorized, "A JSON web token could not be decoded")
+	case strings.HasPrefix(request.Path, "/repos/"):
+		s.access(false, func() { reply = c.getInstallation(request.Path) })
 	case request.Method == http.MethodGet:
 		s.access(false, func() { reply = c.listInstallations() })
 	default:

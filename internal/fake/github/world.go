@@ -45,6 +45,7 @@ type Repo struct {
 	Branches      map[string]*Branch `json:"branches,omitzero"`      // other branches; a base is created when named
 	Pulls         []*Pull            `json:"pulls,omitzero"`
 	Issues        []*Issue           `json:"issues,omitzero"`
+	Rulesets      []string           `json:"rulesets,omitzero"`     // the names of those that were created
 	Labels        []string           `json:"labels,omitzero"`       // those in use are added
 	MergeMethods  []string           `json:"mergeMethods,omitzero"` // default MERGE, SQUASH and REBASE
 	// Permissions gives ADMIN, MAINTAIN, WRITE, TRIAGE, READ or NONE by login.

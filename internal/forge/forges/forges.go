@@ -2,6 +2,7 @@
 package forges
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"os"
@@ -89,3 +90,8 @@ func TokenApp() (forge.App, error) {
 
 // RegisteredApp returns a server's identity as the GitHub App with an ID and a private key.
 func RegisteredApp(id int64, key []byte) (forge.App, error) { return github.NewApp(id, key) }
+
+// CreateApp creates a GitHub App. It passes show the address that a person has to open in a browser.
+func CreateApp(ctx context.Context, manifest forge.Manifest, show func(address string)) (forge.AppCredentials, error) {
+	return github.CreateApp(ctx, manifest, show)
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"pullgate/internal/forge"
+	"pullgate/internal/pr"
 )
 
 // Provider is Gitea and Forgejo.
@@ -35,6 +36,15 @@ func (Provider) PlainURL(address string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// Dialect implements [forge.Provider].
+func (Provider) Dialect(host string) pr.Dialect {
+	s, known := serverFor(host)
+	if !known {
+		return pr.Dialect{Name: pr.Gitea}
+	}
+	return pr.Dialect{Name: s.name, URL: s.url.String()}
 }
 
 // Connect implements [forge.Provider].

@@ -65,6 +65,10 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		return optional(c.dismiss(ctx, step))
 	case plan.RequestReview:
 		return optional(c.requestReview(ctx, step))
+	case plan.RequireCheck:
+		return c.requireCheck(ctx, step)
+	case plan.Webhook:
+		err = c.webhook(ctx, step)
 	default:
 		err = fmt.Errorf("%s has no step of the kind %s", c.name, step.Kind())
 	}
@@ -163,6 +167,3 @@ func (c *Client) status(ctx context.Context, step plan.Status) error {
 		return now.State == step.State && sameBody(now.Description, step.Description), err
 	})
 }
-
-// MissingPermissions implements [forge.Forge]. On Gitea no write takes a permission of its own.
-func (*Client) MissingPermissions(context.Context, pr.Repo) []error { return nil }

@@ -29,12 +29,9 @@ type App struct {
 
 // NewApp returns the App with an ID and a private key in PEM form.
 func NewApp(id int64, key []byte) (*App, error) {
-	endpoint := usualEndpoint(defaultHost())
-	if overridden(endpoint.Host) {
-		var err error
-		if endpoint, err = overriddenAddresses(endpoint.Host); err != nil {
-			return nil, err
-		}
+	endpoint, err := addressesOf(defaultHost())
+	if err != nil {
+		return nil, err
 	}
 	endpoint.TokenSource = fmt.Sprintf("App %d", id)
 	connections := newConnections()

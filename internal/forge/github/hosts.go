@@ -68,6 +68,14 @@ func FindEndpoint(host string) (Endpoint, error) {
 	return endpoint, nil
 }
 
+// addressesOf finds a host's APIs, and no token.
+func addressesOf(host string) (Endpoint, error) {
+	if overridden(host) {
+		return overriddenAddresses(host)
+	}
+	return usualEndpoint(host), nil
+}
+
 func usualEndpoint(host string) Endpoint {
 	if auth.IsEnterprise(host) {
 		return Endpoint{

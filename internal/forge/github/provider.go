@@ -8,6 +8,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/auth"
 
 	"pullgate/internal/forge"
+	"pullgate/internal/pr"
 )
 
 // Provider is GitHub, and GitHub Enterprise Server.
@@ -26,6 +27,9 @@ func (Provider) Knows(host string) bool { return knownHost(host) }
 
 // PlainURL implements [forge.Provider]. GitHub's addresses are plain already.
 func (Provider) PlainURL(string) (string, bool) { return "", false }
+
+// Dialect implements [forge.Provider].
+func (Provider) Dialect(string) pr.Dialect { return pr.Dialect{} }
 
 // Connect implements [forge.Provider].
 func (Provider) Connect(host string, options forge.Options) (forge.Forge, error) {

@@ -67,6 +67,8 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		return optional(c.dismiss(ctx, step))
 	case plan.RequestReview:
 		return optional(c.requestReview(ctx, step))
+	case plan.RequireCheck:
+		return c.requireCheck(ctx, step)
 	default:
 		err = fmt.Errorf("GitHub has no step of the kind %s", step.Kind())
 	}

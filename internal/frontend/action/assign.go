@@ -59,6 +59,8 @@ func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
 	switch {
 	case work.Command.Job != "":
 		return s.runCommand(ctx, work.Command)
+	case slices.Equal(todo.jobs, []string{dispatch.Merge}):
+		// It looks at every labelled pull request, whichever the event names.
 	case s.event.Kind == forge.ManualEvent && s.inputs.pull != 0:
 		todo.pulls, todo.requested = []int{s.inputs.pull}, true
 	case s.event.Kind == forge.ManualEvent && slices.Equal(todo.jobs, []string{dispatch.Review}):

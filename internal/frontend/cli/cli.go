@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -41,9 +40,6 @@ func (s exitStatus) worse(other exitStatus) exitStatus {
 	}
 	return exitGood
 }
-
-// version is set by a release build.
-var version string
 
 // Main runs the command line and returns its exit status.
 func Main() int {
@@ -119,17 +115,6 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
 	group("Jobs", newReady(console), newMerge(console), newCheck(console), newReview(console), newFix(console), newTriage(console))
 	group("Setting up and looking back", newDemo(console), newInit(console), newDoctor(console), newConfig(console),
 		newReplay(console), newStats(console), newSnapshot(console))
-	group("Running elsewhere", newAction(console), newMCP(console), newServe())
+	group("Running elsewhere", newAction(console), newPrePush(console), newMCP(console), newServe())
 	return root
-}
-
-// buildVersion falls back on what Go stamps from a clone: its tag, or the commit's time and hash.
-func buildVersion() string {
-	if version != "" {
-		return version
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "dev"
 }

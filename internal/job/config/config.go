@@ -24,6 +24,7 @@ type Configuration struct {
 
 	// Sources are the files that it was made from.
 	Sources policy.Sources `json:"-"`
+	Policy  *policy.Policy `json:"-"`
 }
 
 // Run returns the policy that a pull request would meet: the default
@@ -49,7 +50,7 @@ func Run(ctx context.Context, loader *load.Loader) (*Configuration, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Configuration{Schema: 1, Source: source, Settings: rules.Policy.Settings(), Sources: rules.Sources}, nil
+	return &Configuration{Schema: 1, Source: source, Settings: rules.Policy.Settings(), Sources: rules.Sources, Policy: rules.Policy}, nil
 }
 
 // filesHere reads those of the paths that the work tree has.

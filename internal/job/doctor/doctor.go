@@ -18,10 +18,12 @@ import (
 	readyjob "pullgate/internal/job/ready"
 	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/load"
+	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/render"
 	"pullgate/internal/rules/ci"
+	"pullgate/internal/setup"
 )
 
 // pullsExamined is how many of the latest pull requests show what the token can read and what CI reports.
@@ -31,7 +33,7 @@ const pullsExamined = 20
 type Diagnosis struct {
 	Schema int    `json:"schema"`
 	Checks []Item `json:"checks"`
-	// Unauthenticated says that GitHub has no valid token.
+	// Unauthenticated says that the forge has no valid token.
 	Unauthenticated bool `json:"-"`
 }
 
@@ -52,21 +54,41 @@ func (d *Diagnosis) Failed() bool {
 	return slices.ContainsFunc(d.Checks, func(each Item) bool { return each.Status == ready.Fail })
 }
 
+// Options say what to examine.
+type Options struct {
+	Model reviewjob.ModelOptions
+	// Jobs are those to try the token for, in place of the server's.
+	Jobs []setup.Job
+	// Server says that the environment is the server's.
+	Server bool
+	// App is the server's GitHub App, if it has one. AppErr is why it cannot be used.
+	App    forge.App
+	AppErr error
+}
+
 // Run examines the set-up. It changes nothing, and spends nothing on a model.
-func Run(ctx context.Context, loader *load.Loader, model reviewjob.ModelOptions) (*Diagnosis, error) {
+func Run(ctx context.Context, loader *load.Loader, options Options) (*Diagnosis, error) {
 	d := &Diagnosis{Schema: 1}
 	if version, err := git.Version(ctx); err != nil {
 		d.add("git", ready.Fail, err.Error(), "Install a current git, and put it on PATH.")
 	} else {
 		d.add("git", ready.Pass, "git "+version, "")
 	}
+	if options.AppErr == nil {
+		loader, options.AppErr = asApp(ctx, loader, options.App)
+	}
+	if options.AppErr != nil {
+		options.App, options.Server = nil, false
+		d.add("app", ready.Fail, options.AppErr.Error(), appRemedy)
+	}
 	reachable := examineAccess(ctx, loader, d)
-	if examineConfiguration(ctx, loader, d) && reachable {
+	if config := examineConfiguration(ctx, loader, d); config != nil && reachable {
+		examineJobs(ctx, loader, d, options, config)
 		examinePulls(ctx, loader, d)
 	} else {
-		d.add("required-checks", ready.Skip, "not examined until the above is put right", "")
+		d.add("required-checks", ready.Skip, "not examined until the problems above are fixed", "")
 	}
-	examineModel(loader, d, model)
+	examineModel(loader, d, options.Model)
 	examineLinear(ctx, loader, d)
 	return d, context.Cause(ctx)
 }
@@ -87,7 +109,7 @@ func examineAccess(ctx context.Context, loader *load.Loader, d *Diagnosis) (reac
 	case d.Unauthenticated:
 		d.add("credentials", ready.Fail, err.Error(), "A token needs to read the repository, and to write to pull requests in order to post.")
 	case err != nil:
-		d.add("host", ready.Fail, err.Error(), "Check the repository's name, GH_HOST, GITHUB_API_URL and any proxy.")
+		d.add("host", ready.Fail, err.Error(), "Check the repository's name, any proxy, and the address in GH_HOST, GITHUB_API_URL or GITEA_URL.")
 	case repoErr == nil:
 		api, source := client.Address()
 		d.add("host", ready.Pass, fmt.Sprintf("%s answers at %s", repo.Qualified(), api), "")
@@ -96,36 +118,29 @@ func examineAccess(ctx context.Context, loader *load.Loader, d *Diagnosis) (reac
 		case role.CanWrite():
 			d.add("credentials", ready.Pass, who+", with the role "+render.Constant(role), "")
 		case role == "":
-			d.add("credentials", ready.Warn, who+"; GitHub does not say what an App's token may write", "To post, give it write access to pull requests, issues and statuses.")
+			d.add("credentials", ready.Pass, who, "")
 		default:
 			d.add("credentials", ready.Warn, who+", with the role "+render.Constant(role)+": it cannot label, close or publish", "For those, use a token with write access.")
 		}
 	}
-	if err != nil || repoErr != nil {
-		return false
-	}
-	if missing := errors.Join(client.MissingPermissions(ctx, repo)...); missing != nil {
-		d.add("optional-writes", ready.Warn, strings.ReplaceAll(missing.Error(), "\n", "; "),
-			"Grant them, or create the labels yourself and leave fixed threads to people.")
-	}
-	return true
+	return err == nil && repoErr == nil
 }
 
-func examineConfiguration(ctx context.Context, loader *load.Loader, d *Diagnosis) bool {
+func examineConfiguration(ctx context.Context, loader *load.Loader, d *Diagnosis) *policy.Policy {
 	config, err := configjob.Run(ctx, loader)
 	if _, broken := errors.AsType[load.PolicyError](err); broken && !strings.Contains(err.Error(), "cannot read the policy") {
 		d.add("configuration", ready.Fail, err.Error(), "Correct the file; `pullgate config --check FILE` tries it offline.")
-		return false
+		return nil
 	} else if err != nil {
 		d.add("configuration", ready.Fail, "could not check: "+err.Error(), "The token needs to read the repository's contents.")
-		return false
+		return nil
 	}
 	files := slices.Sorted(maps.Keys(config.Sources.Files))
 	if own := config.Sources.Config; own != nil {
 		files = append(files, own.Name)
 	}
 	d.add("configuration", ready.Pass, cmp.Or(render.List(files, 5), "the defaults")+", by "+config.Source, "")
-	return true
+	return config.Policy
 }
 
 // examinePulls reads the latest pull requests as ready would.
@@ -162,7 +177,7 @@ func examinePulls(ctx context.Context, loader *load.Loader, d *Diagnosis) {
 		d.add("required-checks", ready.Fail, fmt.Sprintf("required, but not reported on the head of the last %s: %s", render.Count(len(pulls), "pull request"), render.List(silent, 20)),
 			"Make each run on every pull request, or correct its name in the branch's rules. Until then every pull request waits for it.")
 	case err != nil:
-		d.add("required-checks", ready.Skip, "not examined until the above is put right", "")
+		d.add("required-checks", ready.Skip, "not examined until the problems above are fixed", "")
 	case len(pulls) == 0:
 		d.add("required-checks", ready.Skip, "there is no pull request to go by yet", "")
 	default:
@@ -182,15 +197,15 @@ func gap[Value any](fact pr.Fact[Value]) error {
 }
 
 func examineModel(loader *load.Loader, d *Diagnosis, options reviewjob.ModelOptions) {
-	switch hired, err := reviewjob.OpenModel(loader, options, ""); {
+	switch opened, err := reviewjob.OpenModel(loader, options, ""); {
 	case err != nil:
 		d.add("model", ready.Fail, err.Error(), "Correct PULLGATE_MODEL or PULLGATE_PRICE.")
-	case hired.Unavailable != nil && options.Model != "":
-		d.add("model", ready.Fail, hired.Unavailable.Error(), "Set the key, or choose another model.")
-	case hired.Meter == nil:
+	case opened.Unavailable != nil && options.Model != "":
+		d.add("model", ready.Fail, opened.Unavailable.Error(), "Set the key, or choose another model.")
+	case opened.Meter == nil:
 		d.add("model", ready.Skip, "none; only review and fix use one", "Set ANTHROPIC_API_KEY or PULLGATE_MODEL, or use `review --prepare` with your own agent.")
 	default:
-		d.add("model", ready.Pass, hired.Meter.Name()+" is set up; it was not called", "")
+		d.add("model", ready.Pass, opened.Meter.Name()+" is set up; it was not called", "")
 	}
 }
 
@@ -204,7 +219,7 @@ func examineLinear(ctx context.Context, loader *load.Loader, d *Diagnosis) {
 	case err != nil && !errors.Is(err, linear.ErrNotFound):
 		d.add("linear", ready.Fail, err.Error(), "Check LINEAR_API_KEY and LINEAR_API_URL.")
 	case client == nil:
-		d.add("linear", ready.Skip, "not set up; triage works on GitHub alone", "")
+		d.add("linear", ready.Skip, "not set up; triage works without it", "")
 	default:
 		d.add("linear", ready.Pass, "the key is accepted", "")
 	}

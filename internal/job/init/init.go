@@ -2,79 +2,184 @@
 package initjob
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"io/fs"
+	"os"
+	"strconv"
+	"strings"
 
 	"pullgate/internal/apply"
+	"pullgate/internal/forge"
 	"pullgate/internal/load"
+	"pullgate/internal/plan"
 	"pullgate/internal/pr"
+	"pullgate/internal/rules/ci"
 	"pullgate/internal/setup"
-	"pullgate/internal/textfile"
 )
 
-// Run writes a repository's first files under the checkout's root, or outside a
-// checkout under the current folder. It makes no request, and replaces nothing.
-func Run(ctx context.Context, loader *load.Loader, wants setup.Options) (*setup.Result, error) {
-	facts, err := readFolder(ctx, loader)
-	if err != nil {
-		return nil, err
-	}
-	result, err := setup.Plan(facts, wants)
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range result.Files {
-		if err := apply.File(ctx, loader, file); err != nil {
-			return nil, fmt.Errorf("cannot write %s: %w", file.Path, err)
-		}
-	}
-	return result, nil
+// Options are the flags of init.
+type Options struct {
+	setup.Options
+	// Secrets is the folder for the server's secrets; "" is one in the user's configuration.
+	Secrets string
+	DryRun  bool
+	// ShowPage is told the address that a person has to open in a browser.
+	ShowPage func(address string)
+	// OfferRequire, if set, is asked whether to require the check. It is asked only if the token may.
+	OfferRequire func() (bool, error)
 }
 
-// readFolder follows no symbolic link, as GitHub does not.
-func readFolder(ctx context.Context, loader *load.Loader) (setup.Facts, error) {
-	facts := setup.Facts{Entries: map[string]fs.FileMode{}, Texts: map[string]pr.Fact[string]{}, History: pr.Partial(history(ctx, loader))}
-	root, err := loader.Root(ctx)
-	if err != nil {
-		return facts, err
+// A run is one repository on its way to being set up.
+type run struct {
+	loader  *load.Loader
+	facts   setup.Facts
+	options Options
+	result  *setup.Result
+	// appID is the server's GitHub App, or zero.
+	appID int64
+}
+
+// Run sets a repository up. It writes under the checkout's root, or outside a checkout under
+// the current folder, and replaces no file. Only a server and a required check take requests.
+// A result beside an error says what was done before it.
+func Run(ctx context.Context, loader *load.Loader, facts setup.Facts, options Options) (*setup.Result, error) {
+	options.Options = options.WithNeededJobs()
+	r := &run{loader: loader, facts: facts, options: options}
+	r.appID, _ = strconv.ParseInt(os.Getenv("PULLGATE_APP_ID"), 10, 64)
+	if err := r.prepare(ctx); err != nil {
+		return nil, fmt.Errorf("%w; nothing was written", err)
 	}
-	defer root.Close()
-	return facts, fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || path == "." {
+	for _, step := range []func(context.Context) error{r.writeFiles, r.writeHook, r.connectServer, r.requireCheck} {
+		if err := step(ctx); err != nil {
+			return r.result, err
+		}
+	}
+	if !options.DryRun {
+		r.result.Finish(r.options.Options)
+	}
+	return r.result, nil
+}
+
+// prepare plans the files, and finds what it can of the mistakes that would stop a later step.
+func (r *run) prepare(ctx context.Context) (err error) {
+	if err := r.loadPolicy(); err != nil {
+		return err
+	}
+	if r.result, err = setup.Plan(r.facts, r.options.Options); err != nil {
+		return err
+	}
+	if r.options.Hook {
+		_, err = r.loader.Checkout(ctx)
+	}
+	if err == nil && r.options.Server != "" {
+		_, err = r.loader.DefaultRepo(ctx)
+	}
+	if err == nil && (r.options.Require || r.options.Server != "" && !r.facts.Dialect.IsGitHub()) {
+		_, err = r.administrator(ctx)
+	}
+	return cmp.Or(err, r.loadPolicy(r.result.Files...))
+}
+
+// loadPolicy validates the policy as every later command will, with some files added.
+func (r *run) loadPolicy(added ...plan.File) error {
+	if !r.options.Policy {
+		return nil
+	}
+	sources, err := r.facts.PolicySources(added...)
+	if err == nil {
+		r.facts.Policy, err = load.ParsePolicy(sources)
+	}
+	return err
+}
+
+// administrator returns the forge, if the token may change the repository's settings.
+func (r *run) administrator(ctx context.Context) (forge.Forge, error) {
+	repo, client, err := r.loader.RepoForge(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// An App's token has no role, so only its write can tell.
+	viewer, role, err := client.Access(ctx, repo)
+	if err == nil && role != "" && role != pr.Admin {
+		err = fmt.Errorf("only an administrator of %s can change its settings, and @%s is not one: use an administrator's token for this command", repo, viewer)
+	}
+	return client, err
+}
+
+// do makes one change and records it. A dry run only records it.
+func (r *run) do(verb, past, what string, change func() error) error {
+	if r.options.DryRun {
+		r.result.Did("would", verb+" "+what)
+		return nil
+	}
+	if err := change(); err != nil {
+		return fmt.Errorf("cannot %s %s: %w", verb, what, err)
+	}
+	r.result.Did(past, what)
+	return nil
+}
+
+func (r *run) writeFiles(ctx context.Context) error {
+	for _, file := range r.result.Files {
+		if err := r.do("write", "wrote", file.Path, func() error { return apply.File(ctx, r.loader, file) }); err != nil {
 			return err
 		}
-		facts.Entries[path] = entry.Type()
-		switch {
-		case entry.IsDir() && !setup.ShouldList(path):
-			return fs.SkipDir
-		case entry.Type().IsRegular() && setup.Reads(path):
-			if data, err := root.ReadFile(path); err != nil {
-				facts.Texts[path] = pr.Unknown[string](err)
-			} else {
-				facts.Texts[path] = pr.Partial(textfile.Decode(data))
-			}
-		}
-		return nil
-	})
+	}
+	return nil
 }
 
-// history is the default branch's, or where that is not known, the current one's.
-func history(ctx context.Context, loader *load.Loader) ([]setup.Commit, error) {
-	checkout, err := loader.Checkout(ctx)
+func (r *run) writeHook(ctx context.Context) error {
+	if !r.options.Hook {
+		return nil
+	}
+	checkout, err := r.loader.Checkout(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	_, tip := checkout.DefaultBranch(ctx)
-	if tip == "" {
-		if tip, err = checkout.Head(ctx); tip == "" {
-			return nil, err
+	path, err := checkout.HookPath(ctx, "pre-push")
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
+		return r.do("write", "wrote", path, func() error { return apply.UserFile(path, setup.Hook, 0o755) })
+	}
+	if text, _ := os.ReadFile(path); strings.Contains(string(text), "pullgate") {
+		r.result.Kept(path)
+	} else {
+		r.result.KeptHook(path)
+	}
+	return nil
+}
+
+func (r *run) requireCheck(ctx context.Context) (err error) {
+	if !r.options.Require && r.options.OfferRequire == nil {
+		return nil
+	}
+	client, err := r.administrator(ctx)
+	if !r.options.Require {
+		if err != nil {
+			return context.Cause(ctx) // There is nothing to offer.
 		}
+		r.options.Require, err = r.options.OfferRequire()
 	}
-	entries, err := checkout.History(ctx, tip, setup.HistoryLength)
-	var commits []setup.Commit
-	for _, entry := range entries {
-		commits = append(commits, setup.Commit(entry))
+	if err != nil || !r.options.Require {
+		return err
 	}
-	return commits, err
+	step := plan.RequireCheck{Repo: r.facts.Repo, Name: ci.ReadyName, AppID: r.appID}
+	what := fmt.Sprintf("the rule that the default branch of %s requires %s", step.Repo, step.Name)
+	if step.AppID != 0 {
+		what += fmt.Sprint(" from App ", step.AppID)
+	}
+	if r.options.DryRun {
+		return r.do("add", "", what, nil)
+	}
+	receipt, err := apply.Setting(ctx, client, step)
+	if receipt.Skipped != "" {
+		r.result.Kept(what)
+	} else if err == nil {
+		r.result.Did("added", what)
+	}
+	return err
 }

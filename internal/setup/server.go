@@ -1,0 +1,71 @@
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"pullgate/internal/render"
+)
+
+// WebhookURL returns where a server at a public address takes its webhooks.
+func WebhookURL(address string) (string, error) {
+	parsed, err := url.Parse(strings.TrimSpace(address))
+	if err != nil || parsed.Hostname() == "" || parsed.User != nil || parsed.RawQuery+parsed.Fragment != "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
+		// The address is not repeated, since it may hold a password.
+		return "", errors.New("the server's address must look like https://HOST, with an optional port and path")
+	}
+	return strings.TrimSuffix(strings.TrimRight(parsed.String(), "/"), "/webhook") + "/webhook", nil
+}
+
+// A Server is what the forge needs to reach `pullgate serve`, and what starts that server.
+type Server struct {
+	WebhookURL string
+	// EnvFile holds the server's variables.
+	EnvFile string
+	// InstallURL is the page that installs the GitHub App. It is empty unless the App is new.
+	InstallURL string
+}
+
+// AppPermissions returns those of a GitHub App that runs some jobs, and those that the policy already turns on.
+func (f Facts) AppPermissions(jobs []Job) Permissions {
+	return Circumstances{Policy: f.Policy, App: true}.Permissions(slices.Concat(jobs, ServerJobs(f.Policy))...)
+}
+
+// jobsToServe returns those of the jobs that the policy has to turn on.
+func (f Facts) jobsToServe(options Options) []Job {
+	return jobsWhere(func(job Job) bool {
+		return options.Server != "" && slices.Contains(options.Jobs, job) && !slices.Contains(ServerJobs(f.Policy), job)
+	})
+}
+
+// AdviseOnServer says how to start a server that has just been connected.
+func (r *Result) AdviseOnServer(facts Facts, server Server, jobs []Job) {
+	start := "pullgate serve"
+	address, _ := url.Parse(server.WebhookURL) // WebhookURL has checked it.
+	local := address.Hostname() == "localhost" || strings.HasPrefix(address.Hostname(), "127.")
+	if local && address.Port() != "" {
+		start += " --listen " + render.Command(address.Host)
+	}
+	switch {
+	case server.InstallURL != "":
+		r.then("Install the App on "+facts.Repo.String()+":", server.InstallURL)
+	case facts.Dialect.IsGitHub():
+		r.then("The App exists already, and was not changed. Install it on " + facts.Repo.String() + " from its settings. `pullgate doctor` names any permission that it lacks.")
+	default:
+		start += " --repo " + facts.Repo.String()
+		r.then(fmt.Sprintf("Set %s_TOKEN for the server. Use an account that may write to the repository. Give its token the scopes write:repository, write:issue, read:user and read:organization.",
+			strings.ToUpper(facts.Dialect.Name)))
+		r.then(fmt.Sprintf("%s sends webhooks only to public addresses by default. If %s is private, add it to ALLOWED_HOST_LIST under [webhook] in app.ini.", facts.Dialect, address.Hostname()))
+	}
+	text := "Start the server."
+	if !local {
+		text += fmt.Sprintf(" It listens on 127.0.0.1:8080 for plain HTTP, so pass the requests for %s on to it.", address.Host)
+	}
+	if slices.Contains(jobs, Review) {
+		text += " For reviews by a model, also set ANTHROPIC_API_KEY."
+	}
+	r.then(text, fmt.Sprintf("(set -a && . %s && %s)", render.Command(server.EnvFile), start))
+}
