@@ -26,6 +26,7 @@ var loadTime = flag.Duration("load", time.Minute, "how long BenchmarkServe/load 
 func BenchmarkServe(b *testing.B) {
 	binary := buildBinary(b)
 	b.Run("idle", func(b *testing.B) { benchmarkIdle(b, binary) })
+	b.Run("command", func(b *testing.B) { benchmarkCommand(b, binary) })
 	b.Run("burst", func(b *testing.B) { benchmarkBurst(b, binary) })
 	b.Run("load", func(b *testing.B) { benchmarkLoad(b, binary, database.SQLite(b)) })
 	b.Run("postgres", func(b *testing.B) { benchmarkLoad(b, binary, database.Postgres(b)) })
@@ -64,6 +65,35 @@ func benchmarkIdle(b *testing.B, binary string) {
 			b.Fatal("no verdict was published")
 		}
 		waits = append(waits, (<-published).Sub(sent))
+	}
+	b.ReportMetric(percentile(waits, 50).Seconds(), "median-s")
+	b.ReportMetric(slices.Max(waits).Seconds(), "slowest-s")
+}
+
+// benchmarkCommand times a comment's event until GitHub has the reply. An override reads the most.
+func benchmarkCommand(b *testing.B, binary string) {
+	server, gate := serveOnePull(b, binary)
+	replied := make(chan time.Time, 1)
+	server.After(func(request github.Request) *github.Reply {
+		if request.IsWrite() && strings.HasSuffix(request.Path, "/comments") {
+			replied <- time.Now()
+		}
+		return nil
+	})
+	const body = "/pullgate override size It is generated."
+	var waits []time.Duration
+	for b.Loop() {
+		server.Update(func(world *github.World) {
+			world.Pull(1).Comments = append(world.Pull(1).Comments, github.Comment{Body: body, CreatedAt: time.Now()})
+		})
+		comments := server.Pull(1).Comments
+		fields := fmt.Sprintf(`"action":"created","issue":{"number":1,"pull_request":{}},"comment":{"id":%d,"body":%q,"user":{"login":"bob"}}`, comments[len(comments)-1].ID, body)
+		sent := time.Now()
+		gate.mustDeliver(github.NewDelivery(github.DefaultRepo, 1, "issue_comment", fields))
+		if gate.drain(time.Minute); len(replied) == 0 {
+			b.Fatal("there was no reply")
+		}
+		waits = append(waits, (<-replied).Sub(sent))
 	}
 	b.ReportMetric(percentile(waits, 50).Seconds(), "median-s")
 	b.ReportMetric(slices.Max(waits).Seconds(), "slowest-s")

@@ -49,6 +49,7 @@ func TestHostileTextStaysText(t *testing.T) {
 			at.askOverMCP()
 			at.runAction()
 			at.write()
+			at.giveCommands()
 			at.browseDashboard()
 			at.workLocally()
 			at.inspectWrites()
@@ -259,6 +260,24 @@ func (at *target) runAction() {
 	} else {
 		at.shows("the Action's JSON", lines[4], hostile.JSON)
 	}
+}
+
+// giveCommands has a writer put the text into commands, whose replies and overrides repeat it.
+func (at *target) giveCommands() {
+	line := strings.Join(strings.Fields(at.text.Text), " ")
+	body := "/pullgate override description " + line + "\n\n/pullgate override linked-issue " + line + "\n\n/pullgate " + strings.ReplaceAll(line, " ", "") + "\n\n/pullgate override " + line
+	at.server.Update(func(world *github.World) {
+		world.Pull(3).Comments = []github.Comment{{Body: body, CreatedAt: time.Now()}}
+	})
+	comment := map[string]any{"id": at.server.Pull(3).Comments[0].ID, "body": body, "user": map[string]any{"login": "bob"}}
+	payload, err := json.Marshal(map[string]any{"action": "created", "comment": comment, "issue": map[string]any{"number": 3, "pull_request": struct{}{}}, "repository": map[string]any{"full_name": github.DefaultRepo}})
+	event := filepath.Join(at.t.TempDir(), "event")
+	at.must("the event", errors.Join(err, os.WriteFile(event, payload, 0o600)))
+	at.with("GH_TOKEN="+github.TokenActions, "GITHUB_EVENT_NAME=issue_comment", "GITHUB_EVENT_PATH="+event).judge("action")
+	if comments := at.server.Pull(3).Comments; len(comments) < 2 {
+		at.t.Error("the commands got no reply")
+	}
+	at.inEveryFormat("check 3 --dry-run")
 }
 
 func (at *target) write() {

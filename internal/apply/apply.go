@@ -82,8 +82,8 @@ func Plan(ctx context.Context, loader *load.Loader, todo plan.Plan) (receipts []
 		}
 	}
 	var posted []plan.Comment
-	// A pinned step that is judged again needs no further look at the head.
-	if !todo.Steps[0].Effect().Pinned || todo.Rejudge == nil {
+	// A pinned step that is judged again needs no further look at the head. Nor does a plan that rests on no head.
+	if todo.Head != "" && (!todo.Steps[0].Effect().Pinned || todo.Rejudge == nil) {
 		if posted, err = recheck(ctx, client, todo); err != nil {
 			return nil, &Error{Left: todo.Steps, Cause: err}
 		}

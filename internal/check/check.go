@@ -12,6 +12,7 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
+	"pullgate/internal/rules/override"
 )
 
 // Schema is the version of a result's JSON.
@@ -30,6 +31,8 @@ type Result struct {
 	Requirements []Requirement `json:"requirements"`
 	Actions      []string      `json:"actions"`
 	Plan         plan.Plan     `json:"plan"`
+	// Overrides are those that waive a requirement.
+	Overrides []override.Override `json:"overrides,omitempty"`
 
 	Enforcement policy.Enforcement `json:"-"`
 
@@ -117,6 +120,7 @@ func Judge(pull *pr.Snapshot, config *policy.Policy) (*Result, error) {
 		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Head: pull.Head.SHA,
 		Requirements: in.requirements(), Actions: []string{}, Plan: plan.For(pull), Enforcement: config.Check.EnforcementLevel, input: in,
 	}
+	result.waive(override.InForce(pull, config))
 	if len(in.issues) > 0 {
 		result.Issue = &in.issues[0].Number
 		if phase, _ := in.phaseOf(in.issues[0]); phase != "" {
@@ -137,6 +141,18 @@ func Judge(pull *pr.Snapshot, config *policy.Policy) (*Result, error) {
 		}
 	}
 	return result, result.fillMessages()
+}
+
+// waive skips the unmet requirements that people have overridden, unless they are only unread.
+func (r *Result) waive(overrides map[string]override.Override) {
+	for i, requirement := range r.Requirements {
+		if given, overridden := overrides[requirement.ID]; overridden && !requirement.Met() && !requirement.unread {
+			waived := &r.Requirements[i]
+			waived.Status, waived.action = Skip, ""
+			waived.Note = fmt.Sprintf("%s (overridden by @%s: %s)", requirement.Note, given.By, given.Reason)
+			r.Overrides = append(r.Overrides, given)
+		}
+	}
 }
 
 func (in *input) requirements() []Requirement {

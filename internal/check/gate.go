@@ -1,16 +1,18 @@
 package check
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"pullgate/internal/policy"
 	"pullgate/internal/rules/gate"
+	"pullgate/internal/rules/override"
 )
 
 // Gate returns the verdict to report on the head commit. Only strict enforcement holds it up.
 func (r *Result) Gate() gate.Result {
-	verdict := gate.Result{Grade: gate.Pass, Number: r.Number, Summary: "All requirements are met.", Report: r.Markdown()}
+	verdict := gate.Result{Grade: gate.Pass, Number: r.Number, Summary: cmp.Or(override.Sentences(r.Overrides), "All requirements are met."), Report: r.Markdown()}
 	if r.Status == ReadyToMerge {
 		return verdict
 	}

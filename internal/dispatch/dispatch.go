@@ -10,8 +10,10 @@ import (
 	"fmt"
 
 	"pullgate/internal/forge"
+	commandjob "pullgate/internal/job/command"
 	"pullgate/internal/pr"
 	"pullgate/internal/rules/ci"
+	"pullgate/internal/rules/command"
 )
 
 // The jobs that an event can start.
@@ -38,8 +40,8 @@ type Work struct {
 	// Sweep stands for every open pull request, with no sign that any has changed.
 	Sweep bool
 
-	// Command is what a new comment asks for. Its Job is "" if it asks for nothing.
-	Command Command
+	// Request is set if a new comment may hold commands. Package commandjob decides who may give which.
+	Request *commandjob.Request
 }
 
 // For returns the work that an event calls for.
@@ -56,7 +58,15 @@ func For(event forge.Event) Work {
 	case event.Kind == forge.ScheduleEvent, event.Kind == forge.ManualEvent && len(event.Pulls) == 0:
 		return Work{Sweep: true}
 	}
-	return Work{Pulls: event.Pulls, Commit: event.Commit, Base: event.Branch, Command: commandIn(event.Comment)}
+	return Work{Pulls: event.Pulls, Commit: event.Commit, Base: event.Branch, Request: requestIn(event)}
+}
+
+func requestIn(event forge.Event) *commandjob.Request {
+	unedited := pr.Comment{Author: event.Comment.Author, Body: event.Comment.Body}
+	if len(command.In(unedited)) > 0 || event.InThread && event.Comment.Body == "" {
+		return &commandjob.Request{Comment: event.Comment, InThread: event.InThread}
+	}
+	return nil
 }
 
 // Exempt says why review or triage should leave a pull request alone, or "".

@@ -54,8 +54,11 @@ type Event struct {
 	Check string
 	// Branch is the branch that was pushed to.
 	Branch string
-	// Comment is set for a new comment, with its ID, author and body. It is zero for an edit.
+	// Comment is set for a new comment, with its ID, author and body. It is zero for an edit,
+	// unless the forge would not show that edit to a later read.
 	Comment pr.Comment
+	// InThread says that the new comment is in a review thread. Without a Comment, it says that there may be several.
+	InThread bool
 	// Inputs are those of a manual run, as text.
 	Inputs map[string]string
 }

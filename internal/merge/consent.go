@@ -1,17 +1,14 @@
 package merge
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
+	"pullgate/internal/rules/command"
 )
-
-// ErrLagging is a history that does not yet show what the pull request itself does.
-var ErrLagging = errors.New("the forge does not yet say")
 
 // Consent is a person's request to merge a pull request as they saw it.
 type Consent struct {
@@ -19,31 +16,25 @@ type Consent struct {
 	pr.Moment
 }
 
-// ConsentOf returns who added the label last, and when.
-func ConsentOf(pull *pr.Snapshot, label string) (consent Consent, err error) {
+// ConsentOf returns who added the label last, and when. If pullgate added it, the candidates are the
+// commands that may have asked for that, the latest first. The first by a writer is then the consent.
+func ConsentOf(pull *pr.Snapshot, label string, identity plan.Identity) (consent Consent, candidates []Consent, err error) {
 	labellings, err := pull.Labellings.Get()
+	var earlier pr.Moment
 	for _, labelling := range labellings {
 		if strings.EqualFold(labelling.Label, label) {
-			consent = Consent{By: labelling.By, Moment: labelling.Moment}
+			earlier, consent = consent.Moment, Consent{By: labelling.By, Moment: labelling.Moment}
 		}
 	}
 	if err == nil && consent.At.IsZero() {
-		err = fmt.Errorf("%w who added %s", ErrLagging, label)
+		err = fmt.Errorf("%w who added %s", pr.ErrLagging, label)
 	}
-	return consent, err
-}
-
-// PushersSince returns the accounts that have pushed since a moment. It fails if the pushes do not lead to the head.
-func PushersSince(pull *pr.Snapshot, pushes []pr.Push, moment pr.Moment) (pushers []pr.Actor, err error) {
-	if len(pushes) == 0 || pushes[len(pushes)-1].Head != pull.Head.SHA {
-		return nil, fmt.Errorf("%w who pushed %s", ErrLagging, pr.Short(pull.Head.SHA))
-	}
-	for _, push := range pushes {
-		if !push.Before(moment) && !slices.Contains(pushers, push.By) {
-			pushers = append(pushers, push.By)
+	for _, given := range slices.Backward(command.Named(command.Merge, command.Comments(pull)...)) {
+		if at := given.In.Moment(); identity.Trusts(consent.By) && !at.Before(earlier) && !consent.Before(at) {
+			candidates = append(candidates, Consent{By: given.In.Author, Moment: at})
 		}
 	}
-	return pushers, nil
+	return consent, candidates, err
 }
 
 const markerJob = "merge"

@@ -95,7 +95,7 @@ func (d *decoder) decodeStruct(value *node, target reflect.Value, into slot) err
 			index = slices.IndexFunc(keys, func(key string) bool { return fold(key) == fold(entry.key) })
 		}
 		if index < 0 {
-			return entry.at.errorf("unknown key %s in %s: %s", quote(entry.key), into, suggest(entry.key, keys))
+			return entry.at.errorf("unknown key %s in %s: %s", quote(entry.key), into, Suggest(entry.key, keys))
 		}
 		field := fields[index]
 		if err := d.decode(entry.value, target.FieldByIndex(field.Index), into.child(keys[index], field.Tag)); err != nil {

@@ -47,3 +47,7 @@ review:
 
 merge:
   label: automerge
+
+override:
+  by: [others]
+  signals: ["*"]

@@ -45,8 +45,8 @@ func quote(text string) string {
 	return quoted
 }
 
-// suggest says what to write instead of a name that is not among the valid ones.
-func suggest(name string, valid []string) string {
+// Suggest says what to write instead of a name that is not among the valid ones.
+func Suggest(name string, valid []string) string {
 	if len(valid) == 0 {
 		return "there are none"
 	}

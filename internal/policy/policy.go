@@ -42,6 +42,8 @@ type Policy struct {
 	Review Review `yaml:"review"`
 	// Merge configures merging.
 	Merge Merge `yaml:"merge"`
+	// Override says who may waive a signal or requirement in a comment.
+	Override Override `yaml:"override"`
 	// Serve turns on the server's further jobs.
 	Serve Serve `yaml:"serve"`
 
@@ -61,5 +63,5 @@ func (p *Policy) Origin(key string) Origin { return p.origins[key] }
 
 // validate checks what no single value can show, once all layers are in.
 func (p *Policy) validate() []error {
-	return slices.Concat(p.validateBots(), p.validateReady(), p.validateCheck(), p.validateTriage())
+	return slices.Concat(p.validateBots(), p.validateReady(), p.validateOverride(), p.validateCheck(), p.validateTriage())
 }

@@ -118,15 +118,21 @@ func (p *Policy) validateReady() []error {
 	)
 }
 
-func (p *Policy) validateSignals() []error {
-	known := fixedSignals()
+// signalIDs returns the ids of all signals, sorted.
+func (p *Policy) signalIDs() []string {
+	ids := fixedSignals()
 	for name := range p.Bots {
-		known = append(known, "bot:"+name)
+		ids = append(ids, "bot:"+name)
 	}
-	slices.Sort(known)
+	slices.Sort(ids)
+	return ids
+}
+
+func (p *Policy) validateSignals() []error {
+	known := p.signalIDs()
 	for _, id := range slices.Sorted(maps.Keys(p.Ready.Signals)) {
 		if _, found := slices.BinarySearch(known, id); !found {
-			return []error{p.Origin("ready.signals."+id).errorf("unknown signal %s in ready.signals: %s", quote(id), suggest(id, known))}
+			return []error{p.Origin("ready.signals."+id).errorf("unknown signal %s in ready.signals: %s", quote(id), Suggest(id, known))}
 		}
 	}
 	return nil

@@ -72,7 +72,7 @@ func decodeChoice(value *node, target reflect.Value, into slot, choices []string
 		return fold(choice) == fold(value.text) || isBool && isSwitch && meaning == truth
 	})
 	if index < 0 {
-		return value.at.errorf("unknown value %s for %s: %s", value, into, suggest(value.text, choices))
+		return value.at.errorf("unknown value %s for %s: %s", value, into, Suggest(value.text, choices))
 	}
 	target.SetString(choices[index])
 	return nil

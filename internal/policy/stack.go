@@ -73,7 +73,7 @@ func (s *stack) addPresets(at Origin, names ...string) error {
 			return err
 		}
 		if !slices.Contains(known, name) {
-			return at.errorf("unknown preset %s: %s", quote(name), suggest(name, known))
+			return at.errorf("unknown preset %s: %s", quote(name), Suggest(name, known))
 		}
 		s.presets[name] = true
 		if err := s.addBuiltIn("presets/"+name+".yml", "preset "+name); err != nil {

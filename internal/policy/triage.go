@@ -146,7 +146,7 @@ func (p *Policy) validateTriage() []error {
 	for i, name := range p.Triage.Bots {
 		p.Triage.Bots[i] = strings.ToLower(name)
 		if _, ok := p.Bots[p.Triage.Bots[i]]; !ok {
-			return []error{p.Origin("triage.bots").errorf("unknown bot %s in triage.bots: %s", quote(name), suggest(name, slices.Sorted(maps.Keys(p.Bots))))}
+			return []error{p.Origin("triage.bots").errorf("unknown bot %s in triage.bots: %s", quote(name), Suggest(name, slices.Sorted(maps.Keys(p.Bots))))}
 		}
 	}
 	return nil

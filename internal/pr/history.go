@@ -1,6 +1,14 @@
 package pr
 
-import "time"
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// ErrLagging is a history that does not yet show what the pull request itself does.
+var ErrLagging = errors.New("the forge does not yet say")
 
 // A Moment places an event in a pull request's history.
 type Moment struct {
@@ -24,4 +32,17 @@ type Push struct {
 	Moment
 	By   Actor  `json:"by"`
 	Head string `json:"head"`
+}
+
+// PushersSince returns the accounts that have pushed since a moment. It fails if the pushes do not lead to the head.
+func PushersSince(pushes []Push, head string, moment Moment) (pushers []Actor, err error) {
+	if len(pushes) == 0 || pushes[len(pushes)-1].Head != head {
+		return nil, fmt.Errorf("%w who pushed %s", ErrLagging, Short(head))
+	}
+	for _, push := range pushes {
+		if !push.Before(moment) && !slices.Contains(pushers, push.By) {
+			pushers = append(pushers, push.By)
+		}
+	}
+	return pushers, nil
 }

@@ -27,6 +27,12 @@ func (c Comment) SaidAt() time.Time {
 	return c.CreatedAt
 }
 
+// Edited reports whether anybody has changed the body.
+func (c Comment) Edited() bool { return c.Editor != Actor{} || !c.EditedAt.IsZero() }
+
+// Moment returns when the comment was written. Gitea numbers comments and pushes in one sequence.
+func (c Comment) Moment() Moment { return Moment{At: c.CreatedAt, Order: c.ID} }
+
 // A Review is a submitted review.
 type Review struct {
 	Comment

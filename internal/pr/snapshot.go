@@ -73,6 +73,8 @@ type Snapshot struct {
 	Labels Fact[Labels] `json:"labels,omitzero"`
 	// Labellings are oldest first.
 	Labellings Fact[[]Labelling] `json:"labellings,omitzero"`
+	// Pushes are oldest first. They are read only where an override needs them.
+	Pushes Fact[[]Push] `json:"pushes,omitzero"`
 	// Templates are the texts of the repository's pull request templates.
 	Templates Fact[[]string] `json:"templates,omitzero"`
 	// Closes are the issues that GitHub has linked. Issues are those read in full.

@@ -6,6 +6,7 @@
 package ready
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"pullgate/internal/rules/bots"
 	"pullgate/internal/rules/ci"
 	"pullgate/internal/rules/ledger"
+	"pullgate/internal/rules/override"
 )
 
 // A Verdict is the answer to "can this merge?". The zero Verdict is unknown.
@@ -40,6 +42,9 @@ type Result struct {
 	Reason  string     `json:"reason"`
 	Signals []Signal   `json:"signals"`
 	Next    []NextStep `json:"next"`
+
+	// Overrides are those that waive a signal, or a requirement within the signal check.
+	Overrides []override.Override `json:"overrides,omitempty"`
 
 	Author string   `json:"author"`
 	Labels []string `json:"labels"`
@@ -85,9 +90,17 @@ func Judge(pull *pr.Snapshot, config *policy.Policy, requirements pr.Fact[Requir
 		Schema: Schema, Repo: pull.Repo.String(), Number: pull.Number, Title: pull.Title, URL: pull.URL, Head: pull.Head.SHA,
 		Signals: []Signal{}, byline: in.byline(), updated: in.updated(),
 	}
+	overrides := override.InForce(pull, config)
 	for _, signal := range in.signals() {
 		if mode := config.Ready.Signals[signal.ID]; mode != policy.Off {
-			result.Signals = append(result.Signals, applyMode(signal, mode, config.Ready.Strict))
+			result.Signals = append(result.Signals, applyMode(result.waive(signal, overrides), mode, config.Ready.Strict))
+		}
+	}
+	if unmet, _ := requirements.Get(); config.Ready.Signals["check"] != policy.Off {
+		for _, given := range unmet.Overrides {
+			if !slices.Contains(result.Overrides, given) {
+				result.Overrides = append(result.Overrides, given)
+			}
 		}
 	}
 	result.conclude(in)
@@ -136,6 +149,19 @@ func (in *input) signals() []Signal {
 	)
 }
 
+// waive skips a signal that a person has overridden. It keeps the evidence. A signal that
+// is only unread stays as it is, since nobody can have seen what they would be waiving.
+func (r *Result) waive(signal Signal, overrides map[string]override.Override) Signal {
+	given, overridden := overrides[signal.ID]
+	if !overridden || signal.isClear() || signal.unread {
+		return signal
+	}
+	r.Overrides = append(r.Overrides, given)
+	waived := skip("%s (overridden by @%s: %s)", signal.Summary, given.By, given.Reason).with(signal.Items...)
+	waived.ID = signal.ID
+	return waived
+}
+
 // applyMode lowers a failure to a warning if the policy caps the signal. In strict mode it then turns
 // any warning into a failure.
 func applyMode(signal Signal, mode policy.Mode, strict bool) Signal {
@@ -155,7 +181,7 @@ func applyMode(signal Signal, mode policy.Mode, strict bool) Signal {
 func (r *Result) conclude(in *input) {
 	deciding := r.deciding()
 	if len(deciding) == 0 {
-		r.Verdict, r.Reason, r.Next = Merge, "Nothing stands in the way.", []NextStep{in.merge().after(in.clearedAt())}
+		r.Verdict, r.Reason, r.Next = Merge, cmp.Or(override.Sentences(r.Overrides), "Nothing stands in the way."), []NextStep{in.merge().after(in.clearedAt())}
 		return
 	}
 	r.Verdict, r.Next = Wait, []NextStep{}
@@ -171,7 +197,7 @@ func (r *Result) conclude(in *input) {
 			}
 		}
 	}
-	r.Reason = strings.Join(reasons, " ")
+	r.Reason = strings.TrimSpace(strings.Join(append(reasons, override.Sentences(r.Overrides)), " "))
 	if len(r.Next) == 0 {
 		// The deciding signals leave their step to another signal, which is off or has passed.
 		r.Next = append(r.Next, in.askForge())

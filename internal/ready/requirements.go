@@ -1,8 +1,12 @@
 package ready
 
+import "pullgate/internal/rules/override"
+
 // Requirements are the unmet requirements that the check job found.
 type Requirements struct {
 	Failed, Pending []Item
+	// Overrides waive requirements that would be unmet.
+	Overrides []override.Override
 }
 
 // check grades the project's requirements.
@@ -17,6 +21,8 @@ func (in *input) check() Signal {
 		return signal.next(in.runPullgate(Author, "Meet the project's requirements", "check", "--dry-run"))
 	case len(unmet.Pending) > 0:
 		return wait("Requirements: %d pending", len(unmet.Pending)).with(unmet.Pending...).next(in.runPullgate(Reviewer, "See what the requirements wait for", "check", "--dry-run"))
+	case len(unmet.Overrides) > 0:
+		return pass("Requirements: met, but for overrides. %s", override.Sentences(unmet.Overrides))
 	}
 	return pass("Requirements: all met")
 }

@@ -52,6 +52,8 @@ func routes() []route {
 		{http.MethodGet, repo + "/issues/comments/{comment_id}", (*call).getComment},
 		{http.MethodPatch, repo + "/issues/comments/{comment_id}", (*call).editComment},
 		{http.MethodDelete, repo + "/issues/comments/{comment_id}", (*call).deleteComment},
+		{http.MethodPost, repo + "/issues/comments/{comment_id}/reactions", (*call).react},
+		{http.MethodPost, repo + "/pulls/comments/{comment_id}/reactions", (*call).react},
 		{http.MethodPatch, issue, (*call).editIssue},
 		{http.MethodGet, issue + "/comments", (*call).listComments},
 		{http.MethodPost, issue + "/comments", (*call).createComment},

@@ -120,6 +120,7 @@ type Comment struct {
 	Body      string    `json:"body,omitzero"`
 	Editor    string    `json:"editor,omitzero"`
 	Minimized bool      `json:"minimized,omitzero"`
+	Reactions []string  `json:"reactions,omitzero"`
 	Severity  string    `json:"severity,omitzero"`  // Copilot's grade: HIGH, MEDIUM or LOW
 	Review    int       `json:"review,omitzero"`    // the ID of the review that brought it
 	CreatedAt time.Time `json:"createdAt,omitzero"` // by default comments follow each other

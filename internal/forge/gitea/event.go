@@ -65,7 +65,7 @@ func readerOf(name string) func(*payload) (forge.Event, error) {
 	case "pull_request", "pull_request_target":
 		return (*payload).pull
 	case "pull_request_approved", "pull_request_rejected", "pull_request_comment", "pull_request_review", "pull_request_review_comment":
-		return func(p *payload) (forge.Event, error) { return pullEvent(forge.ReviewEvent, p.Pull) }
+		return (*payload).review
 	case "issue_comment":
 		return (*payload).comment
 	case "status":
@@ -100,13 +100,25 @@ func (p *payload) pull() (forge.Event, error) {
 	return event, err
 }
 
+// review says that threads may have new comments. The payload does not list them.
+func (p *payload) review() (forge.Event, error) {
+	event, err := pullEvent(forge.ReviewEvent, p.Pull)
+	event.InThread = true
+	return event, err
+}
+
 func (p *payload) comment() (forge.Event, error) {
 	if p.Issue.Pull == nil {
 		return forge.Event{Ignored: "the comment is on an issue"}, nil
 	}
 	event, err := pullEvent(forge.CommentEvent, p.Issue)
-	if p.Action == "created" {
-		event.Comment = pr.Comment{ID: p.Comment.ID, Author: p.Comment.User.actor(), Body: string(p.Comment.Body)}
+	comment := pr.Comment{ID: p.Comment.ID, Author: p.Comment.User.actor(), Body: string(p.Comment.Body)}
+	switch {
+	case p.Action == "created":
+		event.Comment = comment
+	case p.Action == "edited" && !p.Comment.CreatedAt.IsZero() && !p.Comment.comment().Edited():
+		comment.Editor = pr.UnknownEditor() // It was edited within its first second.
+		event.Comment = comment
 	}
 	return event, err
 }

@@ -41,6 +41,9 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.EditIssue:
 		_, err = c.call(retry.Safe(ctx), http.MethodPatch, repoPath(step.On.Repo, "/issues/%d", step.On.Number), object{"body": step.Body}, nil)
 		return optional(err)
+	case plan.React:
+		_, err = c.call(retry.Safe(ctx), http.MethodPost, repoPath(step.On.Repo, "/issues/comments/%d/reactions", step.Comment), object{"content": step.Content}, nil)
+		return optional(err)
 	case plan.Merge:
 		err = c.merge(ctx, step)
 	case plan.UpdateBranch:

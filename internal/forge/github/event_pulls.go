@@ -17,17 +17,27 @@ func (p *payload) pull() (forge.Event, error) {
 	return event, err
 }
 
-func (p *payload) review() (forge.Event, error) { return p.PullRequest.event(forge.ReviewEvent) }
+func (p *payload) review() (forge.Event, error) {
+	event, err := p.PullRequest.event(forge.ReviewEvent)
+	event.Comment = p.newComment()
+	event.InThread = event.Comment.Body != ""
+	return event, err
+}
 
 func (p *payload) comment() (forge.Event, error) {
 	if p.Issue.PullRequest == nil {
 		return ignored("the comment is on an issue")
 	}
 	event, err := p.Issue.event(forge.CommentEvent)
-	if p.Action == "created" {
-		event.Comment = pr.Comment{ID: p.Comment.ID, Author: p.Comment.User.actor(), Body: p.Comment.Body}
-	}
+	event.Comment = p.newComment()
 	return event, err
+}
+
+func (p *payload) newComment() pr.Comment {
+	if p.Action != "created" {
+		return pr.Comment{}
+	}
+	return pr.Comment{ID: p.Comment.ID, Author: p.Comment.User.actor(), Body: p.Comment.Body}
 }
 
 func (n numbered) event(kind forge.EventKind) (forge.Event, error) {

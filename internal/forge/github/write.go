@@ -41,6 +41,8 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		err = c.patchBody(ctx, step.On.Repo, fmt.Sprint("pulls/comments/", step.ID), step.Body)
 	case plan.EditIssue:
 		return optional(c.patchBody(ctx, step.On.Repo, fmt.Sprint("issues/", step.On.Number), step.Body))
+	case plan.React:
+		return optional(c.react(ctx, step))
 	case plan.Merge:
 		err = c.merge(ctx, step)
 	case plan.Enqueue:
@@ -123,6 +125,15 @@ func (c *Client) Comments(ctx context.Context, on pr.IssueRef) (comments []pr.Co
 		comments = append(comments, pr.Comment{ID: found.GetID(), Author: pr.ParseActor(found.GetUser().GetLogin()), Body: found.GetBody(), URL: found.GetHTMLURL()})
 	}
 	return comments, nil
+}
+
+func (c *Client) react(ctx context.Context, step plan.React) error {
+	create := c.rest.Reactions.CreateIssueCommentReaction
+	if step.InThread {
+		create = c.rest.Reactions.CreatePullRequestCommentReaction
+	}
+	_, _, err := create(retry.Safe(ctx), step.On.Repo.Owner, step.On.Repo.Name, step.Comment, step.Content)
+	return plain(err)
 }
 
 func sameBody(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }

@@ -9,6 +9,7 @@ import (
 
 	"pullgate/internal/dispatch"
 	"pullgate/internal/forge"
+	commandjob "pullgate/internal/job/command"
 	"pullgate/internal/load"
 	"pullgate/internal/pr"
 )
@@ -18,8 +19,8 @@ type task struct {
 	jobs []string
 	// pulls is empty for every open pull request.
 	pulls []int
-	// requested says that a person asked for this pull request.
-	requested bool
+	// requested are the jobs that a person asked for, on this pull request.
+	requested []string
 	// sweep, if set, rations the open pull requests.
 	sweep *load.Sweep
 }
@@ -48,7 +49,7 @@ func idle(event forge.Event, work dispatch.Work) string {
 		return fmt.Sprintf("the %s event names no pull request", event.Name)
 	case event.Closed:
 		return "the pull request is merged or closed"
-	case event.Kind == forge.CommentEvent && work.Command.Job == "":
+	case event.Kind == forge.CommentEvent && work.Request == nil:
 		return "the comment is not a new command"
 	}
 	return ""
@@ -57,12 +58,12 @@ func idle(event forge.Event, work dispatch.Work) string {
 func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
 	todo := task{jobs: s.inputs.jobs, pulls: s.event.Pulls}
 	switch {
-	case work.Command.Job != "":
-		return s.runCommand(ctx, work.Command)
+	case work.Request != nil:
+		return s.answerComment(ctx, *work.Request), nil
 	case slices.Equal(todo.jobs, []string{dispatch.Merge}):
 		// It looks at every labelled pull request, whichever the event names.
 	case s.event.Kind == forge.ManualEvent && s.inputs.pull != 0:
-		todo.pulls, todo.requested = []int{s.inputs.pull}, true
+		todo.pulls, todo.requested = []int{s.inputs.pull}, todo.jobs
 	case s.event.Kind == forge.ManualEvent && slices.Equal(todo.jobs, []string{dispatch.Review}):
 		return task{}, errors.New("a review takes one pull request: give pr_number")
 	case s.event.Kind == forge.ScheduleEvent:
@@ -82,17 +83,26 @@ func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
 	return todo, nil
 }
 
-// runCommand looks the commenter's role up, since a payload's author_association says
-// nothing of what a member may do.
-func (s *step) runCommand(ctx context.Context, command dispatch.Command) (task, error) {
-	switch role, err := s.loader.RoleOf(ctx, command.By); {
-	case err != nil:
-		return task{}, fmt.Errorf("cannot tell whether %s may give commands: %w", command.By, err)
-	case !role.CanWrite():
-		s.report.note(fmt.Sprintf("Nothing to do: a command needs write access, which %s does not have.", command.By))
-		return task{}, nil
+// answerComment obeys a comment's commands, and returns the jobs that are then due. Our own
+// writes start no workflow, so the jobs that a command affects have to run in this one.
+func (s *step) answerComment(ctx context.Context, request commandjob.Request) task {
+	outcome, err := commandjob.Answer(ctx, s.loader, s.event.Pulls[0], request, commandjob.Options{})
+	for _, note := range outcome.Notes {
+		s.report.note(note)
 	}
-	return task{jobs: []string{command.Job}, pulls: s.event.Pulls, requested: true}, nil
+	for _, receipt := range outcome.Receipts {
+		s.report.log = append(s.report.log, receipt.String())
+	}
+	s.reportError(err)
+	todo := task{jobs: outcome.Jobs, pulls: s.event.Pulls, requested: outcome.Jobs}
+	for _, job := range append([]string{dispatch.Ready}, s.inputs.jobs...) {
+		affected := outcome.Changed && (job == dispatch.Ready || job == dispatch.Check || job == dispatch.Merge)
+		usual := s.event.Kind == forge.ReviewEvent && slices.Contains(s.inputs.jobs, job)
+		if (affected || usual) && !slices.Contains(todo.jobs, job) {
+			todo.jobs = append(slices.Clone(todo.jobs), job)
+		}
+	}
+	return todo
 }
 
 // exempt says why a job should leave a pull request alone as it is now, or "".
@@ -101,5 +111,5 @@ func (s *step) exempt(ctx context.Context, name string, todo task) (string, erro
 	if err != nil {
 		return "", err
 	}
-	return dispatch.Exempt(name, pull, todo.requested)
+	return dispatch.Exempt(name, pull, slices.Contains(todo.requested, name))
 }

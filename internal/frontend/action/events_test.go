@@ -73,7 +73,7 @@ func TestSomeEventsCostNoRequest(t *testing.T) {
 	edited.payload["action"], onIssue.payload["issue"] = "edited", object{"number": 1}
 	for _, on := range []trigger{
 		onPull("closed"), edited, onIssue,
-		onComment("bob", "Thanks!"), onComment("bob", "> /pullgate ready"), onComment("bob", "/pullgate fix"),
+		onComment("bob", "Thanks!"), onComment("bob", "> /pullgate ready"),
 		{"status", object{"sha": r.Pull(1).HeadOID, "context": "pullgate/ready"}},
 		{"push", object{"ref": "refs/heads/main"}},
 		{"release", object{}},
@@ -153,7 +153,7 @@ func TestACommandNeedsWriteAccess(t *testing.T) {
 	world := github.With(&github.Pull{Author: "zoe", Fork: "zoe"})
 	world.Permissions = map[string]string{"tess": "TRIAGE", "rita": "READ", "nemo": "NONE"}
 	r := newRig(t, github.TokenActions, world)
-	for _, login := range []string{"zoe", "tess", "rita", "nemo", ""} {
+	for _, login := range []string{"zoe", "tess", "rita", "nemo"} {
 		r.want(r.run(onComment(login, "/pullgate check")), "", "needs write access")
 	}
 	r.Before(func(request github.Request) *github.Reply {

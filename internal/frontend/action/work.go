@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"pullgate/internal/apply"
 	"pullgate/internal/dispatch"
@@ -38,7 +39,7 @@ func (s *step) workOn(ctx context.Context, name string, todo task) error {
 		return s.merge(ctx)
 	case name == dispatch.Check:
 		return s.check(ctx, todo)
-	case name == dispatch.Review && !todo.requested && s.event.Kind != forge.PullEvent:
+	case name == dispatch.Review && !slices.Contains(todo.requested, name) && s.event.Kind != forge.PullEvent:
 		s.report.note("No review: it runs on pull_request events, and on request.")
 		return nil
 	case len(todo.pulls) == 1:

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"time"
 
+	"pullgate/internal/dispatch"
+	"pullgate/internal/forge"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
 	reviewjob "pullgate/internal/job/review"
@@ -34,21 +36,34 @@ func (r *taskRun) arrangeReview(ctx context.Context, pull store.Pull) error {
 	return r.queue.Supersede(ctx, task.Name, task.Version)
 }
 
-// askReview asks for another review. That is the way out of an incomplete one, and of a task that was set aside.
+// askReview runs a task that an earlier version has left in the queue.
 func (r *taskRun) askReview(ctx context.Context) error {
 	if role, err := r.loader.RoleOf(ctx, pr.ParseActor(r.Ref)); err != nil || !role.CanWrite() {
 		return err
 	}
+	return errors.Join(r.reviewAgain(ctx), r.judgeNow(ctx, []int{r.Number}))
+}
+
+// reviewAgain arranges a review that a writer has asked for. That is the way out of an incomplete one,
+// and of a task that was set aside. The next verdict starts it, unless the server would not review unasked.
+func (r *taskRun) reviewAgain(ctx context.Context) error {
 	var none store.Revision
 	if err := errors.Join(r.db.MarkReviewed(ctx, r.Repo, r.Number, none), r.db.MarkCrashed(ctx, r.Repo, r.Number, none)); err != nil {
 		return err
 	}
-	return r.judgeNow(ctx, []int{r.Number})
+	read, err := r.loader.Again(ctx, pr.IssueRef{Repo: r.repo, Number: r.Number}, []forge.Part{forge.Draft})
+	if err != nil || read.Snapshot.State != pr.Open {
+		return err
+	}
+	if exempt, err := dispatch.Exempt(dispatch.Review, read.Snapshot, false); err != nil || read.Policy.Serve.Review && exempt == "" {
+		return err
+	}
+	return r.queue.Enqueue(ctx, r.on(askedReview, r.Number).after(0))
 }
 
 func (r *taskRun) review(ctx context.Context) error {
 	pull, err := r.db.Pull(ctx, r.Repo, r.Number)
-	if err != nil || !pull.NeedsReview() {
+	if err != nil || !pull.NeedsReview() && r.Kind != askedReview {
 		return err
 	}
 	reviewed, err := r.reviewWithinBudget(ctx)

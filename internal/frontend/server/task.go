@@ -13,6 +13,7 @@ import (
 	"pullgate/internal/forge"
 	"pullgate/internal/frontend/server/queue"
 	"pullgate/internal/frontend/server/store"
+	commandjob "pullgate/internal/job/command"
 	"pullgate/internal/load"
 	"pullgate/internal/pr"
 )
@@ -21,15 +22,17 @@ import (
 type kind string
 
 const (
-	judge      kind = "judge"       // publish a pull request's verdict, check it and triage it
-	reviewPull kind = "review"      // review a pull request's head
-	askReview  kind = "ask-review"  // review a head again, if whoever asks may write
-	findPulls  kind = "find-pulls"  // judge the pull requests whose checks have changed
-	passQueued kind = "pass-queued" // pass a merge queue's commit
-	baseMoved  kind = "base-moved"  // judge the pull requests into a branch
-	mergePulls kind = "merge"       // merge the labelled pull requests of a repository
-	discover   kind = "discover"    // find the repositories, and sweep them
-	sweepRepo  kind = "sweep"       // judge what has changed in a repository
+	judge         kind = "judge"        // publish a pull request's verdict, check it and triage it
+	reviewPull    kind = "review"       // review a pull request's head
+	askReview     kind = "ask-review"   // review a head again, if whoever asks may write; only earlier versions queue it
+	answerComment kind = "command"      // obey the commands in a comment
+	askedReview   kind = "asked-review" // review a head that the server would not review unasked
+	findPulls     kind = "find-pulls"   // judge the pull requests whose checks have changed
+	passQueued    kind = "pass-queued"  // pass a merge queue's commit
+	baseMoved     kind = "base-moved"   // judge the pull requests into a branch
+	mergePulls    kind = "merge"        // merge the labelled pull requests of a repository
+	discover      kind = "discover"     // find the repositories, and sweep them
+	sweepRepo     kind = "sweep"        // judge what has changed in a repository
 )
 
 // The lanes keep slow work out of the way of verdicts.
@@ -43,7 +46,7 @@ func laneSizes() map[string]int { return map[string]int{verdictLane: 16, reviewL
 
 func (k kind) lane() string {
 	switch k {
-	case reviewPull:
+	case reviewPull, askedReview:
 		return reviewLane
 	case discover, sweepRepo:
 		return sweepLane
@@ -62,8 +65,9 @@ type spec struct {
 	Kind kind `json:"kind"`
 	place
 	Number int `json:"number,omitempty"`
-	// Ref is a commit, a branch or a login.
-	Ref string `json:"ref,omitempty"`
+	// Ref is a commit, a branch, a login or a comment's ID.
+	Ref     string              `json:"ref,omitempty"`
+	Request *commandjob.Request `json:"request,omitempty"`
 }
 
 func (s spec) name() string {
@@ -72,7 +76,7 @@ func (s spec) name() string {
 
 // after returns the task, to be run once more of the same has had time to arrive.
 func (s spec) after(wait time.Duration) queue.Task {
-	text, _ := json.Marshal(s) // It holds only texts and numbers.
+	text, _ := json.Marshal(s) // It holds only texts, numbers and times.
 	return queue.Task{Name: s.name(), Lane: s.Kind.lane(), Spec: string(text), Delay: wait}
 }
 
@@ -154,7 +158,7 @@ func (s *server) work(ctx context.Context, task queue.Run) queue.Outcome {
 
 // attempt runs the task as its installation, or sets it aside.
 func (r *taskRun) attempt(ctx context.Context, crashed bool) (err error) {
-	if r.Kind != reviewPull {
+	if r.Kind.lane() != reviewLane {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, longestTask)
 		defer cancel()
@@ -216,7 +220,9 @@ func (r *taskRun) do(ctx context.Context) error {
 			return r.judge(ctx, pull)
 		}
 		return r.within(ctx, allowanceFor(pull), reservedPoints, reservedPoints, func(int) error { return r.judge(ctx, pull) })
-	case reviewPull:
+	case answerComment:
+		return r.command(ctx)
+	case reviewPull, askedReview:
 		return r.review(ctx)
 	case askReview:
 		return r.askReview(ctx)

@@ -120,8 +120,8 @@ func (s *server) tasksFor(event forge.Event) (tasks []queue.Task, ignored string
 		tasks = append(tasks, spec{Kind: baseMoved, place: at, Ref: work.Base}.after(settle))
 	}
 	for _, number := range work.Pulls {
-		if work.Command.Job == dispatch.Review {
-			tasks = append(tasks, spec{Kind: askReview, place: at, Number: number, Ref: work.Command.By.String()}.after(0))
+		if work.Request != nil {
+			tasks = append(tasks, spec{Kind: answerComment, place: at, Number: number, Ref: fmt.Sprint(work.Request.Comment.ID), Request: work.Request}.after(0))
 		}
 		next := spec{Kind: judge, place: at, Number: number}
 		if event.Kind == forge.ChecksEvent && s.isScarce(at.Installation) {

@@ -30,7 +30,7 @@ type Options struct {
 func Parts() []forge.Part {
 	return append(load.RequirementParts(),
 		forge.Viewer, forge.Draft, forge.Files, forge.Mergeability, forge.Rulesets, forge.Protection,
-		forge.Checks, forge.Suites, forge.Decision, forge.Reviews, forge.Requests, forge.Comments)
+		forge.Checks, forge.Suites, forge.Decision, forge.Reviews, forge.Requests, forge.Comments, forge.Threads)
 }
 
 // Run holds one pull request to its project's requirements, and plans the
@@ -82,14 +82,11 @@ func corrections(loader *load.Loader, pull pr.IssueRef, options Options) plan.Re
 func completeForCheck(ctx context.Context, s load.Pull) {
 	pull := s.Snapshot
 	pull.Issues = pr.Partial(s.Forge.Issues(ctx, check.IssuesToRead(pull, s.Policy.Check)))
-	if !s.Policy.Check.Verdict {
+	if s.AddOverrides(ctx); !s.Policy.Check.Verdict {
 		return
 	}
-	pull.Permissions = map[string]pr.Fact[pr.Permission]{}
 	for authors := check.VerdictAuthors(pull); len(authors) > 0; authors = check.VerdictAuthors(pull) {
-		for _, author := range authors {
-			pull.Permissions[author.String()] = s.Forge.PermissionOf(ctx, pull.Repo, author)
-		}
+		load.AddRoles(ctx, s.Forge, pull, authors...)
 	}
 }
 

@@ -67,7 +67,7 @@ func (b *Batch) checkConsent(ctx context.Context, c *candidate) {
 		return
 	}
 	identity, identityErr := plan.IdentityOf(pull, c.read.Policy.Identities)
-	consent, consentErr := merge.ConsentOf(pull, b.label)
+	consent, consentErr := b.consentOf(ctx, c, identity)
 	_, commentsErr := pull.Comments.Get()
 	var ended string
 	err := cmp.Or(labelsErr, identityErr, consentErr, commentsErr)
@@ -78,24 +78,38 @@ func (b *Batch) checkConsent(ctx context.Context, c *candidate) {
 	}
 	switch {
 	case err != nil:
-		c.obstacle = &merge.Decision{State: merge.Pending, Reason: fmt.Sprintf("Cannot tell who asked for this merge: %v.", err), Brief: errors.Is(err, merge.ErrLagging)}
+		c.obstacle = &merge.Decision{State: merge.Pending, Reason: fmt.Sprintf("Cannot tell who asked for this merge: %v.", err), Brief: errors.Is(err, pr.ErrLagging)}
 	case ended != "":
 		words := fmt.Sprintf("%s Someone with write access can add the label %s again, after reading the change as it is now.", render.Markdown(ended), render.Code(b.label))
 		c.obstacle = &merge.Decision{State: merge.Blocked, Reason: ended, Steps: append(c.record.Say(words, c.memory), plan.Relabel(pull.Ref(), labels, nil, []string{b.label}, nil)...)}
 	}
 }
 
+// consentOf returns a writer's `/pullgate merge` if that brought the label, and otherwise the adding of the label.
+func (b *Batch) consentOf(ctx context.Context, c *candidate, identity plan.Identity) (merge.Consent, error) {
+	consent, commands, err := merge.ConsentOf(c.read.Snapshot, b.label, identity)
+	for _, given := range commands {
+		if writer, roleErr := c.canWrite(ctx, given.By); writer || roleErr != nil {
+			return given, cmp.Or(err, roleErr)
+		}
+	}
+	return consent, err
+}
+
+// canWrite reports whether an account is a person with write access.
+func (c *candidate) canWrite(ctx context.Context, account pr.Actor) (bool, error) {
+	if account.Bot || account.Login == "" {
+		return false, nil
+	}
+	load.AddRoles(ctx, c.read.Forge, c.read.Snapshot, account)
+	role, err := c.read.Snapshot.Permissions[account.String()].Get()
+	return role.CanWrite(), err
+}
+
 // endOfConsent says why a consent does not hold, or "".
 func (b *Batch) endOfConsent(ctx context.Context, c *candidate, consent merge.Consent, identity plan.Identity) (string, error) {
 	pull := c.read.Snapshot
-	canWrite := func(account pr.Actor) (bool, error) {
-		if account.Bot || account.Login == "" {
-			return false, nil
-		}
-		role, err := c.read.Forge.PermissionOf(ctx, pull.Repo, account).Get()
-		return role.CanWrite(), err
-	}
-	if writer, err := canWrite(consent.By); err != nil || !writer {
+	if writer, err := c.canWrite(ctx, consent.By); err != nil || !writer {
 		return fmt.Sprintf("Stopped, because @%s added the label and is not a person with write access.", consent.By), err
 	}
 	if !pull.Fork && pull.Dialect.IsGitHub() {
@@ -105,12 +119,12 @@ func (b *Batch) endOfConsent(ctx context.Context, c *candidate, consent merge.Co
 	if err != nil {
 		return "", err
 	}
-	pushers, err := merge.PushersSince(pull, pushes, consent.Moment)
+	pushers, err := pr.PushersSince(pushes, pull.Head.SHA, consent.Moment)
 	for _, pusher := range pushers {
 		if identity.Trusts(pusher) {
 			continue
 		}
-		if writer, err := canWrite(pusher); err != nil || !writer {
+		if writer, err := c.canWrite(ctx, pusher); err != nil || !writer {
 			return fmt.Sprintf("Stopped, because @%s, who has no write access, pushed after @%s asked for the merge.", pusher, consent.By), err
 		}
 	}

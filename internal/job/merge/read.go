@@ -161,7 +161,7 @@ func (b *Batch) confirmOwnUpdate(ctx context.Context, c *candidate) error {
 	} else if err != nil {
 		return fmt.Errorf("%w, for all that can be told (%w)", errPushed, err)
 	}
-	if _, err := merge.PushersSince(pull, pushes, pr.Moment{}); err != nil {
+	if _, err := pr.PushersSince(pushes, pull.Head.SHA, pr.Moment{}); err != nil {
 		return err
 	}
 	viewer, _ := pull.Viewer.Get()

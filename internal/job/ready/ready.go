@@ -81,6 +81,7 @@ func Judge(pull *pr.Snapshot, config *policy.Policy, now time.Time, options Opti
 // Complete is the second round: the reads that depend on the first.
 func Complete(ctx context.Context, loader *load.Loader, read load.Pull) {
 	pull, config := read.Snapshot, read.Policy.Ready
+	read.AddOverrides(ctx)
 	if config.Security.CodeScanning && config.Signals["security"] != policy.Off {
 		pull.Alerts = read.Forge.Alerts(ctx, pull.Repo, pull.Number)
 	}
@@ -145,7 +146,7 @@ func unmetRequirements(pull *pr.Snapshot, config *policy.Policy) pr.Fact[ready.R
 	if err != nil {
 		return pr.Unknown[ready.Requirements](err)
 	}
-	var unmet ready.Requirements
+	unmet := ready.Requirements{Overrides: result.Overrides}
 	for _, requirement := range result.Requirements {
 		if item := (ready.Item{Name: requirement.ID, Detail: requirement.Note}); requirement.Status == check.Fail {
 			unmet.Failed = append(unmet.Failed, item)

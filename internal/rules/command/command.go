@@ -7,7 +7,10 @@ package command
 import (
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
@@ -78,7 +81,7 @@ func In(comments ...pr.Comment) (commands []Command) {
 // if its author is a bot or deleted, or if pullgate wrote it with a person's token.
 func Counts(comment pr.Comment) bool {
 	_, marked := plan.MarkerIn(comment.Body)
-	edited := comment.Editor != pr.Actor{} || !comment.EditedAt.IsZero()
+	edited := comment.Edited()
 	return !marked && !edited && !comment.Hidden && !comment.Author.Bot && comment.Author.Login != ""
 }
 
@@ -90,6 +93,14 @@ func Named(name string, comments ...pr.Comment) (commands []Command) {
 		}
 	}
 	return commands
+}
+
+// Nearest returns the name that a mistyped one is most like.
+func Nearest(mistyped string, names []string) string {
+	mistyped = fmt.Sprintf("%.40s", mistyped)
+	return slices.MinFunc(names, func(a, b string) int {
+		return levenshtein.ComputeDistance(mistyped, a) - levenshtein.ComputeDistance(mistyped, b)
+	})
 }
 
 func parse(comment pr.Comment) (commands []Command) {
