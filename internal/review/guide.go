@@ -67,7 +67,7 @@ func (r *run) coverage(files int) []string {
 		read = fmt.Sprintf("A model read %s of %s.", render.Number(count), render.Count(files, "file"))
 	}
 	if skipped := len(r.result.Skipped); skipped > 0 {
-		read += fmt.Sprintf(" The review lists %s.", render.Count(skipped, "skipped file"))
+		read += fmt.Sprintf(" This guide leaves out %s, which the review names.", render.Count(skipped, "skipped file"))
 	}
 	facts := []string{read + " Rules looked for secrets, conflict markers, skipped tests and destructive migrations."}
 	if tools := r.Linters.Tools; len(tools) > 0 {

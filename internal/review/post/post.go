@@ -4,7 +4,7 @@
 // [Plan] then says only what is new. Both are pure functions of a snapshot, and
 // all that they remember is in the markers that package ledger reads.
 //
-// A plan's order is: the review, the walkthrough, the threads to resolve, the dismissals, the
+// A plan's order is: the walkthrough, the review, the threads to resolve, the dismissals, the
 // status comments, and the labels. Each part checks whether it is already
 // done, so a plan made after a crash holds only what is left.
 package post
@@ -84,7 +84,7 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 		return plan.For(pull), err
 	}
 	return plan.For(pull, slices.Concat(
-		d.report(conclusion), d.walkthrough(conclusion), d.resolutions(), d.dismissChangeRequests(), d.dismissApprovals(conclusion), statusComments, d.ticks(), d.issueLabels(conclusion), d.labels(conclusion),
+		d.walkthrough(conclusion), d.report(conclusion), d.resolutions(), d.dismissChangeRequests(), d.dismissApprovals(conclusion), statusComments, d.ticks(), d.issueLabels(conclusion), d.labels(conclusion),
 	)...), nil
 }
 

@@ -51,7 +51,7 @@ func Phrases() []string {
 		"Acceptance criteria", "Fixed", "Dismissed", "Dropped", "Skipped", "Not read", "Unconfirmed",
 		"already raised", "removed line", "findings", "INCOMPLETE", "These suggestions do not block a merge.",
 		"none", "commented inline", "continued below", "continued", "more", "Criterion", "Status", "Evidence", "Reviewed by",
-		"Walkthrough", "Read in this order", "Files", "Lines", "Owners", "Look hardest at", "What was checked", "This could be separate changes",
+		"Walkthrough", "Read in this order", "Files", "Lines", "Owners", "The files of each group", "Look hardest at", "What was checked", "This could be separate changes",
 		"Remarks", "These are not defects, and block nothing.", "Why CI fails", phraseReply, phraseDismiss,
 		adviceBlocking, adviceMinor, adviceCriteria, adviceIncomplete, adviceClean, adviceUnjudged, adviceEmpty, adviceSkipped,
 		NoteOwnPull, NoteEventRefused, NoteInlineRefused, NoteReviewRefused, noteOmitted,

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"html"
 	"path"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (w Writer) guide() string {
 		return ""
 	}
 	focus := mapped(tour.Focus, func(each finding.Focus) string { return code(each.Path) + ": " + line(each.Why) })
-	return paragraphs(prose(tour.Summary), w.split(), w.groupTable(tour.Groups),
+	return paragraphs(prose(tour.Summary), w.split(), w.groupTable(tour.Groups), w.allFiles(tour.Groups),
 		w.labelledList("Look hardest at", focus), w.labelledList("What was checked", mapped(tour.Checked, line)))
 }
 
@@ -83,6 +84,23 @@ func (w Writer) groupTable(groups []walkthrough.Group) string {
 		rows = append(rows, tableRow(cells))
 	}
 	return strings.Join(rows, "\n")
+}
+
+// allFiles lists each group's paths, collapsed, if the table leaves some out.
+func (w Writer) allFiles(groups []walkthrough.Group) string {
+	const groupBytes = 1500
+	if !slices.ContainsFunc(groups, func(group walkthrough.Group) bool { return len(group.Paths) > maxGroupFiles }) {
+		return ""
+	}
+	items := make([]string, len(groups))
+	for i, group := range groups {
+		paths, shown := mapped(group.Paths, code), 0
+		for room := groupBytes; shown < len(paths) && room > 0; shown++ {
+			room -= len(paths[shown])
+		}
+		items[i] = fmt.Sprintf("%d. %s", i+1, strings.Join(w.capped(paths, shown), ", "))
+	}
+	return paragraphs("<details>\n<summary>"+html.EscapeString(w.translate("The files of each group"))+"</summary>", strings.Join(items, "\n"), "</details>")
 }
 
 // tableRow joins cells of Markdown. A bar would end its cell even inside code, so it gets a lookalike.

@@ -34,6 +34,9 @@ func measure(changed []diff.File) fileList {
 		if files[i].Added, files[i].Removed = each.Counts(); !filekind.IsTest(each.Path) && !filekind.IsDoc(each.Path) {
 			files[i].risk = filekind.RiskOf(each.Path)
 		}
+		if files[i].risk == filekind.State && !filekind.NamesData(each.Path) {
+			files[i].risk, files[i].priority = filekind.Ordinary, files[i].priority-int(filekind.State)
+		}
 	}
 	slices.SortFunc(files, func(a, b file) int {
 		return cmp.Or(b.priority-a.priority, b.Added+b.Removed-a.Added-a.Removed, strings.Compare(a.path, b.path))
@@ -51,6 +54,18 @@ func (l fileList) size() (total Size) {
 func (l fileList) lines() int {
 	size := l.size()
 	return size.Added + size.Removed
+}
+
+// weight is how much reading the files take. A line of a test counts a tenth.
+func (l fileList) weight() (weight int) {
+	for _, each := range l {
+		if lines := each.Added + each.Removed; filekind.IsTest(each.path) {
+			weight += lines
+		} else {
+			weight += 10 * lines
+		}
+	}
+	return weight
 }
 
 // where returns the files for which a condition holds, in the same order.
@@ -99,7 +114,11 @@ func (l fileList) describe() string {
 	return render.Count(len(l), "file")
 }
 
-const otherFiles = " (other files)"
+const (
+	otherFiles = " (other files)"
+	// remainder is the title of files that share no folder. They are read last.
+	remainder = "Other files"
+)
 
 // A draft is a group whose facts are not yet added up.
 type draft struct {
@@ -134,7 +153,7 @@ func group(files fileList, proposed []finding.Group) []draft {
 // workflows get a group each. The largest group is then split by folder until there is no room.
 func byFolder(files fileList, most int) []draft {
 	const leastShare = 40 // A folder with under a fortieth of the change gets no group of its own.
-	leastLines := files.lines() / leastShare
+	leastWeight := files.weight() / leastShare
 	var groups []draft
 	for _, risk := range []filekind.Risk{filekind.Migration, filekind.Auth, filekind.Workflow} {
 		if risky, others := files.partition(risk); len(risky) > 0 && len(groups) < most-1 {
@@ -142,19 +161,22 @@ func byFolder(files fileList, most int) []draft {
 		}
 	}
 	if len(files) > 0 {
-		groups = append(groups, draft{title: cmp.Or(files.folder(), "Other files"), files: files})
+		groups = append(groups, draft{title: cmp.Or(files.folder(), remainder), files: files})
 	}
 	for len(groups) < most {
-		slices.SortStableFunc(groups, func(a, b draft) int { return b.files.lines() - a.files.lines() })
+		slices.SortStableFunc(groups, func(a, b draft) int { return b.files.weight() - a.files.weight() })
 		at := slices.IndexFunc(groups, func(each draft) bool { return !each.final })
 		if at < 0 {
 			break
 		}
-		groups = slices.Replace(groups, at, at+1, groups[at].split(most-len(groups)+1, leastLines)...)
+		groups = slices.Replace(groups, at, at+1, groups[at].split(most-len(groups)+1, leastWeight)...)
 	}
 	slices.SortStableFunc(groups, func(a, b draft) int {
-		return cmp.Or(b.files[0].priority-a.files[0].priority, b.files.lines()-a.files.lines())
+		return cmp.Or(b.files[0].priority-a.files[0].priority, b.files.weight()-a.files.weight())
 	})
+	if at := slices.IndexFunc(groups, func(each draft) bool { return each.title == remainder && each.files[0].risk == filekind.Ordinary }); at >= 0 {
+		groups = slices.Concat(groups[:at], groups[at+1:], groups[at:at+1])
+	}
 	for i := range groups {
 		if slices.ContainsFunc(groups[:i], func(earlier draft) bool { return earlier.title == groups[i].title }) {
 			groups[i].title += otherFiles
@@ -164,8 +186,8 @@ func byFolder(files fileList, most int) []draft {
 }
 
 // split divides a group by its subfolders into at most so many parts. A subfolder with too
-// few lines stays with the files that lie directly in the group's own folder.
-func (d draft) split(most, leastLines int) []draft {
+// little weight stays with the files that lie directly in the group's own folder.
+func (d draft) split(most, leastWeight int) []draft {
 	parent := d.files.folder()
 	subfolder := func(each file) string {
 		rest := each.path[len(parent):]
@@ -176,10 +198,10 @@ func (d draft) split(most, leastLines int) []draft {
 		inside[subfolder(each)] = append(inside[subfolder(each)], each)
 	}
 	names := slices.Sorted(maps.Keys(inside))
-	slices.SortStableFunc(names, func(a, b string) int { return inside[b].lines() - inside[a].lines() })
+	slices.SortStableFunc(names, func(a, b string) int { return inside[b].weight() - inside[a].weight() })
 	var parts []draft
 	for _, name := range names {
-		if name != "" && len(parts) < most-1 && inside[name].lines() >= leastLines {
+		if name != "" && len(parts) < most-1 && inside[name].weight() >= leastWeight {
 			parts = append(parts, draft{title: inside[name].folder(), files: inside[name]})
 			delete(inside, name)
 		}
@@ -189,7 +211,7 @@ func (d draft) split(most, leastLines int) []draft {
 		return parts
 	}
 	if rest.title = rest.files.folder(); rest.title == "" {
-		rest.title = "Other files"
+		rest.title = remainder
 	} else if rest.title == parent && len(parts) > 0 {
 		rest.title += otherFiles
 	}

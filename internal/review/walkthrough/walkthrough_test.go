@@ -93,3 +93,18 @@ func TestEveryFileIsInOneOfAFewGroups(t *testing.T) {
 		}
 	}
 }
+
+// As in github.com/ollama/ollama/pull/13525, where "model" is a language model.
+func TestFoldersAreWeighedByTheirCodeAndAVagueNameIsNoRisk(t *testing.T) {
+	var files []diff.File
+	for path, lines := range map[string]int{"api/types.go": 160, "model/parser.go": 40, "model/parser_test.go": 900, "billing/tax.go": 20, "server/a_test.go": 60, "web/b_test.go": 60, "ui/ui.go": 4, "go.mod": 4} {
+		files = append(files, diff.File{Path: path, Hunks: []diff.Hunk{{Lines: slices.Repeat([]diff.Line{{Op: diff.Add}}, lines)}}})
+	}
+	var got []string
+	for _, group := range walkthrough.Build(walkthrough.Input{Files: files}).Groups {
+		got = append(got, strings.TrimSpace(group.Title+" "+group.Risk))
+	}
+	if want := []string{"billing/ data or money", "api/", "model/", "Other files"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}

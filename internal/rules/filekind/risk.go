@@ -113,13 +113,19 @@ func isAuthWord(word string) bool {
 
 func isStateWord(word string) bool {
 	switch strings.TrimSuffix(word, "s") {
-	case "state", "store", "storage", "db", "database", "schema", "model", "repository", "repositorie", "dao",
-		"transaction", "reducer", "mutation", "session", "cache", "queue", "job", "worker",
-		"payment", "billing", "invoice", "ledger", "wallet":
+	case "state", "store", "storage", "schema", "model", "repository", "repositorie", "reducer", "mutation", "session", "cache", "queue", "job", "worker":
 		return true
 	}
-	return false
+	return isDataWord(word)
 }
+
+func isDataWord(word string) bool {
+	return slices.Contains([]string{"sql", "db", "database", "dao", "transaction", "payment", "billing", "invoice", "ledger", "wallet"}, strings.TrimSuffix(word, "s"))
+}
+
+// NamesData reports whether a path plainly names a database or money. [State] also takes in
+// words such as "model" and "store", which are good enough to order files by, but often mean something else.
+func NamesData(file string) bool { return slices.ContainsFunc(wordsOf(file), isDataWord) }
 
 // wordsOf splits at everything but letters and where the case changes: "JWTAuth2" is jwt, auth.
 func wordsOf(text string) []string {
