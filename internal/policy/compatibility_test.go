@@ -2,6 +2,7 @@ package policy
 
 import (
 	"strings"
+	"os"
 	"testing"
 )
 
@@ -70,4 +71,14 @@ func TestMistakesInRequirementsAndOtherToolsFilesAreNamed(t *testing.T) {
 			t.Errorf("%q: got %v, want %q", test.text, err, test.want)
 		}
 	}
+}
+
+func TestTheExampleOfReviewSettingsLoads(t *testing.T) {
+	text, err := os.ReadFile("../../examples/pr-review.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := mustLoad(t, Sources{Files: map[string]string{reviewSettingsPath: string(text)}}).Review
+	same(t, []string{"npm run lint", "npm test"}, got.LocalChecks)
+	same(t, "docs/adr", got.Documentation.DecisionRecordsPath)
 }
