@@ -66,7 +66,14 @@ func routes() []route {
 		{http.MethodPut, pull + "/merge", (*call).mergePull},
 		{http.MethodPut, pull + "/update-branch", (*call).updateBranch},
 		{http.MethodPost, repo + "/actions/runs/{run_id}/rerun-failed-jobs", (*call).rerunFailedJobs},
-		{http.MethodDelete, deleteRefRoute, (*call).deleteBranch},
+		{http.MethodPut, repo + "/contents/{path}", (*call).putContents},
+		{http.MethodPost, repo + "/pulls", (*call).createPull},
+		{http.MethodGet, pull + "/comments", (*call).listInlineComments},
+		{http.MethodPost, pull + "/comments/{comment_id}/replies", (*call).createReply},
+		{http.MethodGet, repo + "/git/ref/{ref}", (*call).getRef},
+		{http.MethodPost, createRefRoute, (*call).setRef},
+		{http.MethodPatch, branchRefRoute, (*call).setRef},
+		{http.MethodDelete, branchRefRoute, (*call).deleteBranch},
 		{http.MethodGet, activityRoute, (*call).listActivity},
 		{http.MethodGet, pull + "/files", (*call).listFiles},
 		{http.MethodGet, pull + "/reviews", (*call).listReviews},
@@ -82,7 +89,7 @@ func routes() []route {
 func (r route) match(request *http.Request) bool {
 	want := strings.Split(r.template, "/")
 	limit := -1
-	if slices.Contains([]string{"{path}", "{branch}", "{basehead}"}, want[len(want)-1]) {
+	if slices.Contains([]string{"{path}", "{branch}", "{basehead}", "{ref}"}, want[len(want)-1]) {
 		limit = len(want) // These may hold slashes.
 	}
 	got := strings.SplitN(trimLayout(request.URL.EscapedPath()), "/", limit)
@@ -129,7 +136,7 @@ func (s *Server) answerREST(incoming *http.Request, request Request, token Token
 			reply = matched.answer(c)
 		}
 	})
-	if s.validates && matched.template != activityRoute && matched.template != deleteRefRoute {
+	if s.validates && !slices.Contains([]string{activityRoute, createRefRoute, branchRefRoute}, matched.template) {
 		err := validate.GitHubREST(incoming.Context(), validate.RESTExchange{
 			Template: matched.template, Request: incoming, RequestBody: c.body,
 			Status: reply.Status, ContentType: reply.Header.Get("Content-Type"), ReplyBody: []byte(reply.Body),

@@ -12,7 +12,7 @@ import (
 // The routes that the cut of GitHub's contract leaves out. They follow GitHub's documentation.
 const (
 	activityRoute  = "/repos/{owner}/{repo}/activity"
-	deleteRefRoute = "/repos/{owner}/{repo}/git/refs/heads/{branch}"
+	branchRefRoute = "/repos/{owner}/{repo}/git/refs/heads/{branch}"
 )
 
 // mergePull lets an administrator merge past the rules, as GitHub does without being asked.

@@ -165,3 +165,30 @@ func (c *call) requestReviewers() *Reply {
 	c.touch()
 	return jsonReply(http.StatusCreated, c.pullJSON())
 }
+
+func (c *call) listInlineComments() *Reply {
+	var comments []object
+	for _, thread := range c.pull.Threads {
+		for _, comment := range thread.Comments {
+			comments = append(comments, c.inlineCommentJSON(c.pull, thread, comment))
+		}
+	}
+	return c.list(comments)
+}
+
+// createReply takes only the id of a thread's first comment, as GitHub does.
+func (c *call) createReply() *Reply {
+	body, problem := c.commentBody()
+	at := slices.IndexFunc(c.pull.Threads, func(thread Thread) bool { return thread.Comments[0].ID == c.number("comment_id") })
+	switch {
+	case problem != nil:
+		return problem
+	case at < 0:
+		return missing()
+	}
+	thread, reply := &c.pull.Threads[at], Comment{Author: c.token.Login, Body: body, CreatedAt: c.now(), UpdatedAt: c.now()}
+	c.assignID(&reply.ID)
+	thread.Comments = append(thread.Comments, reply)
+	c.touch()
+	return jsonReply(http.StatusCreated, c.inlineCommentJSON(c.pull, *thread, reply))
+}
