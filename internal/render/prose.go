@@ -26,6 +26,39 @@ func Prose(text string) string {
 	return safe.String()
 }
 
+// Paragraphs is [Prose] for a longer text. It keeps paragraphs, lists and fenced code, and no other markup.
+func Paragraphs(text string) string {
+	var blocks, code []string
+	fenced, inList := false, false
+	closeFence := func() {
+		block, _ := Fence("", hideComments(Block(strings.Join(code, "\n"))))
+		blocks, code, inList = append(blocks, block), nil, false
+	}
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
+		trimmed := strings.TrimSpace(line)
+		isItem := strings.HasPrefix(trimmed, "- ") || strings.HasPrefix(trimmed, "* ")
+		switch {
+		case strings.HasPrefix(trimmed, "```"):
+			if fenced = !fenced; !fenced {
+				closeFence()
+			}
+		case fenced:
+			code = append(code, line)
+		case trimmed == "":
+		case isItem && inList:
+			blocks[len(blocks)-1] += "\n- " + Prose(trimmed[2:])
+		case isItem:
+			blocks, inList = append(blocks, "- "+Prose(trimmed[2:])), true
+		default:
+			blocks, inList = append(blocks, Prose(trimmed)), false
+		}
+	}
+	if fenced {
+		closeFence()
+	}
+	return strings.Join(blocks, "\n\n")
+}
+
 func endsInAddress(text string) bool {
 	const longestAddress = 2048
 	text = text[max(len(text)-longestAddress, 0):]

@@ -38,3 +38,11 @@ func TestShortenCutsBetweenCharacters(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestParagraphsKeepOnlyListsAndCode(t *testing.T) {
+	const text = "# Yes, @sam\r\n\r\n- `a`\n* <b>\n```go\nx := \"<!-- y\"\n```\nDone.\n```\nopen"
+	const want = "\\# Yes, @&#8203;sam\n\n- `a`\n- &lt;b&gt;\n\n```\nx := \"<!\u200b-- y\"\n```\n\nDone.\n\n```\nopen\n```"
+	if got := Paragraphs(text); got != want {
+		t.Errorf("got %q", got)
+	}
+}

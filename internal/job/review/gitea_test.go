@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"pullgate/internal/apply"
+	"pullgate/internal/fake/model"
 	"pullgate/internal/forge/gitea/giteatest"
 	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/load"
@@ -90,5 +91,38 @@ func TestOnGiteaOnlyAnOwnersTokenFindsAJobsLog(t *testing.T) {
 		if _, err := read.Forge.JobLog(t.Context(), read.Pull.Repo, checks[0]); err == nil || !strings.Contains(err.Error(), reason) {
 			t.Errorf("%s: got %v", who, err)
 		}
+	}
+}
+
+// Gitea 1.25 has no route for replies, so the answer goes to the conversation.
+func TestOnGiteaAReplyWithdrawsAFindingOnce(t *testing.T) {
+	repo := giteatest.NewRepo(t, nil)
+	models := model.Start(t, model.World{Answer: func(model.Call) model.Reply {
+		return model.Reply{Text: `{"reason": "Parts count from zero.", "verdict": "withdraw"}`}
+	}})
+	for _, variable := range append(models.Env(), "GITEA_URL="+repo.URL, "GITEA_TOKEN="+repo.Token(giteatest.Gate), "PULLGATE_CACHE_DIR="+t.TempDir()) {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	pull := repo.Open(giteatest.Pull{Files: giteatest.Files{"src/part.ts": "export const part = 0;\n"}})
+	const answer = `{"findings": [{"path": "src/part.ts", "quote": "export const part = 0;", "severity": "high", "claim": "Parts count from one.", "failure": "Part 0 is falsy."}]}`
+	reviewOnGitea(t, repo, pull, answer)
+	pull.Review(giteatest.Admin, "COMMENT", giteatest.Object{"path": "src/part.ts", "new_position": 1, "body": "They count from zero."})
+
+	options := reviewjob.Options{Scope: source.Scope{Pull: pull.Link()}, ModelOptions: reviewjob.ModelOptions{Model: "sonnet", BudgetUSD: 1}}
+	for _, steps := range []int{1, 0} {
+		loader := load.New(load.Settings{Dir: t.TempDir()})
+		todo, err := reviewjob.Reconsider(t.Context(), loader, options)
+		if err == nil {
+			_, err = apply.Plan(t.Context(), loader, todo)
+		}
+		if err != nil || len(todo.Steps) != steps {
+			t.Fatal(todo.Steps, err)
+		}
+	}
+	options.Answer = &reviewjob.Answer{Text: answer}
+	reviewed, err := reviewjob.Run(t.Context(), load.New(load.Settings{Dir: t.TempDir()}), options)
+	if err != nil || reviewed.Blocking() || !strings.Contains(reviewed.Markdown(), "withdrawn after a reply from "+giteatest.Admin) {
+		t.Fatal(err, reviewed.Markdown())
 	}
 }

@@ -96,9 +96,7 @@ func Run(ctx context.Context, loader *load.Loader, options Options) (reviewed *R
 	if options.Spent != nil {
 		defer func() { options.Spent(work.Model.usage(review.Usage{})) }()
 	}
-	if options.Unattended && !options.DryRun && work.posts() {
-		work.Model.precheck = sync.OnceValue(func() error { return work.canPost(ctx) })
-	}
+	work.Model.precheck = work.postingCheck(ctx)
 	posting := post.Options{Full: options.Full}
 	result, err := work.JudgeToPost(ctx, &posting)
 	if err != nil {
@@ -181,6 +179,14 @@ func (w *Work) skip() error {
 
 func (w *Work) posts() bool {
 	return w.Pull != nil && w.Pull.State == pr.Open && w.Policy.Review.PostToPR
+}
+
+// postingCheck returns the check to make before the model is paid, or nil if a person will read the result anyway.
+func (w *Work) postingCheck(ctx context.Context) func() error {
+	if !w.options.Unattended || w.options.DryRun || !w.posts() {
+		return nil
+	}
+	return sync.OnceValue(func() error { return w.canPost(ctx) })
 }
 
 // canPost says why a review is not worth paying for, if nobody would see it.

@@ -37,6 +37,9 @@ func (in *inspector) allowance(q question) *allowance {
 		size += len(bundle.Text)
 	}
 	part := 0.5/float64(max(len(in.Brief.Bundles), 1)) + 0.5*float64(len(q.code))/float64(max(size, len(q.code), 1))
+	if q.alone {
+		budgetShare, part = 1.0/3, 1
+	}
 	limit := &allowance{budgetShare: budgetShare * part}
 	if !in.deadline.IsZero() {
 		limit.deadline = in.started.Add(time.Duration(timeShare * float64(in.deadline.Sub(in.started))))

@@ -27,6 +27,8 @@ type question struct {
 	// code is what the question is about. Without it the model gets neither the brief nor tools.
 	code      string
 	maxTokens int
+	// alone says that it is no part of a review, so it shares neither a schema nor the budget with other passes.
+	alone bool
 }
 
 // ask puts one question to the model.
@@ -84,7 +86,9 @@ func (in *inspector) request(q question) (llm.Request, error) {
 	answerSchema, schemaErr := schema(q.pass)
 	request := llm.Request{Messages: []llm.Message{{Role: llm.User, Text: task}}, Schema: answerSchema, MaxTokens: q.maxTokens, Effort: llm.Low}
 	if q.code != "" {
-		request.Effort, request.SharedSchema = llm.Medium, sharedSchema()
+		if request.Effort = llm.Medium; !q.alone {
+			request.SharedSchema = sharedSchema()
+		}
 		request.System = []llm.Block{{Text: system + "\n\n" + in.Brief.Shared, Cache: true}, {Text: q.code, Cache: true}}
 		if q.promptData.Tools {
 			request.Tools = tools()

@@ -97,12 +97,17 @@ type inspector struct {
 	toolState func() string
 }
 
+func newInspector(ctx context.Context, task Task) *inspector {
+	in := &inspector{Task: task, progress: new(sync.Mutex), admitted: func() {}, started: time.Now()}
+	in.deadline, _ = ctx.Deadline()
+	in.toolState = sync.OnceValue(func() string { return task.Change.Commit + " " + task.Change.ID() })
+	return in
+}
+
 // Run makes all passes over a brief that has at least one bundle. The order of
 // the outcome does not depend on which of them ends first.
 func Run(ctx context.Context, task Task) Outcome {
-	in := &inspector{Task: task, progress: new(sync.Mutex), started: time.Now()}
-	in.deadline, _ = ctx.Deadline()
-	in.toolState = sync.OnceValue(func() string { return task.Change.Commit + " " + task.Change.ID() })
+	in := newInspector(ctx, task)
 	var passes []func(*inspector, context.Context) Outcome
 	for index := range task.Brief.Bundles {
 		passes = append(passes, func(in *inspector, ctx context.Context) Outcome { return in.review(ctx, index) })

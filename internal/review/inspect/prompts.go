@@ -35,6 +35,8 @@ type promptData struct {
 	Tools                 bool
 	Bundles               int
 	Head, DiffID          string
+	// Said is a person's question, or people's replies.
+	Said string
 	// Raised are the findings not to repeat in one bundle, and Findings those to verify.
 	Raised, Findings                 string
 	Open, Dismissed, EarlierCriteria string
