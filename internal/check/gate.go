@@ -45,6 +45,12 @@ func (in *input) policyChange() Requirement {
 		return unknown(err)
 	case change.Fault != "":
 		return graded(Fail, "would break: %s", change.Fault).do("Correct the policy file.")
+	case len(change.Ignored) > 0:
+		var notes []string
+		for _, each := range change.Ignored {
+			notes = append(notes, each.Note)
+		}
+		return graded(Pass, "still valid, but %s", strings.Join(notes, "; "))
 	case change.Repairs:
 		return graded(Pass, "repaired here, so this is held to the defaults")
 	}

@@ -11,6 +11,8 @@ import (
 var (
 	// ErrNoRepo is a repository that has gone, or that the token cannot see.
 	ErrNoRepo = errors.New("there is no such repository, or the token cannot see it")
+	// ErrNoRevision is a branch, tag or commit that a repository lacks.
+	ErrNoRevision = errors.New("no revision")
 	// ErrNoPull is a number that no pull request has.
 	ErrNoPull = errors.New("there is no such pull request")
 	// ErrFileChanged is a commit that was not made because someone else has changed its file.

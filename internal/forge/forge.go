@@ -44,7 +44,7 @@ type Account interface {
 
 // PullReader reads pull requests and what belongs to them.
 type PullReader interface {
-	// Read reads at most [BatchSize] distinct pull requests of one repository.
+	// Read reads at most [BatchSize] distinct pull requests of one repository. With none, it reads only files.
 	Read(ctx context.Context, repo pr.Repo, numbers []int, want Want) Batch
 	// ReadBasics is the cheapest read of one pull request. It should work when Read does not.
 	ReadBasics(ctx context.Context, pull pr.IssueRef) (Basics, error)

@@ -3,6 +3,7 @@ package forge
 import (
 	"time"
 
+	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 )
 
@@ -50,6 +51,13 @@ type Want struct {
 	Parts []Part
 	// Files are paths on the default branch, read along with the pull requests.
 	Files []string
+	// OwnerFiles are paths on the default branch of the owner's [OwnerRepo], read in the same way.
+	OwnerFiles []string
+}
+
+// OwnerRepo returns the repository that holds what all of an owner's repositories share.
+func OwnerRepo(repo pr.Repo) pr.Repo {
+	return pr.Repo{Host: repo.Host, Owner: repo.Owner, Name: policy.OrganisationRepo}
 }
 
 // A Batch is what one Read found.
@@ -58,6 +66,8 @@ type Batch struct {
 	Pulls []Outcome
 	// Files holds those of the wanted files that exist.
 	Files pr.Fact[map[string][]byte]
+	// OwnerFiles is the same for the owner's. It is known and empty if the token sees no such repository.
+	OwnerFiles pr.Fact[map[string][]byte]
 }
 
 // An Outcome is a pull request, or why there is none. A part that could not be

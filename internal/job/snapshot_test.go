@@ -24,7 +24,7 @@ func TestAVersion1SnapshotStillOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := snapshotjob.Judge(load.New(load.Settings{}), snapshot, readyjob.Options{})
+	result, err := snapshotjob.Judge(t.Context(), load.New(load.Settings{}), snapshot, readyjob.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

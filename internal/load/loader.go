@@ -31,6 +31,8 @@ type Settings struct {
 	Presets []string
 	// Defaults is a policy below the repository's own.
 	Defaults *policy.File
+	// Trial lets Config change locked values. Only a run that writes nothing may set it.
+	Trial bool
 	// Hosted says that the folder is not a person's own, so its files are neither policy nor written to.
 	Hosted bool
 	// Connected is the server's forge. With it, the environment's tokens and the folder's checkout are not used.
@@ -57,6 +59,7 @@ type Loader struct {
 	knownRemotes Memo[string, []remote]
 	tracker      Memo[string, *linear.Client]
 	clients      Memo[string, forge.Forge]
+	ownerFiles   Memo[pr.Repo, map[string][]byte]
 	notes        sync.Map
 	ownJobs      Memo[pr.Repo, []pr.Job]
 }

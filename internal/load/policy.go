@@ -1,14 +1,15 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
-	"pullgate/internal/backend/git"
 	"pullgate/internal/check"
 	"pullgate/internal/forge"
 	"pullgate/internal/policy"
@@ -18,24 +19,46 @@ import (
 	"pullgate/internal/triage"
 )
 
-// RepoPolicy is a repository's policy and what it was made from.
+// RepoPolicy is a repository's policy and what it was made from. All but Policy is set even if it does not load.
 type RepoPolicy struct {
 	Policy  *policy.Policy
 	Sources policy.Sources
-	// PolicyFiles are the repository's own, as they were read. They are set even if they do not load.
+	// Repo is the repository that it governs.
+	Repo pr.Repo
+	// PolicyFiles are the repository's own, as they were read. It is nil if any part of the policy could not be read.
 	PolicyFiles map[string][]byte
+	// SharedFiles are the organisation's file and those that extends names. One that does not exist is nil.
+	SharedFiles map[policy.Ref][]byte
+	// organisationRead says that Sources has the organisation's file, if there is one.
+	organisationRead bool
 }
 
 // A PolicyError concerns a whole repository, not one of its pull requests.
 type PolicyError struct{ error }
 
+// Unwrap returns the cause.
 func (e PolicyError) Unwrap() error { return e.error }
 
-// LoadPolicy never falls back: an unread policy might be the stricter one.
-func (l *Loader) LoadPolicy(ctx context.Context, repo pr.Repo, read pr.Fact[map[string][]byte]) (RepoPolicy, error) {
-	files, err := read.Get()
+var errNoSharedFile = errors.New("there is no such file, or the token cannot see its repository")
+
+func ownerPaths() []string { return []string{policy.OrganisationPath} }
+
+// ReadPolicy loads a repository's policy without a pull request.
+func (l *Loader) ReadPolicy(ctx context.Context, client forge.Forge, repo pr.Repo) (RepoPolicy, error) {
+	read := client.Read(ctx, repo, nil, forge.Want{Files: policy.Paths(), OwnerFiles: ownerPaths()})
+	return l.LoadPolicy(ctx, repo, read.Files, read.OwnerFiles)
+}
+
+// LoadPolicy builds a policy from a repository's files and its owner's, and reads the files that they extend.
+// It never falls back: an unread policy might be the stricter one.
+func (l *Loader) LoadPolicy(ctx context.Context, repo pr.Repo, own, owners pr.Fact[map[string][]byte]) (RepoPolicy, error) {
+	files, err := own.Get()
 	if err != nil {
 		return RepoPolicy{}, PolicyError{fmt.Errorf("cannot read the policy of %s: %w", repo, err)}
+	}
+	ownerFiles, err := owners.Get()
+	if err != nil {
+		return RepoPolicy{}, PolicyError{fmt.Errorf("cannot read the policy of the organisation, in %s: %w", forge.OwnerRepo(repo), err)}
 	}
 	switch personal, err := l.personalSettings(ctx, repo); {
 	case err == nil:
@@ -43,67 +66,133 @@ func (l *Loader) LoadPolicy(ctx context.Context, repo pr.Repo, read pr.Fact[map[
 	case !errors.Is(err, fs.ErrNotExist):
 		return RepoPolicy{}, PolicyError{err}
 	}
-	rules, err := l.PolicyFromFiles(files)
-	rules.PolicyFiles = files
+	rules, err := l.PolicyFromFiles(repo, files, func(ref policy.Ref) ([]byte, error) {
+		if ref == policy.OrganisationRef(repo.Owner) {
+			return ownerFiles[ref.Path], nil
+		}
+		return l.ReadShared(ctx, repo.Host, ref)
+	})
+	if err == nil {
+		l.NotePolicy(ctx, rules.Policy)
+	}
 	return rules, err
 }
 
-// ReadPolicy loads a repository's policy without a pull request.
-func (l *Loader) ReadPolicy(ctx context.Context, client forge.Forge, repo pr.Repo) (RepoPolicy, error) {
-	return l.LoadPolicy(ctx, repo, pr.Partial(client.ReadFiles(ctx, repo, "HEAD", policy.Paths())))
+// NotePolicy tells the user of attempts on a lock, and of whatever else the policy notes.
+func (l *Loader) NotePolicy(ctx context.Context, config *policy.Policy) {
+	for _, note := range config.Notes() {
+		l.Note(ctx, note.Text)
+	}
 }
 
-func (l *Loader) PolicyFromFiles(files map[string][]byte) (_ RepoPolicy, err error) {
-	sources := policy.Sources{Files: map[string]string{}}
-	for path, data := range files {
-		if sources.Files[path], err = textfile.Decode(data); err != nil {
-			return RepoPolicy{}, PolicyError{fmt.Errorf("%s: %w", path, err)}
+// PolicyFromFiles builds a policy from a repository's files. It calls read once for the
+// organisation's file and for each that extends names. Read returns nil for one that does not exist.
+func (l *Loader) PolicyFromFiles(repo pr.Repo, files map[string][]byte, read func(policy.Ref) ([]byte, error)) (RepoPolicy, error) {
+	rules := RepoPolicy{Repo: repo, PolicyFiles: files, SharedFiles: map[policy.Ref][]byte{}, organisationRead: true}
+	readShared := func(ref policy.Ref) (text string, err error) {
+		data, ok := rules.SharedFiles[ref]
+		if !ok {
+			if data, err = read(ref); err != nil {
+				rules.PolicyFiles = nil
+				return "", err
+			}
+		}
+		if rules.SharedFiles[ref] = data; data == nil {
+			return "", errNoSharedFile
+		}
+		return textfile.Decode(data)
+	}
+
+	rules.Sources = l.withOwnSources(policy.Sources{Files: map[string]string{}})
+	organisation := policy.OrganisationRef(repo.Owner)
+	if text, err := readShared(organisation); err == nil {
+		rules.Sources.Organisation = &policy.File{Name: organisation.String(), Text: text}
+	} else if !errors.Is(err, errNoSharedFile) {
+		rules.organisationRead = false
+		return rules, PolicyError{fmt.Errorf("%s: %w", organisation, err)}
+	}
+	// The layers below the repository's go first, so that Fallback has them however broken the rest is.
+	below, err := withoutRepository(rules.Sources).Resolve(readShared)
+	if err != nil {
+		return rules, PolicyError{err}
+	}
+	rules.Sources.Shared = below.Shared
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		if rules.Sources.Files[path], err = textfile.Decode(files[path]); err != nil {
+			return rules, PolicyError{fmt.Errorf("%s: %w", path, err)}
 		}
 	}
-	return l.BuildPolicy(sources)
+	sources, err := rules.Sources.Resolve(readShared)
+	if err == nil {
+		rules.Sources = sources
+		rules.Policy, err = ParsePolicy(sources)
+	}
+	if err != nil {
+		return rules, PolicyError{err}
+	}
+	return rules, nil
 }
 
-// personalSettings reads the untracked settings of a person's checkout of the repository.
-func (l *Loader) personalSettings(ctx context.Context, repo pr.Repo) ([]byte, error) {
-	if l.Hosted {
-		return nil, fs.ErrNotExist
+func withoutRepository(sources policy.Sources) policy.Sources {
+	sources.Files = nil
+	return sources
+}
+
+// ReadShared returns a shared file as it is now. It is nil if there is none that the token can see.
+func (l *Loader) ReadShared(ctx context.Context, host string, ref policy.Ref) ([]byte, error) {
+	if host == "" && l.Connected == nil {
+		return nil, fmt.Errorf("%w: name the repository with -R", policy.ErrOffline)
 	}
-	checkout, err := l.Checkout(ctx)
-	if err != nil {
-		return nil, fs.ErrNotExist
-	}
-	data, err := checkout.Untracked(ctx, policy.PersonalPath)
+	client, err := l.Forge(host)
 	if err != nil {
 		return nil, err
 	}
-	if !l.InCheckoutOf(ctx, repo) {
-		return nil, fs.ErrNotExist
+	files, err := client.ReadFiles(ctx, pr.Repo{Host: host, Owner: ref.Owner, Name: ref.Repo}, cmp.Or(ref.Revision, "HEAD"), []string{ref.Path})
+	if errors.Is(err, forge.ErrNoRepo) || errors.Is(err, forge.ErrNoRevision) {
+		return nil, nil
 	}
-	return data, nil
+	return files[ref.Path], err
 }
 
-// InCheckoutOf reports whether this is a checkout that may be of a repository or of a fork of it.
-func (l *Loader) InCheckoutOf(ctx context.Context, repo pr.Repo) bool {
-	remotes, err := l.remotes(ctx)
-	return err == nil && (len(remotes) == 0 || slices.ContainsFunc(remotes, func(each remote) bool { return strings.EqualFold(each.repo.Name, repo.Name) }))
+// Fallback returns what is left of a policy that does not load: every layer but the repository's own
+// files. So a repository cannot shed the organisation's policy by breaking its own.
+func (l *Loader) Fallback(broken RepoPolicy) (RepoPolicy, error) {
+	sources := withoutRepository(broken.Sources)
+	if broken.organisationRead {
+		if rules, err := l.BuildPolicy(sources); err == nil {
+			return rules, nil
+		}
+	}
+	// The organisation's file is broken or unread. Only its own repository can repair it.
+	if policy.OrganisationRef(broken.Repo.Owner).In(broken.Repo.String()) {
+		sources.Organisation = nil
+		return l.BuildPolicy(sources)
+	}
+	return RepoPolicy{}, PolicyError{errors.New("the policy that applies below the repository's does not load")}
 }
 
-// BuildPolicy adds the run's own configuration to a repository's.
+// ServerPolicy returns the policy of the server's own file alone, or the defaults. It is nil if that needs other files.
+func (l *Loader) ServerPolicy() *policy.Policy {
+	config, _ := policy.Load(policy.Sources{Defaults: l.Defaults})
+	return config
+}
+
+// BuildPolicy adds the run's own configuration to a repository's. It reads nothing.
 func (l *Loader) BuildPolicy(sources policy.Sources) (RepoPolicy, error) {
-	if l.Defaults != nil {
-		sources.Defaults = l.Defaults
-	}
-	if l.Config != nil {
-		sources.Config = l.Config
-	}
-	if len(l.Presets) > 0 {
-		sources.Presets = l.Presets
-	}
+	sources = l.withOwnSources(sources)
 	loaded, err := ParsePolicy(sources)
 	if err != nil {
 		return RepoPolicy{}, PolicyError{err}
 	}
 	return RepoPolicy{Policy: loaded, Sources: sources}, nil
+}
+
+func (l *Loader) withOwnSources(sources policy.Sources) policy.Sources {
+	sources.Defaults, sources.Config, sources.Trial = cmp.Or(l.Defaults, sources.Defaults), cmp.Or(l.Config, sources.Config), l.Trial
+	if len(l.Presets) > 0 {
+		sources.Presets = l.Presets
+	}
+	return sources
 }
 
 // ParsePolicy is [policy.Load], and also refuses a message that names a field which
@@ -124,36 +213,4 @@ func ParsePolicy(sources policy.Sources) (*policy.Policy, error) {
 		}
 	}
 	return loaded, nil
-}
-
-// PolicyAt reads the policy from a commit, never from the work tree: the
-// branch that is checked out may be a stranger's.
-func (l *Loader) PolicyAt(ctx context.Context, store *git.Repo, commit string) (*policy.Policy, error) {
-	files, err := store.ReadFilesAndLinks(ctx, commit, policy.Paths())
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the policy: %w", err)
-	}
-	l.NoteLocalPolicyEdits(ctx, files, pr.Short(commit))
-	repo, _ := l.DefaultRepo(ctx)
-	rules, err := l.LoadPolicy(ctx, repo, pr.Known(files))
-	return rules.Policy, err
-}
-
-func (l *Loader) NoteLocalPolicyEdits(ctx context.Context, committed map[string][]byte, where string) {
-	root, err := l.Root(ctx)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	for _, name := range policy.Paths() {
-		saved, err := root.ReadFile(name)
-		if err != nil {
-			continue // A bare or sparse clone lacks files that nobody has edited.
-		}
-		here, _ := textfile.Decode(saved)
-		there, _ := textfile.Decode(committed[name])
-		if here != there && name != policy.PersonalPath && l.Config == nil {
-			l.Note(ctx, fmt.Sprintf("your %s differs from the one in %s, which is the one that applies", name, where))
-		}
-	}
 }

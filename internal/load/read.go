@@ -23,7 +23,7 @@ type Pull struct {
 	RepoPolicy
 	Snapshot *pr.Snapshot
 	Forge    forge.Forge
-	// PolicyErr is why the repository's policy does not load. The policy is then the defaults.
+	// PolicyErr is why the repository's policy does not load. The policy is then that of [Loader.Fallback].
 	PolicyErr error
 }
 
@@ -148,7 +148,7 @@ func (s *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Ou
 	}
 	want := forge.Want{Parts: s.parts}
 	if !s.policies.has(repo) {
-		want.Files = policy.Paths()
+		want.Files, want.OwnerFiles = policy.Paths(), ownerPaths()
 	}
 	read := client.Read(ctx, repo, numbers, want)
 
@@ -160,7 +160,7 @@ func (s *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Ou
 			continue
 		}
 		found := Pull{Snapshot: pull, Forge: client}
-		if each.Err = s.attachPolicy(ctx, &found, repo, read.Files); each.Err != nil {
+		if each.Err = s.attachPolicy(ctx, &found, repo, read); each.Err != nil {
 			continue
 		}
 		working.Go(func() {
@@ -171,15 +171,24 @@ func (s *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Ou
 	working.Wait()
 }
 
-// attachPolicy gives a subject its repository's policy.
-func (s *batchReader[Value]) attachPolicy(ctx context.Context, read *Pull, repo pr.Repo, files pr.Fact[map[string][]byte]) (err error) {
-	read.RepoPolicy, err = s.policies.Get(repo, func() (RepoPolicy, error) { return s.loader.LoadPolicy(ctx, repo, files) })
+// attachPolicy gives a pull request its repository's policy.
+func (s *batchReader[Value]) attachPolicy(ctx context.Context, read *Pull, repo pr.Repo, batch forge.Batch) (err error) {
+	read.RepoPolicy, err = s.policies.Get(repo, func() (RepoPolicy, error) {
+		// A repository that has moved answers to its old name, but its new owner sets the rules.
+		if now, err := pr.ParseSelector(read.Snapshot.URL); err == nil && now.Repo.Owner != "" && !strings.EqualFold(now.Repo.Owner, repo.Owner) {
+			return s.loader.ReadPolicy(ctx, read.Forge, pr.Repo{Host: repo.Host, Owner: now.Repo.Owner, Name: now.Repo.Name})
+		}
+		return s.loader.LoadPolicy(ctx, repo, batch.Files, batch.OwnerFiles)
+	})
 	if err == nil || !s.allowBrokenPolicy || read.PolicyFiles == nil {
 		return err
 	}
-	defaults, defaultsErr := s.loader.BuildPolicy(policy.Sources{})
-	read.Policy, read.Sources, read.PolicyErr = defaults.Policy, defaults.Sources, err
-	return defaultsErr
+	fallback, fallbackErr := s.loader.Fallback(read.RepoPolicy)
+	if fallbackErr != nil {
+		return err
+	}
+	read.Policy, read.Sources, read.PolicyErr = fallback.Policy, fallback.Sources, err
+	return nil
 }
 
 func (s *batchReader[Value]) advance(done, total int) {

@@ -24,7 +24,7 @@ type Check struct {
 	// Verdict requires a "VERDICT: PASS" line on the linked issue, from someone with write access.
 	Verdict bool `yaml:"verdict"`
 	// Custom adds the project's own requirements.
-	Custom []Custom `yaml:"custom"`
+	Custom []Custom `yaml:"custom" list:"requirements"`
 	// Banner heads each comment with a name and an avatar.
 	Banner Banner `yaml:"banner"`
 	// Reports says where else the full report goes.

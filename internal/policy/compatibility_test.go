@@ -1,8 +1,8 @@
 package policy
 
 import (
-	"strings"
 	"os"
+	"strings"
 	"testing"
 )
 

@@ -8,31 +8,51 @@ import (
 )
 
 // A decoder lays one layer after another over a Go value: mappings merge by
-// key, lists and scalars replace.
+// key, lists and scalars replace. Every value is set through it, so this is where locks hold.
 type decoder struct {
-	// layer numbers the layer that is being applied.
-	layer   int
+	// layer is the one that is being applied, and count its number.
+	layer   layer
+	count   int
 	origins map[string]Origin
 	// lists holds each list's present items, and additions those that no layer replaces.
 	lists, additions map[string][]*node
+	// tiers says which tier gave each item of a list.
+	tiers map[*node]tier
+	locks []Lock
+	notes []Note
 }
 
 func newDecoder() *decoder {
-	return &decoder{origins: map[string]Origin{}, lists: map[string][]*node{}, additions: map[string][]*node{}}
+	return &decoder{origins: map[string]Origin{}, lists: map[string][]*node{}, additions: map[string][]*node{}, tiers: map[*node]tier{}}
+}
+
+// apply lays a layer over a document.
+func (d *decoder) apply(next layer, merged *document) error {
+	d.layer = next
+	d.count++
+	if err := d.decode(next.root, reflect.ValueOf(merged).Elem(), slot{}); err != nil {
+		return err
+	}
+	// These describe one file, so the next file's do not replace them.
+	delete(d.lists, "extends")
+	delete(d.lists, "locked")
+	return d.addLocks(&merged.Policy)
 }
 
 // A slot is where a value goes: its path, and the tag of the field that holds it.
 type slot struct {
 	path string
 	tag  reflect.StructTag
+	// inList marks an item of a list, or a part of one.
+	inList bool
 }
 
 func (s slot) child(key string, tag reflect.StructTag) slot {
-	return slot{path: strings.TrimPrefix(s.path+"."+key, "."), tag: tag}
+	return slot{path: strings.TrimPrefix(s.path+"."+key, "."), tag: tag, inList: s.inList}
 }
 
 func (s slot) item(index int) slot {
-	return slot{path: s.path + "[" + strconv.Itoa(index) + "]", tag: s.tag}
+	return slot{path: s.path + "[" + strconv.Itoa(index) + "]", tag: s.tag, inList: true}
 }
 
 // String names the slot in an error. A path can hold a file's own keys, so it is escaped.
@@ -57,6 +77,9 @@ func (d *decoder) decode(value *node, target reflect.Value, into slot) error {
 	case reflect.Slice:
 		decodeSection = d.decodeList
 	default:
+		if allowed, err := d.mayChangeScalar(value, target, into); !allowed {
+			return err
+		}
 		d.record(into, value.at)
 		return decodeScalar(value, target, into)
 	}
@@ -64,12 +87,11 @@ func (d *decoder) decode(value *node, target reflect.Value, into slot) error {
 	if value.kind == empty {
 		return nil
 	}
-	d.record(into, value.at)
 	return decodeSection(value, target, into)
 }
 
 func (d *decoder) record(into slot, at Origin) {
-	at.layer = d.layer
+	at.layer = d.count
 	d.origins[into.path] = at
 }
 
@@ -88,6 +110,7 @@ func (d *decoder) decodeStruct(value *node, target reflect.Value, into slot) err
 	if err != nil {
 		return err
 	}
+	d.record(into, value.at)
 	keys, fields := keysOf(target.Type())
 	for _, entry := range entries {
 		index := slices.Index(keys, entry.key)
@@ -114,9 +137,7 @@ func (d *decoder) decodeMap(value *node, target reflect.Value, into slot) error 
 	if err != nil {
 		return err
 	}
-	if target.IsNil() {
-		target.Set(reflect.MakeMap(target.Type()))
-	}
+	d.record(into, value.at)
 	for _, entry := range entries {
 		key, element := reflect.New(target.Type().Key()).Elem(), reflect.New(target.Type().Elem()).Elem()
 		name := spelling(entry.key)
@@ -130,7 +151,15 @@ func (d *decoder) decodeMap(value *node, target reflect.Value, into slot) error 
 		if err := d.decode(entry.value, element, child); err != nil {
 			return err
 		}
-		d.record(child, entry.at)
+		// A lock may have left a new entry with nothing in it.
+		if _, locked := d.holdOn(child); !locked {
+			d.record(child, entry.at)
+		} else if element.IsZero() {
+			continue
+		}
+		if target.IsNil() {
+			target.Set(reflect.MakeMap(target.Type()))
+		}
 		target.SetMapIndex(key, element)
 	}
 	return nil
@@ -159,16 +188,31 @@ func (d *decoder) decodeList(value *node, target reflect.Value, into slot) error
 	if value.kind == mapping {
 		return into.mismatch(value, "a list")
 	}
+	for _, item := range value.asList() {
+		d.tiers[item] = d.layer.tier
+	}
 	before := d.lists[into.path]
 	items := slices.Concat(d.additions[into.path], value.asList())
 	if value.adds {
 		items = slices.Concat(before, value.items)
+	}
+	items, changes, err := d.permittedItems(items, value.at, target, into)
+	if !changes {
+		return err
+	}
+	if value.adds {
 		d.additions[into.path] = append(d.additions[into.path], value.items...)
 	}
 	if len(before) > 0 {
+		d.noteReplaced(items, value.at, target.Type(), into)
 		d.forget(into.path + "[")
 	}
+	d.record(into, value.at)
 	d.lists[into.path] = items
+	return d.setItems(items, target, into)
+}
+
+func (d *decoder) setItems(items []*node, target reflect.Value, into slot) error {
 	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 	for index, item := range items {
 		if item.kind == empty || item.kind == scalar && strings.TrimSpace(item.text) == "" {
@@ -186,6 +230,7 @@ func (d *decoder) forget(prefix string) {
 	for path := range d.origins {
 		if strings.HasPrefix(path, prefix) {
 			delete(d.origins, path)
+			delete(d.lists, path)
 		}
 	}
 }

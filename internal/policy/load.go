@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"reflect"
 	"strings"
 
 	"pullgate/internal/textfile"
@@ -26,12 +25,18 @@ const (
 type Sources struct {
 	// Files holds the text of those [Paths] that exist.
 	Files map[string]string `json:"files,omitempty"`
-	// Defaults is a server's policy for every repository. All else wins over it.
+	// Defaults is a server's policy for every repository. It is the weakest file.
 	Defaults *File `json:"defaults,omitempty"`
+	// Organisation is the policy of all the owner's repositories. Its name is its [Ref].
+	Organisation *File `json:"organisation,omitempty"`
+	// Shared holds the text of the files that the others extend, by [Ref]. [Sources.Resolve] fills it.
+	Shared map[string]string `json:"shared,omitempty"`
 	// Config replaces the repository's .pullgate.yml.
 	Config *File `json:"config,omitempty"`
 	// Presets apply after those that the configuration extends.
 	Presets []string `json:"presets,omitempty"`
+	// Trial lets Config change locked values. It is for a run that writes nothing.
+	Trial bool `json:"-"`
 }
 
 // A File is a configuration file and the name by which errors call it.
@@ -46,8 +51,12 @@ type document struct {
 	Schema string `yaml:"$schema"`
 	// Version is the version of this format.
 	Version int `yaml:"version"`
-	// Extends names the presets that this file builds on. Later ones win.
+	// Extends names what this file builds on: presets, and files on the same server as
+	// OWNER/REPO:PATH or OWNER/REPO:PATH@REF. Later ones win.
 	Extends []string `yaml:"extends"`
+	// Locked names the dotted keys and whole sections that no later layer may change. A locked list of
+	// requirements can still be added to. It is for the organisation's file, a shared file and serve --policy.
+	Locked []string `yaml:"locked"`
 	Policy
 }
 
@@ -82,20 +91,20 @@ func Default() *Policy {
 func Load(sources Sources) (*Policy, error) { return load(sources, embedded) }
 
 func load(sources Sources, builtIn fs.FS) (*Policy, error) {
-	layers, err := readLayers(sources, builtIn)
+	layers, err := readLayers(sources, builtIn, sources.storedFile)
 	if err != nil {
 		return nil, err
 	}
 	merged := document{Version: formatVersion}
 	decoder := newDecoder()
 	for _, layer := range layers {
-		decoder.layer++
-		if err := decoder.decode(layer, reflect.ValueOf(&merged).Elem(), slot{}); err != nil {
+		if err := decoder.apply(layer, &merged); err != nil {
 			return nil, err
 		}
 	}
 	policy := &merged.Policy
-	policy.origins = decoder.origins
+	policy.origins, policy.locks, policy.notes = decoder.origins, decoder.locks, decoder.notes
+	policy.noteShadow()
 	if err := errors.Join(policy.validate()...); err != nil {
 		return nil, err
 	}
@@ -103,21 +112,20 @@ func load(sources Sources, builtIn fs.FS) (*Policy, error) {
 }
 
 // readLayers returns every layer, the weakest first.
-func readLayers(sources Sources, builtIn fs.FS) ([]*node, error) {
+func readLayers(sources Sources, builtIn fs.FS, readShared func(Ref) (string, error)) ([]layer, error) {
 	config, err := readConfig(sources)
 	if err != nil {
 		return nil, err
 	}
-	stack := &stack{builtIn: builtIn, presets: map[string]bool{}}
+	stack := &stack{builtIn: builtIn, readShared: readShared, added: map[string]bool{}}
 	// Each step stands alone, so the first error is the one to report.
 	err = cmp.Or(
 		stack.addDefaults(),
-		stack.addFile(sources.Defaults),
-		stack.addExtended(config),
-		stack.addPresets(Origin{Source: "--preset"}, sources.Presets...),
-		stack.addCompatibilityFiles(sources.Files),
+		stack.addTier(serverTier, sources.Defaults),
+		stack.addTier(organisationTier, sources.Organisation),
+		stack.addRepository(config, sources),
 	)
-	return append(stack.layers, config), err
+	return stack.layers, err
 }
 
 // readConfig returns the strongest layer, which is empty without a file.

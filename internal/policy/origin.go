@@ -29,8 +29,25 @@ func (o Origin) String() string {
 	return o.Source + ":" + strconv.Itoa(o.Line)
 }
 
+// forUser gives a line only for a file that the user can open.
+func (o Origin) forUser() string {
+	if o.Source == defaultsSource || strings.HasPrefix(o.Source, "preset ") {
+		return o.Source
+	}
+	return o.String()
+}
+
+// An Error is a mistake in one of a policy's sources.
+type Error struct {
+	At  Origin
+	Err error
+}
+
+func (e *Error) Error() string { return e.At.String() + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
 func (o Origin) errorf(format string, args ...any) error {
-	return fmt.Errorf("%s: %w", o, fmt.Errorf(format, args...))
+	return &Error{At: o, Err: fmt.Errorf(format, args...)}
 }
 
 // maxQuoted is how many characters of a value an error repeats.

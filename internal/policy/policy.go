@@ -1,8 +1,10 @@
 // Package policy is a repository's configuration.
 //
-// A [Policy] is built from layers, of which the later wins: the defaults,
-// presets, files that other tools also read, and the repository's own
-// .pullgate.yml. Each layer is first read into one kind of tree, whose every
+// A [Policy] is built from layers, of which the later wins: the defaults, a
+// server's file, the organisation's file, presets, files that other tools also
+// read, and the repository's own .pullgate.yml. A file comes after the presets
+// and shared files that it extends, and may lock keys against all later layers.
+// Each layer is first read into one kind of tree, whose every
 // value knows its file and line. The trees are then laid over the Go types in
 // turn, and the result is validated as a whole. Any mistake is an error, so a
 // broken policy never becomes a laxer one.
@@ -13,6 +15,7 @@
 //	yaml:"name"     the key
 //	format:"glob"   each text is a glob; also "regex", "template" and "zone"
 //	keys:"lower"    the keys of this map are names whose case does not matter
+//	list:"requirements"  more items ask more, so the list can be added to even when locked
 //
 // A text type with a Choices method is an enumeration, and no number may be
 // negative. To add a section, add a field to [Policy], its defaults to
@@ -48,6 +51,8 @@ type Policy struct {
 	Serve Serve `yaml:"serve"`
 
 	origins map[string]Origin
+	locks   []Lock
+	notes   []Note
 }
 
 // Files says which files are not written by hand.

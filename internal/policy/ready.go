@@ -47,10 +47,10 @@ type Hold struct {
 	// Labels hold a pull request, in any spelling: letter case, spaces, punctuation and emoji do not matter.
 	// A name also matches a part of a scoped label, as in "do-not-merge/docs" and "status: on hold".
 	// "*" stands for any text. The first is the label that `/pullgate hold` adds.
-	Labels []string `yaml:"labels"`
+	Labels []string `yaml:"labels" list:"requirements"`
 	// Titles are the words that hold a pull request when its title has them, as whole words.
 	// Several words in lower case do not count within a sentence, as in "fix: do not merge empty cells".
-	Titles []string `yaml:"titles"`
+	Titles []string `yaml:"titles" list:"requirements"`
 	// LongLived adds globs to the branches that are never part of a stack, such as develop and release/*.
 	LongLived []string `yaml:"long_lived" format:"glob"`
 }
@@ -60,7 +60,7 @@ type CI struct {
 	// AllowFlaky names checks whose failure is only a warning, unless they are required.
 	AllowFlaky []string `yaml:"allow_flaky"`
 	// MustRun names checks that must report and may not be skipped.
-	MustRun []string `yaml:"must_run"`
+	MustRun []string `yaml:"must_run" list:"requirements"`
 }
 
 // Reviews configures whose approval counts.
@@ -109,12 +109,12 @@ func fixedSignals() []string {
 }
 
 func (p *Policy) validateReady() []error {
-	behind, size := p.Ready.Behind, p.Ready.Size
+	behind, size := &p.Ready.Behind, &p.Ready.Size
 	return slices.Concat(
 		p.validateSignals(),
-		p.inOrder("ready.behind.warn", behind.Warn, "ready.behind.fail", behind.Fail),
-		p.inOrder("ready.size.lines", size.Lines, "ready.size.large_lines", size.LargeLines),
-		p.inOrder("ready.size.files", size.Files, "ready.size.large_files", size.LargeFiles),
+		p.inOrder("ready.behind.warn", &behind.Warn, "ready.behind.fail", &behind.Fail),
+		p.inOrder("ready.size.lines", &size.Lines, "ready.size.large_lines", &size.LargeLines),
+		p.inOrder("ready.size.files", &size.Files, "ready.size.large_files", &size.LargeFiles),
 	)
 }
 

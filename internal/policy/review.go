@@ -5,11 +5,11 @@ type Review struct {
 	// BaseBranch is what a branch with no pull request is compared with.
 	BaseBranch string `yaml:"base_branch"`
 	// LocalChecks are the commands that prove a repair, in order.
-	LocalChecks []string `yaml:"local_checks"`
+	LocalChecks []string `yaml:"local_checks" list:"requirements"`
 	// MaxRounds is the most rounds of repair.
 	MaxRounds int `yaml:"max_rounds"`
 	// ExtraFocus lists more things that every review must check.
-	ExtraFocus []string `yaml:"extra_focus"`
+	ExtraFocus []string `yaml:"extra_focus" list:"requirements"`
 	// IgnorePaths are globs of files that are not reviewed. They never hide migrations, auth code or CI workflows.
 	IgnorePaths []string `yaml:"ignore_paths" format:"glob"`
 	// NonCode are globs that are ignored in the same way, unless --docs is given.

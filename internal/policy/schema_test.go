@@ -83,7 +83,7 @@ func generateSchema(t *testing.T) object {
 	}
 	generator := schemaGenerator{t: t, comments: fieldComments(t), extras: map[string]object{
 		"version": {"const": formatVersion},
-		"extends": {"items": preset},
+		"extends": {"items": object{"anyOf": []any{preset, object{"type": "string", "pattern": "^[^/:]+/[^/:]+:.+$"}}}},
 		"ready.signals": {"propertyNames": object{
 			"anyOf": []object{{"enum": fixedSignals()}, {"pattern": "^bot:.+"}},
 		}},

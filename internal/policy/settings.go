@@ -14,12 +14,20 @@ type Setting struct {
 	Key   string `json:"key"`
 	Value any    `json:"value"`
 	From  string `json:"from"`
+	// LockedBy is the file and line that lock it, if any do.
+	LockedBy string `json:"locked_by,omitempty"`
 }
 
 // Settings lists every value of the policy. A list of plain values is one
 // setting. Of bots, teams and other named entries, only what is set is listed.
 func (p *Policy) Settings() []Setting {
-	return p.settingsOf(reflect.ValueOf(*p), "", false)
+	settings := p.settingsOf(reflect.ValueOf(*p), "", false)
+	for i, setting := range settings {
+		if lock := covering(p.locks, setting.Key); lock != nil {
+			settings[i].LockedBy = lock.From
+		}
+	}
+	return settings
 }
 
 func (p *Policy) settingsOf(value reflect.Value, key string, setOnly bool) []Setting {
@@ -64,10 +72,7 @@ func (p *Policy) from(key string, items int) string {
 	}
 	names := make([]string, len(origins))
 	for i, origin := range origins {
-		if origin.Source == defaultsSource || strings.HasPrefix(origin.Source, "preset ") {
-			origin.Line = 0
-		}
-		names[i] = cmp.Or(origin.String(), defaultsSource)
+		names[i] = cmp.Or(origin.forUser(), defaultsSource)
 	}
 	return strings.Join(names, ", ")
 }

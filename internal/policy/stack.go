@@ -7,12 +7,39 @@ import (
 	"strings"
 )
 
-// A stack collects the layers below the configuration file, the weakest first.
+// A tier says on whose behalf a layer applies. A preset or a shared file has the tier of the file that extends it.
+type tier int
+
+const (
+	builtInTier tier = iota
+	serverTier
+	organisationTier
+	repositoryTier
+)
+
+// A layer is one file's part of a policy.
+type layer struct {
+	root *node
+	tier tier
+	// trial lets it change locked values.
+	trial bool
+	// last marks the repository's own file, whose locks have no later layer to bind.
+	last bool
+}
+
+// A stack collects the layers, the weakest first.
 type stack struct {
-	builtIn fs.FS
-	layers  []*node
-	// presets holds those already added. Each applies once, which also ends a cycle.
-	presets map[string]bool
+	builtIn    fs.FS
+	readShared func(Ref) (string, error)
+	layers     []layer
+	// tier is that of the layers that are being added.
+	tier tier
+	// added holds the presets and shared files so far. Each applies once, where it is first named.
+	added map[string]bool
+	// chain holds the shared files that are being added, each extended by the one before.
+	chain []string
+	// shared counts the shared files that were read.
+	shared int
 }
 
 func (s *stack) addDefaults() error {
@@ -29,58 +56,127 @@ func (s *stack) addBuiltIn(file, source string) error {
 	if err != nil {
 		return err
 	}
-	return s.addFile(&File{Name: source, Text: string(text)})
+	return s.addFile(File{Name: source, Text: string(text)})
 }
 
-// addFile adds a file, if there is one, over the presets that it builds on.
-func (s *stack) addFile(file *File) error {
+// addTier adds the server's or the organisation's file, if there is one.
+func (s *stack) addTier(tier tier, file *File) error {
 	if file == nil {
 		return nil
 	}
-	layer, err := readDocument(*file)
+	s.tier = tier
+	if s.added[file.Name] { // The server's file extends the organisation's.
+		return nil
+	}
+	s.added[file.Name], s.chain = true, []string{file.Name}
+	return s.addFile(*file)
+}
+
+// addRepository adds the repository's own file over all that it builds on.
+func (s *stack) addRepository(config *node, sources Sources) error {
+	s.tier, s.chain = repositoryTier, []string{config.at.Source}
+	if err := s.addExtended(config); err != nil {
+		return err
+	}
+	for _, name := range sources.Presets {
+		if err := s.addPreset(Origin{Source: "--preset"}, name); err != nil {
+			return err
+		}
+	}
+	if err := s.addCompatibilityFiles(sources.Files); err != nil {
+		return err
+	}
+	s.layers = append(s.layers, layer{root: config, tier: s.tier, trial: sources.Trial && sources.Config != nil, last: true})
+	return nil
+}
+
+func (s *stack) addFile(file File) error {
+	root, err := readDocument(file)
 	if err != nil {
 		return err
 	}
-	if err := s.addExtended(layer); err != nil {
+	return s.add(root)
+}
+
+// add adds a layer over those that it builds on.
+func (s *stack) add(root *node) error {
+	if err := s.addExtended(root); err != nil {
 		return err
 	}
-	s.layers = append(s.layers, layer)
+	s.layers = append(s.layers, layer{root: root, tier: s.tier})
 	return nil
 }
 
-// addExtended adds the presets that a layer builds on. It leaves a value of
+// addExtended adds the presets and shared files that a layer builds on. It leaves a value of
 // the wrong type for the decoder to report.
-func (s *stack) addExtended(layer *node) error {
-	for _, name := range layer.find("extends").asList() {
-		if name.kind != scalar {
-			continue
+func (s *stack) addExtended(root *node) error {
+	for _, name := range root.find("extends").asList() {
+		var err error
+		switch {
+		case name.kind != scalar:
+		case strings.ContainsAny(name.text, ":/") && !strings.HasPrefix(name.text, "."):
+			err = s.addShared(name.at, name.text)
+		default:
+			err = s.addPreset(name.at, name.text)
 		}
-		if err := s.addPresets(name.at, name.text); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *stack) addPresets(at Origin, names ...string) error {
-	for _, name := range names {
-		name = strings.ToLower(strings.TrimSpace(name))
-		if s.presets[name] {
-			continue
-		}
-		known, err := presetNames(s.builtIn)
 		if err != nil {
 			return err
 		}
-		if !slices.Contains(known, name) {
-			return at.errorf("unknown preset %s: %s", quote(name), Suggest(name, known))
-		}
-		s.presets[name] = true
-		if err := s.addBuiltIn("presets/"+name+".yml", "preset "+name); err != nil {
-			return err
-		}
 	}
 	return nil
+}
+
+func (s *stack) addShared(at Origin, text string) error {
+	ref, ok := ParseRef(text)
+	if !ok {
+		return at.errorf("%s does not name a shared file: write OWNER/REPO:PATH or OWNER/REPO:PATH@REF", quote(text))
+	}
+	name := ref.String()
+	chain := append(slices.Clone(s.chain), name)
+	switch {
+	case slices.Contains(s.chain, name):
+		return at.errorf("extends has a cycle: %s", strings.Join(chain, " -> "))
+	case len(s.chain) > maxChain:
+		return at.errorf("extends has a chain deeper than the limit of %d files: %s", maxChain, strings.Join(chain, " -> "))
+	case s.added[name]:
+		return nil
+	case s.shared == maxShared:
+		return at.errorf("the policy extends more than the limit of %d shared files", maxShared)
+	}
+	s.added[name] = true
+	s.shared++
+	text, err := s.readShared(ref)
+	if err != nil {
+		return at.errorf("cannot read %s: %w", name, err)
+	}
+	root, err := readDocument(File{Name: name, Text: text})
+	if err != nil {
+		return err
+	}
+	// The file may be any that the token can read, so its text is not repeated.
+	if root.kind != mapping && root.kind != empty {
+		return Origin{Source: name}.errorf("this is not a policy: it must be a mapping of keys to values")
+	}
+	defer func(before []string) { s.chain = before }(s.chain)
+	s.chain = chain
+	return s.add(root)
+}
+
+func (s *stack) addPreset(at Origin, name string) error {
+	name = strings.ToLower(strings.TrimSpace(name))
+	known, err := presetNames(s.builtIn)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains(known, name) {
+		return at.errorf("unknown preset %s: %s", quote(name), Suggest(name, known))
+	}
+	source := "preset " + name
+	if s.added[source] {
+		return nil
+	}
+	s.added[source] = true
+	return s.addBuiltIn("presets/"+name+".yml", source)
 }
 
 func presetNames(builtIn fs.FS) ([]string, error) {
@@ -101,14 +197,13 @@ func (s *stack) addCompatibilityFiles(files map[string]string) error {
 		if err != nil {
 			return err
 		}
-		layer, err := file.read(file.path, text)
+		root, err := file.read(file.path, text)
 		if err != nil {
 			return err
 		}
-		if err := s.addExtended(layer); err != nil {
+		if err := s.add(root); err != nil {
 			return err
 		}
-		s.layers = append(s.layers, layer)
 	}
 	return nil
 }

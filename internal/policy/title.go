@@ -19,7 +19,7 @@ type Title struct {
 	// Suffixes are optional marks, such as "(no-changelog)", that may only come last.
 	Suffixes []string `yaml:"suffixes"`
 	// Forbidden lists what a summary must not contain.
-	Forbidden []ForbiddenText `yaml:"forbidden"`
+	Forbidden []ForbiddenText `yaml:"forbidden" list:"requirements"`
 	// CheckReverted holds the title quoted in GitHub's Revert "..." to the
 	// convention too.
 	CheckReverted bool `yaml:"check_reverted"`

@@ -23,7 +23,7 @@ type Triage struct {
 	// Tests says which changes need tests.
 	Tests Tests `yaml:"tests"`
 	// Bots names the review bots whose comments must be resolved.
-	Bots []string `yaml:"bots"`
+	Bots []string `yaml:"bots" list:"requirements"`
 	// Link says which changes must link an issue or a discussion.
 	Link Link `yaml:"link"`
 	// MaxAdditions is the most hand-written lines that a pull request may add; 0 is any number.
@@ -55,7 +55,7 @@ type Cleanup struct {
 // Tests says which changes need tests.
 type Tests struct {
 	// Paths are globs of the source that needs tests.
-	Paths []string `yaml:"paths" format:"glob"`
+	Paths []string `yaml:"paths" list:"requirements" format:"glob"`
 	// SkipTypes are the title types that need none.
 	SkipTypes []string `yaml:"skip_types"`
 }
@@ -63,7 +63,7 @@ type Tests struct {
 // Link says which changes must link an issue or a discussion.
 type Link struct {
 	// IssueTypes are the title types that must link an issue; "*" is every pull request.
-	IssueTypes []string `yaml:"issue_types"`
+	IssueTypes []string `yaml:"issue_types" list:"requirements"`
 	// DiscussionTypes are the title types that may link a forum topic instead.
 	DiscussionTypes []string `yaml:"discussion_types"`
 	// Forums are the hosts of the project's forums.

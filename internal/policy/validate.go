@@ -1,14 +1,16 @@
 package policy
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 )
 
 // inOrder checks that one threshold is not above another. It blames the one
 // that was set last, since that is the line to change.
-func (p *Policy) inOrder(lowKey string, low int, highKey string, high int) []error {
-	if low <= high {
+func (p *Policy) inOrder(lowKey string, lowValue *int, highKey string, highValue *int) []error {
+	low, high := *lowValue, *highValue
+	if low <= high || p.yield(lowKey, lowValue, highKey, high) || p.yield(highKey, highValue, lowKey, low) {
 		return nil
 	}
 	lowAt, highAt := p.Origin(lowKey), p.Origin(highKey)
@@ -19,6 +21,18 @@ func (p *Policy) inOrder(lowKey string, low int, highKey string, high int) []err
 		return []error{lowAt.errorf("%s (%d) is above %s (%d, from %s): set both", lowKey, low, highKey, high, highAt.Source)}
 	}
 	return []error{highAt.errorf("%s (%d) is below %s (%d, from %s): set both", highKey, high, lowKey, low, lowAt.Source)}
+}
+
+// yield moves a threshold back to its partner, if that was locked before it was set.
+func (p *Policy) yield(key string, value *int, lockedKey string, locked int) bool {
+	lock, at := covering(p.locks, lockedKey), p.Origin(key)
+	if lock == nil || at.layer <= lock.layer {
+		return false
+	}
+	p.notes = append(p.notes, Note{Kind: Ignored, Key: key, change: fmt.Sprint(at.Source, *value), Text: fmt.Sprintf(
+		"%s: %s stops at %d: it cannot pass %s, which is locked by %s", at.forUser(), key, locked, lockedKey, lock.From)})
+	*value = locked
+	return true
 }
 
 // validateBots refuses a bot that nothing could match, which is most often a

@@ -82,16 +82,25 @@ type Snapshot struct {
 	Issues Fact[[]Issue]    `json:"issues,omitzero"`
 	// Permissions holds the roles that were looked up, by [Actor.String].
 	Permissions map[string]Fact[Permission] `json:"permissions,omitempty"`
-	// PolicyChange is read only for publishing, and only if the policy's files change.
-	PolicyChange Fact[PolicyChange] `json:"-"`
+	// PolicyChange is set only if the policy's files change. It is read for publishing, and where the policy has locks.
+	PolicyChange Fact[PolicyChange] `json:"policy_change,omitzero"`
 }
 
 // A PolicyChange is what a pull request does to pullgate's own policy.
 type PolicyChange struct {
 	// Fault says why the policy would not load after the merge.
-	Fault string
+	Fault string `json:"fault,omitempty"`
 	// Repairs says that it does not load now, and would then.
-	Repairs bool
+	Repairs bool `json:"repairs,omitempty"`
+	// Ignored holds its attempts to change a locked value.
+	Ignored []LockedChange `json:"ignored,omitempty"`
+}
+
+// A LockedChange is an attempt to change a locked value of the policy.
+type LockedChange struct {
+	Key string `json:"key"`
+	// Note says where it is, and names the lock.
+	Note string `json:"note"`
 }
 
 // Ref names the pull request.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"pullgate/internal/pr"
+	"pullgate/internal/render"
 	"pullgate/internal/rules/gate"
 )
 
@@ -51,6 +52,14 @@ func (in *input) policyChange() Signal {
 	case change.Fault != "":
 		return fail("Would break the policy: %s", change.Fault).
 			next(NextStep{Who: Author, Text: "Correct the policy file", Command: "pullgate config --check .pullgate.yml"})
+	case len(change.Ignored) > 0:
+		var keys []string
+		var items []Item
+		for _, each := range change.Ignored {
+			keys, items = append(keys, each.Key), append(items, Item{Name: each.Key, Detail: each.Note})
+		}
+		return advise("Policy: the change to %s will be ignored, as it is locked", render.List(keys, 3)).with(items...).
+			next(NextStep{Who: Author, Text: "Take the locked keys out of the policy file"})
 	case change.Repairs:
 		return pass("Policy: repaired here, so this is judged by the defaults")
 	}

@@ -69,7 +69,7 @@ func (f Facts) PolicySources(added ...plan.File) (policy.Sources, error) {
 			sources.Files[file] = added[at].Content
 		}
 	}
-	return sources, nil
+	return sources.Offline(), nil
 }
 
 func (r *Result) findTitles(facts Facts, seen *templateData) {

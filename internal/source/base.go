@@ -109,13 +109,12 @@ func (s *Source) configuredBase(ctx context.Context, checkout *git.Checkout, com
 	if err != nil {
 		return "", err
 	}
-	project, _ := s.Loader.DefaultRepo(ctx)
 	for _, commit := range commits {
 		files := map[string][]byte{} // With no commit, the user's own configuration may still name one.
 		if commit != "" {
 			files, err = repo.ReadFilesAndLinks(ctx, commit, policy.Paths())
 		}
-		rules, err := s.Loader.LoadPolicy(ctx, project, pr.Partial(files, err))
+		rules, err := s.Loader.LocalPolicy(ctx, pr.Partial(files, err))
 		if err != nil {
 			return "", err
 		}

@@ -9,7 +9,6 @@ import (
 
 	"pullgate/internal/backend/git"
 	"pullgate/internal/diff"
-	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
 )
@@ -25,7 +24,7 @@ func (s *Source) openDiff(ctx context.Context, name, text string) (err error) {
 			s.placeDiff(ctx, nil, nil)
 			return nil
 		}
-		rules, err := s.Loader.BuildPolicy(policy.Sources{})
+		rules, err := s.Loader.LocalPolicy(ctx, pr.Known(map[string][]byte{}))
 		s.Policy = rules.Policy
 		return err
 	} else if err != nil {

@@ -101,7 +101,7 @@ func (c *Client) requireRevision(ctx context.Context, repo pr.Repo, revision str
 	})
 	if notFound(err) {
 		_, err = c.readRepo(ctx, repo)
-		return cmp.Or(err, fmt.Errorf("%s has no revision %q", repo, revision))
+		return cmp.Or(err, fmt.Errorf("%s has %w %q", repo, forge.ErrNoRevision, revision))
 	}
 	return err
 }
@@ -126,6 +126,15 @@ func (c *Client) ReadFiles(ctx context.Context, repo pr.Repo, revision string, p
 		}
 	}
 	return files, nil
+}
+
+// readOwnerFiles reads files of the owner's shared repository, which need not exist.
+func (c *Client) readOwnerFiles(ctx context.Context, repo pr.Repo, paths []string) (map[string][]byte, error) {
+	files, err := c.ReadFiles(ctx, forge.OwnerRepo(repo), "HEAD", paths)
+	if errors.Is(err, forge.ErrNoRepo) {
+		return nil, nil
+	}
+	return files, err
 }
 
 // Folders implements [forge.Forge].

@@ -25,6 +25,7 @@ func (c *Client) Read(ctx context.Context, repo pr.Repo, numbers []int, want for
 	var batch forge.Batch
 	var group sync.WaitGroup
 	group.Go(func() { batch.Files = pr.Partial(c.ReadFiles(ctx, repo, "HEAD", want.Files)) })
+	group.Go(func() { batch.OwnerFiles = pr.Partial(c.readOwnerFiles(ctx, repo, want.OwnerFiles)) })
 	batch.Pulls, _ = each(numbers, func(number int) (outcome forge.Outcome, _ error) {
 		outcome.Pull, outcome.Err = shared.readSettled(ctx, number, want.Parts)
 		return outcome, nil

@@ -34,8 +34,8 @@ func TestEveryDefinitionFitsThePublishedSchema(t *testing.T) {
 		full = append(full, task{pull: pull, section: section})
 		reduced = append(reduced, task{pull: pull, section: section, reduced: true, after: "cursor"})
 	}
-	documents["every section"] = buildRequest(full, []string{"HEAD:README.md"}).String()
-	documents["every reduced section"] = buildRequest(reduced, nil).String()
+	documents["every section"] = buildRequest(full, []string{"HEAD:README.md"}, []string{"HEAD:pullgate.yml"}).String()
+	documents["every reduced section"] = buildRequest(reduced, nil, nil).String()
 	for name, document := range documents {
 		if _, problems := gqlparser.LoadQueryWithRules(schema, document, nil); len(problems) > 0 {
 			t.Errorf("%s: %v", name, problems)

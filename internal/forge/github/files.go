@@ -11,7 +11,9 @@ import (
 
 // ReadFiles returns those of the paths that are files at a revision.
 func (c *Client) ReadFiles(ctx context.Context, repo pr.Repo, revision string, paths []string) (map[string][]byte, error) {
-	return c.lookUp(ctx, repo, revision, paths).contents(ctx, c, repo)
+	files := newFileSet(revision, paths)
+	c.lookUp(ctx, repo, files, &fileSet{})
+	return files.contents(ctx, c, repo)
 }
 
 // Folders says for each path whether it is a folder at a revision.
@@ -19,23 +21,25 @@ func (c *Client) Folders(ctx context.Context, repo pr.Repo, revision string, pat
 	if len(paths) == 0 {
 		return nil, nil
 	}
-	files := c.lookUp(ctx, repo, revision, paths)
+	files := newFileSet(revision, paths)
+	c.lookUp(ctx, repo, files, &fileSet{})
 	if files.blobs == nil {
 		return nil, cmp.Or(files.fault, errNoValue)
 	}
 	return files.folders, nil
 }
 
-func (c *Client) lookUp(ctx context.Context, repo pr.Repo, revision string, paths []string) *fileSet {
-	files := newFileSet(revision, paths)
+// lookUp asks for files alone: a repository's, and those of its owner's shared repository.
+func (c *Client) lookUp(ctx context.Context, repo pr.Repo, files, ownerFiles *fileSet) {
 	reply := &reply{}
-	reply.problems, files.fault = c.post(ctx, retryRead, buildRequest(nil, files.unread()).String(), repoVariables(repo), reply)
+	reply.problems, files.fault = c.post(ctx, retryRead, buildRequest(nil, files.unread(), ownerFiles.unread()).String(), repoVariables(repo), reply)
+	ownerFiles.fault = files.fault
+	ownerFiles.takeFromOwner(reply)
 	if reply.Repository != nil {
 		files.decode(reply)
 	} else if len(reply.problems) > 0 {
 		files.fault = explain(repo, reply.problems[0])
 	}
-	return files
 }
 
 // A fileSet is files at one revision that ride along with a request.
@@ -105,6 +109,30 @@ func (f *fileSet) decode(reply *reply) {
 		}
 	}
 	f.blobs = blobs
+}
+
+// takeFromOwner decodes the files of the owner's shared repository, and takes its errors out of the reply.
+// Most owners have no such repository, which is no error: it has no files.
+func (f *fileSet) takeFromOwner(from *reply) {
+	own := &reply{Repository: from.Owner}
+	from.problems = slices.DeleteFunc(from.problems, func(problem *graphError) bool {
+		fields := problem.fields()
+		ours := len(fields) > 0 && fields[0] == ownerAlias
+		if ours || problem.pathless() {
+			own.problems = append(own.problems, problem)
+		}
+		return ours
+	})
+	missing := func(problem *graphError) bool { return problem.Type == "NOT_FOUND" && len(problem.Path) == 1 }
+	switch {
+	case f.blobs != nil:
+	case own.Repository != nil:
+		f.decode(own)
+	case slices.ContainsFunc(own.problems, missing):
+		f.blobs = map[string]*wireBlob{}
+	case len(own.problems) > 0:
+		f.fault = own.problems[0]
+	}
 }
 
 // contents fetches raw whatever GraphQL withheld or may have transcoded.

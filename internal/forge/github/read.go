@@ -28,17 +28,23 @@ func (r *reading) alias() string { return "pull" + strconv.Itoa(r.Number) }
 // Further requests fetch later pages, go round what was refused, and wait a few
 // seconds for GitHub to work out whether an open pull request can merge.
 func (c *Client) Read(ctx context.Context, repo pr.Repo, numbers []int, want forge.Want) forge.Batch {
-	read := &reader{client: c, repo: repo, sections: distinct(want.Parts), files: newFileSet("HEAD", want.Files)}
+	read := &reader{client: c, repo: repo, sections: distinct(want.Parts), files: newFileSet("HEAD", want.Files), ownerFiles: newFileSet("HEAD", want.OwnerFiles)}
 	var tasks []task
 	pulls := make([]*reading, len(numbers))
 	for i, number := range numbers {
 		pulls[i] = &reading{Snapshot: &pr.Snapshot{Repo: repo, Number: number}}
 		tasks = append(tasks, read.start(pulls[i])...)
 	}
+	if len(numbers) == 0 {
+		c.lookUp(ctx, repo, read.files, read.ownerFiles)
+	}
 	read.run(ctx, tasks)
 	read.awaitMergeability(ctx, pulls)
 
-	batch := forge.Batch{Files: pr.Partial(read.files.contents(ctx, c, repo))}
+	batch := forge.Batch{
+		Files:      pr.Partial(read.files.contents(ctx, c, repo)),
+		OwnerFiles: pr.Partial(read.ownerFiles.contents(ctx, c, forge.OwnerRepo(repo))),
+	}
 	fallback := map[string]pr.Fact[pr.BranchRules]{}
 	for _, pull := range pulls {
 		if pull.err == nil {
@@ -70,7 +76,8 @@ type reader struct {
 	client   *Client
 	repo     pr.Repo
 	sections []forge.Part
-	files    *fileSet
+	// files are the repository's own, and ownerFiles those of the owner's shared one.
+	files, ownerFiles *fileSet
 }
 
 func (r *reader) start(pull *reading) []task {
@@ -102,10 +109,11 @@ func (r *reader) ask(ctx context.Context, tasks []task) []task {
 	if len(pullsOf(tasks)) > 1 {
 		mode = retryBatch
 	}
-	request := buildRequest(tasks, r.files.unread())
+	request := buildRequest(tasks, r.files.unread(), r.ownerFiles.unread())
 	reply := &reply{}
 	var err error
 	reply.problems, err = r.client.post(context.WithValue(ctx, batchKey{}, len(pullsOf(tasks))), mode, request.String(), repoVariables(r.repo), reply)
+	r.ownerFiles.takeFromOwner(reply)
 	switch {
 	case timedOut(err):
 		return r.split(ctx, tasks, err)

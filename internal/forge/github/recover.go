@@ -37,7 +37,7 @@ func (r *reader) fail(tasks []task, cause error) []task {
 		}
 		handlers()[each.section].decode(each.pull, &answer{}, cause)
 	}
-	r.files.fault = cause
+	r.files.fault, r.ownerFiles.fault = cause, cause
 	return nil
 }
 
@@ -120,10 +120,19 @@ func (r *reader) recoverPull(pull *reading, tasks []task, problems []*graphError
 
 func explain(repo pr.Repo, problem *graphError) error {
 	if problem.Type == "NOT_FOUND" {
-		return fmt.Errorf("there is no repository %s, or the token cannot see it", repo.Qualified())
+		return noRepoError{repo}
 	}
 	return problem
 }
+
+// A noRepoError is [forge.ErrNoRepo] with the repository's name.
+type noRepoError struct{ repo pr.Repo }
+
+func (e noRepoError) Error() string {
+	return fmt.Sprintf("there is no repository %s, or the token cannot see it", e.repo.Qualified())
+}
+
+func (noRepoError) Unwrap() error { return forge.ErrNoRepo }
 
 // split asks in two halves what failed with no part to blame, as a query
 // that timed out does: first by pull request, then by section. A pull request's

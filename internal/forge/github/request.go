@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"pullgate/internal/forge"
+	"pullgate/internal/policy"
 )
 
 // A task is one page of one section of one pull request.
@@ -54,15 +55,18 @@ type request struct {
 	sectionAt map[int]forge.Part
 }
 
-func buildRequest(tasks []task, files []string) *request {
+func buildRequest(tasks []task, files, ownerFiles []string) *request {
 	built := &request{sectionAt: map[int]forge.Part{}}
 	built.add("query Pulls($owner: String!, $name: String!) {")
 	built.addShared(tasks, "Query")
+	if len(ownerFiles) > 0 {
+		built.add(fmt.Sprintf("%s: repository(owner: $owner, name: %s) {", ownerAlias, literal(policy.OrganisationRepo)))
+		built.addFiles(ownerFiles)
+		built.add("}")
+	}
 	built.add("repository(owner: $owner, name: $name) { nameWithOwner")
 	built.addShared(tasks, "Repository")
-	for i, expression := range files {
-		built.add(fmt.Sprintf("%s: object(expression: %s) { __typename ... on Blob { %s } }", fileAlias(i), literal(expression), definitions()["Blob"].text))
-	}
+	built.addFiles(files)
 	for _, pull := range pullsOf(tasks) {
 		// Every request names the head, so that pages of two commits are never mixed.
 		built.add(fmt.Sprintf("%s: pullRequest(number: %d) { headRefOid", pull.alias(), pull.Number))
@@ -78,6 +82,12 @@ func buildRequest(tasks []task, files []string) *request {
 }
 
 func (r *request) add(line string) { r.lines = append(r.lines, line) }
+
+func (r *request) addFiles(expressions []string) {
+	for i, expression := range expressions {
+		r.add(fmt.Sprintf("%s: object(expression: %s) { __typename ... on Blob { %s } }", fileAlias(i), literal(expression), definitions()["Blob"].text))
+	}
+}
 
 func (r *request) addSection(each task) {
 	r.add(each.selections())
@@ -130,6 +140,9 @@ func pullsOf(tasks []task) []*reading {
 	}
 	return pulls
 }
+
+// ownerAlias names the owner's shared repository in a request.
+const ownerAlias = "owner"
 
 func fileAlias(index int) string { return "file" + strconv.Itoa(index) }
 

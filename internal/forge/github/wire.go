@@ -14,7 +14,9 @@ import (
 type reply struct {
 	Viewer     *struct{ Login string }
 	Repository map[string]json.RawMessage
-	problems   []*graphError
+	// Owner is the owner's shared repository.
+	Owner    map[string]json.RawMessage
+	problems []*graphError
 }
 
 // An answer is what one reply says of one pull request. A pointer is nil where

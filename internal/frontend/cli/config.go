@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,13 +21,17 @@ func newConfig(console *console) *cobra.Command {
 		Use:   "config",
 		Short: "Print the effective policy, and where each value came from",
 		Long: `Print the policy that a pull request meets, and where each value came from.
-It is the default branch's; without a token, it is that of the files here.`,
+It is the default branch's; without a token, it is that of the files here.
+
+Below the repository's own file lies the organisation's: pullgate.yml in the
+repository OWNER/.github. The output says whether the token found one, and
+which keys it locks.`,
 		Example: `  pullgate config
   pullgate config --preset n8n
   pullgate config --check .pullgate.yml`,
 	}, func(ctx context.Context, loader *load.Loader) (report, exitStatus, error) {
 		if path != "" {
-			return validFile{Schema: 1, File: path, Valid: true}, exitGood, checkConfig(path)
+			return validFile{Schema: 1, File: path, Valid: true}, exitGood, checkConfig(ctx, loader, path)
 		}
 		config, err := configjob.Run(ctx, loader)
 		return config, exitGood, err
@@ -34,13 +40,17 @@ It is the default branch's; without a token, it is that of the files here.`,
 	return command
 }
 
-func checkConfig(path string) error {
+func checkConfig(ctx context.Context, loader *load.Loader, path string) error {
 	text, err := readText(path, maxConfigBytes)
 	if err != nil {
 		return err
 	}
+	sources := policy.FromFile(policy.File{Name: path, Text: text}).Offline()
+	if shared := slices.Sorted(maps.Keys(sources.Shared)); len(shared) > 0 {
+		loader.Note(ctx, fmt.Sprintf("checking offline, without %s: `pullgate config --config %s` reads all that it extends", render.List(shared, 5), path))
+	}
 	// A file in another tool's format is known to the policy by its usual path.
-	if _, err = load.ParsePolicy(policy.FromFile(policy.File{Name: path, Text: text})); err != nil && !strings.Contains(err.Error(), path) {
+	if _, err = load.ParsePolicy(sources); err != nil && !strings.Contains(err.Error(), path) {
 		return fmt.Errorf("%s, read as %w", path, err)
 	}
 	return err

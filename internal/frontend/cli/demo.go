@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"strings"
@@ -22,11 +23,11 @@ func newDemo(console *console) *cobra.Command {
 		Short: "Show a MERGE, a WAIT and a FIX, with no token or network",
 		Long:  "Run the real engine on three invented pull requests, with no token or network.",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return runDemo(console) },
+		RunE:  func(command *cobra.Command, _ []string) error { return runDemo(command.Context(), console) },
 	}
 }
 
-func runDemo(console *console) error {
+func runDemo(ctx context.Context, console *console) error {
 	terminal, loader := console.terminal, load.New(load.Settings{})
 	pages := []string{"Three invented pull requests, judged offline.\n"}
 	for _, name := range []string{"merge", "wait", "fix"} {
@@ -38,7 +39,7 @@ func runDemo(console *console) error {
 		if err != nil {
 			return fmt.Errorf("example %s: %w", name, err)
 		}
-		result, err := snapshotjob.Judge(loader, snapshot, readyjob.Options{})
+		result, err := snapshotjob.Judge(ctx, loader, snapshot, readyjob.Options{})
 		if err != nil {
 			return fmt.Errorf("example %s: %w", name, err)
 		}

@@ -92,8 +92,9 @@ func runReady(command *cobra.Command, console *console, options *readyOptions, n
 	if err != nil {
 		return err
 	}
+	loader.Trial = !options.publish
 	if options.from != "" {
-		return runReadyFrom(loader, console, options)
+		return runReadyFrom(command.Context(), loader, console, options)
 	}
 
 	judge := readyjob.Run
@@ -165,7 +166,7 @@ func (o *readyOptions) view(selection load.Selection, rows []ready.Row) report {
 	return ready.Table(o.filter(rows))
 }
 
-func runReadyFrom(loader *load.Loader, console *console, options *readyOptions) error {
+func runReadyFrom(ctx context.Context, loader *load.Loader, console *console, options *readyOptions) error {
 	text, err := readText(options.from, maxSnapshotBytes)
 	if err != nil {
 		return err
@@ -174,7 +175,7 @@ func runReadyFrom(loader *load.Loader, console *console, options *readyOptions) 
 	if err != nil {
 		return fmt.Errorf("%s: %w", options.from, err)
 	}
-	result, err := snapshotjob.Judge(loader, snapshot, options.Options)
+	result, err := snapshotjob.Judge(ctx, loader, snapshot, options.Options)
 	if err != nil {
 		return err
 	}

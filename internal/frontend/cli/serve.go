@@ -132,7 +132,7 @@ func readDefaults(path string) (*policy.File, error) {
 		return nil, err
 	}
 	file := &policy.File{Name: path, Text: text}
-	_, err = load.ParsePolicy(policy.Sources{Defaults: file})
+	_, err = load.ParsePolicy(policy.Sources{Defaults: file}.Offline())
 	return file, err
 }
 

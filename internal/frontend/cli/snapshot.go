@@ -27,6 +27,7 @@ A snapshot holds no token, but it does hold the description and every comment.`,
 			if err != nil {
 				return err
 			}
+			loader.Trial = true
 			snapshot, err := snapshotjob.Run(command.Context(), loader, load.Selection{Names: names})
 			if err != nil {
 				return err

@@ -56,7 +56,7 @@ func (r *taskRun) judge(ctx context.Context, pull store.Pull) error {
 		return context.Cause(ctx)
 	}
 	now.Stale = err != nil || result.Pending()
-	err = errors.Join(err, r.record(ctx, now, result), r.arrangeReview(ctx, now), r.arrangeMerge(ctx, read))
+	err = errors.Join(err, r.record(ctx, now, result), r.rememberPolicy(ctx, read), r.arrangeReview(ctx, now), r.arrangeMerge(ctx, read))
 	if now.Head != pull.Head {
 		err = errors.Join(err, r.judgeThoseLeftAt(ctx, pull.Head))
 	}

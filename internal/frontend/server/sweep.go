@@ -54,7 +54,7 @@ func (r *taskRun) discover(ctx context.Context) error {
 		at := place{Installation: repo.Installation, Repo: repo.Name}
 		tasks = append(tasks, spec{Kind: sweepRepo, place: at}.after(time.Duration(i)*time.Millisecond))
 	}
-	return errors.Join(listErr, err, r.queue.Enqueue(ctx, tasks...))
+	return errors.Join(listErr, err, r.queue.Enqueue(ctx, tasks...), r.arrangeComparisons(ctx, ""))
 }
 
 // syncRepos makes the stored repositories those of the App. An installation that cannot be listed keeps its own.

@@ -33,6 +33,9 @@ const (
 	mergePulls    kind = "merge"        // merge the labelled pull requests of a repository
 	discover      kind = "discover"     // find the repositories, and sweep them
 	sweepRepo     kind = "sweep"        // judge what has changed in a repository
+
+	comparePolicy kind = "compare-policy" // see whether a shared policy file has changed
+	policyMoved   kind = "policy-moved"   // judge the pull requests whose policy has
 )
 
 // The lanes keep slow work out of the way of verdicts.
@@ -65,7 +68,7 @@ type spec struct {
 	Kind kind `json:"kind"`
 	place
 	Number int `json:"number,omitempty"`
-	// Ref is a commit, a branch, a login or a comment's ID.
+	// Ref is a commit, a branch, a login, a comment's ID or a policy file.
 	Ref     string              `json:"ref,omitempty"`
 	Request *commandjob.Request `json:"request,omitempty"`
 }
@@ -233,7 +236,11 @@ func (r *taskRun) do(ctx context.Context) error {
 	case mergePulls:
 		return r.merge(ctx)
 	case baseMoved:
-		return r.baseMoved(ctx)
+		return errors.Join(r.baseMoved(ctx), r.policyPushed(ctx))
+	case comparePolicy:
+		return r.comparePolicy(ctx)
+	case policyMoved:
+		return r.policyMoved(ctx)
 	case sweepRepo:
 		return r.sweep(ctx)
 	}

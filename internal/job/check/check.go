@@ -27,6 +27,16 @@ type Options struct {
 	publish.Mode
 }
 
+// level returns the level of enforcement that applies, and why if that is not the one asked for.
+func (o Options) level(config *policy.Policy) (level policy.Enforcement, refusal string) {
+	level = config.Check.EnforcementLevel
+	asked := cmp.Or(o.Enforcement, level)
+	if refusal := config.Refusal("check.enforcement_level", level, asked); refusal != "" {
+		return level, refusal
+	}
+	return asked, ""
+}
+
 func Parts() []forge.Part {
 	return append(load.RequirementParts(),
 		forge.Viewer, forge.Draft, forge.Files, forge.Mergeability, forge.Rulesets, forge.Protection,
@@ -49,7 +59,11 @@ func checkOf(ctx context.Context, loader *load.Loader, read load.Pull, options O
 		return nil, err
 	}
 	effective := *read.Policy
-	effective.Check.EnforcementLevel = cmp.Or(options.Enforcement, effective.Check.EnforcementLevel)
+	var refusal string
+	if effective.Check.EnforcementLevel, refusal = options.level(read.Policy); refusal != "" {
+		loader.Note(ctx, refusal)
+	}
+	publish.NoteLockedChange(ctx, loader, read)
 	completeForCheck(ctx, read)
 	result, err := check.Judge(read.Snapshot, &effective)
 	if err != nil {
@@ -141,14 +155,14 @@ func Publish(ctx context.Context, loader *load.Loader, selection load.Selection,
 
 // enforcement takes an unknown policy for strict, unless the flag says otherwise.
 func (o Options) enforcement(config *policy.Policy) publish.Enforcement {
-	level := policy.Strict
+	level := cmp.Or(o.Enforcement, policy.Strict)
 	if config != nil {
 		if !config.Check.Enabled {
 			return publish.Disabled
 		}
-		level = config.Check.EnforcementLevel
+		level, _ = o.level(config)
 	}
-	if cmp.Or(o.Enforcement, level) != policy.Strict {
+	if level != policy.Strict {
 		return publish.Advisory
 	}
 	return publish.Binding

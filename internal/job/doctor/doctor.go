@@ -140,7 +140,27 @@ func examineConfiguration(ctx context.Context, loader *load.Loader, d *Diagnosis
 		files = append(files, own.Name)
 	}
 	d.add("configuration", ready.Pass, cmp.Or(render.List(files, 5), "the defaults")+", by "+config.Source, "")
+	examineOrganisation(d, config)
 	return config.Policy
+}
+
+// examineOrganisation says which organisation's policy applies, and what the repository does against it.
+func examineOrganisation(d *Diagnosis, config *configjob.Configuration) {
+	summary := config.Organisation.String()
+	if len(config.Extends) > 0 {
+		summary += "; shared files: " + render.List(config.Extends, 5)
+	}
+	if len(config.Locks) > 0 {
+		summary += "; locked: " + render.List(config.LockedKeys(), 10)
+	}
+	switch {
+	case len(config.Notes) > 0:
+		d.add("organisation", ready.Warn, summary+"; "+config.Notes[0].Text, "`pullgate config` shows each value, and every such note.")
+	case config.Organisation.Found:
+		d.add("organisation", ready.Pass, summary, "")
+	default:
+		d.add("organisation", ready.Skip, summary, "")
+	}
 }
 
 // examinePulls reads the latest pull requests as ready would.

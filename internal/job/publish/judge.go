@@ -117,13 +117,14 @@ func (r *run[Result]) planHead(ctx context.Context, head []judged[Result], allOp
 		worst = gate.Unread(worst.Number, err)
 	}
 
-	// Without a policy, only the run's own configuration can turn on shadow mode.
+	// Without a policy, only the layers below the repository's can turn on shadow mode.
 	config, policyErr := r.policies.Get(at.repo, func() (*policy.Policy, error) {
 		rules, err := r.loader.ReadPolicy(ctx, client, at.repo)
 		if err != nil {
-			rules, _ = r.loader.BuildPolicy(policy.Sources{})
+			fallback, _ := r.loader.Fallback(rules)
+			return cmp.Or(fallback.Policy, r.loader.ServerPolicy()), err
 		}
-		return rules.Policy, err
+		return rules.Policy, nil
 	})
 	shadow := config != nil && config.Shadow
 	if policyErr != nil {

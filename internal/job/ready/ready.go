@@ -82,6 +82,7 @@ func Judge(pull *pr.Snapshot, config *policy.Policy, now time.Time, options Opti
 func Complete(ctx context.Context, loader *load.Loader, read load.Pull) {
 	pull, config := read.Snapshot, read.Policy.Ready
 	read.AddOverrides(ctx)
+	publish.NoteLockedChange(ctx, loader, read)
 	if config.Security.CodeScanning && config.Signals["security"] != policy.Off {
 		pull.Alerts = read.Forge.Alerts(ctx, pull.Repo, pull.Number)
 	}

@@ -148,7 +148,12 @@ func Start(ctx context.Context, loader *load.Loader, options Options) (*Work, er
 
 func (w *Work) start(ctx context.Context) error {
 	effective := *w.Policy
-	effective.Review.Language = cmp.Or(w.options.Language, effective.Review.Language)
+	language := cmp.Or(w.options.Language, effective.Review.Language)
+	if refusal := effective.Refusal("review.language", effective.Review.Language, language); refusal != "" {
+		w.Loader.Note(ctx, refusal)
+	} else {
+		effective.Review.Language = language
+	}
 	w.Policy = &effective
 	if w.Pull == nil {
 		return w.Load(ctx)

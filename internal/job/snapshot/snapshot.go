@@ -30,7 +30,7 @@ type Snapshot struct {
 	Pull    *pr.Snapshot   `json:"pull"`
 }
 
-// Snapshot reads one pull request, open or not.
+// Run reads one pull request, open or not.
 func Run(ctx context.Context, loader *load.Loader, selection load.Selection) (*Snapshot, error) {
 	return load.One(ctx, loader, selection, append(readyjob.Parts(), load.RequirementParts()...), func(ctx context.Context, read load.Pull) (*Snapshot, error) {
 		readyjob.Complete(ctx, loader, read)
@@ -43,7 +43,7 @@ func Run(ctx context.Context, loader *load.Loader, selection load.Selection) (*S
 
 // Judge judges a stored snapshot as of the time it was taken. The run's
 // own configuration replaces the stored one, which is how a policy is tested.
-func Judge(loader *load.Loader, snapshot *Snapshot, options readyjob.Options) (*ready.Result, error) {
+func Judge(ctx context.Context, loader *load.Loader, snapshot *Snapshot, options readyjob.Options) (*ready.Result, error) {
 	if err := load.RequireOpen(snapshot.Pull); err != nil {
 		return nil, err
 	}
@@ -51,6 +51,7 @@ func Judge(loader *load.Loader, snapshot *Snapshot, options readyjob.Options) (*
 	if err != nil {
 		return nil, err
 	}
+	loader.NotePolicy(ctx, rules.Policy)
 	return readyjob.Judge(snapshot.Pull, rules.Policy, snapshot.TakenAt, options), nil
 }
 

@@ -69,8 +69,10 @@ func (db *DB) RenameRepo(ctx context.Context, old string, now Repo) error {
 
 // DropRepo forgets a repository and its pull requests.
 func (db *DB) DropRepo(ctx context.Context, repo string) error {
-	if err := db.Exec(ctx, `DELETE FROM pulls WHERE repo = $1`, repoKey(repo)); err != nil {
-		return err
+	for _, table := range []string{"pulls", "policy_files"} {
+		if err := db.Exec(ctx, `DELETE FROM `+table+` WHERE repo = $1`, repoKey(repo)); err != nil {
+			return err
+		}
 	}
 	return db.Exec(ctx, `DELETE FROM repos WHERE repo = $1`, repoKey(repo))
 }
