@@ -215,7 +215,7 @@ func (b *Batch) decide(c *candidate) {
 		return
 	}
 	pull := c.read.Snapshot
-	in := merge.Input{Pull: pull, Policy: c.read.Policy, Gate: gateOf(c.verdict), Now: b.loader.Now(), Memory: c.memory, Options: b.options.Options}
+	in := merge.Input{Pull: pull, Policy: c.read.Policy, Gate: GateOf(c.verdict), Now: b.loader.Now(), Memory: c.memory, Options: b.options.Options}
 	if behind, _ := pull.BehindBy.Get(); behind > 0 && b.needsUpToDate[baseOf(pull)] {
 		in.Memory.Behind = pull.Head.SHA
 	}
@@ -229,7 +229,8 @@ func (b *Batch) decide(c *candidate) {
 	c.decision = merge.Decide(in)
 }
 
-func gateOf(verdict *ready.Result) merge.Gate {
+// GateOf sorts the signals of a verdict for package merge.
+func GateOf(verdict *ready.Result) merge.Gate {
 	gate := merge.Gate{Reason: verdict.Reason}
 	for _, signal := range verdict.Signals {
 		switch {

@@ -1,0 +1,6 @@
+# Prices are in cents.
+
+# total PRICE COUNT
+total() {
+  echo $(($1 * $2))
+}
