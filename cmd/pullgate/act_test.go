@@ -55,7 +55,7 @@ func newRunner(t *testing.T, world github.World) *runner {
 	program, err := exec.LookPath("pullgate")
 	r.must(err)
 	launcher := fmt.Sprintf("#!/bin/sh\nexec '%s' \"$@\"\n", program)
-	r.publishRelease(launcher)
+	r.served = releaseFiles(t, launcher)
 	// A real build takes minutes, so this go writes the same script to the folder after -o.
 	r.put(filepath.Join(r.tools, "built"), launcher)
 	r.put(filepath.Join(r.tools, "go"), `#!/bin/sh
@@ -86,15 +86,17 @@ func archiveName() string {
 	return fmt.Sprintf("pullgate_%s_%s_%s.tar.gz", releaseTag[1:], runtime.GOOS, runtime.GOARCH)
 }
 
-// publishRelease serves an archive as GoReleaser lays it out, and the refs in git's dumb protocol.
-func (r *runner) publishRelease(program string) {
+// releaseFiles returns an archive as GoReleaser lays it out, and the refs in git's dumb protocol.
+func releaseFiles(t testing.TB, program string) map[string]string {
 	var packed bytes.Buffer
 	zipper := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(zipper)
-	r.must(archive.WriteHeader(&tar.Header{Name: strings.TrimSuffix(archiveName(), ".tar.gz") + "/pullgate", Mode: 0o755, Size: int64(len(program))}))
+	headerErr := archive.WriteHeader(&tar.Header{Name: strings.TrimSuffix(archiveName(), ".tar.gz") + "/pullgate", Mode: 0o755, Size: int64(len(program))})
 	_, err := archive.Write([]byte(program))
-	r.must(errors.Join(err, archive.Close(), zipper.Close()))
-	r.served = map[string]string{
+	if err := errors.Join(headerErr, err, archive.Close(), zipper.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return map[string]string{
 		releaseFolder + archiveName():   packed.String(),
 		releaseFolder + "checksums.txt": fmt.Sprintf("%064d  other.zip\n%x  %s\n", 0, sha256.Sum256(packed.Bytes()), archiveName()),
 		".git/HEAD":                     "ref: refs/heads/main\n",
