@@ -34,7 +34,7 @@ func protected(file string) string {
 		return file + " is outside the tree"
 	case slices.Contains(parts, ".git") || same(".gitmodules"):
 		return file + " is git's own, and is never changed"
-	case slices.ContainsFunc(policy.Paths(), same) || slices.ContainsFunc(owners.Paths(), same) || same(".github/OWNERS"):
+	case slices.ContainsFunc(policy.Paths(), same) || slices.ContainsFunc(owners.AllPaths(), same) || same(".github/OWNERS"):
 		return file + " is policy, which is never changed"
 	case filekind.RiskOf(file) == filekind.Workflow || strings.HasPrefix(strings.ToLower(file), ".github/workflows/"):
 		return file + " is a CI workflow, which is never changed"

@@ -22,13 +22,13 @@ type OwnRun struct {
 
 // OwnRunFromEnv reads the variables that Actions sets.
 func OwnRunFromEnv() OwnRun {
-	id, err := strconv.ParseInt(os.Getenv(forges.RunVariable()), 10, 64)
+	id, err := strconv.ParseInt(forges.RunNumber(), 10, 64)
 	if err != nil {
 		return OwnRun{}
 	}
-	run := ci.Run{ID: id, Workflow: os.Getenv("GITHUB_WORKFLOW"), Runner: os.Getenv("RUNNER_NAME"), Job: os.Getenv("GITHUB_JOB")}
-	own := OwnRun{Run: run, Repo: os.Getenv("GITHUB_REPOSITORY")}
-	if server := os.Getenv("GITHUB_SERVER_URL"); server != "" && own.Repo != "" {
+	run := ci.Run{ID: id, Workflow: forges.ActionsValue("WORKFLOW"), Runner: os.Getenv("RUNNER_NAME"), Job: forges.ActionsValue("JOB")}
+	own := OwnRun{Run: run, Repo: forges.ActionsValue("REPOSITORY")}
+	if server := forges.ActionsValue("SERVER_URL"); server != "" && own.Repo != "" {
 		own.URL = fmt.Sprintf("%s/%s/actions/runs/%d", server, own.Repo, id)
 	}
 	return own

@@ -16,7 +16,7 @@ const (
 	// MaxBody is the most characters that GitHub takes in a body. Bodies are kept
 	// to as many bytes, which is safe however they are counted.
 	MaxBody = 65536
-	cutNote = "\n\n_Cut short here to fit GitHub's limit._"
+	cutNote = "\n\n_Cut short here to fit the limit on a comment._"
 )
 
 // ReplyJob is the job in the marker of an answer to a reply in one of our threads.

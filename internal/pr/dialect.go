@@ -47,6 +47,8 @@ type Conventions struct {
 	Suggestions bool
 	// Workflows is the folder of the forge's CI workflows.
 	Workflows string
+	// NoReply is the subdomain of the email addresses that the forge makes up for its accounts.
+	NoReply string
 	// PullPath is the part of a pull request's URL before its number.
 	PullPath string
 }
@@ -56,12 +58,12 @@ func (d Dialect) Conventions() Conventions {
 	if d.IsGitHub() {
 		return Conventions{
 			CodeOwners:      []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"},
-			ResolvesThreads: true, Suggestions: true, Workflows: ".github/workflows", PullPath: "pull",
+			ResolvesThreads: true, Suggestions: true, Workflows: ".github/workflows", NoReply: "users.noreply", PullPath: "pull",
 		}
 	}
 	gitea := Conventions{
 		CodeOwners:  []string{"CODEOWNERS", "docs/CODEOWNERS", ".gitea/CODEOWNERS", ".forgejo/CODEOWNERS"},
-		RegexOwners: true, GlobChecks: true, Workflows: ".gitea/workflows", PullPath: "pulls",
+		RegexOwners: true, GlobChecks: true, Workflows: ".gitea/workflows", NoReply: "noreply", PullPath: "pulls",
 	}
 	if d.Name == Forgejo {
 		gitea.Workflows = ".forgejo/workflows"

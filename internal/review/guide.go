@@ -49,7 +49,7 @@ func (r *run) withEarlierOutline(now finding.Outline) finding.Outline {
 
 // codeOwners returns nil if the base has no such file, or it cannot be read.
 func (r *run) codeOwners(ctx context.Context) *owners.File {
-	for _, path := range r.Forge.Conventions().CodeOwners {
+	for _, path := range owners.Paths(r.Forge) {
 		if text, err := r.change.Base.Read(ctx, path); err == nil {
 			return owners.Parse(text, r.Forge)
 		}

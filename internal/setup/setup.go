@@ -18,6 +18,7 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
+	"pullgate/internal/rules/owners"
 	"pullgate/internal/rules/template"
 )
 
@@ -73,17 +74,13 @@ type Facts struct {
 // ShouldList reports whether a folder may hold something of interest.
 func ShouldList(folder string) bool {
 	leadsTo := func(file string) bool { return strings.HasPrefix(file, folder+"/") }
-	return slices.ContainsFunc(slices.Concat(policy.Paths(), ownersPaths(), WorkflowPaths(pr.Dialect{Name: pr.Forgejo}), []string{skillPath}), leadsTo) ||
+	return slices.ContainsFunc(slices.Concat(policy.Paths(), owners.AllPaths(), WorkflowPaths(pr.Dialect{Name: pr.Forgejo}), []string{skillPath}), leadsTo) ||
 		strings.EqualFold(path.Base(folder), template.Name)
 }
 
 // Reads reports whether a file's text is needed.
 func Reads(file string) bool {
-	return slices.Contains(policy.Paths(), file) || slices.Contains(ownersPaths(), file) || isWorkflow(file)
-}
-
-func ownersPaths() []string {
-	return slices.Concat(pr.Dialect{}.Conventions().CodeOwners, pr.Dialect{Name: pr.Forgejo}.Conventions().CodeOwners)
+	return slices.Contains(policy.Paths(), file) || slices.Contains(owners.AllPaths(), file) || isWorkflow(file)
 }
 
 func (f Facts) has(file string) bool {

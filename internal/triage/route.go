@@ -55,11 +55,11 @@ func TicketIdentifier(pull *pr.Snapshot, config policy.Linear) string {
 }
 
 // OwnersPaths returns where the owners may be; the first file that exists counts.
-func OwnersPaths(config policy.Owners) []string {
+func OwnersPaths(config policy.Owners, dialect pr.Dialect) []string {
 	if config.File != "" {
 		return []string{config.File}
 	}
-	return owners.Paths()
+	return owners.Paths(dialect)
 }
 
 func (r *Result) findRoute() error {

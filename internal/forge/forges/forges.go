@@ -2,6 +2,7 @@
 package forges
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -34,12 +35,24 @@ func DefaultHost() string {
 	return pr.DefaultHost
 }
 
-// RunVariable returns the variable that holds the number in the address of this job's run.
-func RunVariable() string {
-	if gitea.InActions() && os.Getenv("GITHUB_RUN_NUMBER") != "" {
-		return "GITHUB_RUN_NUMBER"
+// ActionsVariable completes the name of a runner's variable, such as "EVENT_NAME".
+// Every runner has them as GITHUB_*, and Forgejo's also as FORGEJO_*.
+func ActionsVariable(name string) string {
+	if own := "FORGEJO_" + name; os.Getenv(own) != "" {
+		return own
 	}
-	return "GITHUB_RUN_ID"
+	return "GITHUB_" + name
+}
+
+// ActionsValue returns the value of an [ActionsVariable].
+func ActionsValue(name string) string { return os.Getenv(ActionsVariable(name)) }
+
+// RunNumber returns the number in the address of this job's run.
+func RunNumber() string {
+	if gitea.InActions() {
+		return cmp.Or(ActionsValue("RUN_NUMBER"), ActionsValue("RUN_ID"))
+	}
+	return ActionsValue("RUN_ID")
 }
 
 // Knows reports whether a host belongs to a forge that the user has set up.

@@ -39,7 +39,6 @@ type Client struct {
 	log     *slog.Logger
 	sleep   retry.SleepFunc
 	agent   string
-	sent    atomic.Int64
 	limited atomic.Pointer[forge.RateLimitError]
 
 	// These do not change during a run.
@@ -60,7 +59,7 @@ func (s *session) connect(options forge.Options) *Client {
 }
 
 // Dialect implements [forge.Forge].
-func (c *Client) Dialect() pr.Dialect { return pr.Dialect{Name: c.name, URL: c.url.String()} }
+func (c *Client) Dialect() pr.Dialect { return c.dialect() }
 
 // Address implements [forge.Forge].
 func (c *Client) Address() (api, tokenSource string) { return c.api(), c.tokenSource }
@@ -70,10 +69,9 @@ func (c *Client) GitRemote(repo pr.Repo) (address, token string) {
 	return c.url.JoinPath(repo.Owner, repo.Name+".git").String(), c.token
 }
 
-// Usage implements [forge.Forge]. A request counts as one point.
-func (c *Client) Usage() forge.Usage {
-	return forge.Usage{Points: int(c.sent.Load()), Refusal: c.limited.Load()}
-}
+// Usage implements [forge.Forge]. Gitea has no rate limit, so no request
+// costs a point. A refusal can only come from a proxy in front of it.
+func (c *Client) Usage() forge.Usage { return forge.Usage{Refusal: c.limited.Load()} }
 
 func (c *Client) api() string { return c.url.String() + "/api/v1" }
 
@@ -118,7 +116,6 @@ func (c *Client) send(ctx context.Context, method, path string, body any) (http.
 	case <-ctx.Done():
 		return nil, nil, context.Cause(ctx)
 	}
-	c.sent.Add(1)
 	response, err := c.http.Do(request)
 	if err != nil {
 		return nil, nil, c.unanswered(ctx, err)

@@ -45,6 +45,8 @@ func servers() []server {
 	return append(found, teaLogins()...)
 }
 
+func (s server) dialect() pr.Dialect { return pr.Dialect{Name: s.name, URL: s.url.String()} }
+
 func env(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
 func newServer(name, address, source string) server {

@@ -69,15 +69,21 @@ func (r *pullReader) mergeability() (pr.Mergeability, error) {
 // and the flag can be believed once the last push is old enough.
 func (r *pullReader) conflictState(f mergeFacts) (pr.MergeState, error) {
 	pull := f.pull
-	quiet := r.now.Sub(slices.MaxFunc([]time.Time{pull.UpdatedAt, pull.Base.Repo.UpdatedAt, r.notAfterNow(f.base.Commit.Timestamp)}, time.Time.Compare))
+	committed, worked := r.notAfterNow(f.base.Commit.Timestamp), pull.Base.Repo.UpdatedAt
+	quiet := r.now.Sub(slices.MaxFunc([]time.Time{pull.UpdatedAt, worked, committed}, time.Time.Compare))
+	// Gitea takes pushes from a queue, and then dates the repository.
+	queued := committed.After(worked) && quiet < checkTime
 	r.oldApprovals = quiet < noticeTime && slices.ContainsFunc(f.reviews, func(review wireReview) bool {
 		return review.counts(approved) && !review.Stale && review.Commit != pull.Head.SHA
 	})
-	if pull.Mergeable && quiet >= noticeTime {
+	if pull.Mergeable && quiet >= noticeTime && !queued {
 		return pr.MergeClean, nil
 	}
 	overlap, err := r.overlaps(f)
 	switch {
+	case pull.Mergeable && overlap && queued:
+		r.oldConflicts, r.pushQueued = true, true
+		return pr.MergeComputing, nil
 	case pull.Mergeable:
 		r.oldConflicts = overlap
 		return pr.MergeClean, nil

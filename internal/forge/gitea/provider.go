@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"net/http"
 	"time"
 
@@ -44,7 +45,7 @@ func (Provider) Dialect(host string) pr.Dialect {
 	if !known {
 		return pr.Dialect{Name: pr.Gitea}
 	}
-	return pr.Dialect{Name: s.name, URL: s.url.String()}
+	return s.dialect()
 }
 
 // Connect implements [forge.Provider].
@@ -110,6 +111,5 @@ func (s *session) Connect(_ context.Context, options forge.Options) (forge.Forge
 // ResumesAt implements [forge.Session]. Gitea has no rate limit.
 func (*session) ResumesAt() time.Time { return time.Time{} }
 
-// HourlyLimit implements [forge.Session]. Gitea has none, so this is a rate that
-// leaves a small server room for its users: twenty requests a second.
-func (*session) HourlyLimit() int { return 20 * 60 * 60 }
+// HourlyLimit implements [forge.Session]. Gitea has none. What spares the server is [maxRequests].
+func (*session) HourlyLimit() int { return math.MaxInt32 }

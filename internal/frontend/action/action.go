@@ -1,4 +1,4 @@
-// Package action is pullgate as a step of a GitHub Actions workflow.
+// Package action is pullgate as a step of a workflow, on GitHub, Gitea or Forgejo.
 //
 // A step reads its inputs and its event, works out an assignment (which jobs, on
 // which pull requests), runs those jobs as the command line would, and collects
@@ -57,8 +57,8 @@ func (s *step) run(ctx context.Context, settings load.Settings) (err error) {
 		return nil
 	}
 	if s.event.Repo.Name == "" {
-		if s.event.Repo, err = pr.ParseRepo(os.Getenv("GITHUB_REPOSITORY")); err != nil {
-			return fmt.Errorf("GITHUB_REPOSITORY: %w", err)
+		if s.event.Repo, err = pr.ParseRepo(forges.ActionsValue("REPOSITORY")); err != nil {
+			return fmt.Errorf("%s: %w", forges.ActionsVariable("REPOSITORY"), err)
 		}
 	}
 	settings.Repo, settings.Hosted, settings.OwnRun = s.event.Repo.String(), true, load.OwnRunFromEnv()
@@ -78,13 +78,13 @@ func (s *step) run(ctx context.Context, settings load.Settings) (err error) {
 }
 
 func readEvent() (forge.Event, error) {
-	name, path := os.Getenv("GITHUB_EVENT_NAME"), os.Getenv("GITHUB_EVENT_PATH")
+	name, path := forges.ActionsValue("EVENT_NAME"), forges.ActionsValue("EVENT_PATH")
 	if name == "" || path == "" {
 		return forge.Event{}, errors.New("GITHUB_EVENT_NAME and GITHUB_EVENT_PATH are not both set: outside a workflow, use `pullgate ready`")
 	}
 	payload, err := os.ReadFile(path)
 	if err != nil {
-		return forge.Event{}, fmt.Errorf("GITHUB_EVENT_PATH: %w", err)
+		return forge.Event{}, fmt.Errorf("%s: %w", forges.ActionsVariable("EVENT_PATH"), err)
 	}
 	happened, err := forges.For(forges.DefaultHost()).ParseEvent(name, payload)
 	// Such a run is a check on the head, where doing nothing would replace a failure with a pass.

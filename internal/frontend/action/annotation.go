@@ -65,7 +65,7 @@ func commands(annotations []annotation) string {
 		}
 	}
 	if leftOut > 0 {
-		fmt.Fprintf(&text, "::notice title=pullgate::The job summary has %d more than GitHub shows here.\n", leftOut)
+		fmt.Fprintf(&text, "::notice title=pullgate::The job summary has %d more than can be shown here.\n", leftOut)
 	}
 	return text.String()
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/render"
 )
 
@@ -19,7 +20,7 @@ const (
 	// A job's outputs may take 1 MB, counted in UTF-16.
 	maxJSONBytes = 490_000
 
-	cutNote  = "_This summary is cut short to fit GitHub's limit. The log has all of it._\n\n"
+	cutNote  = "_This summary is cut short to fit the runner's limit. The log has all of it._\n\n"
 	tooLarge = `{"schema":1,"error":"the results are too large for a step's output"}`
 )
 
@@ -28,8 +29,8 @@ func (r *report) deliver(out io.Writer) error {
 	results, jsonErr := r.json()
 	_, logErr := io.WriteString(out, r.logText())
 	return errors.Join(jsonErr, logErr,
-		appendTo("GITHUB_STEP_SUMMARY", r.summary()),
-		appendTo("GITHUB_OUTPUT", output("verdict", r.verdict())+output("json", results)))
+		appendTo(forges.ActionsVariable("STEP_SUMMARY"), r.summary()),
+		appendTo(forges.ActionsVariable("OUTPUT"), output("verdict", r.verdict())+output("json", results)))
 }
 
 // logText holds no workflow command but our annotations.

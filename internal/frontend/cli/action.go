@@ -13,7 +13,7 @@ import (
 func newAction(console *console) *cobra.Command {
 	return &cobra.Command{
 		Use:   "action",
-		Short: "Run as a step of a GitHub Actions workflow",
+		Short: "Run as a step of an Actions workflow",
 		Long: `Read the workflow's event, run the jobs that INPUT_JOBS names, and write the
 job summary, annotations and outputs. action.yml lists the other inputs.
 

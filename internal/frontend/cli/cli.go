@@ -93,6 +93,9 @@ func newRoot(console *console) *cobra.Command {
 		Long: `pullgate stands between a pull request and the main branch.
 What it could not read is never a pass.
 
+For GitHub it uses GH_TOKEN or gh's login. For Gitea and Forgejo it uses
+GITEA_URL with GITEA_TOKEN, or tea's login.
+
 Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
 		Example: `  pullgate demo
   pullgate ready 123

@@ -66,7 +66,7 @@ type selectionFlags struct {
 
 func (f *selectionFlags) register(command *cobra.Command) {
 	command.Flags().BoolVar(&f.all, "all", false, "every open pull request")
-	command.Flags().StringVar(&f.search, "search", "", "the open pull requests that match a GitHub search `query`")
+	command.Flags().StringVar(&f.search, "search", "", "the open pull requests that match a search `query`")
 }
 
 func (f *selectionFlags) selection(command *cobra.Command, names []string) (load.Selection, error) {

@@ -36,7 +36,7 @@ func newReady(console *console) *cobra.Command {
 		Use:   "ready [PR...]",
 		Short: "Say whether a pull request can merge: MERGE, WAIT or FIX",
 		Long: `Say whether a pull request can merge, why not, and who has to act.
-It never merges, and writes to GitHub only with --publish.
+It never merges, and writes only with --publish.
 
 A PR is a number, a URL, OWNER/REPO#NUMBER or a branch; with none it is the
 current branch's. Several give a table, ordered by what to do first.

@@ -34,8 +34,8 @@ func newServe() *cobra.Command {
 	var options serveOptions
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Keep verdicts current for an organisation, from GitHub's webhooks",
-		Long: `Take GitHub's webhooks at /webhook, and publish the merge verdict of each
+		Short: "Keep verdicts current for an organisation, from its webhooks",
+		Long: `Take the forge's webhooks at /webhook, and publish the merge verdict of each
 pull request. A policy's serve section turns on check, review and triage.
 It never runs a pull request's code.
 
@@ -43,7 +43,8 @@ Environment:
   PULLGATE_WEBHOOK_SECRET    the webhook's secret (required)
   PULLGATE_APP_ID            the GitHub App's ID, and
   PULLGATE_APP_KEY_FILE      the file with its private key; or else
-  GH_TOKEN                   a token
+  GH_TOKEN                   a token; or else
+  GITEA_URL, GITEA_TOKEN     a Gitea or Forgejo, and a token for it
   PULLGATE_DASHBOARD_TOKEN   turns on the page at /, and is its password`,
 		Example: `  pullgate serve
   pullgate serve --listen :8080 --db postgres://gate@db/gate --policy org.yml`,
@@ -115,7 +116,7 @@ func reposToSweep(app forge.App, named []string) (repos []string, err error) {
 		if err != nil {
 			return nil, err
 		} else if repo.Host != "" && repo.Host != app.Host() {
-			return nil, fmt.Errorf("%s is not on %s: choose the server's host with GH_HOST", name, app.Host())
+			return nil, fmt.Errorf("%s is not on %s: a server works on one host, which GH_HOST or GITEA_URL names", name, app.Host())
 		}
 		repos = append(repos, repo.String())
 	}

@@ -108,8 +108,10 @@ func examineAccess(ctx context.Context, loader *load.Loader, d *Diagnosis) (reac
 	switch d.Unauthenticated = load.Unauthenticated(err); {
 	case d.Unauthenticated:
 		d.add("credentials", ready.Fail, err.Error(), "A token needs to read the repository, and to write to pull requests in order to post.")
+	case err != nil && !forges.For(host).Dialect(host).IsGitHub():
+		d.add("host", ready.Fail, err.Error(), "Check the repository's name, the server's address and any proxy.")
 	case err != nil:
-		d.add("host", ready.Fail, err.Error(), "Check the repository's name, any proxy, and the address in GH_HOST, GITHUB_API_URL or GITEA_URL.")
+		d.add("host", ready.Fail, err.Error(), "Check the repository's name, GH_HOST, GITHUB_API_URL and any proxy.")
 	case repoErr == nil:
 		api, source := client.Address()
 		d.add("host", ready.Pass, fmt.Sprintf("%s answers at %s", repo.Qualified(), api), "")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -106,7 +107,8 @@ func (f *repair) author(ctx context.Context) git.Author {
 		return author
 	}
 	viewer, _ := f.Pull.Viewer.Get()
-	return git.Author{Name: viewer.String(), Email: viewer.String() + "@users.noreply." + f.Pull.Repo.Host}
+	host := url.URL{Host: f.Pull.Repo.Host}
+	return git.Author{Name: viewer.String(), Email: viewer.String() + "@" + f.Pull.Dialect.Conventions().NoReply + "." + host.Hostname()}
 }
 
 func (f *repair) pushCommit(ctx context.Context, result *fix.Result) error {

@@ -57,7 +57,7 @@ func (f *repair) push(ctx context.Context, result *fix.Result, repair diff.Chang
 		result.CIFailed, posting.WithholdApproval = verdict.Failed, verdict.Unconfirmed
 	}
 	options := f.options.Options
-	options.Scope, options.Answer = source.Scope{Pull: f.Pull.URL, Issue: options.Scope.Issue}, nil
+	options.Scope, options.Answer = source.Scope{Pull: f.Pull.Dialect.PullURL(f.Pull.Ref()), Issue: options.Scope.Issue}, nil
 	again, err := reviewjob.Start(ctx, f.Loader, options)
 	if err != nil {
 		return fmt.Errorf("the second review was not posted: %w", err)
@@ -76,7 +76,7 @@ func (f *repair) postOutcome(ctx context.Context, work *reviewjob.Work, result *
 	if result.Blocking() {
 		posting.WithholdApproval = cmp.Or(posting.WithholdApproval, "Some findings were not repaired.")
 		asker := load.Pull{Snapshot: work.Pull, Forge: work.Forge}
-		work.Pull.CodeOwners = load.FirstText(ctx, asker.FilesAt(work.Pull.BaseCommit()), owners.Paths())
+		work.Pull.CodeOwners = load.FirstText(ctx, asker.FilesAt(work.Pull.BaseCommit()), owners.Paths(work.Pull.Dialect))
 	}
 	reviewed, err := work.JudgeToPost(ctx, &posting)
 	if err != nil {

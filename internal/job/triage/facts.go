@@ -39,7 +39,7 @@ func (g *factReader) all(ctx context.Context) triage.Facts {
 		reads.Go(func() { role = g.Forge.PermissionOf(ctx, pull.Repo, pull.Author) })
 	}
 	reads.Go(func() {
-		facts.Owners = load.FirstText(ctx, g.FilesAt(pull.BaseCommit()), triage.OwnersPaths(config.Triage.Owners))
+		facts.Owners = load.FirstText(ctx, g.FilesAt(pull.BaseCommit()), triage.OwnersPaths(config.Triage.Owners, pull.Dialect))
 	})
 	reads.Go(func() { facts.Ticket = g.ownTicket(ctx) })
 	reads.Go(func() { facts.Related, facts.Duplicates = g.relatedWork(ctx) })

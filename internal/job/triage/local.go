@@ -9,6 +9,7 @@ import (
 
 	"pullgate/internal/backend/git"
 	"pullgate/internal/diff"
+	"pullgate/internal/forge/forges"
 	"pullgate/internal/load"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
@@ -26,7 +27,7 @@ type LocalBranch struct {
 }
 
 // Local judges the checked-out branch against a base, with no token. The
-// policy, templates and owners are the base's, as they would be on GitHub.
+// policy, templates and owners are the base's, as they would be on the forge.
 func Local(ctx context.Context, loader *load.Loader, branch LocalBranch, options triage.Options) (result *triage.Result, err error) {
 	checkout, err := loader.Checkout(ctx)
 	if err != nil {
@@ -34,6 +35,7 @@ func Local(ctx context.Context, loader *load.Loader, branch LocalBranch, options
 	}
 	pull := &pr.Snapshot{Title: branch.Title, State: pr.Open, Base: pr.Ref{Name: branch.Base}, Closes: pr.Known[[]pr.IssueRef](nil)}
 	pull.Repo, _ = loader.DefaultRepo(ctx) // It only tells this repository's issues from others.
+	pull.Dialect = forges.For(pull.Repo.Host).Dialect(pull.Repo.Host)
 	if branch.Body != nil {
 		pull.Body = *branch.Body
 	}
@@ -88,7 +90,7 @@ func localFacts(ctx context.Context, store *git.Repo, pull *pr.Snapshot, config 
 	}
 	base := load.StoredFiles(store, pull.Base.SHA)
 	pull.Files, pull.Templates = pr.Known(files), pr.Partial(localTemplates(ctx, base, tree))
-	facts.Patches, facts.Owners = pr.Known(patches), load.FirstText(ctx, base, triage.OwnersPaths(config.Triage.Owners))
+	facts.Patches, facts.Owners = pr.Known(patches), load.FirstText(ctx, base, triage.OwnersPaths(config.Triage.Owners, pull.Dialect))
 
 	needs := triage.ScreenReads(patches, config.Triage.Screen)
 	change := screen.Change{Existing: map[string]bool{}}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"pullgate/internal/finding"
@@ -17,20 +18,28 @@ func (w Writer) Inline(each finding.Finding, exact bool) string {
 	}
 	text := opening + prose(each.Claim) + w.details("\n\n", each)
 	if exact {
-		text = paragraphs(text, suggestion(each.Replacement))
+		text = paragraphs(text, w.replacement(each))
 	}
 	return paragraphs(text, "<sub>"+w.translate(phraseReply)+" "+render.Code("/pullgate dismiss "+each.ID+" REASON")+"</sub>")
 }
 
-// suggestion returns a block that can be committed with a click, or nothing if
-// the code would not arrive exactly as it was meant.
-func suggestion(replacement *string) string {
+// replacement returns a block that can be committed with a click or, where the forge has
+// no such thing, copied. It returns nothing if the code would not arrive exactly as it was meant.
+func (w Writer) replacement(each finding.Finding) string {
 	const maxBytes = 16000
-	if replacement == nil || strings.Contains(*replacement, finding.Masked) {
+	if each.Replacement == nil || strings.Contains(*each.Replacement, finding.Masked) {
 		return ""
 	}
-	if block, exact := render.Fence("suggestion", *replacement); exact && len(block) <= maxBytes {
-		return block
+	kind, label := "suggestion", ""
+	if !w.forge.Conventions().Suggestions {
+		lines := strconv.Itoa(each.Line)
+		if each.EndLine > each.Line {
+			lines += "–" + strconv.Itoa(each.EndLine)
+		}
+		kind, label = "", "**"+w.translate("Replacement")+"** (L"+lines+"):"
+	}
+	if block, exact := render.Fence(kind, *each.Replacement); exact && len(block) <= maxBytes {
+		return paragraphs(label, block)
 	}
 	return ""
 }

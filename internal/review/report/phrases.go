@@ -47,7 +47,7 @@ const noteOmitted = "not shown, but counted: pullgate review --dry-run lists the
 // Phrases lists the reports' fixed phrases, for a model to translate.
 func Phrases() []string {
 	return []string{
-		"PR Review", "Verdict", "Failure", "Fix", "Documentation", "Where", "Rationale found",
+		"PR Review", "Verdict", "Failure", "Fix", "Replacement", "Documentation", "Where", "Rationale found",
 		"Acceptance criteria", "Fixed", "Dismissed", "Dropped", "Skipped", "Not read", "Unconfirmed",
 		"already raised", "removed line", "findings", "INCOMPLETE", "These suggestions do not block a merge.",
 		"none", "commented inline", "continued below", "continued", "more", "Criterion", "Status", "Evidence", "Reviewed by",

@@ -21,8 +21,13 @@ import (
 // maxBytes is the size from which GitHub does not load the file.
 const maxBytes = 3 << 20
 
-// Paths lists where GitHub looks for the file. The first that exists counts.
-func Paths() []string { return []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"} }
+// Paths lists where a forge looks for the file. The first that exists counts.
+func Paths(dialect pr.Dialect) []string { return dialect.Conventions().CodeOwners }
+
+// AllPaths lists where any forge looks for it.
+func AllPaths() []string {
+	return slices.Concat(Paths(pr.Dialect{}), Paths(pr.Dialect{Name: pr.Forgejo}))
+}
 
 // A File is a parsed CODEOWNERS or OWNERS. It is safe for concurrent use.
 type File struct {
