@@ -87,15 +87,20 @@ func measure(b *testing.B, server *github.Server, dir string, env []string, args
 	// take the processor from the program that is being measured.
 	server.Replay()
 	run(b, dir, env, args...)
-	earlier := len(server.Requests())
+	measureRequests(b, func() int { return len(server.Requests()) }, roundTrip, dir, env, args...)
+}
+
+// measureRequests times a process, in units of the latency that each of its requests has.
+func measureRequests(b *testing.B, sent func() int, latency time.Duration, dir string, env []string, args ...string) {
+	earlier := sent()
 	var busy time.Duration
 	for b.Loop() {
 		ended := run(b, dir, env, args...)
 		busy += ended.UserTime() + ended.SystemTime()
 	}
 	runs := float64(b.N)
-	b.ReportMetric(float64(len(server.Requests())-earlier)/runs, "requests")
-	b.ReportMetric(float64(b.Elapsed())/float64(roundTrip)/runs, "round-trips")
+	b.ReportMetric(float64(sent()-earlier)/runs, "requests")
+	b.ReportMetric(float64(b.Elapsed())/float64(latency)/runs, "round-trips")
 	b.ReportMetric(float64(busy.Milliseconds())/runs, "cpu-ms")
 	reportPeak(b, args, func(args ...string) { run(b, dir, env, args...) })
 }

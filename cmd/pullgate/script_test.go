@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -99,6 +100,13 @@ func setUp(env *testscript.Env) error {
 // isolated returns the variables that give a program the fake and nothing else:
 // no other host, and none of the user's settings.
 func isolated(t testing.TB, server *github.Server) []string {
+	env := slices.Concat(server.Env(github.TokenWrite), offline(t))
+	server.View(func(world *github.World) { env = append(env, "GH_REPO="+world.Name) })
+	return env
+}
+
+// offline returns the variables that keep a program on loopback, and from the user's settings.
+func offline(t testing.TB) []string {
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	if err == nil {
 		err = listener.Close()
@@ -107,14 +115,12 @@ func isolated(t testing.TB, server *github.Server) []string {
 		t.Fatal(err)
 	}
 	closed, home := "http://"+listener.Addr().String(), t.TempDir()
-	env := append(server.Env(github.TokenWrite),
-		"HTTP_PROXY="+closed, "HTTPS_PROXY="+closed, "HOME="+home, "GH_CONFIG_DIR="+home,
+	return []string{
+		"HTTP_PROXY=" + closed, "HTTPS_PROXY=" + closed, "HOME=" + home, "GH_CONFIG_DIR=" + home,
 		"GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file",
 		"GIT_AUTHOR_NAME=Maya", "GIT_AUTHOR_EMAIL=maya@example.com", "GIT_COMMITTER_NAME=Maya", "GIT_COMMITTER_EMAIL=maya@example.com",
 		"GORACE=atexit_sleep_ms=0",
-	)
-	server.View(func(world *github.World) { env = append(env, "GH_REPO="+world.Name) })
-	return env
+	}
 }
 
 func (s *stage) exportHeads(setenv func(name, value string)) {
@@ -143,6 +149,10 @@ func number(script *testscript.TestScript, text string) int {
 
 func (s *stage) exits(script *testscript.TestScript, args []string) {
 	s.earlier = len(s.server.Requests())
+	expectStatus(script, args)
+}
+
+func expectStatus(script *testscript.TestScript, args []string) {
 	status, err := 0, script.Exec(args[1], args[2:]...)
 	if exited, ok := errors.AsType[*exec.ExitError](err); ok {
 		status, err = exited.ExitCode(), nil

@@ -29,7 +29,7 @@ type Proxy struct {
 }
 
 // A Request is one that has passed the proxy. Path has no prefix.
-type Request struct{ Method, Path string }
+type Request struct{ Method, Path, Query string }
 
 // IsWrite reports whether the request asks the API for a change.
 func (r Request) IsWrite() bool {
@@ -45,7 +45,7 @@ func newProxy(t testing.TB, gitea string) *Proxy {
 	p, forward := &Proxy{}, httputil.NewSingleHostReverseProxy(target)
 	forward.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) }
 	listener := httptest.NewServer(http.StripPrefix(prefix, http.HandlerFunc(func(w http.ResponseWriter, incoming *http.Request) {
-		latency, lost := p.enter(Request{Method: incoming.Method, Path: incoming.URL.Path})
+		latency, lost := p.enter(Request{Method: incoming.Method, Path: incoming.URL.Path, Query: incoming.URL.RawQuery})
 		defer p.leave()
 		time.Sleep(latency)
 		if lost {

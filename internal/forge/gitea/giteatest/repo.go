@@ -144,6 +144,12 @@ func (r *Repo) Await(what string, holds func() bool) {
 	}
 }
 
+// NextSecond waits until the clock has passed Gitea's latest work on the repository.
+// Gitea's times are in whole seconds, so only then can the next push be told from that work.
+func (r *Repo) NextSecond() {
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+}
+
 // A Pull is a pull request. [Repo.Open] fills in whatever is empty.
 type Pull struct {
 	// By is [Author] by default. [Outsider] works in a fork.
@@ -194,6 +200,16 @@ func (p *Pull) Call(who, method, path string, body, reply any) {
 func (p *Pull) Push(files Files) {
 	p.repo.t.Helper()
 	p.Head = p.repo.commit(p.By, p.headRepo, p.Branch, p.Branch, files)
+}
+
+// Settle waits until Gitea has moved the pull request's own ref to its head.
+func (p *Pull) Settle() {
+	p.repo.t.Helper()
+	p.repo.Await("Gitea has seen the push", func() bool {
+		var refs []struct{ Object struct{ SHA string } }
+		p.repo.Call(Admin, http.MethodGet, fmt.Sprintf("/git/refs/pull/%d/head", p.Number), nil, &refs)
+		return refs[0].Object.SHA == p.Head
+	})
 }
 
 // Review submits a review: APPROVED, REQUEST_CHANGES or COMMENT. PENDING leaves it a draft.

@@ -58,6 +58,8 @@ DEFAULT_PAGING_NUM = %[3]d
 DB_TYPE = sqlite3
 SQLITE_JOURNAL_MODE = WAL
 SQLITE_TIMEOUT = 30000
+[git.config]
+core.hooksPath = %[1]s/hooks
 [queue]
 TYPE = channel
 [security]
@@ -69,6 +71,12 @@ ALLOWED_HOST_LIST = loopback
 ENABLED = false
 [log]
 LEVEL = error
+`
+
+// hook replaces the git hooks that Gitea installs. Those start the large program three times
+// for each push, also for Gitea's own pushes, which they then ignore.
+const hook = `#!/bin/sh
+[ "$GITEA_INTERNAL_PUSH" = true ] || exec %q hook --config=%q %s
 `
 
 // supervise runs Gitea until standard input closes. That happens however the
@@ -119,13 +127,16 @@ func start() (*server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if program, err = withinReach(program, dir); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
+	}
 	s := &server{url: fmt.Sprintf("http://127.0.0.1:%d", port), tokens: map[string]string{}}
 	command := func(name string, args ...string) *exec.Cmd {
 		cmd := exec.CommandContext(ctx, name, args...)
 		cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "USER=gitea"}, unprivileged()
 		return cmd
 	}
-	if err := install(dir, port, func(args ...string) *exec.Cmd { return command(program, args...) }); err != nil {
+	if err := install(dir, port, program, func(args ...string) *exec.Cmd { return command(program, args...) }); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	web := command("sh", "-c", supervise, "sh", program, dir)
@@ -145,12 +156,16 @@ func start() (*server, error) {
 }
 
 // install writes the settings, and creates the database with its administrator.
-func install(dir string, port int, gitea func(args ...string) *exec.Cmd) error {
+func install(dir string, port int, program string, gitea func(args ...string) *exec.Cmd) error {
 	config := filepath.Join(dir, "app.ini")
 	if err := os.WriteFile(config, fmt.Appendf(nil, settings, dir, port, PageSize), 0o600); err != nil {
 		return err
 	}
-	if err := errors.Join(handOver(dir), handOver(config)); err != nil {
+	err := errors.Join(handOver(dir), handOver(config), os.Mkdir(filepath.Join(dir, "hooks"), 0o755))
+	for _, name := range []string{"pre-receive", "post-receive"} {
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, "hooks", name), fmt.Appendf(nil, hook, program, config, name), 0o755))
+	}
+	if err != nil {
 		return err
 	}
 	for _, args := range [][]string{
@@ -201,7 +216,7 @@ func (s *server) populate(ctx context.Context) (err error) {
 	return err
 }
 
-// call sends a request to the API as an account, or anonymously.
+// call sends a request to the API as an account, or anonymously. A reply that is a string gets the whole text.
 func (s *server) call(ctx context.Context, who, method, path string, body, reply any) error {
 	encoded, err := json.Marshal(body)
 	if err != nil {
@@ -230,6 +245,10 @@ func (s *server) call(ctx context.Context, who, method, path string, body, reply
 	case response.StatusCode >= http.StatusMultipleChoices:
 		return fmt.Errorf("%s %s: %s: %s", method, path, response.Status, bytes.TrimSpace(answer))
 	case reply == nil:
+		return nil
+	}
+	if text, ok := reply.(*string); ok {
+		*text = string(answer)
 		return nil
 	}
 	return json.Unmarshal(answer, reply)

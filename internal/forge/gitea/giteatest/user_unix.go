@@ -4,6 +4,7 @@ package giteatest
 
 import (
 	"os"
+	"path/filepath"
 	"syscall"
 )
 
@@ -26,4 +27,21 @@ func handOver(path string) error {
 		return nil
 	}
 	return os.Chown(path, nobody, nobody)
+}
+
+// withinReach returns a path of the program that the account can run. For root
+// that is a copy in dir, since the original may lie in root's home.
+func withinReach(program, dir string) (string, error) {
+	if os.Getuid() != 0 {
+		return program, nil
+	}
+	data, err := os.ReadFile(program)
+	if err != nil {
+		return "", err
+	}
+	copied := filepath.Join(dir, "gitea")
+	// A child that is forked meanwhile would hold the file open, and it could then not be run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return copied, os.WriteFile(copied, data, 0o755)
 }
