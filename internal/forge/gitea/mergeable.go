@@ -3,24 +3,12 @@ package gitea
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
-)
-
-// How long Gitea takes over a push. Its times are in whole seconds.
-const (
-	// noticeTime is how long it may go on calling a pull request mergeable, and its approvals fresh.
-	noticeTime = 3 * time.Second
-	// checkTime is how long its check for conflicts may wait in a queue.
-	checkTime = 30 * time.Second
-	// idleTime is how old a pull request must be before Gitea checks it only when someone looks at it.
-	idleTime = 7 * 24 * time.Hour
 )
 
 // mergeFacts are what Gitea's merge call goes by.
@@ -61,105 +49,6 @@ func (r *pullReader) mergeability() (pr.Mergeability, error) {
 		return pr.Mergeability{State: pr.MergeBlocked}, err
 	}
 	return pr.Mergeability{State: pr.MergeClean}, err
-}
-
-// conflictState returns MergeClean if there is no conflict. Gitea's one flag
-// is false for a conflict, a draft and a check under way, and it lags behind a push.
-// Two things tell these apart: a conflict needs both sides to change one path,
-// and the flag can be believed once the last push is old enough.
-func (r *pullReader) conflictState(f mergeFacts) (pr.MergeState, error) {
-	pull := f.pull
-	committed, worked := r.notAfterNow(f.base.Commit.Timestamp), pull.Base.Repo.UpdatedAt
-	quiet := r.now.Sub(slices.MaxFunc([]time.Time{pull.UpdatedAt, worked, committed}, time.Time.Compare))
-	// Gitea takes pushes from a queue, and then dates the repository.
-	queued := committed.After(worked) && quiet < checkTime
-	r.oldApprovals = quiet < noticeTime && slices.ContainsFunc(f.reviews, func(review wireReview) bool {
-		return review.counts(approved) && !review.Stale && review.Commit != pull.Head.SHA
-	})
-	if pull.Mergeable && quiet >= noticeTime && !queued {
-		return pr.MergeClean, nil
-	}
-	overlap, err := r.overlaps(f)
-	switch {
-	case pull.Mergeable && overlap && queued:
-		r.oldConflicts, r.pushQueued = true, true
-		return pr.MergeComputing, nil
-	case pull.Mergeable:
-		r.oldConflicts = overlap
-		return pr.MergeClean, nil
-	case pull.Draft && overlap:
-		return pr.MergeDraft, fmt.Errorf("%s does not say whether a draft has conflicts", r.client.name)
-	case pull.Draft:
-		return pr.MergeClean, nil
-	case !overlap:
-		r.oldConflicts = true
-		return pr.MergeComputing, nil
-	case err != nil:
-		return pr.MergeComputing, err
-	}
-	r.oldConflicts = quiet < checkTime || r.now.Sub(pull.UpdatedAt) >= idleTime
-	return pr.MergeDirty, nil
-}
-
-// notAfterNow drops a commit's time if its author's clock was wrong.
-func (r *pullReader) notAfterNow(committed time.Time) time.Time {
-	if committed.After(r.now.Add(noticeTime)) {
-		return time.Time{}
-	}
-	return committed
-}
-
-// behindPath lists the commits of the base that the head lacks.
-func behindPath(repo pr.Repo, pull wirePull, withFiles bool) string {
-	return repoPath(repo, "/commits?sha=%s&not=%s&stat=false&verification=false&files=%t", pull.Base.SHA, pull.Head.SHA, withFiles)
-}
-
-func (c *Client) countBehind(ctx context.Context, repo pr.Repo, pull wirePull) (int, error) {
-	switch pull.Base.SHA {
-	case "":
-		return 0, fmt.Errorf("the branch %s no longer exists", pull.Base.Ref)
-	case pull.MergeBase:
-		return 0, nil
-	}
-	header, err := c.call(ctx, http.MethodGet, behindPath(repo, pull, false)+"&limit=1", nil, nil)
-	if err == nil && totalIn(header) < 0 {
-		err = fmt.Errorf("%s did not count the commits", c.name)
-	}
-	return max(totalIn(header), 0), err
-}
-
-// overlaps reports whether the base may have changed a path that the pull request changes too.
-func (r *pullReader) overlaps(f mergeFacts) (bool, error) {
-	if f.behind == 0 || f.behind > pageSize {
-		return f.behind > 0, nil
-	}
-	commits, err := route[struct{ Files []wireFile }](r.ctx, r.client, behindPath(r.repo, f.pull, true)).all()
-	if err != nil {
-		return true, err
-	}
-	// A file on one side also conflicts with a folder of that name on the other.
-	files, folders := map[string]bool{}, map[string]bool{}
-	for _, commit := range commits {
-		for _, file := range commit.Files {
-			files[file.Filename] = true
-			for _, folder := range foldersOf(file.Filename) {
-				folders[folder] = true
-			}
-		}
-	}
-	changed := func(path string) bool { return files[path] }
-	return len(files) == 0 || slices.ContainsFunc(slices.Concat(mapped(f.files, wireFile.paths)...), func(path string) bool {
-		return changed(path) || folders[path] || slices.ContainsFunc(foldersOf(path), changed)
-	}), nil
-}
-
-func foldersOf(path string) (folders []string) {
-	for i, letter := range path {
-		if letter == '/' {
-			folders = append(folders, path[:i])
-		}
-	}
-	return folders
 }
 
 // readDependencies returns the open issues and pull requests that one depends on.

@@ -162,7 +162,6 @@ func (s *story) pushToBase(i int) {
 		return // Gitea would refuse the push.
 	}
 	kind := pick(s, "elsewhere", "elsewhere", "in the same file", "in conflict")
-	s.NextSecond()
 	s.Commit("main", map[string]giteatest.Files{
 		"elsewhere":        {fmt.Sprint("base-", i): "more\n"},
 		"in the same file": {"shared.txt": sharedText("first", fmt.Sprint("last ", i))},

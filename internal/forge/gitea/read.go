@@ -71,9 +71,6 @@ func (r *repoReader) readSettled(ctx context.Context, number int, parts []forge.
 	waits := []time.Duration{500 * time.Millisecond, time.Second, 2 * time.Second}
 	read := r.newPullReader(ctx, number)
 	snapshot, err := read.snapshot(parts)
-	if read.pushQueued { // The usual waits start only once Gitea has begun.
-		waits = slices.Concat(waits, waits)
-	}
 	for _, wait := range waits {
 		if err != nil || !read.unsettled() {
 			break
@@ -108,15 +105,13 @@ type pullReader struct {
 	now time.Time
 	// These say what Gitea may not yet have brought up to date after a push.
 	oldFiles, oldApprovals, oldConflicts bool
-	// pushQueued says that Gitea has not even begun to work through a push to the base.
-	pushQueued bool
 }
 
 func (r *pullReader) unsettled() bool { return r.oldFiles || r.oldApprovals || r.oldConflicts }
 
 // outdated reports whether to read everything again. If only conflicts are in doubt, one request tells.
 func (r *pullReader) outdated() bool {
-	if r.oldFiles || r.oldApprovals || r.pushQueued {
+	if r.oldFiles || r.oldApprovals {
 		return true
 	}
 	then, _ := r.pull()

@@ -22,7 +22,6 @@ func TestAConflictIsSeenRightAfterThePushThatCausesIt(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, files{"a.txt": "one\n"})
 	pull := r.Open(giteatest.Pull{Files: files{"a.txt": "two\n"}})
-	r.NextSecond()
 	r.Commit("main", files{"a.txt": "three\n"})
 	read := r.settled(r.client, pull)
 	equal(t, "mergeability", known(t, read.Mergeability), pr.Mergeability{State: pr.MergeDirty, Conflicting: true})

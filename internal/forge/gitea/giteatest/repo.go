@@ -144,12 +144,6 @@ func (r *Repo) Await(what string, holds func() bool) {
 	}
 }
 
-// NextSecond waits until the clock has passed Gitea's latest work on the repository.
-// Gitea's times are in whole seconds, so only then can the next push be told from that work.
-func (r *Repo) NextSecond() {
-	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
-}
-
 // A Pull is a pull request. [Repo.Open] fills in whatever is empty.
 type Pull struct {
 	// By is [Author] by default. [Outsider] works in a fork.
