@@ -15,6 +15,8 @@ type Check struct {
 	Own bool `json:"own,omitempty"`
 	// Started is zero for an attempt that has not started.
 	Started time.Time `json:"started,omitzero"`
+	// Finished is zero for an attempt that has not finished, and for a status.
+	Finished time.Time `json:"finished,omitzero"`
 
 	// Status marks a commit status, which has a Creator and none of the fields after it.
 	Status  bool  `json:"status,omitempty"`
@@ -23,6 +25,8 @@ type Check struct {
 	ID      int64 `json:"id,omitempty"`
 	App     App   `json:"app,omitzero"`
 	SuiteID int64 `json:"suite_id,omitempty"`
+	// SuiteState is the state of the whole suite, which for Actions is one run of a workflow.
+	SuiteState CheckState `json:"suite_state,omitempty"`
 	// Run is zero outside Actions, and where the token may not read Actions.
 	Run WorkflowRun `json:"run,omitzero"`
 }

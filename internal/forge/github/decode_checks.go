@@ -34,12 +34,12 @@ func (c wireCommits) head(pull *reading) (wireCommit, error) {
 type wireCheck struct {
 	IsRequired bool
 
-	DatabaseID         int64
-	Name, Title        string
-	Status, Conclusion pr.CheckState
-	StartedAt          time.Time
-	DetailsURL         string
-	CheckSuite         wireSuite
+	DatabaseID             int64
+	Name, Title            string
+	Status, Conclusion     pr.CheckState
+	StartedAt, CompletedAt time.Time
+	DetailsURL             string
+	CheckSuite             wireSuite
 
 	Context, Description string
 	State                pr.CheckState
@@ -58,7 +58,7 @@ func (c *wireCheck) check() (pr.Check, bool) {
 	suite, _ := c.CheckSuite.suite()
 	return pr.Check{
 		ID: c.DatabaseID, Name: c.Name, State: checkState(c.Status, c.Conclusion), URL: c.DetailsURL, Description: c.Title,
-		Required: c.IsRequired, Started: c.StartedAt, App: suite.App, SuiteID: suite.ID, Run: suite.Run,
+		Required: c.IsRequired, Started: c.StartedAt, Finished: c.CompletedAt, App: suite.App, SuiteID: suite.ID, SuiteState: suite.State, Run: suite.Run,
 	}, true
 }
 

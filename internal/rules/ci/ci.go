@@ -70,7 +70,7 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 	rules, rulesErr := pull.Rules()
 	summary := Summary{Err: cmp.Or(checksErr, suitesErr, rulesErr)}
 
-	newest, replaced := newestAttempts(attempts)
+	newest, replaced := standingAttempts(attempts, suites)
 	required := requirementsOf(pull.Dialect, rules)
 	var results []Result
 	for _, check := range newest {

@@ -29,7 +29,7 @@ func (r Run) has(check pr.Check) bool {
 
 // JobsIn returns the run's jobs among a commit's checks, which name no runner.
 func (r Run) JobsIn(checks []pr.Check) []pr.Job {
-	newest, _ := newestAttempts(slices.DeleteFunc(slices.Clone(checks), func(check pr.Check) bool { return !r.has(check) }))
+	newest, _ := standingAttempts(slices.DeleteFunc(slices.Clone(checks), func(check pr.Check) bool { return !r.has(check) }), nil)
 	jobs := make([]pr.Job, len(newest))
 	for i, check := range newest {
 		jobs[i] = pr.Job{Name: check.Name, Finished: outcomeOf(check.State) != Running}
