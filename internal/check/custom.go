@@ -73,9 +73,10 @@ func (in *input) variables() (policy.Variables, map[string]error) {
 	}
 
 	files, err := pull.Files.Get()
-	unread["files"], unread["changed"], unread["additions"], unread["deletions"] = err, err, err, err
+	unread["additions"], unread["deletions"] = err, err
+	variables.Files, err = pull.ChangedPaths()
+	unread["files"], unread["changed"] = err, err
 	for _, file := range files {
-		variables.Files = append(variables.Files, file.Path)
 		variables.Additions += file.Additions
 		variables.Deletions += file.Deletions
 	}

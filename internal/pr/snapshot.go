@@ -9,6 +9,7 @@ package pr
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -146,10 +147,32 @@ func Short(sha string) string { return sha[:min(len(sha), 7)] }
 
 // A File is one changed file.
 type File struct {
-	Path      string `json:"path"`
+	Path string `json:"path"`
+	// OldPath is where a renamed file was. It is empty if that could not be read.
+	OldPath   string `json:"old_path,omitempty"`
 	Change    Change `json:"change"`
 	Additions int    `json:"additions"`
 	Deletions int    `json:"deletions"`
+}
+
+// Paths returns the file's path, and its old one if it was moved. A rule about paths must see both.
+func (f File) Paths() []string {
+	if f.OldPath == "" {
+		return []string{f.Path}
+	}
+	return []string{f.Path, f.OldPath}
+}
+
+// ChangedPaths returns the paths of the changed files, with both names of a moved one.
+// With an error it holds those that were read.
+func (s *Snapshot) ChangedPaths() (paths []string, err error) {
+	files, err := s.Files.Get()
+	for _, file := range files {
+		if paths = append(paths, file.Paths()...); err == nil && file.Change == Renamed && file.OldPath == "" {
+			err = fmt.Errorf("the old name of %s could not be read", file.Path)
+		}
+	}
+	return paths, err
 }
 
 // Change is what happened to a file.

@@ -172,11 +172,11 @@ func (in *input) pathsByOwner() map[string][]string {
 		return nil
 	}
 	codeOwners, owned := owners.Parse(text, in.pull.Dialect), map[string][]string{}
-	files, _ := in.pull.Files.Get()
-	for _, file := range files {
-		names, _ := codeOwners.Match(file.Path)
+	paths, _ := in.pull.ChangedPaths()
+	for _, path := range paths {
+		names, _ := codeOwners.Match(path)
 		for _, name := range names {
-			owned[strings.ToLower(name)] = append(owned[strings.ToLower(name)], file.Path)
+			owned[strings.ToLower(name)] = append(owned[strings.ToLower(name)], path)
 		}
 	}
 	return owned

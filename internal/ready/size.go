@@ -12,7 +12,7 @@ func (in *input) size() Signal {
 	var lines, files int
 	var leftOut []Item
 	for _, file := range changed {
-		if kind := filekind.Of(file.Path, in.policy.Files); kind.Mechanical() {
+		if kind := filekind.OfChange(file, in.policy.Files); kind.Mechanical() {
 			leftOut = append(leftOut, Item{Name: file.Path, Detail: kind.String() + " file, not counted"})
 		} else {
 			lines += file.Additions + file.Deletions

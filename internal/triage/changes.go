@@ -86,11 +86,14 @@ func ownLines(body string, templates []string) string {
 
 // sourceFiles leaves out deleted files and plain renames, which have no lines to test.
 func sourceFiles(files []pr.File, config *policy.Policy) []string {
+	needsTest := func(path string) bool {
+		covered := slices.ContainsFunc(config.Triage.Tests.Paths, func(glob string) bool { return policy.Matches(glob, path) })
+		return covered && filekind.IsSource(path) && !filekind.Of(path, config.Files).Mechanical()
+	}
 	var paths []string
 	for _, file := range files {
-		covered := slices.ContainsFunc(config.Triage.Tests.Paths, func(glob string) bool { return policy.Matches(glob, file.Path) })
 		changed := file.Change != pr.Deleted && file.Additions+file.Deletions > 0
-		if covered && changed && filekind.IsSource(file.Path) && !filekind.IsTest(file.Path) && !filekind.Of(file.Path, config.Files).Mechanical() {
+		if changed && slices.ContainsFunc(file.Paths(), needsTest) {
 			paths = append(paths, file.Path)
 		}
 	}
@@ -123,7 +126,8 @@ func inlineTests(patches []diff.File) []string {
 }
 
 func (r *Result) checkTests() (needed, included Answer) {
-	files, filesErr := r.facts.Pull.Files.Get()
+	files, _ := r.facts.Pull.Files.Get()
+	_, filesErr := r.facts.Pull.ChangedPaths()
 	patches, patchesErr := r.facts.Patches.Get()
 	_, contentsErr := r.facts.Screened.Get()
 	source, tests := sourceFiles(files, r.policy), slices.Concat(testFiles(files), inlineTests(patches))

@@ -196,7 +196,7 @@ func (r *Result) checkSize() Answer {
 	files, err := r.facts.Pull.Files.Get()
 	limit, added := r.policy.Triage.MaxAdditions, 0
 	for _, file := range files {
-		if !filekind.Of(file.Path, r.policy.Files).Mechanical() {
+		if !filekind.OfChange(file, r.policy.Files).Mechanical() {
 			added += file.Additions
 		}
 	}

@@ -89,7 +89,7 @@ func (r *Result) findRoute() error {
 func (r *Result) findTeam() error {
 	config := r.policy.Triage
 	text, err := r.facts.Owners.Get()
-	files, filesErr := r.facts.Pull.Files.Get()
+	paths, filesErr := r.facts.Pull.ChangedPaths()
 	if err = cmp.Or(err, filesErr); err != nil {
 		r.unread("team", err)
 		return nil
@@ -102,10 +102,6 @@ func (r *Result) findTeam() error {
 	}
 	if len(file.Skipped) > 0 {
 		r.found("owners", Note, "as on "+r.facts.Pull.Dialect.String()+", part of CODEOWNERS does not count", file.Skipped...)
-	}
-	var paths []string
-	for _, changed := range files {
-		paths = append(paths, changed.Path)
 	}
 	owner, why := config.Owners.Fallback, "no file has an owner"
 	if shares := file.Allocate(paths); len(shares) > 0 {

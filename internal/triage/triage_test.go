@@ -113,10 +113,13 @@ func TestChecks(t *testing.T) {
 		"a small slip":        {n8n, titled("fix: handle empty carts."), "title", "`fix: Handle empty carts`"},
 		"a revert":            {n8n, titled("revert: fix(core): Handle empty carts"), "", ""},
 		// As in github.com/amannn/action-semantic-pull-request/issues/278.
-		"GitHub's revert":     {n8n, titled(`Revert "fix(core): Handle empty carts"`), "", ""},
-		"a heading is gone":   {n8n, body("An empty cart no longer crashes the page.\n\nFixes #3"), "description", "Summary"},
-		"only the template":   {n8n, body("## Summary\n<!-- What? -->\nFixes #3"), "description", "say what"},
-		"no test":             {n8n, files(10, "packages/cart.ts"), "tests", "regression test"},
+		"GitHub's revert":   {n8n, titled(`Revert "fix(core): Handle empty carts"`), "", ""},
+		"a heading is gone": {n8n, body("An empty cart no longer crashes the page.\n\nFixes #3"), "description", "Summary"},
+		"only the template": {n8n, body("## Summary\n<!-- What? -->\nFixes #3"), "description", "say what"},
+		"no test":           {n8n, files(10, "packages/cart.ts"), "tests", "regression test"},
+		"moved out of the paths": {n8n, func(facts *Facts) {
+			facts.Pull.Files = pr.Known([]pr.File{{Path: "scripts/cart.ts", OldPath: "packages/cart.ts", Change: pr.Renamed, Additions: 3}})
+		}, "tests", "regression test"},
 		"a chore needs none":  {n8n, all(titled("chore: Tidy the cart"), files(10, "packages/cart.ts")), "", ""},
 		"outside the paths":   {n8n, files(10, "scripts/cart.ts"), "", ""},
 		"Go's convention":     {"", files(10, "cart.go", "cart_test.go"), "", ""},

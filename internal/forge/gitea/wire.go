@@ -176,7 +176,7 @@ func (f wireFile) file() pr.File {
 	case "deleted":
 		file.Change = pr.Deleted
 	case "renamed":
-		file.Change = pr.Renamed
+		file.Change, file.OldPath = pr.Renamed, f.Previous
 	}
 	return file
 }

@@ -62,3 +62,27 @@ func (c *Client) Patches(ctx context.Context, pull *pr.Snapshot) ([]diff.File, e
 	}
 	return files, nil
 }
+
+// readOldPaths asks REST where the renamed files were, which GraphQL does not say.
+// One that it cannot find keeps an empty OldPath.
+func (c *Client) readOldPaths(ctx context.Context, pull *pr.Snapshot) {
+	files, _ := pull.Files.Get()
+	renamed := map[string]*pr.File{}
+	for i, file := range files {
+		if file.Change == pr.Renamed {
+			renamed[file.Path] = &files[i]
+		}
+	}
+	if len(renamed) == 0 {
+		return
+	}
+	for listed, err := range c.rest.PullRequests.ListFilesIter(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number, &rest.ListOptions{PerPage: 100}) {
+		if file := renamed[listed.GetFilename()]; file != nil {
+			file.OldPath = listed.GetPreviousFilename()
+			delete(renamed, file.Path)
+		}
+		if err != nil || len(renamed) == 0 {
+			return
+		}
+	}
+}

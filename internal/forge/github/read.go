@@ -49,6 +49,7 @@ func (c *Client) Read(ctx context.Context, repo pr.Repo, numbers []int, want for
 	for _, pull := range pulls {
 		if pull.err == nil {
 			c.readReplies(ctx, pull)
+			c.readOldPaths(ctx, pull.Snapshot)
 			c.completeRulesets(ctx, pull, fallback)
 			pull.err = context.Cause(ctx)
 		}

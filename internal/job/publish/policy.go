@@ -16,11 +16,11 @@ import (
 // broken now, it returns why, unless repairing that is all that the pull request does:
 // a required gate would otherwise lock out its own repair.
 func NotePolicyChange(ctx context.Context, loader *load.Loader, read load.Pull) error {
-	files, listErr := read.Snapshot.Files.Get()
+	changed, listErr := read.Snapshot.ChangedPaths()
 	current, paths := filesOfPolicy(read.RepoPolicy)
-	touched := slices.DeleteFunc(slices.Clone(files), func(file pr.File) bool { return !slices.Contains(paths, file.Path) })
+	touched := slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !slices.Contains(paths, path) })
 	untouched := listErr == nil && len(touched) == 0
-	onlyPolicy := listErr == nil && len(touched) == len(files)
+	onlyPolicy := listErr == nil && len(touched) == len(changed)
 	if untouched || read.PolicyErr != nil && !onlyPolicy {
 		return read.PolicyErr
 	}
@@ -81,7 +81,7 @@ func filesOfPolicy(rules load.RepoPolicy) (files map[string][]byte, paths []stri
 func proposedPolicy(ctx context.Context, loader *load.Loader, read load.Pull, proposed map[string][]byte) (load.RepoPolicy, error) {
 	own := maps.Clone(proposed)
 	maps.DeleteFunc(own, func(path string, _ []byte) bool { return !slices.Contains(policy.Paths(), path) })
-	files, _ := read.Snapshot.Files.Get()
+	changed, _ := read.Snapshot.ChangedPaths()
 	return loader.PolicyFromFiles(read.Repo, own, func(ref policy.Ref) ([]byte, error) {
 		data, known := read.SharedFiles[ref]
 		switch ours := onDefaultBranch(ref, read.Repo); {
@@ -89,7 +89,7 @@ func proposedPolicy(ctx context.Context, loader *load.Loader, read load.Pull, pr
 			return proposed[ref.Path], nil
 		case known:
 			return data, nil
-		case ours && slices.ContainsFunc(files, func(file pr.File) bool { return file.Path == ref.Path }):
+		case ours && slices.Contains(changed, ref.Path):
 			atHead, err := read.FilesAt(read.Snapshot.Head.SHA)(ctx, []string{ref.Path})
 			return atHead[ref.Path], err
 		}
@@ -112,14 +112,11 @@ func faultText(read load.Pull, next load.RepoPolicy, err error) string {
 
 // mergedFiles returns the policy's files as a merge would leave them. Those that
 // the pull request does not touch stay as they are, however old its own copies.
-func mergedFiles(paths []string, current, atHead map[string][]byte, touched []pr.File, listedAll bool) map[string][]byte {
-	// GitHub lists a renamed file under its new name only.
-	renames := slices.ContainsFunc(touched, func(file pr.File) bool { return file.Change == pr.Renamed })
+func mergedFiles(paths []string, current, atHead map[string][]byte, touched []string, listedAll bool) map[string][]byte {
 	merged := map[string][]byte{}
 	for _, path := range paths {
-		_, kept := atHead[path]
 		from := current
-		if !listedAll || renames && !kept || slices.ContainsFunc(touched, func(file pr.File) bool { return file.Path == path }) {
+		if !listedAll || slices.Contains(touched, path) {
 			from = atHead
 		}
 		if data, exists := from[path]; exists {

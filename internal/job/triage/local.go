@@ -82,7 +82,11 @@ func localFacts(ctx context.Context, store *git.Repo, pull *pr.Snapshot, config 
 	var files []pr.File
 	for _, patch := range patches {
 		added, removed := patch.Counts()
-		files = append(files, pr.File{Path: patch.Path, Change: patch.Change, Additions: added, Deletions: removed})
+		file := pr.File{Path: patch.Path, Change: patch.Change, Additions: added, Deletions: removed}
+		if patch.Change == pr.Renamed {
+			file.OldPath = patch.OldPath
+		}
+		files = append(files, file)
 	}
 	tree, err := store.Paths(ctx, pull.Base.SHA)
 	if err != nil {

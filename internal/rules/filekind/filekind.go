@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"pullgate/internal/policy"
+	"pullgate/internal/pr"
 )
 
 // Kind is who writes a file.
@@ -60,6 +61,14 @@ func Of(path string, files policy.Files) Kind {
 		break
 	}
 	return kind
+}
+
+// OfChange returns the kind of a changed file. A moved one is hand-written if either of its names is.
+func OfChange(file pr.File, files policy.Files) Kind {
+	if file.Change == pr.Renamed && (file.OldPath == "" || !Of(file.OldPath, files).Mechanical()) {
+		return HandWritten
+	}
+	return Of(file.Path, files)
 }
 
 // matches applies a glob: with no slash to the file's name, with a trailing
