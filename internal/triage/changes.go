@@ -10,6 +10,7 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
 	"pullgate/internal/rules/filekind"
+	"pullgate/internal/rules/testcode"
 	"pullgate/internal/triage/screen"
 )
 
@@ -23,7 +24,7 @@ func ScreenEnabled(config policy.Screen) bool {
 // NeedsPatches reports whether the changed lines matter, beside the files' names.
 func NeedsPatches(pull *pr.Snapshot, config *policy.Policy) bool {
 	files, _ := pull.Files.Get()
-	return ScreenEnabled(config.Triage.Screen) || len(sourceFiles(files, config)) > 0 && len(testFiles(files)) == 0
+	return ScreenEnabled(config.Triage.Screen) || len(sourceFiles(files, config)) > 0
 }
 
 // ScreenReads returns what to read for the screen. It asks for the typo and low-value checks' files
@@ -100,11 +101,15 @@ func sourceFiles(files []pr.File, config *policy.Policy) []string {
 	return paths
 }
 
-// testFiles leaves out a test that was only cut down.
-func testFiles(files []pr.File) []string {
+// testFiles leaves out a test that was only cut down or reworded.
+func testFiles(files []pr.File, patches []diff.File) []string {
+	reworded := map[string]bool{}
+	for _, patch := range patches {
+		reworded[patch.Path] = testcode.OnlyRewords(patch)
+	}
 	var paths []string
 	for _, file := range files {
-		if file.Additions > 0 && filekind.IsTest(file.Path) {
+		if file.Additions > 0 && filekind.IsTest(file.Path) && !reworded[file.Path] {
 			paths = append(paths, file.Path)
 		}
 	}
@@ -130,14 +135,14 @@ func (r *Result) checkTests() (needed, included Answer) {
 	_, filesErr := r.facts.Pull.ChangedPaths()
 	patches, patchesErr := r.facts.Patches.Get()
 	_, contentsErr := r.facts.Screened.Get()
-	source, tests := sourceFiles(files, r.policy), slices.Concat(testFiles(files), inlineTests(patches))
+	source, tests := sourceFiles(files, r.policy), slices.Concat(testFiles(files, patches), inlineTests(patches))
 	included = answer(len(tests) > 0)
 	switch kind := r.kind(); {
 	case r.waived(WaiveTests):
 		r.found("tests", Skip, "waived")
 	case slices.Contains(r.policy.Triage.Tests.SkipTypes, kind):
 		r.found("tests", Skip, "none needed for the type "+kind)
-	case len(source) > 0 && len(tests) > 0:
+	case len(source) > 0 && len(tests) > 0 && patchesErr == nil:
 		r.found("tests", Pass, render.List(tests, 3))
 		return Yes, Yes
 	case filesErr != nil:

@@ -120,6 +120,12 @@ func TestChecks(t *testing.T) {
 		"moved out of the paths": {n8n, func(facts *Facts) {
 			facts.Pull.Files = pr.Known([]pr.File{{Path: "scripts/cart.ts", OldPath: "packages/cart.ts", Change: pr.Renamed, Additions: 3}})
 		}, "tests", "regression test"},
+		"a comment in a test": {n8n, func(facts *Facts) {
+			added := func(path, text string) diff.File {
+				return diff.File{Path: path, Change: pr.Modified, Hunks: []diff.Hunk{{Lines: []diff.Line{{Op: diff.Add, Text: text}}}}}
+			}
+			facts.Patches = pr.Known([]diff.File{added("packages/cart.ts", "return 0;"), added("packages/cart.test.ts", "// Checks carts.")})
+		}, "tests", "regression test"},
 		"a chore needs none":  {n8n, all(titled("chore: Tidy the cart"), files(10, "packages/cart.ts")), "", ""},
 		"outside the paths":   {n8n, files(10, "scripts/cart.ts"), "", ""},
 		"Go's convention":     {"", files(10, "cart.go", "cart_test.go"), "", ""},
