@@ -28,6 +28,8 @@ type Snapshot struct {
 	Base   Ref    `json:"base"`
 	// BaseTip is the base branch's newest commit, if known. Base.SHA may lag it.
 	BaseTip string `json:"base_tip,omitempty"`
+	// StackBase is set for a pull request in one of GitHub's stacks. The stack merges into that branch, under its rules.
+	StackBase string `json:"stack_base,omitempty"`
 	// HeadRepo is the "owner/name" that holds the head branch; empty once deleted.
 	HeadRepo string `json:"head_repo"`
 	Fork     bool   `json:"fork"`
@@ -117,6 +119,9 @@ func (s *Snapshot) Rules() (BranchRules, error) {
 	}
 	return rulesets.And(protection), err
 }
+
+// RulesBranch returns the branch whose rules apply.
+func (s *Snapshot) RulesBranch() string { return cmp.Or(s.StackBase, s.Base.Name) }
 
 // BaseCommit returns the newest commit of the base branch that is known.
 func (s *Snapshot) BaseCommit() string { return cmp.Or(s.BaseTip, s.Base.SHA) }

@@ -73,7 +73,7 @@ func (in *input) blocked(reviews Signal) Signal {
 		return wait("Blocked by %s, perhaps only for an App's token", forge).with(describe(rules, forge)...).next(in.askForge())
 	}
 
-	signal := fail("Blocked by the rules of %s", in.pull.Base.Name).with(describe(rules, forge)...)
+	signal := fail("Blocked by the rules of %s", in.pull.RulesBranch()).with(describe(rules, forge)...)
 	if in.hasPlainCause(rules, reviews) {
 		return signal
 	}

@@ -19,9 +19,10 @@ type Pull struct {
 	CreatedAt time.Time `json:"createdAt,omitzero"` // default: a day before UpdatedAt
 	UpdatedAt time.Time `json:"updatedAt,omitzero"` // default: an hour ago
 
-	Base                string `json:"base,omitzero"` // default: the default branch
-	Head                string `json:"head,omitzero"` // default feature-N
-	Fork                string `json:"fork,omitzero"` // the fork's owner; Ghost for a deleted fork
+	Base                string `json:"base,omitzero"`      // default: the default branch
+	Head                string `json:"head,omitzero"`      // default feature-N
+	StackBase           string `json:"stackBase,omitzero"` // the base of the stack that it is in
+	Fork                string `json:"fork,omitzero"`      // the fork's owner; Ghost for a deleted fork
 	MaintainerCanModify bool   `json:"maintainerCanModify,omitzero"`
 
 	// Changing Files, or adding a message to Commits, pushes a new head, which

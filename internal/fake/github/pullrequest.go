@@ -54,6 +54,9 @@ func (v pullView) changes() object {
 		"closingIssuesReferences": page(pull.Closes, v.closedIssue),
 		"projectItems":            page([]object{}, itself),
 	}
+	if fields["stack"] = nil; pull.StackBase != "" {
+		fields["stack"] = object{"baseRefName": pull.StackBase}
+	}
 	switch pull.Fork {
 	case "":
 	case Ghost:

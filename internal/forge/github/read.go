@@ -20,6 +20,8 @@ type reading struct {
 	replies map[string]string
 	// lacksRulesets says that the server's schema has no rulesets.
 	lacksRulesets bool
+	// stackErr is why it is unknown whether the pull request is in a stack.
+	stackErr error
 }
 
 func (r *reading) alias() string { return "pull" + strconv.Itoa(r.Number) }
@@ -50,6 +52,7 @@ func (c *Client) Read(ctx context.Context, repo pr.Repo, numbers []int, want for
 		if pull.err == nil {
 			c.readReplies(ctx, pull)
 			c.readOldPaths(ctx, pull.Snapshot)
+			c.readStackRules(ctx, pull)
 			c.completeRulesets(ctx, pull, fallback)
 			pull.err = context.Cause(ctx)
 		}
@@ -89,6 +92,9 @@ func (r *reader) start(pull *reading) []task {
 			continue
 		}
 		tasks = append(tasks, task{pull: pull, section: section})
+	}
+	if slices.Contains(r.sections, forge.Rulesets) {
+		tasks = append(tasks, task{pull: pull, section: stack})
 	}
 	return tasks
 }

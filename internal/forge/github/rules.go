@@ -91,16 +91,25 @@ func (c *Client) completeRulesets(ctx context.Context, pull *reading, byBranch m
 	if _, err := pull.Rulesets.Get(); err == nil || pull.Rulesets.IsZero() {
 		return
 	}
-	if _, asked := byBranch[pull.Base.Name]; !asked {
-		rules, err := c.restRules(ctx, pull.Repo, pull.Base.Name)
+	branch := pull.RulesBranch()
+	if _, asked := byBranch[branch]; !asked {
+		rules, err := c.restRules(ctx, pull.Repo, branch)
 		if pull.lacksRulesets && forge.HasStatus(err, http.StatusNotFound) {
 			err = nil // Neither API knows of rulesets, so this server has none.
+		} else if forge.HasStatus(err, http.StatusForbidden) && needsUpgrade(err) {
+			err = nil
 		}
-		byBranch[pull.Base.Name] = pr.Partial(rules, err)
+		byBranch[branch] = pr.Partial(rules, err)
 	}
-	if rules, err := byBranch[pull.Base.Name].Get(); err == nil {
+	if rules, err := byBranch[branch].Get(); err == nil {
 		pull.Rulesets = pr.Known(rules)
 	}
+}
+
+// needsUpgrade reports whether a refusal says that the repository's plan has no such rules.
+// That is so for a private repository on the free plan.
+func needsUpgrade(err error) bool {
+	return err != nil && strings.Contains(strings.ToLower(err.Error()), "upgrade to github")
 }
 
 // restRules decodes the rules itself, because go-github drops unfamiliar ones.
@@ -153,7 +162,9 @@ type wireProtection struct {
 }
 
 func decodeProtection(pull *reading, answer *answer, fault error) string {
-	if answer.Protection == nil {
+	if needsUpgrade(fault) {
+		pull.Protection = pr.Known(pr.BranchRules{})
+	} else if answer.Protection == nil {
 		pull.Protection = pr.Unknown[pr.BranchRules](cmp.Or(fault, errNoValue))
 	} else {
 		pull.Protection = pr.Partial(answer.Protection.rules(), fault)

@@ -11,6 +11,9 @@ import (
 // identity is the part that is always read. Each part is a fragment of the same name in the queries folder.
 const identity forge.Part = "Identity"
 
+// stack is read along with the branch rules, which it can change.
+const stack forge.Part = "Stack"
+
 // A handler says how a section's answer becomes part of a snapshot.
 type handler struct {
 	// decode stores one page and returns the cursor of the next, if any. With
@@ -23,6 +26,7 @@ type handler struct {
 var handlers = sync.OnceValue(func() map[forge.Part]handler {
 	return map[forge.Part]handler{
 		identity:           {decode: decodeIdentity, optional: []string{"author"}},
+		stack:              {decode: decodeStack},
 		forge.Viewer:       {decode: decodeViewer},
 		forge.Permission:   {decode: decodePermission},
 		forge.MergeOptions: {decode: decodeMergeOptions, optional: []string{"defaultBranchRef"}},

@@ -48,6 +48,7 @@ type answer struct {
 		Target  struct{ OID string }
 		Compare *struct{ BehindBy int }
 	}
+	Stack      struct{ BaseRefName string }
 	Rulesets   struct{ Rules *connection[wireRule] }
 	Protection *wireProtection
 
