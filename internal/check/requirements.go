@@ -99,6 +99,8 @@ func (in *input) mergeable() Requirement {
 		return graded(Fail, "conflicts with %s", in.pull.Base.Name).do("Resolve the conflicts with %s.", in.pull.Base.Name)
 	case err != nil:
 		return unknown(err)
+	case merge.Assumed:
+		return graded(Skip, "not worked out yet; %s refuses a conflicting merge itself", in.pull.Dialect)
 	case merge.State == pr.MergeComputing:
 		return graded(Pending, "%s is still working it out", in.pull.Dialect).do("Run the check again in a moment.")
 	}

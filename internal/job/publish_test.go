@@ -439,3 +439,19 @@ func TestALaterDenialDoesNotHideAFailedWrite(t *testing.T) {
 		t.Errorf("got %v, want both failures as an error that is no mere note", err)
 	}
 }
+
+func TestTheGatesDoNotWaitWhileGitHubLooksForConflicts(t *testing.T) {
+	world := fake.With(&fake.Pull{UnknownFor: 99})
+	world.Files = map[string]string{".pullgate.yml": "check: {enforcement_level: strict, skip: [linked-issue, description]}"}
+	gate := gateOn(t, fake.TokenWrite, world)
+	if _, err := gate.ready("1"); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := checkjob.Publish(t.Context(), gate.runner(), load.Numbered(1), checkjob.Options{}); err != nil {
+		t.Fatal(err)
+	}
+	gate.wantShown("status SUCCESS MERGE", "status SUCCESS All")
+	if result := verdictOn(t, gate.runner(), "1"); !result.Pending() {
+		t.Errorf("outside the gate, got %s", result.Reason)
+	}
+}

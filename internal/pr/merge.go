@@ -6,6 +6,8 @@ import "slices"
 type Mergeability struct {
 	Conflicting bool       `json:"conflicting,omitempty"`
 	State       MergeState `json:"state"`
+	// Assumed says that the forge has not worked the state out yet, and that a gate takes it for clean.
+	Assumed bool `json:"-"`
 	// Reason says why the merge is blocked, if no check, review or rule in the snapshot shows it.
 	Reason string `json:"reason,omitempty"`
 }

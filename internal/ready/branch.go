@@ -24,6 +24,7 @@ func (in *input) draft() Signal {
 // behind grades how far the head has fallen behind its base.
 func (in *input) behind() Signal {
 	commits, err := in.pull.BehindBy.Get()
+	merge, _ := in.pull.Mergeability.Get()
 	limit, distance := in.policy.Ready.Behind, render.Count(commits, "commit")+" behind "+in.pull.Base.Name
 	switch {
 	case err != nil:
@@ -32,6 +33,8 @@ func (in *input) behind() Signal {
 		return fail("Branch: %s, far too stale", distance).next(in.updateBranch())
 	case commits > limit.Warn:
 		return advise("Branch: %s", distance).next(in.updateBranch())
+	case merge.State == pr.MergeBehind: // The mergeable signal asks for the update.
+		return skip("Branch: %s", distance)
 	case commits == 0:
 		return pass("Branch: up to date with %s", in.pull.Base.Name)
 	}
@@ -48,7 +51,7 @@ func (in *input) age() Signal {
 		return in.unknownOf("Age", err)
 	case float64(idle)/float64(day) > float64(in.policy.Ready.Age.Days):
 		step := in.inBrowser(Author, "Confirm that it is still wanted and still works")
-		if commits, _ := in.pull.BehindBy.Get(); commits > 0 {
+		if commits, _ := in.pull.BehindBy.Get(); commits > in.policy.Ready.Behind.Warn {
 			step = in.updateBranch()
 		}
 		return advise("Age: no update for %s", render.Count(int(idle/day), "day")).next(step)

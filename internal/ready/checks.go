@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"pullgate/internal/pr"
 	"pullgate/internal/render"
@@ -48,7 +49,10 @@ func (in *input) gradeChecks(results []ci.Result) []Signal {
 		parts = append(parts, part)
 	}
 	running := ci.With(results, ci.Running)
-	if len(running) > 0 {
+	if stuck := slices.DeleteFunc(slices.Clone(running), func(result ci.Result) bool { return !in.isStuck(result) }); len(stuck) > 0 {
+		step := in.onCheck(Maintainer, "Find out why "+stuck[0].Name+" does not finish, and start it again", pr.ViewRun, stuck[0].Check)
+		parts = append(parts, wait("%s unfinished after more than a day", render.List(ci.Names(stuck), 2)).with(checkItems(running)...).next(step.after(stuck[0].Started)))
+	} else if len(running) > 0 {
 		parts = append(parts, wait("%s still running", count(running)).with(checkItems(running)...).next(in.justWait()))
 	}
 	if missing := ci.With(results, ci.Missing); len(missing) > 0 {
@@ -66,6 +70,21 @@ func (in *input) gradeChecks(results []ci.Result) []Signal {
 		parts = append(parts, advise("%s failed, known to be flaky", render.List(ci.Names(flaky), 2)).with(checkItems(flaky)...).next(in.rerun(flaky[0])))
 	}
 	return parts
+}
+
+// isStuck reports whether a check has been under way for so long that waiting will not help.
+// One that has not started is dated by the last thing that could have queued it.
+func (in *input) isStuck(check ci.Result) bool {
+	since := check.Started
+	if since.IsZero() {
+		since, _ = in.pull.UpdatedAt.Get()
+		for _, other := range in.checks.Results {
+			if other.SuiteID == check.SuiteID {
+				since = latest(since, other.Started, other.Finished)
+			}
+		}
+	}
+	return !since.IsZero() && in.now.Sub(since) > 24*time.Hour
 }
 
 func (in *input) fixCheck(failed ci.Result) NextStep {

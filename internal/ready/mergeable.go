@@ -20,6 +20,8 @@ func (in *input) mergeable(reviews Signal) Signal {
 		return advise("In the merge queue, at position %d", queue.Position).next(in.inBrowser(Nobody, "Just wait: the queue will merge it"))
 	case mergeErr != nil || queueErr != nil:
 		return in.unknownOf("Mergeable", cmp.Or(mergeErr, queueErr))
+	case merge.Assumed:
+		return skip("Mergeable: not worked out yet; %s refuses a conflicting merge itself", in.pull.Dialect)
 	case merge.State.Allowed():
 		return pass("Mergeable, with no conflicts")
 	case merge.State == pr.MergeBlocked && merge.Reason != "":

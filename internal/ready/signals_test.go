@@ -54,6 +54,9 @@ func mergeScenarios() []scenario {
 		is("a method that the rules allow", Merge, "mergeable PASS", "--rebase",
 			ruleset(pr.BranchRules{BannedMethods: []pr.MergeMethod{pr.Squash}}), classic(pr.BranchRules{Others: []pr.RuleType{pr.RuleLinearHistory}})),
 		is("a merge queue takes no method", Merge, "mergeable PASS", "acme/shop --match-head-commit", queue(pr.Queue{Enabled: true})),
+		is("a rule that demands the queue", Merge, "mergeable PASS", "Add it to the merge queue", ruleset(pr.BranchRules{Others: []pr.RuleType{pr.RuleMergeQueue}})),
+		is("an unread merge queue", Wait, "mergeable WARN pending", "could not check", edit(func(pull *pr.Snapshot) { pull.Queue = pr.Unknown[pr.Queue](errRefused) })),
+		is("out of date is no pass for the branch", Wait, "behind SKIP", "3 commits behind", state(pr.MergeBehind)),
 		is("in the merge queue", Wait, "mergeable WARN", "position 2", blocked, queue(pr.Queue{Queued: true, Position: 2})),
 		is("a draft", Fix, "draft FAIL", "gh pr ready 7", edit(func(pull *pr.Snapshot) { pull.Draft = pr.Known(true) })),
 		is("conflicts on a hostile base", Fix, "mergeable FAIL", `'refs/heads/$(id)'`, state(pr.MergeDirty), edit(func(pull *pr.Snapshot) { pull.Base.Name = "$(id)" })),
@@ -80,6 +83,10 @@ func checkScenarios() []scenario {
 	flaky := configure("ready: {ci: {allow_flaky: [setup]}}")
 	unstarted := with(run("test", pr.Queued), func(check *pr.Check) { check.Started = time.Time{} })
 	all := []scenario{
+		is("running for days", Wait, "ci WARN pending", "maintainer: Find out why test does not finish",
+			checks(with(run("test", pr.Queued), func(check *pr.Check) { check.Started = now.Add(-60 * time.Hour) }))),
+		is("queued for days", Wait, "ci WARN pending", "more than a day", checks(unstarted), idle(60*time.Hour)),
+		is("queued behind a job that just ran", Wait, "ci WARN pending", "nobody: Just wait", checks(unstarted, run("build", pr.Success)), idle(60*time.Hour)),
 		is("no checks", Merge, "ci SKIP", "", checks()),
 		is("a re-run replaces a failure", Merge, "ci PASS", "1/1", checks(run("test", pr.Success), earlier(run("test", pr.Failure)))),
 		is("a status and a run share a name", Fix, "ci FAIL", "", checks(run("test", pr.Success), status("test", pr.Errored, robin, ""))),
@@ -206,6 +213,7 @@ func branchScenarios() []scenario {
 		is("10 files", Wait, "size WARN", "Size: large", files(10, 1)),
 		is("26 files", Wait, "size WARN", "very large", files(26, 1)),
 		is("idle for a week", Merge, "age PASS", "", idle(week)),
+		is("idle and a little behind", Wait, "behind PASS", "Confirm that it is still wanted", idle(2*week)),
 		is("idle for longer", Wait, "age WARN", "7 days", idle(week+time.Minute)),
 	}
 }

@@ -70,6 +70,7 @@ func (r *run[Result]) judgeOne(ctx context.Context, read load.Pull) (one judged[
 	if err := NotePolicyChange(ctx, r.loader, read); err != nil {
 		return one, err
 	}
+	gate.AssumeMergeable(pull)
 	if one.result, err = r.Judge(ctx, read); err == nil {
 		one.gate = one.result.Gate()
 	}

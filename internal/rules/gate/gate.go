@@ -137,3 +137,11 @@ func Change(current, wanted plan.Status) (plan.Status, bool) {
 	}
 	return wanted, !wanted.Equal(current)
 }
+
+// AssumeMergeable keeps a gate from waiting while the forge looks for conflicts, as it does for every
+// open pull request after a push to the base. The forge refuses a conflicting merge itself.
+func AssumeMergeable(pull *pr.Snapshot) {
+	if merge, err := pull.Mergeability.Get(); err == nil && merge.State == pr.MergeComputing && !merge.Conflicting {
+		pull.Mergeability = pr.Known(pr.Mergeability{State: pr.MergeClean, Assumed: true})
+	}
+}
