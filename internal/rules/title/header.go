@@ -42,15 +42,24 @@ func (h header) String() string {
 	return prefix + ": " + h.summary
 }
 
-// reverted returns the title inside GitHub's Revert "...", at any depth. A
-// long one may have lost its closing quote.
+var (
+	// revertPattern matches the titles of git revert. A long one may have lost its closing quote,
+	// and a squashed one has gained a number.
+	revertPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:Revert|Reapply) "(.*?)(?:"(?: \(#\d+\))*)?$`) })
+	// generatedPattern matches the other subjects that git or a forge writes, which a pull request of one commit takes for its title.
+	generatedPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:Merge (?:(?:remote-tracking )?branch(?:es)? '|tags? '|commit '|pull request [#']|[0-9a-f]{7,64} into [0-9a-f]{7,64}$)|(?:fixup|squash|amend)! )`)
+	})
+)
+
+// reverted returns the title inside Revert "..." or Reapply "...", at any depth.
 func reverted(title string) (original string, isRevert bool) {
 	for {
-		inner, found := strings.CutPrefix(title, `Revert "`)
-		if !found {
+		inner := revertPattern().FindStringSubmatch(title)
+		if inner == nil {
 			return title, isRevert
 		}
-		title, isRevert = strings.TrimSuffix(inner, `"`), true
+		title, isRevert = inner[1], true
 	}
 }
 

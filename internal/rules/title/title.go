@@ -61,6 +61,7 @@ func Check(title string, convention policy.Title) Result {
 	original, isRevert := reverted(tidied)
 	repaired := tidied
 	switch {
+	case generatedPattern().MatchString(original):
 	case !isRevert:
 		result.Problems, repaired = judge(tidied, convention)
 	case convention.CheckReverted:
@@ -83,6 +84,9 @@ func judge(title string, convention policy.Title) (problems []string, repaired s
 	}
 	head, minor := repair(head, convention)
 	major := slices.Concat(prefixProblems(head, convention), summaryProblems(head.summary, convention))
+	if first, _ := utf8.DecodeRuneInString(head.summary); convention.Initial == policy.UpperCase && unicode.IsLower(first) && head.kind != revert && startsWithName(head.summary) {
+		major = append(major, "Start the summary with an upper-case letter. Its first word looks like a name, so put another word before it.")
+	}
 	if len(major) > 0 {
 		return append(major, minor...), ""
 	}
@@ -110,14 +114,24 @@ func repair(head header, convention policy.Title) (header, []string) {
 
 func withInitial(summary string, want policy.LetterCase) string {
 	first, size := utf8.DecodeRuneInString(summary)
-	second, _ := utf8.DecodeRuneInString(summary[size:])
 	switch {
+	case startsWithName(summary):
 	case want == policy.UpperCase && unicode.IsLower(first):
 		return string(unicode.ToUpper(first)) + summary[size:]
-	case want == policy.LowerCase && unicode.IsUpper(first) && !unicode.IsUpper(second): // An acronym keeps its case.
+	case want == policy.LowerCase && unicode.IsUpper(first):
 		return string(unicode.ToLower(first)) + summary[size:]
 	}
 	return summary
+}
+
+// startsWithName reports whether the first word is spelt like a name, which another case
+// would misspell: iOS, API, CartStore, k8s, package.json or max_age.
+func startsWithName(summary string) bool {
+	word, _, _ := strings.Cut(summary, " ")
+	_, size := utf8.DecodeRuneInString(word)
+	return strings.ContainsFunc(strings.TrimRight(word[size:], ".,:"), func(r rune) bool {
+		return unicode.IsUpper(r) || unicode.IsDigit(r) || strings.ContainsRune("._(", r)
+	})
 }
 
 func prefixProblems(head header, convention policy.Title) []string {

@@ -24,6 +24,15 @@ func TestCheck(t *testing.T) {
 		{"feat(core, Mail (IMAP) Plugin)!: `sum` takes (a): b (no-changelog)", "", ""},
 		{" fix(core):  Handle carts ", "", "fix(core): Handle carts"},
 		{"fix(core): handle carts.", "first letter", "fix(core): Handle carts"},
+		{"fix: iOS keeps its total.", "looks like a name", ""},
+		{"fix: package.json lacks a type", "looks like a name", ""},
+		{"fix: rounding.", "first letter", "fix: Rounding"},
+		{"Merge branch 'main' into carts", "", ""},
+		{"Merge remote-tracking branch 'origin/main'", "", ""},
+		{"Merge pull request #3 from acme/carts", "", ""},
+		{"Merge pull request 'Add carts' (#3) from carts into main", "", ""},
+		{"fixup! fix: Handle carts", "", ""},
+		{"Merge the carts", "Write the title as", ""},
 		{"fix!: équilibre", "first letter", "fix!: Équilibre"},
 		{"fix: Handle carts (no-changelog).", "period", "fix: Handle carts (no-changelog)"},
 		{"Revert: fix: Handle carts", "lower case", "revert: fix: Handle carts"},
@@ -49,7 +58,7 @@ func TestCheck(t *testing.T) {
 
 func TestOtherConventions(t *testing.T) {
 	lower := policy.Title{Types: []string{"fix"}, RequireScope: true, Initial: policy.LowerCase, AllowPeriod: true}
-	for text, problems := range map[string]int{"fix(any): handle it.": 0, "fix(any): API calls": 0, "fix: Handle it": 2} {
+	for text, problems := range map[string]int{"fix(any): handle it.": 0, "fix(any): API calls": 0, "fix(any): CartStore sums": 0, "fix: Handle it": 2} {
 		if got := title.Check(text, lower); len(got.Problems) != problems {
 			t.Errorf("%q: got %+v", text, got)
 		}
@@ -67,6 +76,9 @@ func TestRevertsAreAccepted(t *testing.T) {
 		`Revert "fix(core): Handle carts"`:      true,
 		`Revert "Revert "fix: Handle carts""`:   true,
 		`Revert "fix: Handle carts that are e…`: true,
+		`Reapply "fix: Handle carts"`:           true,
+		`Revert "fix: Handle carts" (#12)`:      true,
+		`Revert "Merge branch 'carts'"`:         true,
 		`revert: feat: Add carts`:               true,
 		`Revert "Add carts"`:                    false,
 	} {
