@@ -135,12 +135,27 @@ func (l *Loader) CurrentPull(ctx context.Context, repo pr.Repo) (int, error) {
 	} else if fork, ok := remoteRepo(pushedTo); ok {
 		owners = slices.Insert(owners, 0, fork.Owner)
 	}
-	number, err := l.branchPull(ctx, repo, branch.Name, owners, false)
-	// gh prefixes the local name when a fork's branch clashes with one here.
-	if upstream := strings.TrimPrefix(branch.Upstream, "refs/heads/"); errors.Is(err, ErrNoBranchPull) && !strings.EqualFold(owners[0], repo.Owner) && strings.HasSuffix(branch.Name, "/"+upstream) {
-		return l.branchPull(ctx, repo, upstream, owners[:1], false)
+	// A branch that was started from main tracks it, and is not main's pull request.
+	tracked, tracks := strings.CutPrefix(branch.Upstream, "refs/heads/")
+	checkedOutByGH := strings.HasSuffix(branch.Name, "/"+tracked) && !strings.EqualFold(owners[0], repo.Owner)
+	if !tracks || tracked == branch.Name || branch.Remote == "." || pr.IsLongLivedName(tracked) && !checkedOutByGH && !branch.PushesUpstream {
+		return l.branchPull(ctx, repo, branch.Name, owners, false)
 	}
-	return number, err
+	names := []string{branch.Name, tracked}
+	if branch.PushesUpstream {
+		slices.Reverse(names)
+	}
+	number, err := l.branchPull(ctx, repo, names[0], owners, false)
+	if !errors.Is(err, ErrNoBranchPull) {
+		return number, err
+	}
+	number, otherErr := l.branchPull(ctx, repo, names[1], owners, false)
+	if errors.Is(otherErr, ErrNoBranchPull) {
+		return 0, err
+	} else if otherErr == nil && names[1] == tracked && !checkedOutByGH {
+		l.Note(ctx, render.Line(fmt.Sprintf("%s tracks %s, so this is about #%d", branch.Name, tracked, number)))
+	}
+	return number, otherErr
 }
 
 // namedPull finds the pull request of "branch" or "owner:branch".

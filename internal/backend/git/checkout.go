@@ -88,6 +88,8 @@ type Branch struct {
 	// Remote is a remote's name or a URL, and Upstream the ref there. PushRemote
 	// is where the branch is pushed, if that is set apart. Each may be empty.
 	Remote, Upstream, PushRemote string
+	// PushesUpstream says that git pushes it to the branch that it tracks, whatever that is called.
+	PushesUpstream bool
 }
 
 // CurrentBranch returns the branch that is checked out.
@@ -101,6 +103,8 @@ func (c *Checkout) CurrentBranch(ctx context.Context) (Branch, error) {
 	if branch.PushRemote = c.setting(ctx, "branch."+name+".pushRemote"); branch.PushRemote == "" {
 		branch.PushRemote = c.setting(ctx, "remote.pushDefault")
 	}
+	mode := c.setting(ctx, "push.default")
+	branch.PushesUpstream = mode == "upstream" || mode == "tracking"
 	return branch, nil
 }
 
