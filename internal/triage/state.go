@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
@@ -101,15 +102,32 @@ func stateUnread(pull *pr.Snapshot, config *policy.Policy) error {
 	return cmp.Or(voiceErr, labelsErr, commentsErr, threadsErr, reviewsErr, claimErr)
 }
 
+// claimLease is how long a claim keeps out other runs of the same account. A run claims a pull request only
+// for its last few writes, so an older claim is that of a run that has stopped.
+const claimLease = 10 * time.Second
+
+// ClaimLeft returns how much longer a claim of our own may belong to a run that is still at work.
+func ClaimLeft(pull *pr.Snapshot, config *policy.Policy, now time.Time) time.Duration {
+	labels, _ := pull.Labels.Get()
+	voice, _ := plan.IdentityOf(pull, config.Identities)
+	claim := lastClaim(pull)
+	if !labels.Has(labelInProgress) || !voice.Is(claim.By) || claim.At.IsZero() {
+		return 0
+	}
+	return min(max(claimLease-now.Sub(claim.At), 0), claimLease)
+}
+
 // claimedBy returns who put the in-progress label there last.
-func claimedBy(pull *pr.Snapshot) (by pr.Actor) {
+func claimedBy(pull *pr.Snapshot) pr.Actor { return lastClaim(pull).By }
+
+func lastClaim(pull *pr.Snapshot) (claim pr.Labelling) {
 	labellings, _ := pull.Labellings.Get()
 	for _, labelling := range labellings {
 		if strings.EqualFold(labelling.Label, labelInProgress) {
-			by = labelling.By
+			claim = labelling
 		}
 	}
-	return by
+	return claim
 }
 
 // setState returns the step that leaves one state label, with other labels added and removed.

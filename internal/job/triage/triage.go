@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"pullgate/internal/apply"
 	"pullgate/internal/forge"
@@ -46,6 +47,10 @@ func Run(ctx context.Context, loader *load.Loader, selection load.Selection, opt
 }
 
 func judge(ctx context.Context, loader *load.Loader, read load.Pull, options triage.Options, inBatch bool) (Outcome, error) {
+	read, err := awaitOtherRun(ctx, loader, read)
+	if err != nil {
+		return Outcome{}, err
+	}
 	pull, config := read.Snapshot, read.Policy
 	tracker, err := loader.Linear()
 	if err != nil {
@@ -68,6 +73,22 @@ func judge(ctx context.Context, loader *load.Loader, read load.Pull, options tri
 		result.Plan.Rejudge = confirmClosing(loader, read, facts)
 	}
 	return Outcome{Result: result}, errors.Join(err, reader.rejectedKey())
+}
+
+// awaitOtherRun waits until another run of our own account has lifted its claim, or the claim is too old
+// to be a live run's. It returns the pull request as it is then.
+func awaitOtherRun(ctx context.Context, loader *load.Loader, read load.Pull) (_ load.Pull, err error) {
+	const poll = 2 * time.Second
+	claimLeft := func() time.Duration { return triage.ClaimLeft(read.Snapshot, read.Policy, loader.Now()) }
+	for left := claimLeft(); left > 0 && err == nil; {
+		if err = loader.Sleep(ctx, min(left, poll)); err == nil {
+			read, err = loader.Again(ctx, read.Snapshot.Ref(), Parts())
+		}
+		if err == nil {
+			left = min(left-poll, claimLeft())
+		}
+	}
+	return read, err
 }
 
 // confirmClosing stops a plan that closes a pull request if anything that triage judged has changed.
