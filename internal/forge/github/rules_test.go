@@ -27,9 +27,9 @@ func TestAStackThatCannotBeReadLeavesTheRulesUnknown(t *testing.T) {
 		faults  fake.Faults
 		unknown []forge.Part
 	}{
-		{"carts", fake.Faults{Broken: []string{"stack"}}, []forge.Part{forge.Protection}},
-		{"carts", fake.Faults{Missing: []string{"stack"}}, nil},
-		{"main", fake.Faults{Broken: []string{"stack"}}, nil},
+		{"carts", fake.Faults{Broken: []string{"PullRequest.stack"}}, []forge.Part{forge.Protection}},
+		{"carts", fake.Faults{Missing: []string{"PullRequest.stack"}}, nil},
+		{"main", fake.Faults{Broken: []string{"PullRequest.stack"}}, nil},
 	} {
 		world := fake.With(&fake.Pull{Base: test.base})
 		world.Faults = test.faults
@@ -43,7 +43,7 @@ func TestTheFreePlanHasNoRulesets(t *testing.T) {
 		"Resource not accessible by integration":                                       {forge.Rulesets},
 	} {
 		world := worldOf(1)
-		world.Faults.Forbidden = []string{"rules"}
+		world.Faults.Forbidden = []string{"Ref.rules"}
 		r := newRig(t, world, fake.TokenWrite)
 		r.server.Before(func(request fake.Request) *fake.Reply {
 			if strings.Contains(request.Path, "/rules/branches/") {
