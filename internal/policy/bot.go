@@ -33,6 +33,9 @@ type Bot struct {
 	// Sections holds the titles of the parts of a summary whose graded findings
 	// have no thread of their own.
 	Sections []string `yaml:"sections"`
+	// Reviewed holds phrases that show a comment to be a review, although it has no graded finding.
+	// A comment that shows no review does not satisfy Expected.
+	Reviewed []string `yaml:"reviewed"`
 	// Asides holds phrases that mark a comment as no review, such as a chat
 	// reply or a progress note.
 	Asides []string `yaml:"asides"`

@@ -7,7 +7,17 @@ bots:
     checks: [Cursor Bugbot]
     description: ["<!-- CURSOR_SUMMARY -->"]
     findings: [BUGBOT_BUG_ID]
+    reviewed: ["<!-- BUGBOT_REVIEW -->", Bugbot reviewed your changes]
     asides: [Bugbot free trial expires]
+    skipped: [too large for Bugbot to review]
+
+  claude:
+    title: Claude
+    logins: [claude]
+    sections: [Additional findings]
+    reviewed: [Checked for bugs, "Claude finished @"]
+    asides: [Claude Code is working]
+    skipped: [Claude encountered an error]
 
   coderabbit:
     title: CodeRabbit
@@ -22,15 +32,25 @@ bots:
       - Major comments
       - Minor comments
       - Nitpick comments
+    reviewed: [Actionable comments posted, No actionable comments, "<!-- walkthrough_start -->"]
     asides: [auto-generated reply by CodeRabbit, review in progress by coderabbit.ai]
     rate_limited: [rate limited by coderabbit.ai]
     paused: [review paused by coderabbit.ai]
     skipped: [skip review by coderabbit.ai, failure by coderabbit.ai]
 
+  codex:
+    title: Codex
+    logins: [chatgpt-codex-connector]
+    sections: [Codex Review]
+    reviewed: [Here are some automated review suggestions, "Codex Review: Didn't find"]
+    asides: [View task →]
+    skipped: [To use Codex here]
+
   copilot:
     title: Copilot
     logins: [copilot-pull-request-reviewer, Copilot]
     checks: [copilot-pull-request-reviewer]
+    reviewed: [Pull request overview, Copilot reviewed]
     asides: ["I've opened a new pull request"]
     rate_limited: [has reached their quota limit]
     skipped:
@@ -43,10 +63,12 @@ bots:
     logins: [cubic-dev-ai]
     checks: [cubic · AI code reviewer]
     description: [auto-generated description by cubic]
+    reviewed: ["cubic:review-summary"]
 
   gemini:
     title: Gemini Code Assist
     logins: [gemini-code-assist]
+    reviewed: ["## Code Review", I have no feedback to provide]
     asides: [currently reviewing this pull request]
     skipped: [Gemini is unable to generate a review]
 
@@ -57,11 +79,12 @@ bots:
     description: ["<!-- greptile_summary -->", "<!-- greptile_comment -->"]
     findings: [Additional Comments (, Comments Outside Diff (]
     sections: [Additional Comments]
+    reviewed: ["<!-- greptile_summary -->", Greptile Summary, Greptile Overview]
     skipped: [Too many files changed for review]
 
   pr-agent:
     title: PR-Agent
-    logins: [qodo-code-review, qodo-merge-pro]
+    logins: [qodo-code-review, qodo-merge-pro, qodo-free-for-open-source-projects]
     shared_logins: [github-actions]
     headings:
       - PR Reviewer Guide
@@ -70,7 +93,9 @@ bots:
       - "Suggestion:"
     findings: [Recommended focus areas for review]
     sections: [PR Code Suggestions]
-    asides: [Persistent review updated]
+    reviewed: [PR Reviewer Guide, PR Code Suggestions, no open findings, "Bugs (0)"]
+    asides: [Persistent review updated, PR Summary by Qodo, Qodo is busy working, Looking for bugs?, was updated up to the latest commit]
+    paused: [Qodo reviews are paused]
 
   sonar:
     title: Sonar

@@ -28,6 +28,8 @@ func (in *input) bot(report bots.Report) Signal {
 	switch {
 	case len(parts) == 0 && report.Settled > 0:
 		parts = append(parts, pass("%s, all resolved", render.Count(report.Settled, "comment")))
+	case len(parts) == 0 && report.Unclear:
+		parts = append(parts, skip("has commented, but shown no review"))
 	case len(parts) == 0:
 		parts = append(parts, pass("nothing unresolved"))
 	}

@@ -180,6 +180,8 @@ func botScenarios() []scenario {
 		is("a capped signal", Wait, "bot:coderabbit WARN", "", configure(`ready: {signals: {"bot:coderabbit": warn}}`), threads(said(rabbit, major))),
 		is("a configured bot", Fix, "bot:lint FAIL", "", configure("bots: {lint: {logins: [lint]}}"), threads(said(pr.Actor{Login: "lint", Bot: true}, "P1: Leaks."))),
 		is("an expected bot is silent", Wait, "bot:coderabbit WARN pending", "has not reviewed", expected),
+		is("a comment that shows no review", Merge, "bot:coderabbit SKIP", "shown no review", comments(said(rabbit, "Back on Monday."))),
+		is("an expected bot shows no review", Wait, "bot:coderabbit WARN pending", "has not reviewed", expected, comments(said(rabbit, "Back on Monday."))),
 		is("an expected bot is throttled", Wait, "bot:coderabbit WARN pending", "", expected, throttled(pr.Success)),
 		is("a failed gate is said once", Fix, "ci SKIP", "Sonar: SonarCloud Code Analysis failed", checks(status("SonarCloud Code Analysis", pr.Failure, robin, ""))),
 		is("a silenced bot's check returns to ci", Fix, "ci FAIL", "", configure(`ready: {signals: {"bot:sonar": off}}`), checks(status("SonarCloud Code Analysis", pr.Failure, robin, ""))),

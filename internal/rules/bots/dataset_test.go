@@ -75,3 +75,18 @@ func TestRealUnmarkedCommentsRaiseNoFalseAlarm(t *testing.T) {
 		}
 	}
 }
+
+func TestRealReviewsShowAReview(t *testing.T) {
+	known, reviews := builtIn(), 0
+	for row, each := range samples(t) {
+		author := pr.Actor{Login: pr.ParseActor(each.Login).Login, Bot: true}
+		if name, ok := AuthorOf(pr.Comment{Author: author}, known); ok && each.Path == "" {
+			present := gather(snapshot(comment(author, each.Body, 1)), nil, known)[name]
+			if present.isUnclear() {
+				t.Errorf("row %d (%s) is neither a review, an aside nor a notice: %.80q", row+1, each.Tool, each.Body)
+			}
+			reviews += len(present.reviews())
+		}
+	}
+	t.Logf("%d reviews", reviews)
+}

@@ -26,6 +26,10 @@ func withoutLocation(text string) string {
 // findings returns what a statement holds that no thread does.
 func (a *activity) findings(said statement) []Finding {
 	threadHeadlines := sync.OnceValue(a.threadHeadlines)
+	repeatsThread := func(finding Finding) bool { return threadHeadlines()[finding.Headline] }
+	if found, isGrouped := grouped(said); isGrouped {
+		return slices.DeleteFunc(found, repeatsThread)
+	}
 	whole := Finding{URL: said.URL, Grade: gradeOf(said.Comment, said.doc), Headline: said.doc.headline(), Body: said.Body}
 	whole.Blocking = whole.Grade.Blocking()
 
@@ -37,7 +41,7 @@ func (a *activity) findings(said statement) []Finding {
 	if whole.Grade.known() && len(found) <= 1 {
 		found = []Finding{whole}
 	}
-	found = slices.DeleteFunc(found, func(finding Finding) bool { return threadHeadlines()[finding.Headline] })
+	found = slices.DeleteFunc(found, repeatsThread)
 	if whole.Grade.known() {
 		return found
 	}
@@ -150,6 +154,9 @@ func (o *outline) itemAt(start line) item {
 		return item{}
 	}
 	found := item{grade: start.grade(), path: o.path, depth: o.depth, own: o.inSection}
+	if !found.grade.known() && o.inSection {
+		found.grade = start.dotGrade()
+	}
 	if !found.grade.known() {
 		if found.grade = start.importance(); found.grade.known() && strings.Contains(start.prose, "<summary>") {
 			found.title = o.title.headline()

@@ -29,11 +29,11 @@ func ParseGrade(word string) Grade {
 	switch word = strings.ToLower(word); word {
 	case "critical", "blocker", "p0":
 		return Grade{word, critical}
-	case "major", "high", "p1":
+	case "major", "high", "important", "p1":
 		return Grade{word, high}
 	case "minor", "medium", "moderate", "p2":
 		return Grade{word, medium}
-	case "trivial", "low", "p3":
+	case "trivial", "low", "nit", "pre-existing", "p3":
 		return Grade{word, low}
 	}
 	return Grade{}
@@ -69,6 +69,7 @@ var (
 	altAttribute = pattern(`\balt=["']([^"']*)`)
 	badgeText    = pattern(`^(?:(?:security|severity|priority)[\s:-]+)?` + gradeWord + `(?:[ -](?:badge|severity|priority))?$`)
 	badgeFile    = pattern(`/severity[a-z_-]*[_-]` + gradeWord + `\.(?:svg|png)`)
+	shieldsBadge = pattern(`shields\.io/badge/` + gradeWord + `-`)
 	// hiddenMarker is a grade that its bot keeps in an HTML comment.
 	hiddenMarker = pattern(`^<!--\s*\*\*` + gradeWord + ` severity\*\*\s*-->`)
 	importance   = pattern(`importance(?:\[1-10\])?: ?(\d\d?)(?:\]|</summary>)`)
@@ -152,8 +153,24 @@ func badgeGrade(text string) Grade {
 		alt := image[1] + firstGroup(altAttribute().FindStringSubmatch(image[3]))
 		grade = worse(grade, ParseGrade(firstGroup(badgeText().FindStringSubmatch(alt))))
 		grade = worse(grade, ParseGrade(firstGroup(badgeFile().FindStringSubmatch(image[2]+image[3]))))
+		grade = worse(grade, ParseGrade(firstGroup(shieldsBadge().FindStringSubmatch(image[2]+image[3]))))
+		if alt == "action required" && !grade.known() {
+			grade = Grade{alt, high}
+		}
 		text = text[len(image[0]):]
 	}
+}
+
+// dotGrade reads a coloured dot that stands for a grade. Dots also decorate summaries,
+// so they count only at the start of a finding.
+func (l line) dotGrade() Grade {
+	text := strings.TrimLeft(withoutBullet(clip(l.prose)), "#*_ ")
+	for dot, word := range map[string]string{"🔴": "important", "🟡": "nit", "🟣": "pre-existing"} {
+		if strings.HasPrefix(text, dot) {
+			return ParseGrade(word)
+		}
+	}
+	return Grade{}
 }
 
 // suggestionGrade reads the score that ends a suggestion's text, before its code.

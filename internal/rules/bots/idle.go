@@ -29,6 +29,10 @@ var (
 		` (?:exceeded|reached|hit|exhausted)|(?:reached|exceeded|hit) (?:\pL+ ){0,4}(?:limits?|quota)|^rate[ -]limit)` + clauseEnd)
 	pauseNotice = pattern(`(?:` + clauseStart + `(?:reviews?|reviewing|analysis|scans?|scanning)` + wasBeen + ` |^|: )(paused)` + clauseEnd)
 	skipNotice  = pattern(`(?:` + clauseStart + `(?:reviews?|analysis|scan)` + wasBeen + ` |^|: )(skipped|skipp(?:ed|ing) (?:\pL+ )?review)` + clauseEnd)
+	// endedNotice matches the end of a trial, of credits or of the service, and a review that could not be made.
+	endedNotice = pattern(`(?:` + clauseStart + `((?:trial|subscription)(?: period)?` + wasBeen + ` (?:ended|expired|no longer active)|` +
+		`insufficient credits|too (?:large|big)(?: for \S+)? to review|(?:could ?n['’o]t|(?:was|am|is) unable to|wasn['’]t able to|failed to) (?:run|review(?: (?:this|the) (?:pr|pull request))?))|` +
+		`^(?:\S+ ){0,10}?((?:has|have) been (?:sunset|discontinued|retired)|(?:used all|reached the) \d+[ -]credits?(?: limit)?(?: included)?))(?:` + clauseEnd + `| (?:and|to|in)\b)`)
 	// notNotice matches a condition, a denial, or a note about single files.
 	notNotice  = pattern(`\b(?:(?:not|never|no longer|when|whenever|if|unless)(?: \pL+){0,2}|files?:?) $`)
 	aboutFiles = pattern(`^(?:: \d+(?: files?)?\.?$| (?:for|on) (?:\d+|some|these|the following|` + codeSpan + `|\S+\.\pL+))`)
@@ -72,6 +76,9 @@ func idleWords(text string) string {
 		if kind.reason != skipped || !aboutFiles().MatchString(text[kind.match[3]:]) {
 			return kind.reason
 		}
+	}
+	if match := endedNotice().FindStringSubmatchIndex(text); match != nil && !notNotice().MatchString(text[:max(match[2], match[4])]) {
+		return skipped
 	}
 	return ""
 }
@@ -131,7 +138,7 @@ func (a *activity) reviews() []reviewEvidence {
 	}
 	for _, said := range a.statements {
 		switch {
-		case said.aside || said.idle != "":
+		case !said.review:
 		case unedited(said.Comment, a.bot):
 			seen = append(seen, reviewEvidence{said.SaidAt(), a.isHead(said.Commit) || namesCommit(said.Body, a.head)})
 		default:
@@ -144,12 +151,29 @@ func (a *activity) reviews() []reviewEvidence {
 func (a *activity) reviewedHead() bool {
 	// GitHub wraps each reply in a review with no body, on the newest commit.
 	bare := !a.replied && slices.ContainsFunc(a.bareReviews, func(review pr.Review) bool { return a.isHead(review.Commit) })
+	// A bot may report success without reviewing, so its check does not outweigh a comment that shows no review.
 	return bare ||
 		slices.ContainsFunc(a.reviews(), func(review reviewEvidence) bool { return review.ofHead }) ||
-		slices.ContainsFunc(a.checks, func(check pr.Check) bool {
-			finished := check.State == pr.Success || check.State == pr.Neutral || check.State == pr.Failure
-			return finished && a.idleCheck(check) == ""
-		})
+		!a.isUnclear() && slices.ContainsFunc(a.checks, a.showsReview)
+}
+
+// isUnclear reports whether the bot's last word is neither a review nor a known notice.
+func (a *activity) isUnclear() bool {
+	var reviewed time.Time
+	for _, review := range a.reviews() {
+		reviewed = latest(reviewed, review.at)
+	}
+	return !a.bot.Scanner && slices.ContainsFunc(a.statements, func(said statement) bool {
+		return !said.review && !said.aside && said.idle == "" && said.SaidAt().After(reviewed)
+	})
+}
+
+// showsReview reports whether a check has finished, with a result or with no words of its own.
+func (a *activity) showsReview(check pr.Check) bool {
+	finished := check.State == pr.Success || check.State == pr.Neutral || check.State == pr.Failure
+	words := read(check.Description)
+	return finished && a.idleCheck(check) == "" &&
+		(a.bot.Scanner || checkTitle().MatchString(strings.ToLower(check.Description)) || words.statesResult(a.bot))
 }
 
 func (a *activity) isHead(commit string) bool { return commit != "" && commit == a.head }

@@ -80,6 +80,9 @@ func (l line) headline() string {
 	if text == "" || fieldHeader().MatchString(text) && !strings.HasPrefix(text, "**") {
 		return ""
 	}
+	if number := numbered().FindString(text); number != "" {
+		text = tags().ReplaceAllString(text[len(number):], "")
+	}
 	text = strings.TrimPrefix(text, "**Suggestion:**")
 	if marker := prefixMarker().FindString(text); marker != "" {
 		text = text[len(marker):]

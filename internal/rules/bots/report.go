@@ -7,8 +7,8 @@
 // conventions are recognised here for any bot, so none is named in this code.
 //
 // A thread stands until it is resolved or its bot calls it addressed. Anything
-// outside a thread cannot be resolved, so it stands only until the bot speaks
-// again.
+// outside a thread cannot be resolved, so it stands only until the bot reviews
+// again. A bot has reviewed only if it shows a review.
 package bots
 
 import (
@@ -48,6 +48,8 @@ type Report struct {
 	// Idle is "rate limited", "paused" or "skipped" when the bot last said that it did not review.
 	Idle    string
 	IdleURL string
+	// Unclear says that it has spoken, but has shown no review and given no known reason.
+	Unclear bool
 	// ReviewedHead says that there is evidence of a review of the head commit.
 	ReviewedHead bool
 }
@@ -112,7 +114,7 @@ func gather(pull *pr.Snapshot, checks []pr.Check, known map[string]policy.Bot) m
 	comments, _ := pull.Comments.Get()
 	for _, comment := range comments {
 		if name, ok := AuthorOf(comment, known); ok {
-			of(name).addComment(comment)
+			of(name).addComment(comment, false)
 		}
 	}
 	reviews, _ := pull.Reviews.Get()
@@ -146,6 +148,7 @@ func (a *activity) report(name string) Report {
 	if idle && !notice.hidden {
 		report.Idle, report.IdleURL = notice.reason, notice.url
 	}
+	report.Unclear = a.isUnclear() && len(a.reviews()) == 0
 	// A hidden notice is not shown, but still means that there was no review.
 	report.ReviewedHead = !idle && a.reviewedHead()
 	return report

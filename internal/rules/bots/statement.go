@@ -20,16 +20,20 @@ type statement struct {
 	aside bool
 	// idle is set when it is a notice that the bot did not review.
 	idle string
+	// review says that it shows a review: a finding, a result or a verdict.
+	review bool
 }
 
-func (a *activity) addComment(comment pr.Comment) {
+func (a *activity) addComment(comment pr.Comment, isVerdict bool) {
 	doc := read(comment.Body)
-	a.statements = append(a.statements, statement{
+	said := statement{
 		Comment: comment,
 		doc:     doc,
 		aside:   doc.mentions(a.bot.Asides) || doc.startsWith(a.bot.Asides),
 		idle:    idleComment(comment, doc, a.bot),
-	})
+	}
+	said.review = !said.aside && said.idle == "" && (isVerdict || doc.statesResult(a.bot) || wording{}.blocks(doc))
+	a.statements = append(a.statements, said)
 }
 
 func (a *activity) addReview(review pr.Review) {
@@ -38,11 +42,11 @@ func (a *activity) addReview(review pr.Review) {
 		return
 	}
 	review.Hidden = review.Hidden || review.State == pr.Dismissed
-	a.addComment(review.Comment)
+	a.addComment(review.Comment, review.State != pr.Commented)
 }
 
 // current returns the statements that still count: the latest, unless it is hidden. An aside does not
-// replace a review, so both may be returned.
+// replace a review, nor does a notice, so several may be returned.
 func (a *activity) current() []statement {
 	inOrder := slices.Clone(a.statements)
 	slices.SortStableFunc(inOrder, func(first, second statement) int { return first.SaidAt().Compare(second.SaidAt()) })
@@ -58,6 +62,11 @@ func (a *activity) current() []statement {
 func (a *activity) replaces(later, earlier statement) bool {
 	if later.aside {
 		return earlier.aside
+	}
+	// A notice takes back no finding. Real notices are short, so a long text in unfamiliar words is none.
+	const longestNotice = 600
+	if earlier.review && !later.review && (later.idle != "" || len(later.Body) <= longestNotice) {
+		return false
 	}
 	// Bots refresh their first comment moments after each review. That edit
 	// must not clear what the review has just found on the head.

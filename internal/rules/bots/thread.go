@@ -30,6 +30,9 @@ func threadFinding(thread pr.Thread, bot policy.Bot) (finding Finding, open bool
 		}
 	}
 	grade := gradeOf(opening, doc)
+	if first := slices.IndexFunc(doc, func(each line) bool { return each.shown != "" }); !grade.known() && first >= 0 && !doc[first].quoted {
+		grade = doc[first].dotGrade()
+	}
 	return Finding{
 		Path:     thread.Path,
 		Line:     thread.Line,
