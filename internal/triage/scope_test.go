@@ -29,7 +29,7 @@ func TestSeparateChangesAreAdviceForTheReviewedHeadOnly(t *testing.T) {
 }
 
 func TestABareNumberIsALinkOnlyWhereThePolicySaysSo(t *testing.T) {
-	pull := &pr.Snapshot{Number: 1, Closes: pr.Known([]pr.IssueRef{}), Body: "Fixes 4. It also fixes 2.5 and `closes 6`."}
+	pull := &pr.Snapshot{Number: 1, Closes: pr.Known([]pr.IssueRef{}), Body: "Fixes 4. It also fixes 2.5, should fix 3 bugs, and `closes 6`."}
 	strict, _ := Issues(pull, policy.Link{})
 	lenient, _ := Issues(pull, policy.Link{BareNumbers: true})
 	if len(strict) != 0 || len(lenient) != 1 || lenient[0].Number != 4 {

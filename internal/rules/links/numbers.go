@@ -9,9 +9,9 @@ import (
 	"pullgate/internal/rules/markdown"
 )
 
-// closingNumber matches a closing keyword and a number with no #. It leaves out a version, a date and a percentage.
+// closingNumber matches a closing keyword and a number with no #. It leaves out a version, a date, a percentage and a count, as in "fix 3 bugs".
 var closingNumber = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?\s+([1-9]\d{0,8})(?:$|[\s,;)]|\.(?:\s|$))`)
+	return regexp.MustCompile(`(?i)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?\s+([1-9]\d{0,8})(?:$|[,;)]|\s+(?:\PL|(?:and|by|in|for|with|too)\b)|\.(?:\s|$))`)
 })
 
 // ClosingNumbers returns the issues that a description names as in "Fixes 4". No forge takes that for a link.
