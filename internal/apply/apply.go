@@ -33,6 +33,8 @@ var (
 type Receipt struct {
 	Step    plan.Step
 	Skipped string
+	// posted says that the forge gave the address of something that the step wrote.
+	posted bool
 }
 
 func (r Receipt) String() string {
@@ -48,6 +50,8 @@ type Error struct {
 	// Left starts with the step that failed.
 	Left  []plan.Step
 	Cause error
+	// Begun says that a part of that step took effect, such as a review without its further comments.
+	Begun bool
 }
 
 func (e *Error) Unwrap() error { return e.Cause }
@@ -104,6 +108,8 @@ type planRun struct {
 	// posted are the plan's comments that another run has just posted.
 	posted   []plan.Comment
 	receipts []Receipt
+	// begun says that a part of the step that failed took effect.
+	begun bool
 }
 
 func (r *planRun) steps(ctx context.Context, left []plan.Step) (err error) {
@@ -124,10 +130,10 @@ func (r *planRun) steps(ctx context.Context, left []plan.Step) (err error) {
 	switch {
 	case err == nil:
 		return nil
-	case forge.Denied(err) && !done(plan.Forge):
+	case forge.Denied(err) && !done(plan.Forge) && !r.begun:
 		return readOnly(done(plan.Tracker), err)
 	}
-	return &Error{Receipts: r.receipts, Left: left, Cause: err}
+	return &Error{Receipts: r.receipts, Left: left, Cause: err, Begun: r.begun}
 }
 
 func (r *planRun) step(ctx context.Context, step plan.Step) error {
@@ -138,6 +144,7 @@ func (r *planRun) step(ctx context.Context, step plan.Step) error {
 	}
 	receipt, err := write(ctx, r.loader, r.client, step)
 	if err != nil {
+		r.begun = receipt.posted
 		return err
 	}
 	r.receipts = append(r.receipts, receipt)

@@ -46,7 +46,7 @@ func write(ctx context.Context, loader *load.Loader, client forge.Forge, step pl
 		return receipt, writeTicket(ctx, loader, step)
 	}
 	answer, err := client.Apply(ctx, step)
-	if announce && answer.URL != "" {
+	if receipt.posted = answer.URL != ""; announce && receipt.posted {
 		loader.Note(ctx, render.Line("posted "+answer.URL))
 	}
 	if receipt.Skipped = answer.Skipped; errors.Is(err, forge.ErrHeadMoved) {

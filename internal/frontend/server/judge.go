@@ -205,6 +205,9 @@ func (r *taskRun) passQueued(ctx context.Context) error {
 // apply carries out a plan, and reports whether it wrote anything, even if it then failed.
 func (r *taskRun) apply(ctx context.Context, todo plan.Plan) (wrote bool, err error) {
 	receipts, err := apply.Plan(ctx, r.loader, todo)
+	if failed, ok := errors.AsType[*apply.Error](err); ok {
+		wrote = failed.Begun
+	}
 	for _, receipt := range receipts {
 		if receipt.Skipped == "" {
 			wrote = true

@@ -141,6 +141,25 @@ func TestANewBaseIsReviewedAgain(t *testing.T) {
 	r.want("reviews", r.runs(reviewPull, "done"), 2)
 }
 
+func TestAReviewThatIsPostedInPartFailsTheGate(t *testing.T) {
+	var before, after strings.Builder
+	for i := range 200 {
+		fmt.Fprintf(&before, "test(\"case %d\", () => {});\n", i)
+		fmt.Fprintf(&after, "test.skip(\"case %d\", () => {});\n", i)
+	}
+	world := github.With(&github.Pull{Files: []github.File{{Path: "src/cart.test.ts", Content: after.String()}}})
+	world.Files = map[string]string{"src/cart.test.ts": before.String()}
+	r := newRig(t, world).withDefaults("serve: {review: true}")
+	r.github.Before(func(request github.Request) *github.Reply {
+		if request.IsWrite() && strings.HasSuffix(request.Path, "/issues/1/comments") {
+			return &github.Reply{Status: 403, Body: "{}"}
+		}
+		return nil
+	})
+	r.start().announce(1)
+	r.until("the gate fails", func() bool { return r.verdict(1) == "FAILURE" && r.runs(reviewPull, "retried") > 0 })
+}
+
 func TestPostedFindingsFailTheGateThoughALaterWriteFails(t *testing.T) {
 	r := newRig(t, github.With(pullWith("return gross;")))
 	r.withModel(finding)
