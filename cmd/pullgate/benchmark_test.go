@@ -130,3 +130,20 @@ func run(b *testing.B, dir string, env []string, args ...string) *os.ProcessStat
 	}
 	return process.ProcessState
 }
+
+// BenchmarkInbox lists 50 pull requests in 10 repositories: reviews to give, and merges to make.
+func BenchmarkInbox(b *testing.B) {
+	world := usualWorld(0)
+	world.Pulls = []*github.Pull{}
+	for i := range 10 {
+		repo := usualWorld(5).Repo
+		repo.Name = fmt.Sprint("acme/service-", i)
+		for _, pull := range repo.Pulls[:3] {
+			pull.Reviews, pull.Requested = []github.Review{}, []string{"maintainer"}
+		}
+		world.Others = append(world.Others, &repo)
+	}
+	world.Tokens = map[string]github.Token{github.TokenWrite: {Login: "maintainer"}}
+	server := github.Start(b, world)
+	measure(b, server, b.TempDir(), isolated(b, server), buildBinary(b), "inbox", "--jq", `if length != 50 then error("not 50") else empty end`)
+}

@@ -74,6 +74,9 @@ type PullFinder interface {
 	// SearchPulls takes a user's query. It keeps to the open pull requests of the
 	// repository, unless the query says otherwise. With repo:, org: or user: in the query, repo may have only a host.
 	SearchPulls(ctx context.Context, repo pr.Repo, query string) iter.Seq2[Page, error]
+	// Candidates lists the open pull requests that may wait on an account, or on the token's own if that is zero.
+	// A scope with no name is all of an owner's repositories, and one with only a host is all that the token belongs to.
+	Candidates(ctx context.Context, scope pr.Repo, account pr.Actor) (Candidates, error)
 	// Summaries lists the open pull requests as cheaply as the forge allows.
 	Summaries(ctx context.Context, repo pr.Repo) iter.Seq2[PullSummary, error]
 	// BranchPulls lists those from branches with a name: the open ones, then the latest of the others.

@@ -124,3 +124,15 @@ type BranchPull struct {
 
 // A Filter picks pull requests by their base branch or by a label. An empty field matches all.
 type Filter struct{ Base, Label string }
+
+// Candidates are the pull requests to read for one person's inbox. One may be in several lists.
+type Candidates struct {
+	// Account is the person.
+	Account pr.Actor
+	// Asked are those whose review is asked of the person or of one of their teams, and Authored their own.
+	Asked, Authored []pr.Selector
+	// Mergeable leaves out those that surely cannot merge, and those that the person surely may not.
+	Mergeable []pr.Selector
+	// Gaps say why a list was cut short.
+	Gaps []error
+}

@@ -51,3 +51,6 @@ merge:
 override:
   by: [others]
   signals: ["*"]
+
+inbox:
+  priority_labels: [hotfix, p0, urgent, critical, p1, high priority, priority high]

@@ -13,7 +13,7 @@
 // published JSON Schema both follow their comments and these tags:
 //
 //	yaml:"name"     the key
-//	format:"glob"   each text is a glob; also "regex", "template" and "zone"
+//	format:"glob"   each text is a glob; also "regex", "template", "period" and "zone"
 //	keys:"lower"    the keys of this map are names whose case does not matter
 //	list:"requirements"  more items ask more, so the list can be added to even when locked
 //
@@ -47,6 +47,10 @@ type Policy struct {
 	Merge Merge `yaml:"merge"`
 	// Override says who may waive a signal or requirement in a comment.
 	Override Override `yaml:"override"`
+	// Inbox configures the list of what waits on one person.
+	Inbox Inbox `yaml:"inbox"`
+	// Nudge configures reminders.
+	Nudge Nudge `yaml:"nudge"`
 	// Serve turns on the server's further jobs.
 	Serve Serve `yaml:"serve"`
 

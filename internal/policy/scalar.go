@@ -92,6 +92,10 @@ func checkFormat(value *node, into slot) error {
 		if _, err := time.LoadLocation(value.text); err != nil {
 			return into.mismatch(value, "a time zone, such as America/New_York")
 		}
+	case "period":
+		if _, ok := parsePeriod(value.text); !ok {
+			return into.mismatch(value, "a length of time such as 36h, 3d or 2w, or off")
+		}
 	case "regex":
 		if _, err := syntax.Parse(value.text, syntax.Perl); err != nil {
 			return value.at.errorf("%s is not a regular expression (RE2): %s", into, regexCause(err))

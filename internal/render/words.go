@@ -36,15 +36,21 @@ func List(names []string, most int) string {
 
 // Ago returns "just now", "5m ago", "2h ago" or "9d ago".
 func Ago(elapsed time.Duration) string {
-	switch {
-	case elapsed < time.Minute:
+	if elapsed < time.Minute {
 		return "just now"
-	case elapsed < time.Hour:
-		return fmt.Sprintf("%dm ago", elapsed/time.Minute)
-	case elapsed < 48*time.Hour:
-		return fmt.Sprintf("%dh ago", elapsed/time.Hour)
 	}
-	return fmt.Sprintf("%dd ago", elapsed/(24*time.Hour))
+	return Span(elapsed) + " ago"
+}
+
+// Span returns "5m", "2h" or "9d". Less than a minute counts as one.
+func Span(elapsed time.Duration) string {
+	switch {
+	case elapsed < time.Hour:
+		return fmt.Sprintf("%dm", max(elapsed/time.Minute, 1))
+	case elapsed < 48*time.Hour:
+		return fmt.Sprintf("%dh", elapsed/time.Hour)
+	}
+	return fmt.Sprintf("%dd", elapsed/(24*time.Hour))
 }
 
 // Constant returns a name such as TIMED_OUT as words: "timed out".

@@ -12,9 +12,9 @@ const timeless = (json) => JSON.parse(json.replace(/\d{4}-?\d\d-?\d\d[T _-]?\d\d
 
 async function use(client) {
   const { tools } = await client.listTools();
-  assert.deepEqual(tools.map((tool) => tool.name).sort(), ['check', 'ready', 'review_prepare', 'review_submit', 'triage']);
+  assert.deepEqual(tools.map((tool) => tool.name).sort(), ['check', 'inbox', 'ready', 'review_prepare', 'review_submit', 'triage']);
   for (const tool of tools) {
-    assert.ok(tool.description && tool.inputSchema.properties.pr && tool.outputSchema && tool.annotations.readOnlyHint, tool.name);
+    assert.ok(tool.description && tool.inputSchema.properties[tool.name === 'inbox' ? 'user' : 'pr'] && tool.outputSchema && tool.annotations.readOnlyHint, tool.name);
   }
   assert.deepEqual(tools.find((tool) => tool.name === 'review_submit').inputSchema.required, ['findings', 'diff_id', 'read']);
 

@@ -16,7 +16,9 @@ import (
 func (v *view) root() object {
 	points := v.cost.points()
 	return object{
-		"viewer": user(v.token.Login),
+		"viewer":          v.viewer(),
+		"user":            v.user,
+		"repositoryOwner": v.repositoryOwner,
 		"rateLimit": object{
 			"cost": points, "used": points, "remaining": hourlyBudget - points, "limit": hourlyBudget,
 			"nodeCount": v.cost.nodes, "resetAt": v.now().Add(time.Hour),

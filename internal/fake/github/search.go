@@ -69,12 +69,14 @@ func (v *view) matcher(term string) func(hit) bool {
 		"author": func(hit hit) bool {
 			return indexFold([]string{value, strings.TrimPrefix(value, "app/") + "[bot]"}, *hit.author) >= 0
 		},
-		"base":  func(hit hit) bool { return hit.pull != nil && strings.EqualFold(hit.pull.Base, value) },
-		"head":  func(hit hit) bool { return hit.pull != nil && strings.EqualFold(hit.pull.Head, value) },
-		"draft": func(hit hit) bool { return hit.is("draft") == (value == "true") },
-		"is":    func(hit hit) bool { return hit.is(value) },
-		"type":  func(hit hit) bool { return hit.is(value) },
-		"state": func(hit hit) bool { return hit.is(value) },
+		"review-requested": func(hit hit) bool { return v.world.isAsked(hit.pull, value) },
+		"archived":         func(hit) bool { return value == "false" },
+		"base":             func(hit hit) bool { return hit.pull != nil && strings.EqualFold(hit.pull.Base, value) },
+		"head":             func(hit hit) bool { return hit.pull != nil && strings.EqualFold(hit.pull.Head, value) },
+		"draft":            func(hit hit) bool { return hit.is("draft") == (value == "true") },
+		"is":               func(hit hit) bool { return hit.is(value) },
+		"type":             func(hit hit) bool { return hit.is(value) },
+		"state":            func(hit hit) bool { return hit.is(value) },
 	}
 	if matches := matchers[qualifier]; matches != nil {
 		return matches

@@ -13,11 +13,12 @@ import "time"
 type World struct {
 	Repo `yaml:",inline"`
 
-	Others []*Repo          `json:"others,omitzero"` // further repositories
-	Tokens map[string]Token `json:"tokens,omitzero"` // beyond the built-in ones, by their text
-	App    App              `json:"app,omitzero"`
-	Faults Faults           `json:"faults,omitzero"`
-	Now    time.Time        `json:"now,omitzero"` // stops the clock; by default it runs
+	Others []*Repo             `json:"others,omitzero"` // further repositories
+	Tokens map[string]Token    `json:"tokens,omitzero"` // beyond the built-in ones, by their text
+	Teams  map[string][]string `json:"teams,omitzero"`  // the members of each, such as "acme/core"
+	App    App                 `json:"app,omitzero"`
+	Faults Faults              `json:"faults,omitzero"`
+	Now    time.Time           `json:"now,omitzero"` // stops the clock; by default it runs
 }
 
 // With returns the default world holding exactly these pull requests.

@@ -32,6 +32,7 @@ type wireRepo struct {
 	FullName    string    `json:"full_name"`
 	UpdatedAt   time.Time `json:"updated_at"`
 	Archived    bool
+	OpenPulls   int `json:"open_pr_counter"`
 	Permissions struct{ Admin, Push bool }
 
 	DefaultBranch     string `json:"default_branch"`

@@ -115,7 +115,7 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
 		}
 		root.AddCommand(commands...)
 	}
-	group("Jobs", newReady(console), newMerge(console), newCheck(console), newReview(console), newFix(console), newTriage(console))
+	group("Jobs", newReady(console), newInbox(console), newMerge(console), newCheck(console), newReview(console), newFix(console), newTriage(console))
 	group("Setting up and looking back", newDemo(console), newInit(console), newDoctor(console), newConfig(console),
 		newReplay(console), newStats(console), newSnapshot(console))
 	group("Running elsewhere", newAction(console), newPrePush(console), newMCP(console), newServe())

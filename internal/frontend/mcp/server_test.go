@@ -99,8 +99,10 @@ func TestWritesAndHintsFollowTheFlag(t *testing.T) {
 			arguments := object{"pr": 1}
 			if name == "review_submit" {
 				arguments = a.answer()
+			} else if name == "inbox" {
+				arguments = object{}
 			}
-			plans := name != "ready" && name != "review_prepare"
+			plans := name != "ready" && name != "inbox" && name != "review_prepare"
 			before := a.writes()
 			if plans {
 				arguments["dry_run"] = true
@@ -194,5 +196,14 @@ func TestFailuresAreToolErrors(t *testing.T) {
 		if _, text, failed := a.call(test.tool, test.arguments); !failed || !strings.Contains(text, test.want) {
 			t.Errorf("%s %v: failed %v, want %q in: %s", test.tool, test.arguments, failed, test.want, text)
 		}
+	}
+}
+
+func TestTheInboxSaysWhatItCouldNotRead(t *testing.T) {
+	asked := &github.Pull{Reviews: []github.Review{}, Requested: []string{"carol"}}
+	a := connect(t, github.With(asked, &github.Pull{Author: "carol", Broken: []string{"title"}}), Options{})
+	result, text, failed := a.call("inbox", object{"user": "carol", "repo": github.DefaultRepo})
+	if pulls, _ := result["pulls"].([]any); failed || len(pulls) != 1 || result["complete"] != false || !strings.Contains(text, "Review it") || !strings.Contains(text, "acme/shop#2") {
+		t.Error(text)
 	}
 }

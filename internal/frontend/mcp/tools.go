@@ -23,6 +23,7 @@ import (
 func tools(options Options) []tool {
 	offered := []tool{
 		{name: "ready", title: "Can this pull request merge?", handler: handle(runReady)},
+		{name: "inbox", title: "What waits on me?", handler: handle(runInbox)},
 		{name: "check", title: "Check the project's requirements", writes: true, skips: true, handler: handle(runCheck)},
 		{name: "triage", title: "Triage an outside contribution", writes: true, skips: true, handler: handle(runTriage)},
 		{name: "review_prepare", title: "Get a change to review", skips: true, handler: handle(prepareReview)},

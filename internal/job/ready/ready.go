@@ -28,6 +28,8 @@ type Options struct {
 	// Strict turns each warning into a failure, whatever the policy says.
 	Strict bool
 	publish.Mode
+	// Judged, if set, is given each verdict with what it rests on. It may be called for several at once, and twice for one.
+	Judged func(load.Pull, *ready.Result)
 }
 
 // Parts lists what the job reads of a pull request.
@@ -58,7 +60,11 @@ func Of(ctx context.Context, loader *load.Loader, read load.Pull, selection load
 	if !selection.Several() {
 		noteUnpushed(ctx, loader, read.Snapshot)
 	}
-	return Judge(read.Snapshot, read.Policy, loader.Now(), options), nil
+	result := Judge(read.Snapshot, read.Policy, loader.Now(), options)
+	if options.Judged != nil {
+		options.Judged(read, result)
+	}
+	return result, nil
 }
 
 func rowsOf(selection load.Selection, outcomes []*load.Outcome[*ready.Result], err error) ([]ready.Row, error) {
