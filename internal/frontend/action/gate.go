@@ -28,15 +28,17 @@ func (s *step) passQueue(ctx context.Context) {
 
 // verdicts judges the task's pull requests, and publishes the verdicts unless the step is told not to.
 func (s *step) verdicts(ctx context.Context, todo task) (all []ready.Row, err error) {
+	reminders := s.newReminders()
 	for part := range s.parts(todo) {
 		var rows []ready.Row
 		var writes publish.Writes
 		if s.inputs.publish {
-			rows, writes, err = readyjob.Publish(ctx, s.loader, part, readyjob.Options{})
+			rows, writes, err = readyjob.Publish(ctx, s.loader, part, readyjob.Options{Judged: reminders.plan})
 		} else {
 			rows, err = readyjob.Run(ctx, s.loader, part, readyjob.Options{})
 		}
 		s.reportPublishError(writes.Err)
+		reminders.post(ctx)
 		if all = append(all, rows...); err != nil {
 			break
 		}

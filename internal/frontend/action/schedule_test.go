@@ -66,3 +66,23 @@ func BenchmarkScheduleOf1000(b *testing.B) {
 		})
 	}
 }
+
+func TestOnlyTheScheduleRemindsAndOnlyOnce(t *testing.T) {
+	began := time.Now().Add(-72 * time.Hour)
+	asked := func(at time.Time) *github.Pull {
+		return &github.Pull{CreatedAt: at, Events: []github.Event{{Requested: "carol", CreatedAt: at}}, Reviews: []github.Review{}, Requested: []string{"carol"}}
+	}
+	world := github.With(asked(began), asked(time.Now()))
+	world.Files = map[string]string{".pullgate.yml": "nudge: {after: 2d}"}
+	r := newRig(t, github.TokenActions, world)
+	r.set("INPUT_JOBS=ready")
+	for i, test := range []struct {
+		on   trigger
+		want int
+	}{{onPull("synchronize"), 0}, {onSchedule(), 1}, {onSchedule(), 1}} {
+		got := r.run(test.on)
+		if said := r.Pull(1).Comments; got.err != nil || len(said) != test.want || len(r.Pull(2).Comments) > 0 {
+			t.Errorf("after run %d it has said %v: %v", i+1, said, got)
+		}
+	}
+}

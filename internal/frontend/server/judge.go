@@ -101,8 +101,9 @@ func afterReading(pull store.Pull, read load.Pull, at time.Time) store.Pull {
 type verdict struct {
 	// Result is nil if there is none, and err then says why. Beside a result, err says why it was not published.
 	*ready.Result
-	err    error
-	shadow bool
+	err error
+	// read is what was judged.
+	read load.Pull
 }
 
 // Pending reports whether the verdict may change with no event.
@@ -112,18 +113,19 @@ func (v verdict) Pending() bool { return v.Result == nil || v.Result.Pending() }
 func (r *taskRun) runJobs(ctx context.Context, pull *store.Pull, selection load.Selection) (verdict, error) {
 	read := selection.Preloaded[0].Value
 	rows, writes, err := readyjob.Publish(ctx, r.loader, selection, readyjob.Options{})
-	judged := verdict{err: cmp.Or(err, writes.Err), shadow: read.Policy.Shadow}
+	judged := verdict{err: cmp.Or(err, writes.Err), read: read}
 	if len(rows) == 0 {
 		return judged, errors.Join(judged.err, r.withdraw(ctx, pull, judged.err))
 	}
 	judged.Result, err = rows[0].Result, judged.err
-	r.notePublished(pull, pr.ReadyName, !judged.shadow, judged.Gate(), err)
+	r.notePublished(pull, pr.ReadyName, !read.Policy.Shadow, judged.Gate(), err)
 	if read.Policy.Serve.Check {
 		err = errors.Join(err, r.check(ctx, pull, selection))
 	}
 	if read.Policy.Serve.Triage {
 		err = errors.Join(err, r.triage(ctx, selection))
 	}
+	err = errors.Join(err, r.nudge(ctx, read, judged.Result))
 	if merge, _ := read.Snapshot.Mergeability.Get(); merge.State == pr.MergeComputing && err == nil {
 		err = errComputing
 	}
@@ -140,7 +142,8 @@ func (r *taskRun) record(ctx context.Context, pull store.Pull, judged verdict) e
 		return err
 	}
 	entry := dashboard.EntryOf(judged.Result, pull.ReadAt)
-	if entry.Shadow = judged.shadow; judged.err != nil {
+	entry.SetTurns(judged.read.Snapshot, judged.Result, judged.read.Policy.Inbox)
+	if entry.Shadow = judged.read.Policy.Shadow; judged.err != nil {
 		entry.Unpublished = judged.err.Error()
 	}
 	return errors.Join(r.saveRepo(ctx), r.db.SavePull(ctx, r.Repo, pull, entry, result))

@@ -31,6 +31,7 @@ const (
 	passQueued    kind = "pass-queued"  // pass a merge queue's commit
 	baseMoved     kind = "base-moved"   // judge the pull requests into a branch
 	mergePulls    kind = "merge"        // merge the labelled pull requests of a repository
+	remind        kind = "remind"       // judge a pull request when a reminder may be due
 	discover      kind = "discover"     // find the repositories, and sweep them
 	sweepRepo     kind = "sweep"        // judge what has changed in a repository
 
@@ -43,9 +44,13 @@ const (
 	verdictLane = "verdicts"
 	reviewLane  = "reviews"
 	sweepLane   = "sweeps"
+	// timerLane holds tasks that wait for a time, and so are no backlog.
+	timerLane = "timers"
 )
 
-func laneSizes() map[string]int { return map[string]int{verdictLane: 16, reviewLane: 4, sweepLane: 2} }
+func laneSizes() map[string]int {
+	return map[string]int{verdictLane: 16, reviewLane: 4, sweepLane: 2, timerLane: 1}
+}
 
 func (k kind) lane() string {
 	switch k {
@@ -53,6 +58,8 @@ func (k kind) lane() string {
 		return reviewLane
 	case discover, sweepRepo:
 		return sweepLane
+	case remind:
+		return timerLane
 	}
 	return verdictLane
 }
@@ -241,6 +248,8 @@ func (r *taskRun) do(ctx context.Context) error {
 		return r.comparePolicy(ctx)
 	case policyMoved:
 		return r.policyMoved(ctx)
+	case remind:
+		return r.remind(ctx)
 	case sweepRepo:
 		return r.sweep(ctx)
 	}

@@ -68,9 +68,7 @@ func parsePages() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"line":    render.PlainLine,
 		"visible": isVisible,
-		"waited": func(since time.Time) string {
-			return strings.TrimSuffix(render.Ago(max(time.Since(since), time.Minute)), " ago")
-		},
+		"waited":  func(since time.Time) string { return render.Span(time.Since(since)) },
 		"web":     render.WebURL,
 		"number":  render.Number,
 		"count":   render.Count,

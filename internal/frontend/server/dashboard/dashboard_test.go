@@ -28,14 +28,15 @@ func listed(t *testing.T, entries []Entry, address string, number int) *listPage
 
 func TestFilters(t *testing.T) {
 	for query, want := range map[string][]int{
-		"":                     {1, 4, 3, 5, 2, 6, 90002, 90001},
-		"verdict=FIX":          {2, 6, 90002},
-		"verdict=unknown":      {90001},
-		"verdict=nonsense":     nil,
-		"who=reviewer":         {3},
-		"person=@Ben":          {5, 3}, // The longest wait goes first.
-		"person=acme/payments": {3},
-		"q=@ben+typo":          {5},
+		"":                          {1, 4, 3, 5, 2, 6, 90002, 90001},
+		"verdict=FIX":               {2, 6, 90002},
+		"verdict=unknown":           {90001},
+		"verdict=nonsense":          nil,
+		"who=reviewer":              {3},
+		"person=@Ben":               {5, 3}, // The longest wait goes first.
+		"person=acme/payments":      {3},
+		"person=ana,@acme/payments": {90002, 6, 3, 2},
+		"q=@ben+typo":               {5},
 		"q=https://github.com/acme/shop/pull/1/files": {1},
 		"q=https://github.com/acme/shop/pull/12":      nil,
 		"repo=ACME/Billing":                           {2, 6},

@@ -10,7 +10,10 @@ import (
 	"strconv"
 	"time"
 
+	"pullgate/internal/policy"
+	"pullgate/internal/pr"
 	"pullgate/internal/ready"
+	"pullgate/internal/ready/inbox"
 )
 
 // A Source is the last known state of the open pull requests.
@@ -38,10 +41,11 @@ type Entry struct {
 	Verdict    ready.Verdict
 	OnlyAdvice bool
 	Who        []ready.Who
-	// People are the logins and teams that it waits for, and Since is when that wait began.
-	People []string
-	Since  time.Time
-	Reason string
+	// Turns are those of the people and teams that it waits for, and Since is when the present wait began.
+	Turns    []inbox.Turn
+	Since    time.Time
+	Priority inbox.Priority `json:",omitzero"`
+	Reason   string
 	// Holding has the ids of the signals behind the verdict.
 	Holding []string
 	Error   string
@@ -56,6 +60,8 @@ type Entry struct {
 	Outdated bool `json:"-"`
 	// HeldBy is the number of another pull request with the same head, which keeps the gate from passing.
 	HeldBy int `json:"-"`
+	// Step is what the person whom the list is narrowed to should do.
+	Step string `json:"-"`
 }
 
 // EntryOf sums up a result that was judged at a time.
@@ -63,6 +69,7 @@ func EntryOf(result *ready.Result, judged time.Time) Entry {
 	entry := Entry{
 		Repo: result.Repo, Number: result.Number, Title: result.Title, URL: result.URL, UpdatedAt: judged,
 		Verdict: result.Verdict, OnlyAdvice: result.OnlyAdvice(), Who: result.MustAct(), Reason: result.Reason,
+		Author: result.Author, Since: result.WaitingSince,
 	}
 	for _, signal := range result.Signals {
 		if signal.Status == ready.Fail || result.Verdict != ready.Fix && !isClear(signal) {
@@ -70,6 +77,40 @@ func EntryOf(result *ready.Result, judged time.Time) Entry {
 		}
 	}
 	return entry
+}
+
+// SetTurns says whom a judged pull request waits for. The server does not know everyone who may merge,
+// so one that passes is the turn of the writers who are at hand: its approvers, and its author unless it is from a fork.
+func (e *Entry) SetTurns(pull *pr.Snapshot, result *ready.Result, config policy.Inbox) {
+	e.Turns, e.Priority = inbox.Turns(pull, result), inbox.PriorityOf(result.Labels, config)
+	if !inbox.Passes(result) {
+		return
+	}
+	var writers []pr.Actor
+	if !pull.Fork {
+		writers = append(writers, pull.Author)
+	}
+	reviews, _ := pull.Reviews.Get()
+	for _, review := range reviews {
+		if review.Writer && review.State == pr.Approved {
+			writers = append(writers, review.Author)
+		}
+	}
+	for _, writer := range writers {
+		if _, has := inbox.TurnOf(e.Turns, writer, false); !has && !writer.Bot && writer.Login != "" {
+			e.Turns = append(e.Turns, inbox.MergeTurn(result, writer.Login))
+		}
+	}
+}
+
+// People returns the names of those whose turn it is.
+func (e *Entry) People() (names []string) {
+	for _, turn := range e.Turns {
+		if turn.Name != "" {
+			names = append(names, turn.Name)
+		}
+	}
+	return names
 }
 
 func isClear(signal ready.Signal) bool {
@@ -140,7 +181,7 @@ func markSharedHeads(entries []Entry) {
 			if other.State() == fix {
 				entry.Verdict = ready.Fix
 			}
-			entry.Who, entry.People, entry.Since = other.Who, other.People, other.Since
+			entry.Who, entry.Turns, entry.Since = other.Who, other.Turns, other.Since
 			entry.Reason = fmt.Sprintf("It shares its head commit with #%d, which holds the gate of both: %s", other.Number, cmp.Or(other.Error, other.Reason))
 		}
 	}

@@ -84,10 +84,10 @@ func (f filter) tally(entries []Entry) tally {
 	for i := range entries {
 		entry := &entries[i]
 		s.repos[entry.Repo] = true
-		for _, person := range entry.People {
+		for _, person := range entry.People() {
 			s.people[person] = true
 		}
-		if f[byRepo] != "" && !strings.EqualFold(f[byRepo], entry.Repo) || !waitsForPerson(entry, f[byPerson]) || !matchesWords(entry, words) {
+		if f[byRepo] != "" && !strings.EqualFold(f[byRepo], entry.Repo) || !takeTurn(entry, f[byPerson]) || !matchesWords(entry, words) {
 			continue
 		}
 		verdict := f[byVerdict] == "" || f[byVerdict] == entry.State()
@@ -136,9 +136,18 @@ func waitsFor(entry *Entry, role ready.Who) bool {
 	return role == "" || entry.State() != unknown && slices.Contains(entry.Who, role)
 }
 
-// waitsForPerson also keeps an entry that last waited for the person and is now unknown.
-func waitsForPerson(entry *Entry, person string) bool {
-	return person == "" || slices.ContainsFunc(entry.People, func(each string) bool { return strings.EqualFold(each, person) })
+// takeTurn reports whether an entry waits for one of some names, such as "alice,acme/core", and then gives it
+// that one's step and waiting time. It also keeps an entry that last waited for them and is now unknown.
+func takeTurn(entry *Entry, names string) bool {
+	for name := range strings.SplitSeq(names, ",") {
+		for _, turn := range entry.Turns {
+			if turn.Name != "" && strings.EqualFold(turn.Name, strings.Trim(name, " @")) {
+				entry.Step, entry.Since = turn.Step, turn.Since
+				return true
+			}
+		}
+	}
+	return names == ""
 }
 
 // matchesWords takes words in lower case. One that is a URL must be the pull request's own, or a page below it.

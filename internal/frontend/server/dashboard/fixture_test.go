@@ -14,6 +14,7 @@ import (
 
 	"pullgate/internal/fake/hostile"
 	"pullgate/internal/ready"
+	"pullgate/internal/ready/inbox"
 )
 
 const token = "open-sesame"
@@ -65,7 +66,9 @@ func (s *memorySource) add(repo string, number int, title string, result ready.R
 	entry := EntryOf(&result, time.Now().Add(-time.Duration(number%170)*time.Minute))
 	entry.Who = []ready.Who{result.Next[0].Who} // Only a judged result knows which signal a step is for.
 	entry.Author, entry.Since = []string{"ana", "ben"}[number%2], time.Now().Add(-time.Duration(number)*time.Hour)
-	entry.People = map[ready.Who][]string{ready.Author: {entry.Author}, ready.Reviewer: {"ben", "acme/payments"}}[entry.Who[0]]
+	for _, name := range map[ready.Who][]string{ready.Author: {entry.Author}, ready.Reviewer: {"ben", "acme/payments"}}[entry.Who[0]] {
+		entry.Turns = append(entry.Turns, inbox.Turn{Name: name, Role: entry.Who[0], Step: result.Next[0].Text, Since: entry.Since})
+	}
 	s.entries = append(s.entries, entry)
 }
 

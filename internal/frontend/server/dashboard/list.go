@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"pullgate/internal/ready/inbox"
 	"pullgate/internal/render"
 )
 
@@ -108,12 +109,14 @@ func options[Value any](known map[string]Value, chosen string) []string {
 }
 
 // selectPage shows the nearest page that exists. Rows are in order of verdict and number, so that they
-// do not move between pages while someone reads. One person's are in order of how long they have waited.
+// do not move between pages while someone reads. One person's are in the order of their inbox.
 func (p *listPage) selectPage(number int, matches []*Entry) {
 	order := states()
 	slices.SortFunc(matches, func(a, b *Entry) int {
-		if p.Filter[byPerson] != "" && !a.Since.Equal(b.Since) {
-			return a.Since.Compare(b.Since)
+		if p.Filter[byPerson] != "" {
+			if urgency := inbox.Compare(a.Priority, b.Priority, a.Since, b.Since); urgency != 0 {
+				return urgency
+			}
 		}
 		if a.State() != b.State() {
 			return slices.Index(order, a.State()) - slices.Index(order, b.State())
