@@ -202,6 +202,8 @@ func (w *writer) value(of reflect.Type, at slot) string {
 		return `"` + pick(w, enum.Choices()...) + `"`
 	}
 	switch {
+	case at.tag.Get("format") == "period":
+		return pick(w, "2d", "36h")
 	case at.tag.Get("format") == "zone":
 		return pick(w, "UTC", "Asia/Tokyo")
 	case within(at.path, "override.by"):
