@@ -21,6 +21,7 @@ import (
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
+	"pullgate/internal/rules/override"
 	"pullgate/internal/triage"
 )
 
@@ -104,6 +105,8 @@ type verdict struct {
 	err error
 	// read is what was judged.
 	read load.Pull
+	// waived holds the overrides of check's requirements.
+	waived []override.Override
 }
 
 // Pending reports whether the verdict may change with no event.
@@ -120,7 +123,7 @@ func (r *taskRun) runJobs(ctx context.Context, pull *store.Pull, selection load.
 	judged.Result, err = rows[0].Result, judged.err
 	r.notePublished(pull, pr.ReadyName, !read.Policy.Shadow, judged.Gate(), err)
 	if read.Policy.Serve.Check {
-		err = errors.Join(err, r.check(ctx, pull, selection))
+		err = errors.Join(err, r.check(ctx, pull, selection, &judged))
 	}
 	if read.Policy.Serve.Triage {
 		err = errors.Join(err, r.triage(ctx, selection))
@@ -143,6 +146,11 @@ func (r *taskRun) record(ctx context.Context, pull store.Pull, judged verdict) e
 	}
 	entry := dashboard.EntryOf(judged.Result, pull.ReadAt)
 	entry.SetTurns(judged.read.Snapshot, judged.Result, judged.read.Policy.Inbox)
+	for _, given := range judged.waived {
+		if !slices.Contains(entry.Overrides, given) {
+			entry.Overrides = append(entry.Overrides, given)
+		}
+	}
 	if entry.Shadow = judged.read.Policy.Shadow; judged.err != nil {
 		entry.Unpublished = judged.err.Error()
 	}
@@ -159,13 +167,14 @@ func (r *taskRun) recordFailure(ctx context.Context, pull store.Pull, cause erro
 	return errors.Join(r.saveRepo(ctx), r.db.SavePull(ctx, r.Repo, pull, entry, nil))
 }
 
-func (r *taskRun) check(ctx context.Context, pull *store.Pull, selection load.Selection) error {
+func (r *taskRun) check(ctx context.Context, pull *store.Pull, selection load.Selection, judged *verdict) error {
 	result, writes, err := checkjob.Publish(ctx, r.loader, selection, checkjob.Options{})
 	if errors.Is(err, load.ErrDisabled) {
 		return nil
 	} else if err = cmp.Or(err, writes.Err); result == nil {
 		return err
 	}
+	judged.waived = result.Overrides
 	config := selection.Preloaded[0].Value.Policy
 	binding := !config.Shadow && config.Check.EnforcementLevel == policy.Strict
 	if r.notePublished(pull, pr.CheckName, binding, result.Gate(), err); err != nil {

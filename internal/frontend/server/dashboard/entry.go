@@ -14,6 +14,7 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/ready/inbox"
+	"pullgate/internal/rules/override"
 )
 
 // A Source is the last known state of the open pull requests.
@@ -48,7 +49,9 @@ type Entry struct {
 	Reason   string
 	// Holding has the ids of the signals behind the verdict.
 	Holding []string
-	Error   string
+	// Overrides are those that waive a signal or a requirement at this head.
+	Overrides []override.Override `json:",omitempty"`
+	Error     string
 	// Unpublished is why the forge does not show the verdict.
 	Unpublished string
 	// Shadow says that the gate passes whatever the verdict.
@@ -69,7 +72,7 @@ func EntryOf(result *ready.Result, judged time.Time) Entry {
 	entry := Entry{
 		Repo: result.Repo, Number: result.Number, Title: result.Title, URL: result.URL, UpdatedAt: judged,
 		Verdict: result.Verdict, OnlyAdvice: result.OnlyAdvice(), Who: result.MustAct(), Reason: result.Reason,
-		Author: result.Author, Since: result.WaitingSince,
+		Author: result.Author, Since: result.WaitingSince, Overrides: result.Overrides,
 	}
 	for _, signal := range result.Signals {
 		if signal.Status == ready.Fail || result.Verdict != ready.Fix && !isClear(signal) {

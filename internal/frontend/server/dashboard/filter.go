@@ -17,8 +17,10 @@ const (
 	byPerson  = "person"
 	byRepo    = "repo"
 	bySignal  = "signal"
-	byText    = "q"
-	byPage    = "page"
+	// byOverride keeps the pull requests with an override, whatever its value.
+	byOverride = "overridden"
+	byText     = "q"
+	byPage     = "page"
 )
 
 // A filter holds the parameters that narrow the list. None has an empty value.
@@ -26,7 +28,7 @@ type filter map[string]string
 
 func parseFilter(query url.Values) filter {
 	f := filter{}
-	for _, name := range []string{byVerdict, byWho, byPerson, byRepo, bySignal, byText} {
+	for _, name := range []string{byVerdict, byWho, byPerson, byRepo, bySignal, byOverride, byText} {
 		value := strings.TrimSpace(query.Get(name))
 		if name == byVerdict || name == byWho {
 			value = strings.ToLower(value)
@@ -76,6 +78,8 @@ type tally struct {
 	// signals counts by id and then by verdict.
 	signals       map[string]map[string]int
 	repos, people map[string]bool
+	// overridden counts the matches that have an override.
+	overridden int
 }
 
 func (f filter) tally(entries []Entry) tally {
@@ -88,6 +92,9 @@ func (f filter) tally(entries []Entry) tally {
 			s.people[person] = true
 		}
 		if f[byRepo] != "" && !strings.EqualFold(f[byRepo], entry.Repo) || !takeTurn(entry, f[byPerson]) || !matchesWords(entry, words) {
+			continue
+		}
+		if f[byOverride] != "" && len(entry.Overrides) == 0 {
 			continue
 		}
 		verdict := f[byVerdict] == "" || f[byVerdict] == entry.State()
@@ -104,6 +111,7 @@ func (f filter) tally(entries []Entry) tally {
 		}
 		if verdict && who && signal {
 			s.matches = append(s.matches, entry)
+			s.overridden += min(len(entry.Overrides), 1)
 		}
 	}
 	return s

@@ -23,6 +23,7 @@ type listPage struct {
 	Open, Matches          int
 	Verdicts, Roles        []choice
 	Repos, Signals, People []string
+	Overridden             choice
 	Chart                  chart
 
 	Entries []*Entry
@@ -87,6 +88,7 @@ func newListPage(listing Listing, f filter, number int) *listPage {
 		Filter: f, Banner: newBanner(listing), Open: len(listing.Entries), Matches: len(found.matches), Chart: newChart(found.signals, f),
 		Repos: options(found.repos, f[byRepo]), Signals: options(found.signals, f[bySignal]), People: options(found.people, f[byPerson]),
 	}
+	page.Overridden = choice{URL: f.toggle(byOverride, cmp.Or(f[byOverride], "yes")), Count: found.overridden, Chosen: f[byOverride] != ""}
 	for _, state := range states() {
 		page.Verdicts = append(page.Verdicts, choice{Value: state, URL: f.toggle(byVerdict, state), Count: found.verdicts[state], Chosen: f[byVerdict] == state})
 	}
