@@ -32,7 +32,7 @@ func floorOf(pkg string) floor {
 		return plainTypes
 	case "rules":
 		return rules
-	case "ready", "check", "triage", "merge", "review", "fix", "setup":
+	case "ready", "check", "triage", "merge", "review", "fix", "setup", "stats":
 		return judges
 	case "backend", "forge":
 		return backend

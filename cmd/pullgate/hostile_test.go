@@ -87,7 +87,9 @@ func hostileWorld(each hostile.Text) github.World {
 	world := github.With(pull,
 		&github.Pull{Number: 3, Title: text, Body: "Fixes #2"},
 		&github.Pull{Number: 4, Fork: "alice", Title: "chore: " + text, Body: fine, Files: []github.File{{Path: "src/cart.ts", Content: newCart}}},
-		&github.Pull{Number: 5, Fork: "alice", Title: text, State: "MERGED", Files: []github.File{{Path: fileNamed(text), Content: newCart}}})
+		&github.Pull{Number: 5, Fork: "alice", Title: text, State: "MERGED", Files: []github.File{{Path: fileNamed(text), Content: newCart}},
+			Statuses: []github.Status{{Context: "pullgate/ready", Description: text, State: "FAILURE"}},
+			Comments: []github.Comment{{Author: "bob", Body: "/pullgate override size " + strings.Join(strings.Fields(text), " ")}}})
 	world.Issues = []*github.Issue{{Number: 2, Title: text, Labels: []string{"phase:" + text}, Body: "## Acceptance criteria\n- [ ] `` " + strings.Join(strings.Fields(text), " ") + " ``"}}
 	world.Files = map[string]string{
 		"src/cart.ts": oldCart,
@@ -169,7 +171,7 @@ func (at *target) inEveryFormat(command string, more ...string) {
 
 func (at *target) printReports() {
 	const review = "review 1 --findings - --dry-run"
-	for _, command := range []string{"ready 1", "ready --all", "check 1 --dry-run", "triage 1 --dry-run", "merge 1 --dry-run", "replay", review} {
+	for _, command := range []string{"ready 1", "ready --all", "check 1 --dry-run", "triage 1 --dry-run", "merge 1 --dry-run", "replay", "stats --from-forge", review} {
 		at.inEveryFormat(command)
 	}
 	at.shows("SARIF", at.judge(review+" --format sarif").stdout, hostile.JSON)

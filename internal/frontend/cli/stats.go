@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -15,26 +16,54 @@ import (
 
 func newStats(console *console) *cobra.Command {
 	var period string
-	command := readOnlyCommand(console, &cobra.Command{
+	var fromForge bool
+	var limit int
+	var command *cobra.Command
+	command = readOnlyCommand(console, &cobra.Command{
 		Use:   "stats",
 		Short: "Show how often merges went over a WAIT or a FIX",
 		Long: `Count the pull requests merged in a period, how many were merged over a WAIT
 or a FIX, and which signals were overridden most.
 
 The verdicts come from a journal that "pullgate ready" keeps on this machine.
-PULLGATE_JOURNAL=off turns it off.`,
+PULLGATE_JOURNAL=off turns it off.
+
+--from-forge reads the merged pull requests themselves, so it needs no journal
+and covers the whole team: merges over a gate that did not pass, overrides with
+who gave them and why, and findings fixed against dismissed, by analyser and
+lens. It exits 8 if a pull request could not be read, or if the period has more
+of them than --limit.`,
 		Example: `  pullgate stats
-  pullgate stats --since 12w`,
+  pullgate stats --since 12w
+  pullgate stats --from-forge --since 30d
+  pullgate stats --from-forge --jq '.overrides[] | [.pull.number, .by, .reason]'`,
 	}, func(ctx context.Context, loader *load.Loader) (report, exitStatus, error) {
 		since, err := parseSince(period, time.Now())
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, exitError, err
+		case limit < 1:
+			return nil, exitError, fmt.Errorf("--limit must be at least 1, not %d", limit)
+		case fromForge:
+			return statsFromForge(ctx, loader, since, limit)
+		case command.Flags().Changed("limit"):
+			return nil, exitError, errors.New("--limit goes with --from-forge")
 		}
 		trend, err := statsjob.Run(ctx, loader, since)
 		return trend, exitGood, err
 	})
 	command.Flags().StringVar(&period, "since", "7d", "the `start` of the period: a date, or such as 36h, 30d or 12w ago")
+	command.Flags().BoolVar(&fromForge, "from-forge", false, "read what pullgate left on the merged pull requests, not the journal")
+	command.Flags().IntVar(&limit, "limit", 500, "with --from-forge, read at most this `number` of the latest merges")
 	return command
+}
+
+func statsFromForge(ctx context.Context, loader *load.Loader, since time.Time, limit int) (report, exitStatus, error) {
+	record, err := statsjob.FromForge(ctx, loader, since, limit)
+	if err == nil && !record.Complete {
+		return record, exitWait, nil
+	}
+	return record, exitGood, err
 }
 
 func parseSince(text string, now time.Time) (time.Time, error) {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,14 +21,9 @@ import (
 
 // Run holds the pull requests merged since a time against the journal.
 func Run(ctx context.Context, loader *load.Loader, since time.Time) (*ready.Trend, error) {
-	repo, client, err := loader.RepoForge(ctx)
+	repo, pulls, err := mergedSince(ctx, loader, since, math.MaxInt)
 	if err != nil {
 		return nil, err
-	}
-	// Merging updates a pull request, so none that was last updated earlier can count.
-	pulls, err := client.RecentPulls(ctx, repo, []pr.State{pr.Merged}, func(seen []forge.PullSummary) bool { return seen[len(seen)-1].UpdatedAt.Before(since) })
-	if err != nil {
-		return nil, fmt.Errorf("cannot list the merged pull requests: %w", err)
 	}
 	said, err := lastVerdicts(ctx, loader, repo)
 	if err != nil {
@@ -34,11 +31,34 @@ func Run(ctx context.Context, loader *load.Loader, since time.Time) (*ready.Tren
 	}
 	var merges []ready.LastVerdict
 	for _, pull := range pulls {
-		if !cmp.Or(pull.MergedAt, pull.UpdatedAt).Before(since) {
-			merges = append(merges, said[pullAtHead{pull.Number, pull.Head}])
-		}
+		merges = append(merges, said[pullAtHead{pull.Number, pull.Head}])
 	}
 	return ready.TrendOf(repo.String(), since.UTC().Truncate(time.Second), merges), nil
+}
+
+func mergedAt(pull forge.PullSummary) time.Time { return cmp.Or(pull.MergedAt, pull.UpdatedAt) }
+
+// mergedSince lists the default repository's pull requests that were merged since a time, the latest
+// first. It may stop once it has more than a number of the latest.
+func mergedSince(ctx context.Context, loader *load.Loader, since time.Time, most int) (pr.Repo, []forge.PullSummary, error) {
+	repo, client, err := loader.RepoForge(ctx)
+	if err != nil {
+		return repo, nil, err
+	}
+	after := func(pulls []forge.PullSummary, start time.Time) []forge.PullSummary {
+		return slices.DeleteFunc(slices.Clone(pulls), func(pull forge.PullSummary) bool { return mergedAt(pull).Before(start) })
+	}
+	// Merging updates a pull request, so none further down the list was merged after the last one's update.
+	pulls, err := client.RecentPulls(ctx, repo, []pr.State{pr.Merged}, func(seen []forge.PullSummary) bool {
+		last := seen[len(seen)-1].UpdatedAt
+		return last.Before(since) || len(seen) > most && len(after(seen, last)) > most
+	})
+	if err != nil {
+		return repo, nil, fmt.Errorf("cannot list the merged pull requests: %w", err)
+	}
+	pulls = after(pulls, since)
+	slices.SortStableFunc(pulls, func(a, b forge.PullSummary) int { return mergedAt(b).Compare(mergedAt(a)) })
+	return repo, pulls, nil
 }
 
 // pullAtHead is a pull request at one commit.

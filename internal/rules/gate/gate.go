@@ -64,6 +64,14 @@ func Worst(verdicts []Result) Result {
 	return worst
 }
 
+const shadowPrefix = "Shadow, would "
+
+// PassesOnlyInShadow reports whether a published description is that of a result which would not have passed without shadow mode.
+func PassesOnlyInShadow(description string) bool {
+	would, shadowed := strings.CutPrefix(description, shadowPrefix)
+	return shadowed && !strings.HasPrefix(would, "pass")
+}
+
 // Shadowed passes, and shows what the verdict would have been.
 func (v Result) Shadowed() Result {
 	would := "pass"
@@ -73,7 +81,7 @@ func (v Result) Shadowed() Result {
 	case Fail:
 		would = "fail"
 	}
-	v.Summary = fmt.Sprintf("Shadow, would %s. %s", would, v.Summary)
+	v.Summary = fmt.Sprintf(shadowPrefix+"%s. %s", would, v.Summary)
 	v.Report = fmt.Sprintf("This passes because of `shadow: true`. Without it, it would %s.\n\n%s", would, v.Report)
 	v.Grade = Pass
 	return v

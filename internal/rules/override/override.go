@@ -74,11 +74,17 @@ func PushedSince(pull *pr.Snapshot, comment pr.Comment) (bool, error) {
 	return len(pushers) > 0, err
 }
 
+// AskedBy returns what a command asks for, whether or not it counts. The id is as it was typed.
+func AskedBy(given command.Command) Override {
+	word, reason := given.First()
+	return Override{ID: strings.Trim(word, "`:,"), By: given.In.Author.String(), Reason: render.Shorten(reason, longestReason), At: given.In.CreatedAt, URL: given.In.URL}
+}
+
 // Check returns the override that a command asks for, or why it is refused. It does not look at pushes.
 func Check(pull *pr.Snapshot, config *policy.Policy, given command.Command) (Override, error) {
 	word, reason := given.First()
-	by, known := given.In.Author, config.GradedIDs()
-	at := slices.IndexFunc(known, func(id string) bool { return strings.EqualFold(id, strings.Trim(word, "`:,")) })
+	asked, by, known := AskedBy(given), given.In.Author, config.GradedIDs()
+	at := slices.IndexFunc(known, func(id string) bool { return strings.EqualFold(id, asked.ID) })
 	role, err := pull.Permissions[by.String()].Get()
 	switch {
 	case err != nil:
@@ -97,7 +103,8 @@ func Check(pull *pr.Snapshot, config *policy.Policy, given command.Command) (Ove
 	if why := enforced(pull, known[at]); why != "" {
 		return Override{}, fmt.Errorf("%s, and pullgate cannot waive what %s enforces", why, pull.Dialect)
 	}
-	return Override{ID: known[at], By: by.String(), Reason: render.Shorten(reason, longestReason), At: given.In.CreatedAt, URL: given.In.URL}, nil
+	asked.ID = known[at]
+	return asked, nil
 }
 
 // WhyNot says why the policy does not let an account override.
