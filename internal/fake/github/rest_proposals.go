@@ -25,7 +25,7 @@ func (c *call) getRef() *Reply {
 	return missing()
 }
 
-// setRef creates a branch, or moves the one that the path names. The branch gets the commit's files, but not its history.
+// setRef creates a branch, or moves the one that the path names.
 func (c *call) setRef() *Reply {
 	var input struct{ Ref, SHA string }
 	problem := c.decode(&input)
@@ -42,6 +42,7 @@ func (c *call) setRef() *Reply {
 		return restError(http.StatusUnprocessableEntity, "Reference already exists")
 	}
 	c.repo.Branches[branch] = &Branch{Files: filesOf(commit.tree)}
+	c.repo.git.refs["refs/heads/"+branch], c.repo.git.branches[branch] = input.SHA, []string{input.SHA}
 	if moved != "" {
 		return jsonReply(http.StatusOK, c.refJSON(branch, input.SHA))
 	}

@@ -14,7 +14,6 @@ import (
 	"pullgate/internal/pr"
 )
 
-// startBranch needs no read-back, because setting a branch to the same commit twice does no harm.
 func (c *Client) startBranch(ctx context.Context, step plan.StartBranch) error {
 	owner, name := step.Repo.Owner, step.Repo.Name
 	from, _, err := c.rest.Git.GetRef(ctx, owner, name, "heads/"+step.From)
@@ -28,7 +27,13 @@ func (c *Client) startBranch(ctx context.Context, step plan.StartBranch) error {
 			_, _, err = c.rest.Git.UpdateRef(ctx, owner, name, ref, rest.UpdateRef{SHA: commit, Force: new(true)})
 		}
 		return err
-	}, func() (bool, error) { return false, nil })
+	}, func() (bool, error) {
+		now, _, err := c.rest.Git.GetRef(ctx, owner, name, ref)
+		if forge.HasStatus(plain(err), http.StatusNotFound) {
+			return false, nil
+		}
+		return now.GetObject().GetSHA() == commit, err
+	})
 }
 
 func (c *Client) commitFile(ctx context.Context, step plan.CommitFile) error {
