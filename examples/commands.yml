@@ -1,5 +1,5 @@
 # Obeys comments such as "/pullgate review". "/pullgate help" lists them all.
-# It checks out no code.
+# It also answers replies in the threads of pullgate's findings. It checks out no code.
 name: pullgate commands
 
 on:
@@ -15,7 +15,8 @@ jobs:
     # This only saves a runner. pullgate looks up the commenter's permission itself.
     if: >-
       (github.event.issue.pull_request || github.event.pull_request) &&
-      (startsWith(github.event.comment.body, '/pullgate') || startsWith(github.event.comment.body, '/ai-pr-review'))
+      (contains(github.event.comment.body, '/pullgate') || contains(github.event.comment.body, '/ai-pr-review') ||
+      github.event.comment.in_reply_to_id)
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:

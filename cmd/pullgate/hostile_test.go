@@ -268,6 +268,7 @@ func (at *target) runAction() {
 func (at *target) giveCommands() {
 	line := strings.Join(strings.Fields(at.text.Text), " ")
 	body := "/pullgate override description " + line + "\n\n/pullgate override linked-issue " + line + "\n\n/pullgate " + strings.ReplaceAll(line, " ", "") + "\n\n/pullgate override " + line
+	body += "\n\n/pullgate dismiss " + line + "\n\n/pullgate ask " + line + "\n\n/pullgate remember " + line[:min(len(line), 600)]
 	at.server.Update(func(world *github.World) {
 		world.Pull(3).Comments = []github.Comment{{Body: body, CreatedAt: time.Now()}}
 	})

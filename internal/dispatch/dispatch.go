@@ -40,7 +40,7 @@ type Work struct {
 	// Sweep stands for every open pull request, with no sign that any has changed.
 	Sweep bool
 
-	// Request is set if a new comment may hold commands. Package commandjob decides who may give which.
+	// Request is set if a new comment may hold commands, or reply to a finding. Package commandjob decides who may give which.
 	Request *commandjob.Request
 }
 
@@ -63,7 +63,7 @@ func For(event forge.Event) Work {
 
 func requestIn(event forge.Event) *commandjob.Request {
 	unedited := pr.Comment{Author: event.Comment.Author, Body: event.Comment.Body}
-	if len(command.In(unedited)) > 0 || event.InThread && event.Comment.Body == "" {
+	if len(command.In(unedited)) > 0 || event.InThread && (event.Comment.Body == "" || command.Counts(event.Comment)) {
 		return &commandjob.Request{Comment: event.Comment, InThread: event.InThread}
 	}
 	return nil

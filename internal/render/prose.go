@@ -31,8 +31,7 @@ func Paragraphs(text string) string {
 	var blocks, code []string
 	fenced, inList := false, false
 	closeFence := func() {
-		block, _ := Fence("", hideComments(Block(strings.Join(code, "\n"))))
-		blocks, code, inList = append(blocks, block), nil, false
+		blocks, code, inList = append(blocks, CodeBlock(strings.Join(code, "\n"))), nil, false
 	}
 	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
 		trimmed := strings.TrimSpace(line)
@@ -77,6 +76,12 @@ func Fence(info, code string) (string, bool) {
 	}
 	fence := strings.Repeat("`", max(longestBackticks(code)+1, 3))
 	return fence + info + "\n" + code + fence, true
+}
+
+// CodeBlock is [Fence] for code that may be changed as far as it takes to make it safe.
+func CodeBlock(code string) string {
+	block, _ := Fence("", hideComments(Block(code)))
+	return block
 }
 
 // Shorten cuts text to a number of bytes, between characters, and shows that it did.

@@ -115,7 +115,7 @@ func (p *payload) comment() (forge.Event, error) {
 	comment := pr.Comment{ID: p.Comment.ID, Author: p.Comment.User.actor(), Body: string(p.Comment.Body)}
 	switch {
 	case p.Action == "created":
-		event.Comment = comment
+		event.Comment, event.InThread = comment, true // A reply in a thread comes as any other comment does.
 	case p.Action == "edited" && !p.Comment.CreatedAt.IsZero() && !p.Comment.comment().Edited():
 		comment.Editor = pr.UnknownEditor() // It was edited within its first second.
 		event.Comment = comment

@@ -10,6 +10,7 @@ import (
 	"pullgate/internal/dispatch"
 	"pullgate/internal/forge"
 	commandjob "pullgate/internal/job/command"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/load"
 	"pullgate/internal/pr"
 )
@@ -86,7 +87,9 @@ func (s *step) taskFor(ctx context.Context, work dispatch.Work) (task, error) {
 // answerComment obeys a comment's commands, and returns the jobs that are then due. Our own
 // writes start no workflow, so the jobs that a command affects have to run in this one.
 func (s *step) answerComment(ctx context.Context, request commandjob.Request) task {
-	outcome, err := commandjob.Answer(ctx, s.loader, s.event.Pulls[0], request, commandjob.Options{})
+	number := s.event.Pulls[0]
+	withModel := func(_ context.Context, use func(reviewjob.Options) error) error { return use(s.reviewOptions(number)) }
+	outcome, err := commandjob.Answer(ctx, s.loader, number, request, commandjob.Options{WithModel: withModel})
 	for _, note := range outcome.Notes {
 		s.report.note(note)
 	}

@@ -14,8 +14,12 @@ import (
 	"pullgate/internal/source"
 )
 
+func (s *step) reviewOptions(number int) reviewjob.Options {
+	return reviewjob.Options{Scope: source.Scope{Pull: strconv.Itoa(number)}, ModelOptions: s.inputs.model, Unattended: true}
+}
+
 func (s *step) review(ctx context.Context, number int) error {
-	reviewed, err := reviewjob.Run(ctx, s.loader, reviewjob.Options{Scope: source.Scope{Pull: strconv.Itoa(number)}, ModelOptions: s.inputs.model, Unattended: true})
+	reviewed, err := reviewjob.Run(ctx, s.loader, s.reviewOptions(number))
 	if skipped, ok := errors.AsType[*reviewjob.SkipError](err); ok {
 		s.report.add(s.report.start(dispatch.Review, false), skipped.Reviewed)
 		return nil

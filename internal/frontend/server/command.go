@@ -3,11 +3,13 @@ package server
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"pullgate/internal/dispatch"
 	checkjob "pullgate/internal/job/check"
 	commandjob "pullgate/internal/job/command"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/load"
 	"pullgate/internal/policy"
 )
@@ -15,7 +17,15 @@ import (
 // command answers a comment, then starts what its commands call for.
 func (r *taskRun) command(ctx context.Context) error {
 	options := commandjob.Options{Merges: func(config *policy.Policy) bool { return config.Serve.Merge }}
+	if r.Kind == answerWithModel {
+		options.WithModel = r.withModelToday
+	}
 	outcome, err := commandjob.Answer(ctx, r.loader, r.Number, *r.Request, options)
+	if outcome.NeedsModel { // It moves to the reviews' lane, so that it holds up no verdict.
+		slow := r.spec
+		slow.Kind = answerWithModel
+		err = errors.Join(err, r.queue.Enqueue(ctx, slow.after(0)))
+	}
 	for _, note := range outcome.Notes {
 		r.log.InfoContext(ctx, note)
 	}
@@ -29,6 +39,15 @@ func (r *taskRun) command(ctx context.Context) error {
 		err = errors.Join(err, r.runUnserved(ctx, outcome.Jobs))
 	}
 	return errors.Join(err, r.judgeNow(ctx, []int{r.Number}))
+}
+
+// withModelToday does not wait for the next day's budget, since a person is waiting.
+func (r *taskRun) withModelToday(ctx context.Context, use func(reviewjob.Options) error) error {
+	err := r.withModel(ctx, use)
+	if errors.Is(err, errDailyBudget) {
+		return fmt.Errorf("%w: %w", reviewjob.ErrNoAnswer, err)
+	}
+	return err
 }
 
 // runUnserved runs the requested jobs that are not part of each verdict on this server.

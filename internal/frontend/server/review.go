@@ -66,8 +66,14 @@ func (r *taskRun) review(ctx context.Context) error {
 	if err != nil || !pull.NeedsReview() && r.Kind != askedReview {
 		return err
 	}
-	reviewed, err := r.reviewWithinBudget(ctx)
-	if errors.Is(err, reviewjob.ErrSkipped) {
+	var reviewed *reviewjob.Reviewed
+	err = r.withModel(ctx, func(options reviewjob.Options) (err error) {
+		reviewed, err = reviewjob.Run(ctx, r.loader, options)
+		return err
+	})
+	if errors.Is(err, errDailyBudget) {
+		return delay{err.Error(), budgetRecheck}
+	} else if errors.Is(err, reviewjob.ErrSkipped) {
 		return nil // Taking the label off is an event.
 	} else if err != nil {
 		return err
@@ -88,15 +94,17 @@ func (r *taskRun) review(ctx context.Context) error {
 	return err
 }
 
-// reviewWithinBudget reserves the most that the review may cost, and gives back the rest.
-func (r *taskRun) reviewWithinBudget(ctx context.Context) (*reviewjob.Reviewed, error) {
+var errDailyBudget = errors.New("the repository's daily model budget is spent")
+
+// withModel reserves the most that one use of the model may cost, and gives back the rest.
+func (r *taskRun) withModel(ctx context.Context, use func(reviewjob.Options) error) error {
 	today := store.Budget{Account: "model " + r.Repo, Since: time.Now().Truncate(24 * time.Hour), Limit: r.DailyBudgetUSD}
 	most := min(r.Model.BudgetUSD, r.DailyBudgetUSD)
 	reserved, err := r.db.Reserve(ctx, today, most/2, most)
 	if errors.Is(err, store.ErrBudgetSpent) {
-		return nil, delay{"the repository's daily model budget is spent", budgetRecheck}
+		return errDailyBudget
 	} else if err != nil {
-		return nil, err
+		return err
 	}
 	var spent float64
 	options := reviewjob.Options{Scope: source.Scope{Pull: strconv.Itoa(r.Number)}, ModelOptions: r.Model, Unattended: true}
@@ -108,7 +116,7 @@ func (r *taskRun) reviewWithinBudget(ctx context.Context) (*reviewjob.Reviewed, 
 			spent = reserved.Amount // An unknown price is not a free one.
 		}
 	}
-	reviewed, err := reviewjob.Run(ctx, r.loader, options)
+	err = use(options)
 	r.metrics.modelDollars.Add(spent)
-	return reviewed, errors.Join(err, r.db.Settle(ctx, reserved, spent))
+	return errors.Join(err, r.db.Settle(ctx, reserved, spent))
 }

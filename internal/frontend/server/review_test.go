@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"pullgate/internal/fake/github"
 	"pullgate/internal/fake/model"
@@ -174,4 +175,39 @@ func TestPostedFindingsFailTheGateThoughALaterWriteFails(t *testing.T) {
 	r.start().announce(1)
 	r.until("the gate fails", func() bool { return r.verdict(1) == "FAILURE" && r.runs(reviewPull, "retried") > 0 })
 	r.want("finished reviews", r.runs(reviewPull, "done"), 0)
+}
+
+func TestQuestionsAndRepliesWaitInTheReviewsLaneAndDrawOnTheDailyBudget(t *testing.T) {
+	r := newRig(t, github.With(pullWith(defect)))
+	r.withModel(func(call model.Call) model.Reply {
+		if task := call.Messages[0].Text; strings.Contains(task, "## The replies") || strings.Contains(task, "A maintainer asks") {
+			return model.Reply{Text: `{"answer": "It is in percent.", "reason": "It is a fraction.", "verdict": "withdraw"}`}
+		}
+		return finding(call)
+	})
+	r.start().announce(1)
+	r.drain()
+	ask := func(id int) string {
+		const body = "/pullgate ask What unit?"
+		r.change(1, func(pull *github.Pull) { pull.Comments = append(pull.Comments, github.Comment{ID: id, Body: body}) })
+		r.deliver("issue_comment", `"action":"created","issue":{"number":1,"pull_request":{}},"comment":{"id":%d,"body":%q,"user":{"login":"bob"}}`, id, body)
+		r.drain()
+		comments := r.github.Pull(1).Comments
+		return comments[len(comments)-1].Body
+	}
+	r.want("the answer", strings.Contains(ask(1), "It is in percent."), true)
+
+	r.change(1, func(pull *github.Pull) {
+		pull.Threads[0].Comments = append(pull.Threads[0].Comments, github.Comment{ID: 2, Body: "It is 0.2.", CreatedAt: time.Now()})
+	})
+	for range 2 {
+		r.deliver("pull_request_review_comment", `"action":"created","pull_request":{"number":1},"comment":{"id":2,"body":"It is 0.2.","user":{"login":"bob"}}`)
+		r.drain()
+	}
+	r.want("the thread's length, the verdict and the slow tasks", fmt.Sprintf("%d %s %d", len(r.github.Pull(1).Threads[0].Comments), r.verdict(1), r.runs(answerWithModel, "done")), "3 SUCCESS 2")
+
+	r.stop()
+	r.config.DailyBudgetUSD = 0.0001
+	r.start()
+	r.want("the refusal", strings.Contains(ask(3), "daily model budget is spent"), true)
 }

@@ -35,6 +35,8 @@ const (
 	discover      kind = "discover"     // find the repositories, and sweep them
 	sweepRepo     kind = "sweep"        // judge what has changed in a repository
 
+	answerWithModel kind = "model-command" // answer a question, or the replies to findings
+
 	comparePolicy kind = "compare-policy" // see whether a shared policy file has changed
 	policyMoved   kind = "policy-moved"   // judge the pull requests whose policy has
 )
@@ -54,7 +56,7 @@ func laneSizes() map[string]int {
 
 func (k kind) lane() string {
 	switch k {
-	case reviewPull, askedReview:
+	case reviewPull, askedReview, answerWithModel:
 		return reviewLane
 	case discover, sweepRepo:
 		return sweepLane
@@ -230,7 +232,7 @@ func (r *taskRun) do(ctx context.Context) error {
 			return r.judge(ctx, pull)
 		}
 		return r.within(ctx, allowanceFor(pull), reservedPoints, reservedPoints, func(int) error { return r.judge(ctx, pull) })
-	case answerComment:
+	case answerComment, answerWithModel:
 		return r.command(ctx)
 	case reviewPull, askedReview:
 		return r.review(ctx)

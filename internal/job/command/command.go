@@ -16,6 +16,7 @@ import (
 
 	"pullgate/internal/apply"
 	readyjob "pullgate/internal/job/ready"
+	reviewjob "pullgate/internal/job/review"
 	"pullgate/internal/load"
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
@@ -28,7 +29,7 @@ import (
 type Request struct {
 	// Comment is as the event gave it. It is zero if the event says only that threads have new comments.
 	Comment pr.Comment `json:"comment,omitzero"`
-	// InThread says that the comment is in a review thread.
+	// InThread says that the comment is, or may be, in a review thread.
 	InThread bool `json:"in_thread,omitempty"`
 }
 
@@ -36,6 +37,9 @@ type Request struct {
 type Options struct {
 	// Merges reports whether labelled pull requests are merged. It is nil if the front end cannot tell.
 	Merges func(*policy.Policy) bool
+	// WithModel calls use with the model's options, within the front end's budget. If it is
+	// nil, whatever needs the model is left unanswered, and [Outcome.NeedsModel] says so.
+	WithModel func(ctx context.Context, use func(reviewjob.Options) error) error
 }
 
 // An Outcome is what the commands did, and what they leave to the front end.
@@ -44,6 +48,8 @@ type Outcome struct {
 	Jobs []string
 	// Changed says that the verdict may have changed.
 	Changed bool
+	// NeedsModel says that the request should be answered again, with [Options.WithModel].
+	NeedsModel bool
 	// Notes say what was answered or refused, as plain text.
 	Notes    []string
 	Receipts []apply.Receipt
@@ -76,6 +82,9 @@ func Answer(ctx context.Context, loader *load.Loader, number int, request Reques
 	}
 	for _, each := range t.unanswered(request) {
 		err = errors.Join(err, t.answer(ctx, each))
+	}
+	if request.InThread {
+		err = errors.Join(err, t.hearReplies(ctx))
 	}
 	return outcome, err
 }
@@ -182,6 +191,10 @@ func (t *turn) answer(ctx context.Context, request Request) error {
 		t.outcome.Notes = append(t.outcome.Notes, fmt.Sprintf("Nothing to do: a command needs write access, which %s does not have.", comment.Author))
 		return nil
 	}
+	if role.CanWrite() && t.options.WithModel == nil && len(command.Named(command.Ask, comment)) > 0 {
+		t.outcome.NeedsModel = true
+		return nil
+	}
 	var words []string
 	var steps []plan.Step
 	reply, reaction := &command.Reply{}, plan.Confused
@@ -208,7 +221,7 @@ func (t *turn) answer(ctx context.Context, request Request) error {
 // refuseHiddenEdit puts on record an edit that a later read of the comment would not show.
 func (t *turn) refuseHiddenEdit(ctx context.Context, comment pr.Comment) error {
 	unedited := pr.Comment{Author: comment.Author, Body: comment.Body}
-	if !comment.Edited() || !comment.EditedAt.IsZero() || len(command.Named(command.Override, unedited)) == 0 {
+	if !comment.Edited() || !comment.EditedAt.IsZero() || len(command.Named(command.Override, unedited))+len(command.Named(command.Dismiss, unedited)) == 0 {
 		return nil
 	}
 	t.outcome.Changed = true

@@ -33,6 +33,9 @@ func handlers() []handler {
 		{command.Review, "", "Reviews the code again", writers, (*call).startJob},
 		{command.Triage, "", "Triages the contribution again", writers, (*call).startJob},
 		{command.Override, "SIGNAL REASON", "Waives a signal or requirement until the next push", overriders, (*call).override},
+		{command.Dismiss, "ID REASON", "Dismisses a finding. In its thread, leave out the id", writers, (*call).dismiss},
+		{command.Ask, "QUESTION", "Has the model answer from the change and the repository", writers, (*call).ask},
+		{command.Remember, "[for GLOB:] RULE", "Proposes a rule for later reviews, in a pull request", writers, (*call).remember},
 		{command.Merge, "", "Merges this head once it passes the gate", writers, (*call).merge},
 		{command.Hold, "", "Keeps the pull request from being merged", writers, (*call).hold},
 		{command.Unhold, "", "Removes the hold labels", writers, (*call).hold},
@@ -92,10 +95,14 @@ func (c *call) help(context.Context) (answer, error) {
 }
 
 func (c *call) startJob(context.Context) (answer, error) {
-	if !slices.Contains(c.outcome.Jobs, c.Name) {
-		c.outcome.Jobs = append(c.outcome.Jobs, c.Name)
-	}
+	c.addJob(c.Name)
 	return answer{}, nil
+}
+
+func (t *turn) addJob(name string) {
+	if !slices.Contains(t.outcome.Jobs, name) {
+		t.outcome.Jobs = append(t.outcome.Jobs, name)
+	}
 }
 
 func (c *call) override(ctx context.Context) (answer, error) {

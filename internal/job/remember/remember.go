@@ -82,7 +82,7 @@ func Run(ctx context.Context, loader *load.Loader, read load.Pull, rule Rule, as
 		if err != nil || len(steps) == 0 {
 			return outcome, err
 		}
-		_, err = apply.Plan(ctx, loader, plan.For(read.Snapshot, steps...))
+		_, err = apply.Plan(ctx, loader, plan.Plan{Pull: read.Snapshot.Ref(), Steps: steps})
 		switch refusal, _ := errors.AsType[*forge.StatusError](err); {
 		case forge.Denied(err), forge.HasStatus(err, http.StatusConflict, http.StatusUnprocessableEntity, http.StatusLocked): // The others are a protected branch or an archived repository.
 			return Outcome{Refusal: refusal}, nil

@@ -18,7 +18,7 @@ import (
 )
 
 // ErrNoAnswer means that there is no model, or that it did not answer within its budget and time.
-var ErrNoAnswer = errors.New("there is no answer")
+var ErrNoAnswer = errors.New("the model gave no answer")
 
 // Ask has the model answer a question about a change. The answer is safe Markdown.
 func Ask(ctx context.Context, loader *load.Loader, options Options, question string) (answer string, err error) {

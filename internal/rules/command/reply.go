@@ -18,6 +18,8 @@ type Reply struct {
 	Base string `json:"base"`
 	// Overrides are the ids of the overrides that were accepted.
 	Overrides []string `json:"overrides,omitempty"`
+	// Dismissals are the ids of the findings whose dismissal was accepted.
+	Dismissals []string `json:"dismissals,omitempty"`
 }
 
 const markerJob = "command"

@@ -27,6 +27,14 @@ func (a Answer) Marker(thread pr.Thread) plan.Marker {
 	return plan.Marker{Job: plan.ReplyJob, Key: answerKey(thread)}.WithState(a)
 }
 
+// Withdraws reports whether a step is an answer that withdraws its finding.
+func Withdraws(step plan.Step) bool {
+	var answer Answer
+	reply, _ := step.(plan.Reply)
+	marker, marked := plan.MarkerIn(reply.Body)
+	return marked && marker.ReadState(&answer) && answer.Withdrawn
+}
+
 func answerKey(thread pr.Thread) string { return strconv.FormatInt(thread.Opening().ID, 10) }
 
 // answers holds each thread's first answer, by its key. On some forges it is in the conversation.
@@ -39,7 +47,7 @@ type postedAnswer struct {
 
 func answersIn(pull *pr.Snapshot, identity plan.Identity) answers {
 	found := answers{}
-	for _, comment := range slices.Backward(allComments(pull)) {
+	for _, comment := range slices.Backward(command.Comments(pull)) {
 		marker, marked := plan.MarkerIn(comment.Body)
 		if !marked || marker.Job != plan.ReplyJob || !identity.Trusts(comment.Author) {
 			continue

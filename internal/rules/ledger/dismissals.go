@@ -101,8 +101,11 @@ func readAttempts(pull *pr.Snapshot, config *policy.Policy) (Ledger, []attempt, 
 		return ledger, nil, err
 	}
 	var attempts []attempt
-	for _, said := range command.Named(command.Dismiss, allComments(pull)...) {
-		if entry, reason, err := ledger.Target(said); err == nil {
+	replies := command.Replies(pull, config.Identities)
+	for _, said := range command.Named(command.Dismiss, command.Comments(pull)...) {
+		// A dismissal needs no reply. But one that pullgate has refused does not come to life later.
+		reply, answered := replies[command.Marker(said.In).Key]
+		if entry, reason, err := ledger.Target(said); err == nil && (!answered || slices.Contains(reply.Dismissals, entry.Finding.ID)) {
 			attempts = append(attempts, attempt{finding.Dismissal{Kind: finding.Commanded, By: said.In.Author, Reason: reason, URL: said.In.URL}, entry.Finding.ID})
 		}
 	}
@@ -122,17 +125,6 @@ func readAttempts(pull *pr.Snapshot, config *policy.Policy) (Ledger, []attempt, 
 		}
 	}
 	return ledger, attempts, err
-}
-
-// allComments returns those in the conversation and in threads.
-func allComments(pull *pr.Snapshot) []pr.Comment {
-	comments, _ := pull.Comments.Get()
-	comments = slices.Clone(comments)
-	threads, _ := pull.Threads.Get()
-	for _, thread := range threads {
-		comments = append(comments, thread.Comments...)
-	}
-	return comments
 }
 
 // Target returns the finding that a dismiss command is about, and its reason. The
