@@ -170,6 +170,7 @@ func TestDestructiveMigrations(t *testing.T) {
 		{"1.sql", "ALTER TABLE a ADD COLUMN b int;\nALTER TABLE a DROP COLUMN b;\nALTER TABLE c DROP COLUMN b;", 3},
 		{"1.sql", "ALTER TABLE a DROP COLUMN b;\nALTER TABLE a RENAME COLUMN new_b TO b;", 0},
 		{"1.go", "if hasColumn(db, \"a\", \"temp_key\") {\n\tdb.Exec(\"ALTER TABLE a DROP COLUMN temp_key\")\n}", 0},
+		{"1.go", "if tempIDExists > 0 {\n\tdb.Exec(\"ALTER TABLE a DROP COLUMN temp_id\")\n}", 0},
 		{"1.js", "if (mysql) q('DROP TABLE A');\nelse q('DROP TABLE a CASCADE');", 1},
 		{"1.py", "op.drop_column('a', 'tmp_b')", 0},
 		{"1.down.sql", "DROP TABLE a;", 0},
@@ -193,6 +194,18 @@ func TestDestructiveMigrations(t *testing.T) {
 	}
 	expect(t, files{"migrations/1.sql": "+CREATE TABLE a (b int);", "migrations/2.sql": "+DROP TABLE a;", "reset.sql": "+DROP TABLE b;"}, "")
 	expect(t, files{"migrations/1.sql": " DROP TABLE a;\n -- migrate:down\n+DROP TABLE b;"}, "")
+}
+
+func TestARewrittenDropIsNotNew(t *testing.T) {
+	expect(t, files{"migrations/1.sql": "-drop table a;\n+DROP TABLE a;\n+DROP TABLE b;"}, "migrations/1.sql:2")
+	expect(t, files{"migrations/1.sql": "+DROP TABLE a;\n -- migrate:down\n-DROP TABLE a;"}, "migrations/1.sql:1")
+}
+
+func TestReformattedSkips(t *testing.T) {
+	const title = "('rounds the total down to cents', async ({"
+	expect(t, files{"a.test.ts": "-it.skip" + title + "\n-  page }) => {})\n \n+it.skip" + title + " page }) => {})"}, "")
+	expect(t, files{"a.test.ts": "-it.skip" + title + "\n-  page }) => {})\n \n+it.only" + title + " page }) => {})"}, "a.test.ts:2")
+	expect(t, files{"a.test.ts": "-test.describe('a', () => {\n+test.describe\n+  .skip('a', () => {\n })"}, "a.test.ts:2")
 }
 
 func TestStaleDocs(t *testing.T) {

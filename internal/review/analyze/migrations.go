@@ -30,7 +30,7 @@ func destructiveMigrations(ctx context.Context, change diff.Change, reviewed []d
 		if ctx.Err() != nil {
 			return nil
 		}
-		statements = append(statements, statementsOf(file.Path, linesAfter(ctx, change, file))...)
+		statements = append(statements, newStatements(ctx, change, file)...)
 	}
 	var found []finding.Finding
 	for _, each := range destructive(statements) {
@@ -39,6 +39,33 @@ func destructiveMigrations(ctx context.Context, change diff.Change, reviewed []d
 		}
 	}
 	return found
+}
+
+// newStatements returns a file's added statements, without those that only rewrite one that it had before.
+func newStatements(ctx context.Context, change diff.Change, file diff.File) []statement {
+	added := statementsOf(file.Path, linesAfter(ctx, change, file), diff.Add)
+	if len(file.Removed()) == 0 || change.Base == nil {
+		return added
+	}
+	text, err := change.Base.Read(ctx, cmp.Or(file.OldPath, file.Path))
+	if err != nil {
+		return added
+	}
+	var before []diff.Line
+	for line := range strings.SplitSeq(text, "\n") {
+		before = append(before, diff.Line{Op: diff.Context, Old: len(before) + 1, Text: line})
+	}
+	for _, line := range file.Removed() {
+		if line.Old <= len(before) {
+			before[line.Old-1].Op = diff.Remove
+		}
+	}
+	for _, old := range statementsOf(file.Path, before, diff.Remove) {
+		if i := slices.IndexFunc(added, old.sameAs); i >= 0 && old.action >= dropsTable {
+			added = slices.Delete(added, i, i+1)
+		}
+	}
+	return added
 }
 
 // An action is what a statement does to a table.
@@ -57,7 +84,7 @@ const (
 	empties
 )
 
-// A statement is an added statement of a migration.
+// A statement is a step of a migration.
 type statement struct {
 	action action
 	// table and column are empty if they are not known.
@@ -72,7 +99,8 @@ type statement struct {
 	index   int
 }
 
-func statementsOf(file string, lines []diff.Line) []statement {
+// statementsOf returns the statements on the added or on the removed lines.
+func statementsOf(file string, lines []diff.Line, op diff.Op) []statement {
 	text := forwardPart(file, joined(lines))
 	var statements []statement
 	for _, form := range statementForms() {
@@ -93,7 +121,7 @@ func statementsOf(file string, lines []diff.Line) []statement {
 		}
 		each.path, each.page, each.index = file, page, starts.indexAt(each.offset)
 	}
-	return slices.DeleteFunc(statements, func(each statement) bool { return lines[each.index].Op != diff.Add })
+	return slices.DeleteFunc(statements, func(each statement) bool { return lines[each.index].Op != op })
 }
 
 // An object is a table, or a column of one.
@@ -134,8 +162,13 @@ func destructive(statements []statement) []statement {
 // repeats reports whether a finding on the previous statement already covers this
 // one. They share a line, or do the same thing for another kind of database.
 func (s statement) repeats(previous statement) bool {
+	return s.path == previous.path && (s.index == previous.index || s.sameAs(previous))
+}
+
+// sameAs reports whether two statements are known to do the same thing.
+func (s statement) sameAs(other statement) bool {
 	known := s.table != "" && (s.action != dropsColumn || s.column != "")
-	return s.path == previous.path && (s.index == previous.index || known && s.action == previous.action && s.target() == previous.target())
+	return known && s.action == other.action && s.target() == other.target()
 }
 
 // isScratch reports whether the name marks a table or column as a migration's own
@@ -194,7 +227,7 @@ func (f statementForm) parse(text string, match []int) (statement, bool) {
 	before := text[:max(strings.LastIndexByte(text[:match[0]], '\n'), 0)]
 	before = before[strings.LastIndexByte(before, '\n')+1:]
 	found.guarded = containsAny(squeezed(text[match[0]:match[1]]), "ifexists") ||
-		containsAny(squeezed(before), "hascolumn", "hastable", "columnexists", "tableexists")
+		containsAny(squeezed(before), "hascolumn", "hastable", "exists")
 	return found, true
 }
 

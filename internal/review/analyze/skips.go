@@ -22,7 +22,7 @@ func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File)
 		if ctx.Err() != nil {
 			break
 		}
-		if !testcode.HoldsTests(file.Path) || !slices.ContainsFunc(file.Added(), func(line diff.Line) bool { return testcode.SkipsTest(file.Path, line.Text) }) {
+		if !testcode.HoldsTests(file.Path) || !mayAddSkip(file) {
 			continue
 		}
 		tests := newTestFile(file, linesAfter(ctx, change, file))
@@ -47,6 +47,13 @@ func skippedTests(ctx context.Context, change diff.Change, reviewed []diff.File)
 		}
 	}
 	return found
+}
+
+// mayAddSkip saves reading most files. A chained call can be judged only with the line before it.
+func mayAddSkip(file diff.File) bool {
+	return slices.ContainsFunc(file.Added(), func(line diff.Line) bool {
+		return testcode.SkipsTest(file.Path, line.Text) || containsAny(line.Text, ".skip", ".fixme", ".only")
+	})
 }
 
 // testFilesThatGrow returns the test files that gain more than a few lines, so perhaps a test.
@@ -106,7 +113,7 @@ func describeSkip(skip testcode.Skip) finding.Finding {
 type earlierSkips struct {
 	// edited counts removed skips by the added lines that replace them. Lines of one block share a count.
 	edited map[position]*int
-	// moved counts removed skips by their text.
+	// moved counts removed skips by [skipKey].
 	moved map[string]int
 	// removedLines holds every removed line of a test file, as [withoutSkip] returns it.
 	removedLines map[string]bool
@@ -151,16 +158,24 @@ func (e earlierSkips) add(path string, hunk diff.Hunk) {
 			// An annotation that moves without its test now skips another test, so that is no move.
 			alone := (i == 0 || hunk.Lines[i-1].Op != diff.Remove) && (i+1 == len(hunk.Lines) || hunk.Lines[i+1].Op != diff.Remove)
 			if !alone || strings.ContainsAny(line.Text, "{,") {
-				e.moved[strings.TrimSpace(line.Text)]++
+				e.moved[skipKey(line.Text)]++
 			}
 		}
 	}
 }
 
+// skipKey identifies a skip by its title or reason if it has one, so that reformatting does not make it new.
+func skipKey(line string) string {
+	if title := titleOf(line); title != "" && !strings.Contains(line, ".only") {
+		return title
+	}
+	return strings.TrimSpace(line)
+}
+
 // consume reports whether an added skip only moves or edits a removed one. Each removed skip matches
 // at most once.
 func (e earlierSkips) consume(path string, line diff.Line) bool {
-	text, count := strings.TrimSpace(line.Text), e.edited[position{path, line.New}]
+	text, count := skipKey(line.Text), e.edited[position{path, line.New}]
 	edited := count != nil && *count > 0
 	if edited {
 		*count--

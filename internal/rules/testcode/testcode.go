@@ -47,7 +47,10 @@ func Skips(file, text string) []Skip {
 		for len(enclosing) > 0 && codetext.Indent(enclosing[len(enclosing)-1]) >= codetext.Indent(line) {
 			enclosing = enclosing[:len(enclosing)-1]
 		}
-		// Formatters put a long call's arguments on the next line.
+		// Formatters put a chained call, and a long call's arguments, on the next line.
+		if statement[0] == '.' && len(enclosing) > 0 {
+			statement = strings.TrimSpace(enclosing[len(enclosing)-1]) + statement
+		}
 		if strings.HasSuffix(statement, "(") && i+1 < len(lines) {
 			statement += strings.TrimSpace(lines[i+1])
 		}

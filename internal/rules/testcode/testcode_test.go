@@ -44,6 +44,7 @@ func TestSkipsSeesWhatEnclosesALine(t *testing.T) {
 		{"test_a.py", "if system in [\n    MAC,\n]:\n    pytest.skip('b')", nil},
 		{"a_test.go", "switch system {\ncase unix:\ndefault:\n\tt.Skip()\n}", nil},
 		{"a.test.js", "/*\nit.skip('a', f)\n*/\nlint(`\nit.only('a', f)\n`)\nit.only('a', f)", []Skip{{Line: 7, Focus: true}}},
+		{"a.test.js", "test.describe\n  .skip('a', f)\nquery\n  .skip('b')", []Skip{{Line: 2}}},
 		{"a.test.js", "test.skip(\n  isMac,\n  'slow')", nil},
 		{"test_a.py", "def test_a():\n    try:\n        import b\n    except ImportError:\n        pytest.skip('b')", nil},
 		{"ATests.cs", "if (mac)\n{\n    Assert.Ignore();\n}", nil},
