@@ -70,7 +70,7 @@ func typicalReviewer(toolTurns int) func(fake.Call) fake.Reply {
 
 // simulate reviews a change with the default model, budget and time limit, on a
 // fake clock. The model starts after two seconds and writes 60 tokens a second.
-func simulate(t *testing.T, change diff.Change, answer func(fake.Call) fake.Reply) (result *review.Result, spent llm.Spent, took time.Duration) {
+func simulate(t *testing.T, change diff.Change, answer func(fake.Call) fake.Reply) (result *review.Result, spent llm.Spent) {
 	t.Helper()
 	server := fake.New(fake.World{Answer: answer, PromptCache: true, Latency: func(usage llm.Usage) time.Duration {
 		return 2*time.Second + time.Duration(usage.Output)*time.Second/60
@@ -82,6 +82,7 @@ func simulate(t *testing.T, change diff.Change, answer func(fake.Call) fake.Repl
 	network := http.DefaultTransport
 	http.DefaultTransport = server
 	defer func() { http.DefaultTransport = network }()
+	var took time.Duration
 	synctest.Test(t, func(t *testing.T) {
 		meter, err := model.Open("sonnet", model.Options{BudgetUSD: model.DefaultBudgetUSD, NoCache: true})
 		if err != nil {
@@ -96,11 +97,11 @@ func simulate(t *testing.T, change diff.Change, answer func(fake.Call) fake.Repl
 		spent, took = meter.Spent(), time.Since(started)
 	})
 	t.Logf("$%.2f in %s: %d findings, %d calls, %+v", *spent.CostUSD, took.Round(time.Second), len(result.Findings), spent.Calls, spent.Usage)
-	return result, spent, took
+	return result, spent
 }
 
 func TestCostOfALargeChange(t *testing.T) {
-	result, spent, _ := simulate(t, featureChange(77), typicalReviewer(2))
+	result, spent := simulate(t, featureChange(77), typicalReviewer(2))
 	// Each bundle has one finding, and takes two tool turns, an answer and a verification. The criteria take one call.
 	if !result.Complete || *spent.CostUSD > 1 || len(result.Findings) < 4 || spent.Calls != 4*len(result.Findings)+1 {
 		t.Errorf("%d findings in %d calls, gaps: %v", len(result.Findings), spent.Calls, result.Gaps)
@@ -109,17 +110,17 @@ func TestCostOfALargeChange(t *testing.T) {
 
 func TestTheBudgetDecidesHowLongToolsAreUsed(t *testing.T) {
 	small := featureChange(5)
-	result, spent, _ := simulate(t, small, typicalReviewer(100))
+	result, spent := simulate(t, small, typicalReviewer(100))
 	if !result.Complete || spent.Calls < 12 || *spent.CostUSD > 1 {
 		t.Errorf("a small change: %d calls, gaps: %v", spent.Calls, result.Gaps)
 	}
-	if result, _, _ := simulate(t, featureChange(77), typicalReviewer(100)); !result.Complete {
+	if result, _ := simulate(t, featureChange(77), typicalReviewer(100)); !result.Complete {
 		t.Errorf("a large change: gaps: %v", result.Gaps)
 	}
 }
 
 func TestABudgetThatRunsOutLeavesVerifiedFindings(t *testing.T) {
-	result, spent, _ := simulate(t, featureChange(300), typicalReviewer(2))
+	result, spent := simulate(t, featureChange(300), typicalReviewer(2))
 	verified := slices.DeleteFunc(result.Findings, func(each finding.Finding) bool { return each.Unsettled != "" })
 	if result.Complete || len(verified) < 4 || *spent.CostUSD > 1 {
 		t.Errorf("%d verified findings, gaps: %v", len(verified), result.Gaps)

@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"math/bits"
+	"strings"
 	"unicode"
 
 	"pullgate/internal/llm"
@@ -12,13 +13,14 @@ import (
 // checkWholePrompt returns an error if a server counted fewer tokens than the prompt must have.
 // Ollama cuts a prompt to half of its context, and reports that only through the count.
 func checkWholePrompt(request llm.Request, usage llm.Usage) error {
-	prompt := systemText(request) + schemaText(request)
+	parts := []string{systemText(request), schemaText(request)}
 	for _, message := range request.Messages {
-		prompt += message.Text
+		parts = append(parts, message.Text)
 		for _, result := range message.ToolResults {
-			prompt += result.Text
+			parts = append(parts, result.Text)
 		}
 	}
+	prompt := strings.Join(parts, "")
 	if usage.Prompt() == 0 || usage.Prompt() >= minTokens(prompt) {
 		return nil
 	}

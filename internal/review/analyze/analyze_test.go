@@ -171,6 +171,7 @@ func TestDestructiveMigrations(t *testing.T) {
 		{"1.sql", "ALTER TABLE a DROP COLUMN b;\nALTER TABLE a RENAME COLUMN new_b TO b;", 0},
 		{"1.go", "if hasColumn(db, \"a\", \"temp_key\") {\n\tdb.Exec(\"ALTER TABLE a DROP COLUMN temp_key\")\n}", 0},
 		{"1.go", "if tempIDExists > 0 {\n\tdb.Exec(\"ALTER TABLE a DROP COLUMN temp_id\")\n}", 0},
+		{"1.sql", "DROP TABLE IF EXISTS tmp_a;\nDROP TABLE b;\nCREATE TABLE b (c int);", 2},
 		{"1.js", "if (mysql) q('DROP TABLE A');\nelse q('DROP TABLE a CASCADE');", 1},
 		{"1.py", "op.drop_column('a', 'tmp_b')", 0},
 		{"1.down.sql", "DROP TABLE a;", 0},

@@ -225,9 +225,9 @@ func (f statementForm) parse(text string, match []int) (statement, bool) {
 	}
 	// A guard is in the statement, or in a condition on the line before it.
 	before := text[:max(strings.LastIndexByte(text[:match[0]], '\n'), 0)]
-	before = before[strings.LastIndexByte(before, '\n')+1:]
+	before = squeezed(before[strings.LastIndexByte(before, '\n')+1:])
 	found.guarded = containsAny(squeezed(text[match[0]:match[1]]), "ifexists") ||
-		containsAny(squeezed(before), "hascolumn", "hastable", "exists")
+		containsAny(before, "hascolumn", "hastable", "columnexists", "tableexists") || strings.HasPrefix(before, "if") && strings.Contains(before, "exists")
 	return found, true
 }
 

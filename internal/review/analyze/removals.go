@@ -165,7 +165,7 @@ func (r removed) file(word, doc string) (old, now string) {
 		candidates = append(candidates, strings.TrimPrefix(path.Clean(word), "/"))
 	}
 	for old := range each.files {
-		if len(each.files) == 1 && !each.stillExists && strings.HasSuffix(old, "/"+word) && !(isBare && isExample(old)) {
+		if len(each.files) == 1 && !each.stillExists && strings.HasSuffix(old, "/"+word) && (!isBare || !isExample(old)) {
 			candidates = append(candidates, old)
 		}
 	}
