@@ -37,7 +37,7 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.EditReview:
 		err = c.editReview(ctx, step)
 	case plan.EditInline:
-		_, err = c.call(retry.Safe(ctx), http.MethodPatch, repoPath(step.On.Repo, "/issues/comments/%d", step.ID), object{"body": step.Body}, nil)
+		_, err = c.call(retry.Safe(ctx), http.MethodPatch, repoPath(step.On.Repo, "/issues/comments/%d", step.ID), object{"body": body(step.Body)}, nil)
 	case plan.EditIssue:
 		_, err = c.call(retry.Safe(ctx), http.MethodPatch, repoPath(step.On.Repo, "/issues/%d", step.On.Number), object{"body": step.Body}, nil)
 		return optional(err)

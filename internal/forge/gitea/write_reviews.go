@@ -120,7 +120,7 @@ func (c *Client) discardDraft(ctx context.Context, on pr.IssueRef) (reviewList, 
 func (c *Client) reply(ctx context.Context, step plan.Reply) (address string, err error) {
 	var posted wireComment
 	path := repoPath(step.On.Repo, "/pulls/%d/comments/%d/replies", step.On.Number, step.To)
-	err = c.write(ctx, change{http.MethodPost, path, object{"body": step.Body}, &posted}, func() (bool, error) {
+	err = c.write(ctx, change{http.MethodPost, path, object{"body": body(step.Body)}, &posted}, func() (bool, error) {
 		reviews, err := c.listReviews(ctx, step.On)
 		if err != nil {
 			return false, err

@@ -102,7 +102,14 @@ func TestAQuotedKeywordClosesNoIssue(t *testing.T) {
 	r := newRig(t, nil)
 	quoted, meant := r.Issue("Quoted", ""), r.Issue("Meant", "")
 	pull := r.Open(giteatest.Pull{})
-	r.apply(plan.Comment{On: r.ref(pull), Body: marked(fmt.Sprintf("The code says that it fixes #%d and more.", quoted))})
+	quoting := marked(fmt.Sprintf("The code says that it fixes #%d and more.", quoted))
+	r.apply(plan.Comment{On: r.ref(pull), Body: quoting})
+	r.apply(r.review(pull, plan.CommentOnly))
+	inline := known(t, r.read(pull).Threads)[0].Opening().ID
+	r.apply(plan.EditInline{On: r.ref(pull), ID: inline, Body: quoting})
+	var stored []struct{ Body string }
+	pull.Call(giteatest.Admin, http.MethodGet, fmt.Sprintf("/reviews/%d/comments", known(t, r.read(pull).Reviews)[0].ID), nil, &stored)
+	equal(t, "the edited keyword has a second space", strings.Contains(stored[0].Body, "fixes  #"), true)
 	r.Comment(giteatest.Reviewer, pull.Number, fmt.Sprintf("It also fixes #%d and more.", meant))
 	r.Await("it merges", func() bool { return pull.Merge(giteatest.Gate) == nil })
 	for number, want := range map[int]string{quoted: "open", meant: "closed"} {
