@@ -88,6 +88,7 @@ func AllParts() []forge.Part {
 		forge.Viewer, forge.Permission, forge.MergeOptions, forge.HeadRepo, forge.Draft, forge.Updated, forge.Files, forge.Mergeability,
 		forge.Queue, forge.Behind, forge.Rulesets, forge.Protection, forge.Checks, forge.Suites, forge.Decision, forge.Reviews,
 		forge.Requests, forge.Threads, forge.Comments, forge.Labels, forge.Labellings, forge.Templates, forge.Closes,
+		forge.Activity, forge.Parents, forge.Dependencies, forge.CodeOwners,
 	}
 }
 
