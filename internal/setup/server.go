@@ -51,7 +51,7 @@ func (r *Result) AdviseOnServer(facts Facts, server Server, jobs []Job) {
 	}
 	switch {
 	case server.InstallURL != "":
-		r.then("Install the App on "+facts.Repo.String()+":", server.InstallURL)
+		r.then(fmt.Sprintf("Install the App on %s. If %s/.github holds your organisation's policy, select that repository too:", facts.Repo, facts.Repo.Owner), server.InstallURL)
 	case facts.Dialect.IsGitHub():
 		r.then("The App exists already, and was not changed. Install it on " + facts.Repo.String() + " from its settings. `pullgate doctor` names any permission that it lacks.")
 	default:

@@ -110,3 +110,13 @@ func TestWhatExistsUnderAnotherPathIsKept(t *testing.T) {
 		}
 	}
 }
+
+func TestTheStartingPolicyOverridesNothingOfTheOrganisations(t *testing.T) {
+	got, err := policy.Load(policy.Sources{
+		Organisation: &policy.File{Name: "acme/.github/pullgate.yml", Text: "ready: {ci: {must_run: [audit]}}\ntriage: {max_additions: 300}\n"},
+		Files:        map[string]string{".pullgate.yml": planned(t, workTree(t, nil), ".pullgate.yml")},
+	})
+	if err != nil || !slices.Equal(got.Ready.CI.MustRun, []string{"audit"}) || got.Triage.MaxAdditions != 300 {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
