@@ -6,36 +6,36 @@ branding:
 
 inputs:
   jobs:
-    description: What to run, separated by commas, out of ready, check, review, triage and merge.
+    description: The jobs to run, separated by commas. Choose from ready, check, review, triage and merge.
     default: ready
   publish:
-    description: Whether ready and check report on the head commit, as pullgate/ready and pullgate/check.
+    description: Whether to publish the results of ready and check as the checks pullgate/ready and pullgate/check.
     default: "true"
   fail-on:
-    description: The mildest outcome that fails the step, out of wait, fix and error.
+    description: When the step fails. With error, only an error fails it. With fix, the verdict FIX does too. With wait, so does WAIT.
     default: fix
   allow-close:
     description: Whether triage may close a pull request.
     default: "false"
   model:
-    description: The review's model. The default is sonnet, if ANTHROPIC_API_KEY is set.
+    description: The model for reviews. The default is sonnet, which needs ANTHROPIC_API_KEY.
   max-budget-usd:
     description: The most dollars that one review may spend.
     default: "1.00"
   pr-number:
-    description: The pull request of a manual run that has no pr_number input of its own.
+    description: The pull request for a manual run. The workflow's own input pr_number takes precedence.
   token:
-    description: The token for GitHub's API.
+    description: The token for the forge's API. Merges and branch updates that are made with the workflow's own token start no CI.
     default: ${{ github.token }}
   releases-from:
-    description: The web address of the repository whose releases hold the program. On GitHub, the default is the Action's own.
+    description: The web address of the repository to download the program from. On GitHub the default is the Action's own repository. Without one, the Action builds the program.
 
 outputs:
   verdict:
-    description: MERGE, WAIT, FIX or ERROR; PASS if all is well but ready did not run; empty if nothing was judged.
+    description: MERGE, WAIT, FIX or ERROR. It is PASS if all is well but ready did not run. It is empty if nothing was judged.
     value: ${{ steps.pullgate.outputs.verdict }}
   json:
-    description: What the job prints with --json. For several jobs, an object of those by name.
+    description: The job's result, as its command prints it with --json. With several jobs, an object with one result for each.
     value: ${{ steps.pullgate.outputs.json }}
 
 # No expression goes into a script's text: values reach it through env.

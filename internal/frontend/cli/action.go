@@ -13,11 +13,14 @@ import (
 func newAction(console *console) *cobra.Command {
 	return &cobra.Command{
 		Use:   "action",
-		Short: "Run as a step of an Actions workflow",
-		Long: `Read the workflow's event, run the jobs that INPUT_JOBS names, and write the
-job summary, annotations and outputs. action.yml lists the other inputs.
+		Short: "Run as a step of a workflow",
+		Long: `Run as a step of a workflow in GitHub's, Gitea's or Forgejo's Actions.
+"pullgate init --workflow" writes the workflows that do this.
 
-Exit status: 1 FIX, 2 error, 4 not authenticated; 8 WAIT, if fail-on is wait.`,
+It reads the workflow's event, and runs the jobs that INPUT_JOBS names. It writes
+the job summary, annotations and outputs. action.yml lists the other inputs.
+
+Exit status: 1 FIX, 2 error, 4 no valid token. WAIT gives 0, or 8 if fail-on is wait.`,
 		Example: `  INPUT_JOBS=ready,check pullgate action`,
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

@@ -27,12 +27,15 @@ func newCheck(console *console) *cobra.Command {
 	var options checkOptions
 	command := &cobra.Command{
 		Use:   "check [PR]",
-		Short: "Hold a pull request to the project's requirements",
-		Long: `Hold a pull request to the project's requirements: a linked issue, green CI,
-a review, a description, no conflicts, and any of the project's own. It prints
-a report, and keeps one comment on the pull request up to date.
+		Short: "Check a pull request against the project's requirements",
+		Long: `Check a pull request against the project's requirements. By default it needs a
+linked issue, passing CI, a review, a description and no conflicts.
+The policy can add requirements of your own.
 
-Exit status: 0, or under strict enforcement 1 when blocked and 8 when pending.`,
+It prints a report, and keeps one comment on the pull request up to date.
+With --dry-run it posts nothing.
+
+Exit status: 0. With --enforcement strict: 1 if a requirement fails, 8 if one is pending.`,
 		Example: `  pullgate check 123 --dry-run
   pullgate check 123 --enforcement strict --publish`,
 		Args:              cobra.MaximumNArgs(1),
@@ -44,8 +47,8 @@ Exit status: 0, or under strict enforcement 1 when blocked and 8 when pending.`,
 	options.run.register(command)
 	options.output.register(command)
 	options.write.register(command, "post the first comment without asking")
-	options.enforcement.register(command, "enforcement", "how firmly", policy.Enforcement("").Choices()...)
-	command.Flags().BoolVar(&options.publish, "publish", false, "report the result on the head commit, as pullgate/check")
+	options.enforcement.register(command, "enforcement", "whether an unmet requirement fails, warns or passes", policy.Enforcement("").Choices()...)
+	command.Flags().BoolVar(&options.publish, "publish", false, "publish the result as the check pullgate/check")
 	return command
 }
 

@@ -90,16 +90,17 @@ func newRoot(console *console) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "pullgate",
 		Short: "Say whether a pull request can merge, and who has to act",
-		Long: `pullgate stands between a pull request and the main branch.
-What it could not read is never a pass.
+		Long: `pullgate stands between a pull request and the main branch. It says whether a
+pull request can merge, reviews and repairs its code, and merges it when it passes.
+It works with GitHub, Gitea and Forgejo. Whatever it cannot read never counts as a pass.
 
-For GitHub it uses GH_TOKEN or gh's login. For Gitea and Forgejo it uses
-GITEA_URL with GITEA_TOKEN, or tea's login.
+For GitHub, set GH_TOKEN or run "gh auth login".
+For Gitea or Forgejo, set GITEA_URL and GITEA_TOKEN.
 
-Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
-		Example: `  pullgate demo
-  pullgate ready 123
-  pullgate ready --all`,
+Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 no valid token.`,
+		Example: `  pullgate demo         see it work, with no token
+  pullgate ready 123    can pull request 123 merge?
+  pullgate init         set it up for this repository`,
 		Version:       buildVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
@@ -116,8 +117,8 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 not authenticated.`,
 		root.AddCommand(commands...)
 	}
 	group("Jobs", newReady(console), newInbox(console), newMerge(console), newCheck(console), newReview(console), newFix(console), newTriage(console))
-	group("Setting up and looking back", newDemo(console), newInit(console), newDoctor(console), newConfig(console),
+	group("Set-up and history", newDemo(console), newInit(console), newDoctor(console), newConfig(console),
 		newReplay(console), newStats(console), newSnapshot(console))
-	group("Running elsewhere", newAction(console), newPrePush(console), newMCP(console), newServe())
+	group("Other ways to run", newAction(console), newPrePush(console), newMCP(console), newServe())
 	return root
 }

@@ -19,13 +19,13 @@ func newConfig(console *console) *cobra.Command {
 	var path string
 	command := readOnlyCommand(console, &cobra.Command{
 		Use:   "config",
-		Short: "Print the effective policy, and where each value came from",
-		Long: `Print the policy that a pull request meets, and where each value came from.
-It is the default branch's; without a token, it is that of the files here.
+		Short: "Print the policy, and where each value comes from",
+		Long: `Print the policy that applies to pull requests, and where each value comes from.
+It reads the default branch. Without a token it reads the files in this folder.
 
-Below the repository's own file lies the organisation's: pullgate.yml in the
-repository OWNER/.github. The output says whether the token found one, and
-which keys it locks.`,
+A repository's .pullgate.yml builds on its organisation's policy, which is
+pullgate.yml in the repository OWNER/.github. The output says whether that file
+was found, and which keys it locks.`,
 		Example: `  pullgate config
   pullgate config --preset n8n
   pullgate config --check .pullgate.yml`,

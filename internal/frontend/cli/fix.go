@@ -28,15 +28,18 @@ func newFix(console *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "fix [PR]",
 		Short: "Repair a review's findings, and prove the repair",
-		Long: `Repair findings in a scratch clone: confined to the files that they name,
-proved by the project's checks, and reviewed again. What is kept goes into your
-work tree, uncommitted, or with --push onto the pull request.
+		Long: `Repair the findings of a review. A repair is made in a scratch clone, and may change
+only the files that its finding names. It is kept only if the project's checks
+prove it and a second review accepts it.
 
-The scratch clone is not a sandbox: the checks and --agent run the change's
-code with your rights, though without your forge's and Linear's tokens.
+The repairs go into your work tree, uncommitted. With --push they go onto the
+pull request instead.
 
-Exit status: 1 while a critical or high finding is open or declined, else 8 if
-any is unverified, else 0.`,
+The scratch clone is not a sandbox. The checks and --agent run the change's code
+with your rights. They do not get your tokens for the forge or Linear.
+
+Exit status: 1 if a critical or high finding is not repaired, 8 if a repair is
+not proved, and otherwise 0.`,
 		Example: `  pullgate fix --base main --check "go test ./..."
   pullgate fix 123 --threads --push
   pullgate fix --findings review.json --only 3fa9c1d2 --agent "my-agent --edit"`,
@@ -57,16 +60,16 @@ any is unverified, else 0.`,
 	flags.StringVar(&options.findings, "findings", "", "repair the findings in this `file` (- for stdin)")
 	flags.BoolVar(&options.repair.Threads, "threads", false, "repair what review bots and maintainers have left unresolved")
 	flags.StringSliceVar(&options.repair.Only, "only", nil, "repair only the findings with these `ids`")
-	flags.StringVar(&options.repair.Agent, "agent", "", "have this shell `command` make the repairs; the task is on its stdin")
-	flags.StringArrayVar(&options.repair.AllowPaths, "allow-path", nil, "also let files that match this `glob` change")
-	flags.StringArrayVar(&options.repair.Checks, "check", nil, "prove with this shell `command` in place of localChecks")
+	flags.StringVar(&options.repair.Agent, "agent", "", "make the repairs with this shell `command`, which gets the task on stdin")
+	flags.StringArrayVar(&options.repair.AllowPaths, "allow-path", nil, "also allow changes to the files that match this `glob`")
+	flags.StringArrayVar(&options.repair.Checks, "check", nil, "prove repairs with this shell `command` (default: review.local_checks)")
 	flags.DurationVar(&options.repair.CheckTimeout, "check-timeout", fixjob.DefaultCheckTimeout, "how long each check may take")
-	flags.IntVar(&options.repair.MaxRounds, "max-rounds", 0, "the most `rounds` (default: maxRounds, or 3)")
+	flags.IntVar(&options.repair.MaxRounds, "max-rounds", 0, "the most `rounds` of repair (default: review.max_rounds)")
 	flags.BoolVar(&options.repair.Push, "push", false, "commit and push, wait for CI, and post a second review")
 	flags.DurationVar(&options.repair.CITimeout, "ci-timeout", fixjob.DefaultCITimeout, "how long --push waits for CI")
 	flags.BoolVar(&options.trustFork, "trust-fork", false, "run a fork's code without asking")
-	flags.BoolVar(&options.dryRun, "dry-run", false, "only print the patch")
-	flags.BoolVar(&options.docs, "docs", false, "also review what a preset skips as not being code")
+	flags.BoolVar(&options.dryRun, "dry-run", false, "print the patch, and change nothing")
+	flags.BoolVar(&options.docs, "docs", false, "also review the documentation files that a preset skips")
 	return command
 }
 

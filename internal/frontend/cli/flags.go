@@ -26,8 +26,8 @@ type runFlags struct {
 func (f *runFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVarP(&f.repo, "repo", "R", "", "the repository, as `[HOST/]OWNER/REPO`")
-	flags.StringVar(&f.config, "config", "", "use this `file` in place of the repository's .pullgate.yml")
-	flags.StringSliceVar(&f.presets, "preset", nil, "apply the preset with this `name`")
+	flags.StringVar(&f.config, "config", "", "use this policy `file` instead of the repository's .pullgate.yml")
+	flags.StringSliceVar(&f.presets, "preset", nil, "apply the built-in preset with this `name`")
 	flags.BoolVar(&f.verbose, "verbose", false, "log each request and its time")
 }
 
@@ -65,8 +65,8 @@ type selectionFlags struct {
 }
 
 func (f *selectionFlags) register(command *cobra.Command) {
-	command.Flags().BoolVar(&f.all, "all", false, "every open pull request")
-	command.Flags().StringVar(&f.search, "search", "", "the open pull requests that match a search `query`")
+	command.Flags().BoolVar(&f.all, "all", false, "take every open pull request")
+	command.Flags().StringVar(&f.search, "search", "", "take the open pull requests that match this search `query`")
 }
 
 func (f *selectionFlags) selection(command *cobra.Command, names []string) (load.Selection, error) {

@@ -16,22 +16,24 @@ func newInbox(console *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "inbox",
 		Short: "List the pull requests that wait on you",
-		Long: `List what waits on you, in all your repositories: reviews asked of you or your
-team, your own pull requests that need work, and those that you could merge now.
+		Long: `List the pull requests that wait on you, in all your repositories:
 
-Each has its author, its next step and how long it has waited. Those with a
-priority label come first, and then the longest wait.
+  - those that you or your team are asked to review
+  - your own that need work
+  - those that you could merge now
 
-Exit status: 0 listed, 8 some may be missing, 2 error, 4 not authenticated.`,
+Those with a priority label come first. The rest are sorted by how long they have waited.
+
+Exit status: 0 listed, 8 some may be missing, 2 error, 4 no valid token.`,
 		Example: `  pullgate inbox
   pullgate inbox -R OWNER/REPO
   pullgate inbox --org OWNER --user LOGIN
   pullgate inbox --jq '.[].url'`,
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.Org, "org", "", "only the repositories of this `[HOST/]OWNER`")
+	flags.StringVar(&options.Org, "org", "", "look only in the repositories of this `[HOST/]OWNER`")
 	flags.StringVar(&options.User, "user", "", "list what waits on the account with this `login`")
-	flags.StringSliceVar(&options.PriorityLabels, "priority", nil, "put this `label` first, in place of the policy's inbox.priority_labels")
+	flags.StringSliceVar(&options.PriorityLabels, "priority", nil, "list the pull requests with this `label` first (default: inbox.priority_labels)")
 	return readOnlyCommand(console, command, func(ctx context.Context, loader *load.Loader) (report, exitStatus, error) {
 		for _, name := range []string{"repo", "org", "user"} {
 			if flags.Changed(name) && strings.TrimSpace(flags.Lookup(name).Value.String()) == "" {

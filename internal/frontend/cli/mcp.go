@@ -13,10 +13,11 @@ func newMCP(console *console) *cobra.Command {
 	var options mcp.Options
 	command := &cobra.Command{
 		Use:   "mcp",
-		Short: "Offer pullgate to a coding agent, as an MCP server on stdio",
-		Long: `Serve the tools ready, check, triage, review_prepare and review_submit over the
-Model Context Protocol. A coding agent starts this command, in your checkout.
-Nothing is written without --allow-writes, and nothing is merged without --allow-merge.`,
+		Short: "Offer the jobs to a coding agent, as an MCP server",
+		Long: `Offer pullgate's jobs as tools, over the Model Context Protocol on stdio.
+Your coding agent starts this command in your checkout.
+
+It writes nothing without --allow-writes, and merges nothing without --allow-merge.`,
 		Example: `  claude mcp add pullgate -- pullgate mcp
   pullgate mcp --repo OWNER/REPO --allow-writes`,
 		Args: cobra.NoArgs,
@@ -34,8 +35,8 @@ Nothing is written without --allow-writes, and nothing is merged without --allow
 		},
 	}
 	run.register(command)
-	command.Flags().BoolVar(&options.AllowWrites, "allow-writes", false, "let check, triage and review_submit apply their plans")
+	command.Flags().BoolVar(&options.AllowWrites, "allow-writes", false, "let the tools check, triage and review_submit write to pull requests")
 	command.Flags().BoolVar(&options.AllowClose, "allow-close", false, "also let triage close a pull request")
-	command.Flags().BoolVar(&options.AllowMerge, "allow-merge", false, "add the tool merge")
+	command.Flags().BoolVar(&options.AllowMerge, "allow-merge", false, "also offer the tool merge")
 	return command
 }

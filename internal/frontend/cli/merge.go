@@ -28,15 +28,17 @@ func newMerge(console *console) *cobra.Command {
 	var options mergeOptions
 	command := &cobra.Command{
 		Use:   "merge [PR...]",
-		Short: "Merge what passes the gate, and nothing else",
-		Long: `Merge each pull request whose verdict is MERGE, or a WAIT that is only advice.
-Each is judged again just before its merge, which is pinned to that head.
-It never uses an administrator's bypass.
+		Short: "Merge the pull requests that pass, and no others",
+		Long: `Merge each pull request whose verdict is MERGE. It also merges on a WAIT that is
+only advice, such as "this change is large". "pullgate ready" explains the verdicts.
 
-It shows the plan and asks. Without a terminal it needs --yes.
+It judges each pull request again just before the merge, and merges only the
+commit that it judged. It never uses an administrator's right to bypass the rules.
 
-Exit status: 0 merged or queued, 8 pending or the head moved, 1 needs fixing,
-2 error, 4 not authenticated.`,
+It shows the plan, and asks first. Without a terminal it needs --yes.
+
+Exit status: 0 merged or queued, 8 still waiting or newly pushed to, 1 needs fixing,
+2 error, 4 no valid token.`,
 		Example: `  pullgate merge 123
   pullgate merge 123 --wait --delete-branch
   pullgate merge --all --dry-run
@@ -54,13 +56,13 @@ Exit status: 0 merged or queued, 8 pending or the head moved, 1 needs fixing,
 	options.many.register(command)
 	options.output.register(command)
 	options.write.register(command, "merge without asking")
-	options.method.register(command, "method", "how to merge, in place of the repository's choice", policy.MergeMethod("").Choices()...)
+	options.method.register(command, "method", "how to merge, if not as the repository prefers", policy.MergeMethod("").Choices()...)
 	flags := command.Flags()
-	flags.BoolVar(&options.Strict, "strict", false, "merge only on MERGE, and not over advice")
-	flags.BoolVar(&options.DeleteBranch, "delete-branch", false, "delete the branch afterwards, and move what is stacked on it")
+	flags.BoolVar(&options.Strict, "strict", false, "merge only on the verdict MERGE, and never on a WAIT")
+	flags.BoolVar(&options.DeleteBranch, "delete-branch", false, "delete the branch afterwards, and retarget the pull requests based on it")
 	flags.BoolVar(&options.Wait, "wait", false, "update the branch if the forge demands it, wait for the checks, then merge")
-	flags.DurationVar(&options.Interval, "interval", 10*time.Second, "the pause between looks with --wait")
-	flags.DurationVar(&options.Timeout, "timeout", 30*time.Minute, "when --wait gives up")
+	flags.DurationVar(&options.Interval, "interval", 10*time.Second, "with --wait: the pause between checks")
+	flags.DurationVar(&options.Timeout, "timeout", 30*time.Minute, "with --wait: how long to keep waiting")
 	return command
 }
 

@@ -22,7 +22,7 @@ type outputFlags struct {
 func (f *outputFlags) register(command *cobra.Command, moreFormats ...string) {
 	command.Flags().BoolVar(&f.json, "json", false, "print JSON")
 	command.Flags().StringVarP(&f.jq, "jq", "q", "", "filter the JSON with a jq `expression`")
-	f.format.register(command, "format", "how to print", append([]string{"text", "markdown", "json"}, moreFormats...)...)
+	f.format.register(command, "format", "the output format", append([]string{"text", "markdown", "json"}, moreFormats...)...)
 }
 
 // check finds a mistake in the flags before any work is done.

@@ -35,13 +35,17 @@ func newReady(console *console) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "ready [PR...]",
 		Short: "Say whether a pull request can merge: MERGE, WAIT or FIX",
-		Long: `Say whether a pull request can merge, why not, and who has to act.
-It never merges, and writes only with --publish.
+		Long: `Say whether a pull request can merge. If it cannot, say why, and who has to act.
+It writes nothing unless you give --publish. To merge, use "pullgate merge".
 
-A PR is a number, a URL, OWNER/REPO#NUMBER or a branch; with none it is the
-current branch's. Several give a table, ordered by what to do first.
+  MERGE   nothing stands in the way
+  WAIT    something is pending, could not be read, or is worth a look
+  FIX     something has to be repaired
 
-Exit status: 0 MERGE, 8 WAIT, 1 FIX, 2 error, 4 not authenticated.`,
+Name a pull request by its number, URL, OWNER/REPO#NUMBER or branch. The default
+is the current branch's. Several pull requests give a table, the most urgent first.
+
+Exit status: 0 MERGE, 8 WAIT, 1 FIX, 2 error, 4 no valid token.`,
 		Example: `  pullgate ready
   pullgate ready https://github.com/OWNER/REPO/pull/123
   pullgate ready 123 --watch
@@ -55,15 +59,15 @@ Exit status: 0 MERGE, 8 WAIT, 1 FIX, 2 error, 4 not authenticated.`,
 	options.run.register(command)
 	options.many.register(command)
 	options.output.register(command)
-	options.who.register(command, "who", "keep those that wait for", string(ready.Author), string(ready.Reviewer), string(ready.Maintainer), string(ready.Nobody))
+	options.who.register(command, "who", "list only the pull requests that wait for", string(ready.Author), string(ready.Reviewer), string(ready.Maintainer), string(ready.Nobody))
 	flags := command.Flags()
 	flags.BoolVar(&options.Strict, "strict", false, "turn each warning into a failure")
 	flags.StringVar(&options.from, "from", "", "judge a snapshot `file`, offline (- for stdin)")
-	flags.BoolVar(&options.publish, "publish", false, "report the verdict on the head commit, as pullgate/ready")
+	flags.BoolVar(&options.publish, "publish", false, "publish the verdict as the check pullgate/ready")
 	flags.BoolVar(&options.DryRun, "dry-run", false, "print what --publish would write, and write nothing")
-	flags.BoolVar(&options.watch, "watch", false, "go on until nothing is pending or the verdict is FIX")
-	flags.DurationVar(&options.interval, "interval", 10*time.Second, "the shortest pause of --watch")
-	flags.DurationVar(&options.timeout, "timeout", 30*time.Minute, "when --watch gives up")
+	flags.BoolVar(&options.watch, "watch", false, "keep checking until nothing is pending, or the verdict is FIX")
+	flags.DurationVar(&options.interval, "interval", 10*time.Second, "with --watch: the shortest pause between checks")
+	flags.DurationVar(&options.timeout, "timeout", 30*time.Minute, "with --watch: how long to keep checking")
 	return command
 }
 

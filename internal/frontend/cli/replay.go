@@ -15,10 +15,11 @@ func newReplay(console *console) *cobra.Command {
 	var last int
 	command := readOnlyCommand(console, &cobra.Command{
 		Use:   "replay",
-		Short: "Show what this policy would have sent back or closed",
-		Long: `Run triage's screen and its title, description, link and size rules over the
-latest merged pull requests, insiders' too. People accepted each of them, so
-whatever it shows is likely a false alarm. It writes nothing.
+		Short: "Show what triage would have done to past pull requests",
+		Long: `Try the triage policy on the latest merged pull requests, including the team's own.
+It lists those that triage would have closed, sent back, held or retitled.
+People accepted all of them, so each one listed is probably a false alarm.
+It writes nothing.
 
 Exit status: 0, or 8 if a pull request could not be read in full.`,
 		Example: `  pullgate replay --last 100
@@ -33,6 +34,6 @@ Exit status: 0, or 8 if a pull request could not be read in full.`,
 		}
 		return rehearsal, exitGood, err
 	})
-	command.Flags().IntVar(&last, "last", 50, "how many merged pull requests")
+	command.Flags().IntVar(&last, "last", 50, "the `number` of merged pull requests to try")
 	return command
 }

@@ -37,15 +37,20 @@ func newReview(console *console) *cobra.Command {
 	var options reviewOptions
 	command := &cobra.Command{
 		Use:   "review [PR]",
-		Short: "Review the code, with each finding verified and said once",
-		Long: `Review a change for correctness, security, conventions, tests and docs. A pull
-request's review is printed and then posted; any other is only printed.
-With no argument it is the current branch, as its pull request if it has one.
+		Short: "Review a change's code, and post the findings",
+		Long: `Review a change for correctness, security, conventions, tests and docs.
+Each finding is checked against the code, and is never posted twice.
 
-With no model key, --prepare prints the task for a coding agent of your own,
-and --findings takes its answer.
+The review of a pull request is printed, and then posted. With --dry-run it is
+only printed. The review of a local change is always only printed.
+With no argument it reviews the current branch's pull request, or else the branch.
 
-Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
+A model needs a key, such as ANTHROPIC_API_KEY. Without one you have two choices:
+--model none finds what needs no model, such as secrets. --prepare prints the task
+for your own coding agent, and --findings then reads the agent's answer.
+
+Exit status: 1 if there is a critical or high finding, 8 if the review is
+incomplete, and otherwise 0.`,
 		Example: `  pullgate review 123 --dry-run
   pullgate review --base main --model claude
   pullgate review --staged --model none
@@ -69,14 +74,14 @@ Exit status: 1 with a critical or high finding, else 8 if incomplete, else 0.`,
 	options.scope.register(command)
 	options.model.register(command, "how long the model may take")
 	flags := command.Flags()
-	flags.BoolVar(&options.dryRun, "dry-run", false, "print the plan, and post nothing")
-	flags.BoolVar(&options.docs, "docs", false, "also review what a preset skips as not being code")
-	flags.BoolVar(&options.full, "full", false, "also review the files that an earlier review has judged")
+	flags.BoolVar(&options.dryRun, "dry-run", false, "print what would be posted, and post nothing")
+	flags.BoolVar(&options.docs, "docs", false, "also review the documentation files that a preset skips")
+	flags.BoolVar(&options.full, "full", false, "review every file, also those unchanged since the last review")
 	flags.StringVar(&options.language, "language", "", "write the report in this `language`")
-	flags.BoolVar(&options.prepare, "prepare", false, "print the briefs and instructions for a coding agent")
-	flags.IntVar(&options.bundle, "bundle", 0, "with --prepare: only the bundle with this `number`")
-	flags.StringVar(&options.findings, "findings", "", "take an agent's answer from this `file` (- for stdin) and call no model")
-	flags.StringArrayVar(&options.sarif, "sarif", nil, "add a linter's results on changed lines, from this `file`")
+	flags.BoolVar(&options.prepare, "prepare", false, "print the review task for a coding agent, as JSON")
+	flags.IntVar(&options.bundle, "bundle", 0, "with --prepare: print only the part with this `number`")
+	flags.StringVar(&options.findings, "findings", "", "read an agent's answer from this `file` (- for stdin), and call no model")
+	flags.StringArrayVar(&options.sarif, "sarif", nil, "add a linter's results from this SARIF `file`, if they are on changed lines")
 	return command
 }
 

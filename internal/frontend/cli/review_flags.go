@@ -24,10 +24,10 @@ type scopeFlags struct {
 
 func (f *scopeFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.Base, "base", "", "the current branch's commits since it forked from this `branch`")
-	flags.BoolVar(&f.Staged, "staged", false, "what is staged")
-	flags.BoolVar(&f.Worktree, "worktree", false, "all that is uncommitted, untracked files too")
-	flags.StringVar(&f.diffFile, "diff", "", "the diff in this `file` (- for stdin)")
+	flags.StringVar(&f.Base, "base", "", "take the commits that the current branch adds to this `branch`")
+	flags.BoolVar(&f.Staged, "staged", false, "take the staged changes")
+	flags.BoolVar(&f.Worktree, "worktree", false, "take all uncommitted changes, including untracked files")
+	flags.StringVar(&f.diffFile, "diff", "", "take the diff in this `file` (- for stdin)")
 	flags.IntVar(&f.Issue, "issue", 0, "also verify the acceptance criteria of the issue with this `number`")
 }
 
@@ -80,8 +80,8 @@ func (f *modelFlags) register(command *cobra.Command, timeoutUsage string) {
 	flags := command.Flags()
 	flags.StringVar(&f.Model, "model", "", "the `model`: sonnet, haiku, opus, anthropic:ID, openai:ID, claude, codex, command:CMD or none (default: PULLGATE_MODEL, or sonnet)")
 	flags.Float64Var(&f.BudgetUSD, "max-budget-usd", reviewjob.DefaultBudgetUSD, "the most `dollars` to spend")
-	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "the most `tokens` to use (default: a million for a model with no price)")
-	flags.StringVar(&f.Price, "price", "", "the model's dollars a million tokens, as `IN/OUT[/CACHED]`")
+	flags.IntVar(&f.MaxTokens, "max-tokens", 0, "the most `tokens` to use (default: a million, if the price is unknown)")
+	flags.StringVar(&f.Price, "price", "", "the model's price in dollars for a million tokens, as `IN/OUT[/CACHED]`")
 	flags.DurationVar(&f.Timeout, "timeout", reviewjob.DefaultTimeout, timeoutUsage)
 	flags.BoolVar(&f.NoCache, "no-cache", false, "ask the model again instead of reusing its answers")
 }
@@ -90,7 +90,7 @@ func (f *modelFlags) options() (reviewjob.ModelOptions, error) {
 	options := f.ModelOptions
 	options.Model, options.Price = cmp.Or(f.Model, os.Getenv("PULLGATE_MODEL")), cmp.Or(f.Price, os.Getenv("PULLGATE_PRICE"))
 	if math.IsNaN(f.BudgetUSD) || f.BudgetUSD < 0 || f.Timeout <= 0 || f.MaxTokens < 0 {
-		return options, errors.New("--timeout must be above zero, and --max-budget-usd and --max-tokens not below it")
+		return options, errors.New("--timeout must be above zero; --max-budget-usd and --max-tokens must be zero or more")
 	}
 	return options, nil
 }

@@ -34,18 +34,21 @@ func newServe() *cobra.Command {
 	var options serveOptions
 	command := &cobra.Command{
 		Use:   "serve",
-		Short: "Keep verdicts current for an organisation, from its webhooks",
-		Long: `Take the forge's webhooks at /webhook, and publish the merge verdict of each
-pull request. A policy's serve section turns on check, review and triage.
-It never runs a pull request's code.
+		Short: "Run the jobs for many repositories, from webhooks",
+		Long: `Receive the forge's webhooks at /webhook, and publish the verdict of each pull
+request. The policy's "serve" section turns on check, review, triage and merge.
+The server never runs a pull request's code.
+
+"pullgate init --server URL" connects the forge, and saves these variables.
 
 Environment:
   PULLGATE_WEBHOOK_SECRET    the webhook's secret (required)
-  PULLGATE_APP_ID            the GitHub App's ID, and
-  PULLGATE_APP_KEY_FILE      the file with its private key; or else
-  GH_TOKEN                   a token; or else
-  GITEA_URL, GITEA_TOKEN     a Gitea or Forgejo, and a token for it
-  PULLGATE_DASHBOARD_TOKEN   turns on the page at /, and is its password`,
+  PULLGATE_DASHBOARD_TOKEN   the dashboard's password; without it there is no dashboard
+
+And one of these, to sign in to the forge:
+  PULLGATE_APP_ID, PULLGATE_APP_KEY_FILE   a GitHub App, and its private key
+  GH_TOKEN                                 a GitHub token
+  GITEA_URL, GITEA_TOKEN                   a Gitea or Forgejo, and a token`,
 		Example: `  pullgate serve
   pullgate serve --listen :8080 --db postgres://gate@db/gate --policy org.yml`,
 		Args: cobra.NoArgs,
@@ -55,11 +58,11 @@ Environment:
 	flags := command.Flags()
 	flags.StringVar(&options.listen, "listen", "127.0.0.1:8080", "the `address` to listen on")
 	flags.StringVar(&options.Database, "db", "pullgate.db", "a SQLite `file`, or a postgres:// URL for several replicas")
-	flags.StringVar(&options.policyFile, "policy", "", "a `file` of defaults for every repository")
-	flags.StringSliceVarP(&options.Repos, "repo", "R", nil, "with a token: sweep this `OWNER/REPO` before any delivery names it")
-	flags.Float64Var(&options.DailyBudgetUSD, "daily-budget-usd", 10, "the most `dollars` for one repository's reviews in a day (UTC)")
-	flags.DurationVar(&options.SweepEvery, "sweep", 10*time.Minute, "the `time` between sweeps for missed webhooks; 0 for none")
-	flags.BoolVar(&options.verbose, "verbose", false, "log each delivery and each request")
+	flags.StringVar(&options.policyFile, "policy", "", "a policy `file` with defaults for every repository")
+	flags.StringSliceVarP(&options.Repos, "repo", "R", nil, "without an App: check this `OWNER/REPO` from the start, before its first webhook")
+	flags.Float64Var(&options.DailyBudgetUSD, "daily-budget-usd", 10, "the most `dollars` to spend on one repository's reviews in a day (UTC)")
+	flags.DurationVar(&options.SweepEvery, "sweep", 10*time.Minute, "the `time` between searches for changes that no webhook reported; 0 for none")
+	flags.BoolVar(&options.verbose, "verbose", false, "log each webhook and each request")
 	return command
 }
 
@@ -85,7 +88,7 @@ func (o *serveOptions) config() (server.Config, error) {
 	config.Version, config.Log = buildVersion(), slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 	switch {
 	case config.WebhookSecret == "":
-		return config, errors.New("set PULLGATE_WEBHOOK_SECRET to the webhook's secret: without one, anyone could send deliveries")
+		return config, errors.New("set PULLGATE_WEBHOOK_SECRET to the webhook's secret: without one, anyone could send webhooks")
 	case !(config.DailyBudgetUSD >= 0):
 		return config, errors.New("--daily-budget-usd must not be below zero")
 	case config.SweepEvery != 0 && config.SweepEvery < time.Second:

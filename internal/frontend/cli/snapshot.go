@@ -12,12 +12,12 @@ func newSnapshot(console *console) *cobra.Command {
 	var output outputFlags
 	command := &cobra.Command{
 		Use:   "snapshot [PR]",
-		Short: "Print all that a verdict depends on, as JSON",
-		Long: `Print all that was read of a pull request, with the policy and the time.
-"pullgate ready --from FILE" gives the same verdict from it, offline: use that
-to report a wrong verdict, or to try out a policy.
+		Short: "Save everything that a verdict depends on, as JSON",
+		Long: `Print everything that pullgate read of a pull request, with the policy and the time.
+"pullgate ready --from FILE" then gives the same verdict offline.
+Use a snapshot to report a wrong verdict, or to try out a policy.
 
-A snapshot holds no token, but it does hold the description and every comment.`,
+A snapshot holds no token. It does hold the description and every comment.`,
 		Example: `  pullgate snapshot 123 > snapshot.json
   pullgate ready --from snapshot.json`,
 		Args:              cobra.MaximumNArgs(1),

@@ -21,18 +21,19 @@ func newStats(console *console) *cobra.Command {
 	var command *cobra.Command
 	command = readOnlyCommand(console, &cobra.Command{
 		Use:   "stats",
-		Short: "Show how often merges went over a WAIT or a FIX",
-		Long: `Count the pull requests merged in a period, how many were merged over a WAIT
-or a FIX, and which signals were overridden most.
+		Short: "Show how often people merged despite a WAIT or a FIX",
+		Long: `Count the pull requests that were merged in a period, and how many of them had the
+verdict WAIT or FIX. It also shows which reasons were ignored most often.
 
 The verdicts come from a journal that "pullgate ready" keeps on this machine.
-PULLGATE_JOURNAL=off turns it off.
+Set PULLGATE_JOURNAL=off to keep no journal.
 
---from-forge reads the merged pull requests themselves, so it needs no journal
-and covers the whole team: merges over a gate that did not pass, overrides with
-who gave them and why, and findings fixed against dismissed, by analyser and
-lens. It exits 8 if a pull request could not be read, or if the period has more
-of them than --limit.`,
+--from-forge reads the merged pull requests instead, so it covers the whole team.
+It also lists each override, with who gave it and why. It counts how many review
+findings were fixed, and how many were dismissed.
+
+Exit status: 0. With --from-forge it is 8 if a pull request could not be read, or
+if the period has more of them than --limit.`,
 		Example: `  pullgate stats
   pullgate stats --since 12w
   pullgate stats --from-forge --since 30d
@@ -52,9 +53,9 @@ of them than --limit.`,
 		trend, err := statsjob.Run(ctx, loader, since)
 		return trend, exitGood, err
 	})
-	command.Flags().StringVar(&period, "since", "7d", "the `start` of the period: a date, or such as 36h, 30d or 12w ago")
-	command.Flags().BoolVar(&fromForge, "from-forge", false, "read what pullgate left on the merged pull requests, not the journal")
-	command.Flags().IntVar(&limit, "limit", 500, "with --from-forge, read at most this `number` of the latest merges")
+	command.Flags().StringVar(&period, "since", "7d", "the `start` of the period: a date, or an age such as 36h, 30d or 12w")
+	command.Flags().BoolVar(&fromForge, "from-forge", false, "read the merged pull requests instead of the journal")
+	command.Flags().IntVar(&limit, "limit", 500, "with --from-forge: read at most this `number` of the latest merges")
 	return command
 }
 

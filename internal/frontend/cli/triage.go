@@ -34,10 +34,12 @@ func newTriage(console *console) *cobra.Command {
 	var options triageOptions
 	command := &cobra.Command{
 		Use:   "triage [PR...]",
-		Short: "Say whether a contribution is ready for a person, and for whom",
-		Long: `Check an outside contribution, then hand it to its owners, send it back or
-close it. On a terminal it asks before each of these. Elsewhere it writes
-nothing without --yes, and closes nothing without --allow-close.
+		Short: "Check an outside contribution, and route it to its owners",
+		Long: `Check a pull request from outside the project: its title, description, tests and size.
+Then hand it to its owners, send it back to its author, or close it.
+
+On a terminal it asks before each write. Without a terminal it writes only with
+--yes, and it closes a pull request only with --allow-close too.
 
 Exit status: 0 ready or skipped, 1 not ready, 8 something could not be read.`,
 		Example: `  pullgate triage 123
@@ -54,13 +56,13 @@ Exit status: 0 ready or skipped, 1 not ready, 8 something could not be read.`,
 	options.many.register(command)
 	options.output.register(command)
 	options.write.register(command, "apply the plan without asking")
-	options.close.register(command, "close", "close it for this reason", triage.Reasons()...)
+	options.close.register(command, "close", "close the pull request for this reason", triage.Reasons()...)
 	flags := command.Flags()
 	flags.BoolVar(&options.allowClose, "allow-close", false, "let --yes close a pull request")
-	flags.StringSliceVar(&options.waive, "waive", nil, "set a `check` aside for good: size, tests, link")
-	flags.BoolVar(&options.Force, "force", false, "take over a claim, or triage again what has not changed")
-	flags.BoolVar(&options.CreateTicket, "create-ticket", false, "create a Linear ticket if it has none")
-	flags.BoolVar(&options.local, "local", false, "check the current branch before it is a pull request")
+	flags.StringSliceVar(&options.waive, "waive", nil, "skip this `check` for the pull request, now and later: size, tests, link")
+	flags.BoolVar(&options.Force, "force", false, "triage it even if someone else is doing so, or nothing has changed")
+	flags.BoolVar(&options.CreateTicket, "create-ticket", false, "create a Linear ticket if the pull request has none")
+	flags.BoolVar(&options.local, "local", false, "check the current branch, before you open its pull request")
 	flags.StringVar(&options.branch.Base, "base", "", "with --local: the `branch` that it would go into")
 	flags.StringVar(&options.branch.Title, "title", "", "with --local: the `title` that it would have")
 	flags.StringVar(&options.bodyFile, "body-file", "", "with --local: a `file` with its description (- for stdin)")

@@ -20,7 +20,7 @@ type writeFlags struct {
 }
 
 func (f *writeFlags) register(command *cobra.Command, yesUsage string) {
-	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the plan, and write nothing")
+	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "print what would be written, and write nothing")
 	command.Flags().BoolVarP(&f.yes, "yes", "y", false, yesUsage)
 }
 
