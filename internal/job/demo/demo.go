@@ -32,6 +32,7 @@ func demos() []demo {
 		{"fix", (*page).fix, `pullgate fix --base main --check "make test"`},
 		{"triage", (*page).triage, "pullgate triage 123"},
 		{"merge", (*page).merge, "pullgate merge 123 --dry-run"},
+		{"inbox", (*page).inbox, "pullgate inbox"},
 	}
 }
 

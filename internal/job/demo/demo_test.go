@@ -17,6 +17,7 @@ func TestEachDemoTellsItsStoryInTwoScreens(t *testing.T) {
 		"review": {"Scripted:", "The percentage is used as a fraction", "002_drop_coupons.sql:1"},
 		"fix":    {"Scripted:", "proved", "+  echo $(($1 - $1 * $2 / 100))"},
 		"triage": {"comment on acme/shop#43", "team:checkout"},
+		"inbox":  {"priority:high", "Review it", "acme/shop#41", "acme/shop#42", "acme/shop#43"},
 		"merge":  {"blocked", "update", "Scripted:", "pending", "ready", "c41d0e7"},
 	}
 	for _, name := range Names() {

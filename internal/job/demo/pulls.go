@@ -16,6 +16,7 @@ import (
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
+	"pullgate/internal/ready/inbox"
 	"pullgate/internal/render"
 	"pullgate/internal/triage"
 	"pullgate/internal/triage/screen"
@@ -155,5 +156,30 @@ func (p *page) merge(context.Context) error {
 	pull.Checks, pull.Mergeability = pr.Known(passed), pr.Known(pr.Mergeability{State: pr.MergeClean})
 	decide(pull, "CI passes.")
 	p.show(text...)
+	return nil
+}
+
+func (p *page) inbox(context.Context) error {
+	s, err := openShop("")
+	if err != nil {
+		return err
+	}
+	you := pr.Actor{Login: "maintainer"}
+	s.broken.Author = you
+	s.waiting.Requests, s.waiting.Labels = pr.Known([]pr.Request{{Reviewer: you}}), pr.Known(pr.Labels{"priority:high"})
+	list := &inbox.List{Owner: you.String(), Now: s.now}
+	for i, pull := range []*pr.Snapshot{s.passing, s.waiting, s.broken} {
+		pull.Activity = pr.Known(pr.Activity{Opened: s.now.Add(-time.Duration(i+1) * 26 * time.Hour)})
+		result := s.verdict(pull)
+		turn, waits := inbox.TurnOf(inbox.Turns(pull, result), you, false)
+		if !waits {
+			turn = inbox.MergeTurn(result, you.String())
+		}
+		row := ready.Row{Pull: pr.Selector{Repo: pull.Repo, Number: pull.Number}, Result: result}
+		list.Items = append(list.Items, inbox.Item{Row: row, Turn: turn, Priority: inbox.PriorityOf(result.Labels, s.policy.Inbox)})
+	}
+	list.Sort()
+	p.show(p.say("Three invented pull requests that wait on you, judged offline. You are asked to review one, wrote another, and could merge the third."))
+	p.show(p.typed("pullgate inbox"), list.Text(p.term))
 	return nil
 }
