@@ -37,7 +37,7 @@ jobs:
       actions: read
       checks: read
       contents: read
-      pull-requests: read # write, if the policy sets nudge.after
+      pull-requests: read
       statuses: write
     steps:
       # FILL IN: the repository that holds pullgate, and a version or a commit.

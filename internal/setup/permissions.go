@@ -63,7 +63,8 @@ func (c Circumstances) Needs(job Job) []Need {
 			when(c.Policy.Ready.Security.CodeScanning, Need{"security-events", Read, "read code-scanning alerts", false}))
 	)
 	return map[Job][]Need{
-		Ready: slices.Concat(verdict, publish, when(c.App,
+		Ready: slices.Concat(verdict, publish, when(c.Policy.Nudge.After.Duration() > 0 && !c.Unpublished, Need{"pull-requests", Write, "post reminders", true}), when(c.App,
+			Need{"issues", Read, "get the events of comments", false},
 			Need{"metadata", Read, "list repositories", false}, Need{"merge-queues", Read, "pass a merge queue's commits", true}, Need{"members", Read, "name requested teams", true})),
 		Check: slices.Concat(basics, ci, issues, post, publish,
 			when(c.Policy.Check.Reports.Issue, Need{"issues", Write, "report on the linked issue", false})),

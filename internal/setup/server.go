@@ -31,7 +31,9 @@ type Server struct {
 
 // AppPermissions returns those of a GitHub App that runs some jobs, and those that the policy already turns on.
 func (f Facts) AppPermissions(jobs []Job) Permissions {
-	return Circumstances{Policy: f.Policy, App: true}.Permissions(slices.Concat(jobs, ServerJobs(f.Policy))...)
+	// The server always listens for commands, but the right to push is granted only on request.
+	served := slices.DeleteFunc(ServerJobs(f.Policy), func(job Job) bool { return job == Commands })
+	return Circumstances{Policy: f.Policy, App: true}.Permissions(slices.Concat(jobs, served)...)
 }
 
 // jobsToServe returns those of the jobs that the policy has to turn on.

@@ -18,6 +18,7 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
+	"pullgate/internal/render"
 	"pullgate/internal/rules/owners"
 	"pullgate/internal/rules/template"
 )
@@ -27,10 +28,13 @@ const skillPath = ".claude/skills/pullgate/SKILL.md"
 //go:embed files/SKILL.md
 var skill string
 
-// Hook is the text of git's pre-push hook.
-//
 //go:embed files/pre-push
-var Hook string
+var hook string
+
+// Hook returns the text of git's pre-push hook, which starts a program.
+func Hook(program string) string {
+	return strings.Replace(hook, "exec pullgate", "exec "+render.Command(program), 1)
+}
 
 // Options say what to set up.
 type Options struct {

@@ -67,12 +67,15 @@ func TestEachExampleHasExactlyThePermissionsOfItsJobs(t *testing.T) {
 }
 
 func TestPermissionsFollowThePolicy(t *testing.T) {
-	facts := workTree(t, map[string]string{".pullgate.yml": "ready: {check: true, security: {code_scanning: true}}"})
-	if gate := planned(t, facts, gatePath); !strings.Contains(gate, "security-events: read\n") || !strings.Contains(gate, "issues: read\n") {
+	facts := workTree(t, map[string]string{".pullgate.yml": "ready: {check: true, security: {code_scanning: true}}\nnudge: {after: 2d}"})
+	if gate := planned(t, facts, gatePath); !strings.Contains(gate, "security-events: read\n") || !strings.Contains(gate, "issues: read\n") || !strings.Contains(gate, "pull-requests: write\n") {
 		t.Error(gate)
 	}
 	if app := facts.AppPermissions([]Job{Merge}); app["checks"] != Write || app["statuses"] != Read || app["actions"] != Write {
 		t.Errorf("the App gets %v", app)
+	}
+	if app := workTree(t, nil).AppPermissions([]Job{Ready}); app["contents"] != Read || app["pull-requests"] != Read || app["issues"] != Read {
+		t.Errorf("an App that only judges gets %v", app)
 	}
 }
 

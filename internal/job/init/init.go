@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 
@@ -143,7 +144,7 @@ func (r *run) writeHook(ctx context.Context) error {
 		return err
 	}
 	if _, err := os.Lstat(path); errors.Is(err, os.ErrNotExist) {
-		return r.do("write", "wrote", path, func() error { return apply.UserFile(path, setup.Hook, 0o755) })
+		return r.do("write", "wrote", path, func() error { return apply.UserFile(path, setup.Hook(program()), 0o755) })
 	}
 	if text, _ := os.ReadFile(path); strings.Contains(string(text), "pullgate") {
 		r.result.Kept(path)
@@ -151,6 +152,15 @@ func (r *run) writeHook(ctx context.Context) error {
 		r.result.KeptHook(path)
 	}
 	return nil
+}
+
+// program returns how a hook can start pullgate: by its name if that is on PATH, and else by this program's path.
+func program() string {
+	if _, err := exec.LookPath("pullgate"); err == nil {
+		return "pullgate"
+	}
+	path, _ := os.Executable()
+	return cmp.Or(path, "pullgate")
 }
 
 func (r *run) requireCheck(ctx context.Context) (err error) {
