@@ -1,6 +1,7 @@
 package server
 
 import (
+	"flag"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -13,11 +14,13 @@ import (
 
 // speedUp is how much faster than the clock these benchmarks run. The server's waits,
 // its pacing and the fake's rate limits all shrink by it, and the figures are scaled back.
-const speedUp = 10
+// A busy machine needs a lower one, since the work itself does not shrink.
+var speedUp = flag.Int("speed-up", 10, "how much faster than the clock the capacity benchmarks run")
 
 func newLimitedRig(b *testing.B, world github.World) *rig {
 	r := newRig(b, installed(world))
-	r.config.Log, r.config.beat, r.config.hour = slog.New(slog.DiscardHandler), time.Second/speedUp, time.Hour/speedUp
+	r.config.Log, r.config.beat, r.config.hour = slog.New(slog.DiscardHandler), time.Second/time.Duration(*speedUp), time.Hour/time.Duration(*speedUp)
+	r.config.SweepEvery = r.config.hour / 6
 	r.github.Enforce(github.Limits{Hour: r.config.hour})
 	return r
 }
@@ -39,14 +42,13 @@ func BenchmarkCapacityFillIn(b *testing.B) {
 			world.Pulls = append(world.Pulls, &github.Pull{})
 		}
 		r := newLimitedRig(b, world)
-		r.config.SweepEvery = 10 * time.Minute / speedUp
 		started := time.Now()
 		for r.start(); r.github.Usage().Writes < open; time.Sleep(r.config.beat) {
 			if time.Since(started) > 2*r.config.hour {
 				b.Fatalf("%d have a verdict after two hours", r.github.Usage().Writes)
 			}
 		}
-		b.ReportMetric(time.Since(started).Minutes()*speedUp, "minutes")
+		b.ReportMetric(time.Since(started).Minutes()*float64(*speedUp), "minutes")
 		r.reportUsage(b)
 		r.stop()
 	}
@@ -64,14 +66,13 @@ func BenchmarkCapacityHour(b *testing.B) {
 					world.Pulls = append(world.Pulls, &github.Pull{})
 				}
 				r := newLimitedRig(b, world)
-				r.config.SweepEvery = 10 * time.Minute / speedUp
 				r.start()
 				delays := make([]time.Duration, pulls*pushes)
 				var all sync.WaitGroup
 				for i := range delays {
 					all.Go(func() {
 						time.Sleep(r.config.hour * time.Duration(i) / (pulls * pushes))
-						delays[i] = r.pushAndPass(i%pulls+1, checks) * speedUp
+						delays[i] = r.pushAndPass(i%pulls+1, checks) * time.Duration(*speedUp)
 					})
 				}
 				all.Wait()

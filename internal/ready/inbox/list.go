@@ -32,13 +32,7 @@ type List struct {
 // Sort puts the most urgent first, and what could not be read last.
 func (l *List) Sort() {
 	slices.SortFunc(l.Items, func(a, b Item) int {
-		if (a.Row.Err == nil) != (b.Row.Err == nil) {
-			if a.Row.Err == nil {
-				return -1
-			}
-			return 1
-		}
-		return cmp.Or(Compare(a.Priority, b.Priority, a.Turn.Since, b.Turn.Since),
+		return cmp.Or(lastIf(a.Row.Err != nil, b.Row.Err != nil), Compare(a.Priority, b.Priority, a.Turn.Since, b.Turn.Since),
 			strings.Compare(a.Row.Pull.Repo.String(), b.Row.Pull.Repo.String()), a.Row.Pull.Number-b.Row.Pull.Number)
 	})
 }

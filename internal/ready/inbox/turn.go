@@ -108,13 +108,23 @@ func PriorityOf(labels []string, config policy.Inbox) Priority {
 	return Priority{}
 }
 
+// Compare puts the higher of two priorities first.
+func (p Priority) Compare(other Priority) int {
+	return cmp.Or(lastIf(p.Place == 0, other.Place == 0), p.Place-other.Place)
+}
+
 // Compare puts the more urgent of two waits first: by priority, then the longer. One of unknown length is last.
 func Compare(a, b Priority, aSince, bSince time.Time) int {
-	last := func(is bool) int {
-		if is {
-			return 1
-		}
+	return cmp.Or(a.Compare(b), lastIf(aSince.IsZero(), bSince.IsZero()), aSince.Compare(bSince))
+}
+
+// lastIf orders two things so that one for which a condition holds comes after one for which it does not.
+func lastIf(a, b bool) int {
+	switch {
+	case a == b:
 		return 0
+	case a:
+		return 1
 	}
-	return cmp.Or(last(a.Place == 0)-last(b.Place == 0), a.Place-b.Place, last(aSince.IsZero())-last(bSince.IsZero()), aSince.Compare(bSince))
+	return -1
 }

@@ -110,7 +110,7 @@ func options[Value any](known map[string]Value, chosen string) []string {
 	return names
 }
 
-// selectPage shows the nearest page that exists. Rows are in order of verdict and number, so that they
+// selectPage shows the nearest page that exists. Rows are in order of verdict, priority and number, so that they
 // do not move between pages while someone reads. One person's are in the order of their inbox.
 func (p *listPage) selectPage(number int, matches []*Entry) {
 	order := states()
@@ -123,7 +123,7 @@ func (p *listPage) selectPage(number int, matches []*Entry) {
 		if a.State() != b.State() {
 			return slices.Index(order, a.State()) - slices.Index(order, b.State())
 		}
-		return cmp.Or(strings.Compare(a.Repo, b.Repo), a.Number-b.Number)
+		return cmp.Or(a.Priority.Compare(b.Priority), strings.Compare(a.Repo, b.Repo), a.Number-b.Number)
 	})
 	number = max(1, min(number, (len(matches)+pageSize-1)/pageSize))
 	p.First, p.Last = (number-1)*pageSize+1, min(number*pageSize, len(matches))
