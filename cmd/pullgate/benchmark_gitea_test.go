@@ -70,7 +70,7 @@ func usualRepo(b *testing.B, pulls int) *giteatest.Repo {
 			return pull.Mergeable
 		})
 	}
-	time.Sleep(5 * time.Second) // Right after a push, a read takes a further look for conflicts.
+	time.Sleep(time.Minute) // For that long after a commit to the base, a read takes a further look for conflicts.
 	repo.Delay(*giteaLatency)
 	return repo
 }
