@@ -41,7 +41,7 @@ func testEveryPartIsKnown(t *testing.T, start func(Scene) site) {
 	equal(t, "comments", each(known(t, pull.Comments), func(comment pr.Comment) []any { return []any{comment.Author, comment.Body, comment.Editor} }),
 		[][]any{{reviewer, "Thanks.", pr.Actor{}}})
 	equal(t, "labels", known(t, pull.Labels), pr.Labels{"bug"})
-	equal(t, "labellings", known(t, pull.Labellings), []pr.Labelling{{Label: "bug", By: reviewer}})
+	equal(t, "labellings", each(known(t, pull.Labellings), func(added pr.Labelling) []any { return []any{added.Label, added.By} }), [][]any{{"bug", reviewer}})
 	equal(t, "templates", known(t, pull.Templates), []string{"## Why\n"})
 	alerts := s.Forge.Alerts(t.Context(), s.Repo, 1)
 	equal(t, "empty lists", len(known(t, pull.Suites))+len(known(t, pull.Requests))+len(known(t, pull.Threads))+len(known(t, pull.Closes))+len(known(t, alerts)), 0)

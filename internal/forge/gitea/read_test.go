@@ -108,7 +108,7 @@ func TestTheTimelineIsReadPastPagesOfInlineComments(t *testing.T) {
 	pull.Review(giteatest.Reviewer, commented, comments...)
 	r.Label(giteatest.Reviewer, pull.Number, "late")
 	read := r.read(pull)
-	equal(t, "labellings", known(t, read.Labellings), []pr.Labelling{{Label: "late", By: pr.Actor{Login: giteatest.Reviewer}}})
+	equal(t, "labellings", mapped(known(t, read.Labellings), func(added pr.Labelling) string { return added.Label + " by " + added.By.Login }), []string{"late by bob"})
 	equal(t, "the comments on each line", mapped(known(t, read.Threads), func(thread pr.Thread) int { return len(thread.Comments) }), []int{giteatest.PageSize, giteatest.PageSize})
 }
 
