@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"html"
 	"slices"
@@ -89,10 +90,9 @@ func (w Writer) report(places map[string]Placement, notes []string) string {
 	if len(w.result.Findings) > 0 {
 		for _, severity := range severities() {
 			section := w.findings(w.result.Findings, severity, places)
-			if section == "" {
-				section = w.aside("none")
+			if section != "" || places == nil { // On a pull request, the verdict's counts say what is empty.
+				parts = append(parts, "### "+w.name(severity), cmp.Or(section, w.aside("none")))
 			}
-			parts = append(parts, "### "+w.name(severity), section)
 		}
 	}
 	return paragraphs(append(parts, w.ciCauses(), w.dropped(), w.criteria(), w.suggestions(), w.fixed(), w.dismissed(), w.walkthrough(), w.remarks(), w.disclosures())...)
