@@ -37,6 +37,7 @@ type Receipt struct {
 	posted bool
 }
 
+// String says in one line what was done or skipped.
 func (r Receipt) String() string {
 	if r.Skipped != "" {
 		return fmt.Sprintf("skipped: %s (%s)", r.Step, r.Skipped)
@@ -54,8 +55,10 @@ type Error struct {
 	Begun bool
 }
 
+// Unwrap returns why the step failed.
 func (e *Error) Unwrap() error { return e.Cause }
 
+// Error names the step that failed, and lists those that were done and those that were not.
 func (e *Error) Error() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "cannot %s: %v\n", e.Left[0], e.Cause)

@@ -12,6 +12,7 @@ import (
 // A FileReader returns those of the paths that are files at some commit.
 type FileReader func(ctx context.Context, paths []string) (map[string][]byte, error)
 
+// FilesAt reads the files of a commit from the pull request's forge.
 func (s Pull) FilesAt(commit string) FileReader {
 	return func(ctx context.Context, paths []string) (map[string][]byte, error) {
 		return s.Forge.ReadFiles(ctx, s.Snapshot.Repo, commit, paths)
@@ -36,6 +37,7 @@ func FirstText(ctx context.Context, read FileReader, paths []string) pr.Fact[str
 	return pr.Known("")
 }
 
+// StoredFiles reads the files of a commit from a repository on this machine.
 func StoredFiles(store *git.Repo, commit string) FileReader {
 	return func(ctx context.Context, paths []string) (map[string][]byte, error) {
 		return store.ReadFiles(ctx, commit, paths)

@@ -129,6 +129,7 @@ type newerTree struct {
 	older diff.Tree
 }
 
+// Paths implements [diff.Tree], with the paths of both trees.
 func (t newerTree) Paths(ctx context.Context) ([]string, error) {
 	known, _ := t.Tree.Paths(ctx) // It is always partial.
 	older, err := t.older.Paths(ctx)

@@ -37,6 +37,7 @@ func (o Options) level(config *policy.Policy) (level policy.Enforcement, refusal
 	return asked, ""
 }
 
+// Parts lists what check reads of a pull request.
 func Parts() []forge.Part {
 	return append(load.RequirementParts(),
 		forge.Viewer, forge.Draft, forge.Files, forge.Mergeability, forge.Rulesets, forge.Protection,

@@ -32,6 +32,7 @@ type workspace struct {
 	mask func(string) string
 }
 
+// Record implements [fix.Workspace].
 func (w *workspace) Record(ctx context.Context) (string, error) {
 	tree, err := w.Scratch.Record(ctx)
 	if errors.Is(err, git.ErrNotPlain) {
@@ -40,6 +41,7 @@ func (w *workspace) Record(ctx context.Context) (string, error) {
 	return tree, err
 }
 
+// Compare implements [fix.Workspace]. It masks secrets in the change.
 func (w *workspace) Compare(ctx context.Context, from, to string) (diff.Change, error) {
 	change, err := w.unmasked(ctx, from, to)
 	masked, _, _ := analyze.Mask(ctx, change)
@@ -56,6 +58,7 @@ func (w *workspace) unmasked(ctx context.Context, from, to string) (diff.Change,
 	return diff.Change{Files: files, Base: before, Head: after}, err
 }
 
+// Read implements [fix.Workspace].
 func (w *workspace) Read(ctx context.Context, tree, path string) (string, error) {
 	files, err := w.repo.ReadFiles(ctx, tree, []string{path})
 	if _, found := files[path]; err == nil && !found {
@@ -64,6 +67,7 @@ func (w *workspace) Read(ctx context.Context, tree, path string) (string, error)
 	return string(files[path]), err
 }
 
+// Check implements [fix.Workspace]. The command gets none of the environment's secrets.
 func (w *workspace) Check(ctx context.Context, command string) (fix.CheckRun, error) {
 	output, err := w.run(ctx, w.timeout, shell.Command{Line: command, Env: shell.WithoutSecrets(os.Environ())})
 	said := strings.TrimSpace(output.Stdout + "\n" + output.Stderr)

@@ -52,6 +52,7 @@ func Run(ctx context.Context, loader *load.Loader, selection load.Selection, opt
 	return rowsOf(selection, outcomes, err)
 }
 
+// Of reads what is still needed of one open pull request, and judges it.
 func Of(ctx context.Context, loader *load.Loader, read load.Pull, selection load.Selection, options Options) (*ready.Result, error) {
 	if err := load.RequireOpen(read.Snapshot); err != nil {
 		return nil, err
@@ -78,6 +79,7 @@ func rowsOf(selection load.Selection, outcomes []*load.Outcome[*ready.Result], e
 	return rows, err
 }
 
+// Judge gives the verdict on a complete snapshot at a time. It reads nothing.
 func Judge(pull *pr.Snapshot, config *policy.Policy, now time.Time, options Options) *ready.Result {
 	effective := *config
 	effective.Ready.Strict = config.Ready.Strict || options.Strict

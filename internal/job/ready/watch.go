@@ -17,7 +17,7 @@ type WatchOptions struct {
 	Timeout  time.Duration
 	// Show gets each new state, starting with the first.
 	Show func([]ready.Row)
-	// Judge, if set, takes the place of [Runner.Ready].
+	// Judge, if set, takes the place of [Run].
 	Judge func(context.Context, *load.Loader, load.Selection, Options) ([]ready.Row, error)
 }
 

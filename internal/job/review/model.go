@@ -47,6 +47,7 @@ type guardedModel struct {
 	precheck func() error
 }
 
+// Complete calls the model, unless the check before it fails.
 func (m guardedModel) Complete(ctx context.Context, request llm.Request) (llm.Response, error) {
 	if err := m.precheck(); err != nil {
 		return llm.Response{}, err

@@ -31,7 +31,10 @@ type SkipError struct {
 	reason   string
 }
 
+// Error says why the review was skipped.
 func (e *SkipError) Error() string { return ErrSkipped.Error() + ": " + e.reason }
+
+// Unwrap returns [ErrSkipped].
 func (e *SkipError) Unwrap() error { return ErrSkipped }
 
 // Options are the flags of the review job.

@@ -24,13 +24,14 @@ type Outcome struct {
 	Err     error
 }
 
+// Parts lists what triage reads of a pull request.
 func Parts() []forge.Part {
 	return append(load.RequirementParts(), forge.Viewer, forge.Permission, forge.Draft, forge.Files, forge.Labellings, forge.Reviews, forge.Threads, forge.Comments)
 }
 
 // Run judges the selected pull requests. It writes nothing: a result's plan
-// comes from [triage.Result.Decide], and goes to [apply.Plan]. As with
-// [Runner.Ready], outcomes beside an error are a list that was cut short.
+// comes from [triage.Result.Decide], and goes to [apply.Plan].
+// Outcomes beside an error are a list that was cut short.
 func Run(ctx context.Context, loader *load.Loader, selection load.Selection, options triage.Options) ([]Outcome, error) {
 	outcomes, err := load.Each(ctx, loader, selection, Parts(), func(ctx context.Context, read load.Pull) (Outcome, error) {
 		return judge(ctx, loader, read, options, selection.Several())
