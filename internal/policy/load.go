@@ -5,15 +5,17 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"strings"
+	"sync"
 
 	"pullgate/internal/textfile"
 )
 
 //go:embed defaults.yml bots.yml presets
 var embedded embed.FS
+
+var shipped = sync.OnceValue(func() *builtIns { return &builtIns{files: embedded} })
 
 const (
 	defaultsSource = "the defaults"
@@ -88,9 +90,9 @@ func Default() *Policy {
 }
 
 // Load builds the effective policy. Its error names the file, line and cause.
-func Load(sources Sources) (*Policy, error) { return load(sources, embedded) }
+func Load(sources Sources) (*Policy, error) { return load(sources, shipped()) }
 
-func load(sources Sources, builtIn fs.FS) (*Policy, error) {
+func load(sources Sources, builtIn *builtIns) (*Policy, error) {
 	layers, err := readLayers(sources, builtIn, sources.storedFile)
 	if err != nil {
 		return nil, err
@@ -112,7 +114,7 @@ func load(sources Sources, builtIn fs.FS) (*Policy, error) {
 }
 
 // readLayers returns every layer, the weakest first.
-func readLayers(sources Sources, builtIn fs.FS, readShared func(Ref) (string, error)) ([]layer, error) {
+func readLayers(sources Sources, builtIn *builtIns, readShared func(Ref) (string, error)) ([]layer, error) {
 	config, err := readConfig(sources)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"encoding/json"
-	"io/fs"
 	"os"
 	"strings"
 	"testing"
@@ -36,7 +35,7 @@ func same(t *testing.T, want, got any) {
 }
 
 // withPresets returns the built-in files with other presets.
-func withPresets(t *testing.T, presets map[string]string) fs.FS {
+func withPresets(t *testing.T, presets map[string]string) *builtIns {
 	t.Helper()
 	defaults, err := embedded.ReadFile("defaults.yml")
 	if err != nil {
@@ -46,7 +45,7 @@ func withPresets(t *testing.T, presets map[string]string) fs.FS {
 	for name, text := range presets {
 		files["presets/"+name+".yml"] = &fstest.MapFile{Data: []byte(text)}
 	}
-	return files
+	return &builtIns{files: files}
 }
 
 func TestDefaults(t *testing.T) {
@@ -203,5 +202,14 @@ func FuzzLoad(f *testing.F) {
 func BenchmarkDefault(b *testing.B) {
 	for b.Loop() {
 		Default()
+	}
+}
+
+func BenchmarkLoad(b *testing.B) {
+	sources := governed("locked: [shadow]", "ready: {strict: true}")
+	for b.Loop() {
+		if _, err := Load(sources); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

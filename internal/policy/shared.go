@@ -67,7 +67,7 @@ func (r Ref) In(repo string) bool { return strings.EqualFold(r.Owner+"/"+r.Repo,
 // With an error, they hold the files that were read until then.
 func (s Sources) Resolve(read func(Ref) (string, error)) (Sources, error) {
 	shared := map[string]string{}
-	_, err := readLayers(s, embedded, func(ref Ref) (string, error) {
+	_, err := readLayers(s, shipped(), func(ref Ref) (string, error) {
 		text, err := read(ref)
 		if err == nil {
 			shared[ref.String()] = text

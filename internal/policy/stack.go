@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A tier says on whose behalf a layer applies. A preset or a shared file has the tier of the file that extends it.
@@ -27,9 +28,26 @@ type layer struct {
 	last bool
 }
 
+// builtIns are the defaults and the presets. Each is parsed once, as nothing changes a parsed layer.
+type builtIns struct {
+	files  fs.FS
+	parsed sync.Map
+}
+
+func (b *builtIns) read(file, source string) (*node, error) {
+	parse, _ := b.parsed.LoadOrStore(file, sync.OnceValues(func() (*node, error) {
+		text, err := fs.ReadFile(b.files, file)
+		if err != nil {
+			return nil, err
+		}
+		return readDocument(File{Name: source, Text: string(text)})
+	}))
+	return parse.(func() (*node, error))()
+}
+
 // A stack collects the layers, the weakest first.
 type stack struct {
-	builtIn    fs.FS
+	builtIn    *builtIns
 	readShared func(Ref) (string, error)
 	layers     []layer
 	// tier is that of the layers that are being added.
@@ -52,11 +70,11 @@ func (s *stack) addDefaults() error {
 }
 
 func (s *stack) addBuiltIn(file, source string) error {
-	text, err := fs.ReadFile(s.builtIn, file)
+	root, err := s.builtIn.read(file, source)
 	if err != nil {
 		return err
 	}
-	return s.addFile(File{Name: source, Text: string(text)})
+	return s.add(root)
 }
 
 // addTier adds the server's or the organisation's file, if there is one.
@@ -164,7 +182,7 @@ func (s *stack) addShared(at Origin, text string) error {
 
 func (s *stack) addPreset(at Origin, name string) error {
 	name = strings.ToLower(strings.TrimSpace(name))
-	known, err := presetNames(s.builtIn)
+	known, err := presetNames(s.builtIn.files)
 	if err != nil {
 		return err
 	}
