@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -138,8 +139,16 @@ func (s *simulation) wantConverged() {
 	}
 }
 
+// seeds returns how many simulations to run: all of them only where the slow tests are wanted.
+func seeds() uint64 {
+	if os.Getenv("PULLGATE_TEST_ALL") != "" {
+		return 25
+	}
+	return 8
+}
+
 func TestOverlappingRunsCorrectEachOther(t *testing.T) {
-	for seed := range uint64(25) {
+	for seed := range seeds() {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := newSimulation(t, seed, false)
 			s.run()
@@ -149,7 +158,7 @@ func TestOverlappingRunsCorrectEachOther(t *testing.T) {
 }
 
 func TestTheNextRunRepairsWhatFaultsLeft(t *testing.T) {
-	for seed := range uint64(25) {
+	for seed := range seeds() {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := newSimulation(t, seed, true)
 			s.run()

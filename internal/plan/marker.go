@@ -47,7 +47,7 @@ func (m Marker) WithState(state any) Marker {
 	return m
 }
 
-// ReadState reads back what [Marker.Remember] stored, and reports whether it could.
+// ReadState reads back what [Marker.WithState] stored, and reports whether it could.
 func (m Marker) ReadState(state any) bool { return json.Unmarshal(m.Data, state) == nil }
 
 // WithMarker returns a body that holds the words, cut to fit, and ends with the marker.

@@ -12,6 +12,7 @@ import (
 )
 
 func TestAVerdictIsPublishedOnceHoweverOftenItIsAnnounced(t *testing.T) {
+	t.Parallel()
 	asBoth(t, github.With(&github.Pull{}, &github.Pull{Draft: true}), func(r *rig) {
 		r.start().announce(1, 2)
 		r.drain()
@@ -28,6 +29,7 @@ func TestAVerdictIsPublishedOnceHoweverOftenItIsAnnounced(t *testing.T) {
 }
 
 func TestABurstDuringARunMakesOneMoreRunAfterIt(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.With(&github.Pull{}, &github.Pull{})).start()
 	release := r.holdReading(1)
 	r.change(1, func(pull *github.Pull) { pull.Draft = true })
@@ -42,6 +44,7 @@ func TestABurstDuringARunMakesOneMoreRunAfterIt(t *testing.T) {
 }
 
 func TestEachTransitionOfAForksCheckIsJudged(t *testing.T) {
+	t.Parallel()
 	asBoth(t, github.With(&github.Pull{Fork: "robin"}), func(r *rig) {
 		r.start()
 		for _, step := range []struct {
@@ -61,6 +64,7 @@ func TestEachTransitionOfAForksCheckIsJudged(t *testing.T) {
 }
 
 func TestARequiredGateDoesNotWaitForItself(t *testing.T) {
+	t.Parallel()
 	world := github.With(&github.Pull{Draft: true})
 	world.Protection.Ruleset = &github.Rules{Checks: []github.RequiredCheck{{Name: "build"}, {Name: "pullgate/ready"}}}
 	asBoth(t, world, func(r *rig) {
@@ -75,6 +79,7 @@ func TestARequiredGateDoesNotWaitForItself(t *testing.T) {
 }
 
 func TestATwinHoldsAPullRequestBackOnlyWhileTheyShareAHead(t *testing.T) {
+	t.Parallel()
 	for name, leave := range map[string]func(*github.Pull){
 		"closed": func(twin *github.Pull) { twin.State = "CLOSED" },
 		"pushed": func(twin *github.Pull) { twin.Commits = append(twin.Commits, "Go on") },
@@ -93,6 +98,7 @@ func TestATwinHoldsAPullRequestBackOnlyWhileTheyShareAHead(t *testing.T) {
 }
 
 func TestAMergeQueuesCommitPassesWhatIsPublished(t *testing.T) {
+	t.Parallel()
 	asBoth(t, github.World{}, func(r *rig) {
 		commit := r.github.Pull(1).HeadOID
 		r.withDefaults("serve: {check: true}").start().deliver("merge_group", `"action":"checks_requested","merge_group":{"head_sha":%q}`, commit)
@@ -104,6 +110,7 @@ func TestAMergeQueuesCommitPassesWhatIsPublished(t *testing.T) {
 }
 
 func TestAPushToTheBaseJudgesAgainByTheNewPolicy(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.With(&github.Pull{Draft: true}, &github.Pull{Draft: true, Base: "release"}))
 	r.withDefaults("ready: {signals: {draft: off}}").start().announce(1, 2)
 	r.drain()
@@ -138,6 +145,7 @@ func TestConfigurationTurnsOnCheckAndTriage(t *testing.T) {
 }
 
 func TestAFailedReadIsPendingAndIsTriedAgain(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.With(&github.Pull{Broken: []string{"title"}})).start()
 	r.announce(1)
 	r.until("it has failed", func() bool { return r.runs(judge, "retried") > 0 })
@@ -147,6 +155,7 @@ func TestAFailedReadIsPendingAndIsTriedAgain(t *testing.T) {
 }
 
 func TestARefusedWriteIsShownAndNotRepeated(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{Tokens: map[string]github.Token{github.TokenWrite: {ReadOnly: true}}})
 	r.start().announce(1)
 	r.drain()
@@ -157,6 +166,7 @@ func TestARefusedWriteIsShownAndNotRepeated(t *testing.T) {
 }
 
 func TestARateLimitDelaysOnlyItsInstallation(t *testing.T) {
+	t.Parallel()
 	const limited, crowd = 12, 40
 	world := installed(github.World{Others: []*github.Repo{{Name: "busy/app", Pulls: []*github.Pull{{}}}}})
 	world.App.Installations = append(world.App.Installations, github.Installation{ID: limited, Repos: []string{"busy/app"}})
@@ -185,6 +195,7 @@ func TestARateLimitDelaysOnlyItsInstallation(t *testing.T) {
 }
 
 func TestWorkResumesWhenARateLimitEnds(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{Faults: github.Faults{SecondaryLimit: 1, RetryAfter: 3}}).start()
 	r.announce(1)
 	r.drain()
@@ -192,6 +203,7 @@ func TestWorkResumesWhenARateLimitEnds(t *testing.T) {
 }
 
 func TestAnInstallationsTokenIsRenewed(t *testing.T) {
+	t.Parallel()
 	for life, wantRenewal := range map[time.Duration]bool{time.Hour: false, time.Second: true} {
 		t.Run(life.String(), func(t *testing.T) {
 			r := newRig(t, installed(github.World{App: github.App{TokenLife: life}})).start()

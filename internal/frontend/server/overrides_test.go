@@ -7,6 +7,7 @@ import (
 )
 
 func TestTheDashboardShowsWhoOverrodeWhatAndWhy(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.With(&github.Pull{
 		Body: "x", Checks: []github.Check{{Name: "lint", Conclusion: "FAILURE"}},
 		Comments: []github.Comment{{Author: "bob", Body: "/pullgate override ci The <b>runner</b> is down.\n/pullgate override description It is a hotfix."}},

@@ -8,6 +8,7 @@ import (
 )
 
 func TestAChangeToASharedPolicyReachesStandingVerdicts(t *testing.T) {
+	t.Parallel()
 	world := github.With(&github.Pull{})
 	world.Files = map[string]string{".pullgate.yml": "extends: acme/rules:base.yml\n"}
 	world.Others = []*github.Repo{

@@ -40,20 +40,15 @@ type rig struct {
 // newRig returns a server that has not started. It is an App if the world has installations.
 func newRig(t testing.TB, world github.World) *rig {
 	r := &rig{t: t, github: github.Start(t, world)}
-	home := t.TempDir()
-	r.setenv("HOME="+home, "GH_CONFIG_DIR="+home, "PULLGATE_CACHE_DIR="+home, "XDG_CONFIG_HOME=", "GH_HOST=", "GITHUB_SERVER_URL=",
-		"GITHUB_TOKEN=", "LINEAR_API_KEY=", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=http")
 	r.config = Config{
 		Database: database.SQLite(t), WebhookSecret: secret, Model: reviewjob.ModelOptions{Model: "none", BudgetUSD: 1}, DailyBudgetUSD: 10,
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)), beat: 20 * time.Millisecond, DashboardToken: "sesame",
 	}
 	var err error
 	if len(world.App.Installations) > 0 {
-		r.setenv(r.github.Env("")...)
-		r.config.App, err = forges.RegisteredApp(github.OwnAppID, github.AppKey())
+		connectWith(r.github.Env(""), func() { r.config.App, err = forges.RegisteredApp(github.OwnAppID, github.AppKey()) })
 	} else {
-		r.setenv(r.github.Env(github.TokenWrite)...)
-		r.config.App, err = forges.TokenApp()
+		connectWith(r.github.Env(github.TokenWrite), func() { r.config.App, err = forges.TokenApp() })
 	}
 	r.must(err)
 	return r
@@ -70,8 +65,9 @@ func asBoth(t *testing.T, world github.World, test func(*rig)) {
 	t.Run("app", func(t *testing.T) { test(newRig(t, installed(world))) })
 }
 
+// setenv is for a test that reviews. It also gets a cache of its own, and cannot run in parallel.
 func (r *rig) setenv(variables ...string) {
-	for _, variable := range variables {
+	for _, variable := range append(variables, "PULLGATE_CACHE_DIR="+r.t.TempDir()) {
 		name, value, _ := strings.Cut(variable, "=")
 		r.t.Setenv(name, value)
 	}

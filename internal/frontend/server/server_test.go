@@ -13,6 +13,7 @@ import (
 )
 
 func TestHealthAndMetricsNameNoRepository(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{}).start()
 	r.announce(1)
 	r.drain()
@@ -30,6 +31,7 @@ func TestHealthAndMetricsNameNoRepository(t *testing.T) {
 }
 
 func TestTheDashboardNeedsItsToken(t *testing.T) {
+	t.Parallel()
 	const title = "Rotate the signing keys"
 	r := newRig(t, github.With(&github.Pull{Title: title})).start()
 	r.announce(1)
@@ -81,6 +83,7 @@ func TestADatabaseOfVersion1KeepsItsVerdictsAndItsWork(t *testing.T) {
 }
 
 func TestAStopLetsRunningWorkFinish(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{})
 	r.config.beat = 500 * time.Millisecond
 	release := r.start().holdReading(1)
@@ -95,6 +98,7 @@ func TestAStopLetsRunningWorkFinish(t *testing.T) {
 }
 
 func TestWorkThatOutlastsAStopIsDoneAfterTheNextStart(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{}).start()
 	r.holdReading(1)
 	r.stop()
@@ -104,6 +108,7 @@ func TestWorkThatOutlastsAStopIsDoneAfterTheNextStart(t *testing.T) {
 }
 
 func TestAFullDiskIsNotReady(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{}).start()
 	r.drain()
 	r.exec(`CREATE TRIGGER full BEFORE INSERT ON write_probe BEGIN SELECT RAISE(FAIL, 'the disk is full'); END`)
@@ -123,6 +128,7 @@ func (r *rig) exec(statement string) {
 }
 
 func TestTheDashboardSaysWhatIsOutOfDate(t *testing.T) {
+	t.Parallel()
 	const own = "/pulls/acme/shop/1"
 	r := newRig(t, github.With(&github.Pull{Title: "Rotate the keys"})).start()
 	r.announce(1)

@@ -27,6 +27,7 @@ func (r *rig) known() (names []string) {
 }
 
 func TestASweepRereadsOnlyWhatChangedOrIsPending(t *testing.T) {
+	t.Parallel()
 	const pending, edited, failing, merged = 2, 3, 4, 5
 	world := github.With(&github.Pull{}, &github.Pull{Checks: []github.Check{{Status: "QUEUED"}}}, &github.Pull{}, &github.Pull{}, &github.Pull{})
 	asBoth(t, world, func(r *rig) {
@@ -50,6 +51,7 @@ func TestASweepRereadsOnlyWhatChangedOrIsPending(t *testing.T) {
 }
 
 func TestASweepListsWithoutChecksWhereTheyAreRefused(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, installed(github.World{Faults: github.Faults{Missing: []string{"PullRequest.statusCheckRollup"}}}))
 	r.sweep()
 	r.sweep()
@@ -57,6 +59,7 @@ func TestASweepListsWithoutChecksWhereTheyAreRefused(t *testing.T) {
 }
 
 func TestASweepKeepsToItsAllowanceAndShowsWhatItLeftOut(t *testing.T) {
+	t.Parallel()
 	const hourlyLimit, open = 200, 80
 	var world github.World
 	for i := range open {
@@ -81,6 +84,7 @@ func TestASweepKeepsToItsAllowanceAndShowsWhatItLeftOut(t *testing.T) {
 }
 
 func TestARenamedRepositoryIsListedOnce(t *testing.T) {
+	t.Parallel()
 	for name, notice := range map[string]func(*rig){
 		"by a sweep": (*rig).sweep,
 		"by an event": func(r *rig) {
@@ -100,6 +104,7 @@ func TestARenamedRepositoryIsListedOnce(t *testing.T) {
 }
 
 func TestAnAppFollowsItsInstallations(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, installed(github.World{Others: []*github.Repo{{Name: "acme/docs", Pulls: []*github.Pull{{}}}}}))
 	for _, step := range []struct {
 		installation github.Installation
@@ -117,6 +122,7 @@ func TestAnAppFollowsItsInstallations(t *testing.T) {
 }
 
 func TestARepositoryThatHasGoneIsForgotten(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{}).start()
 	r.announce(1)
 	r.drain()

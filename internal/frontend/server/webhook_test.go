@@ -15,6 +15,7 @@ import (
 )
 
 func TestTheWebhookTakesOnlyWhatIsSignedAndWellFormed(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{}).start()
 	// GitHub documents this signature of this body, which is not JSON.
 	const hello, digits = "Hello, World!", "757107ea0eb2509fc211221cce984b8a37570b6d7586c22c46f4379c8b043e17"
@@ -47,6 +48,7 @@ func TestTheWebhookTakesOnlyWhatIsSignedAndWellFormed(t *testing.T) {
 }
 
 func TestADeliveryThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{}).start()
 	r.drain()
 	r.exec(`CREATE TRIGGER full BEFORE INSERT ON tasks BEGIN SELECT RAISE(FAIL, 'the disk is full'); END`)
@@ -54,6 +56,7 @@ func TestADeliveryThatCannotBeStoredIsNotAcknowledged(t *testing.T) {
 }
 
 func TestOwnResultsAndOtherWebhooksAskForNothing(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, installed(github.World{})).start()
 	own := `"context":"pullgate/ready","sha":"` + r.github.Pull(1).HeadOID + `"`
 	r.want("our own status", r.send(github.NewDelivery(github.DefaultRepo, shop, "status", own)), 200)
@@ -63,6 +66,7 @@ func TestOwnResultsAndOtherWebhooksAskForNothing(t *testing.T) {
 
 // Package event's tests say which are ignored, and why.
 func TestEveryPublishedPayloadIsAnswered(t *testing.T) {
+	t.Parallel()
 	paths, _ := filepath.Glob(filepath.Join(contract.Path(t, "contracts/webhooks"), "*", "*.json"))
 	r := newRig(t, github.World{}).start()
 	for _, path := range paths {
@@ -78,6 +82,7 @@ func TestEveryPublishedPayloadIsAnswered(t *testing.T) {
 }
 
 func TestStalledBodiesAreCutOffAndSignedOnesGetThrough(t *testing.T) {
+	t.Parallel()
 	const stalled, size = 6, 20 << 20
 	r := newRig(t, github.World{}).start()
 	for range stalled {

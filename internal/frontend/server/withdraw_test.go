@@ -49,6 +49,7 @@ func (r *rig) startPassing() {
 func threePulls() github.World { return github.With(&github.Pull{}, &github.Pull{}, &github.Pull{}) }
 
 func TestAnEventThatCannotBeReadWithdrawsBothPasses(t *testing.T) {
+	t.Parallel()
 	for name, breakReads := range map[string]func(*rig){
 		"a spent limit": func(r *rig) { r.limit(time.Hour, github.Request.IsGraphQL) },
 		"errors": func(r *rig) {
@@ -75,6 +76,7 @@ func TestAnEventThatCannotBeReadWithdrawsBothPasses(t *testing.T) {
 }
 
 func TestAnAppWithdrawsByGraphQLWhileRESTIsSpent(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, installed(threePulls()))
 	r.startPassing()
 	r.limit(time.Hour, isREST)
@@ -84,6 +86,7 @@ func TestAnAppWithdrawsByGraphQLWhileRESTIsSpent(t *testing.T) {
 }
 
 func TestWithdrawalsGoFirstWhenALimitEnds(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.With(&github.Pull{Draft: true}, &github.Pull{}))
 	r.config.beat = time.Second
 	r.start().announce(1, 2)
@@ -99,6 +102,7 @@ func TestWithdrawalsGoFirstWhenALimitEnds(t *testing.T) {
 }
 
 func TestASweepThatFailsWithdrawsNothing(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]func(*rig){
 		"a limit on reading": func(r *rig) {
 			r.limit(time.Hour, func(request github.Request) bool { return strings.Contains(request.Body, "mergeStateStatus") })
@@ -126,6 +130,7 @@ func (l *pacingLog) Write(line []byte) (int, error) {
 }
 
 func TestPacedWritesHoldUpNoWithdrawalAndAreNotBlamedOnGitHub(t *testing.T) {
+	t.Parallel()
 	const count = 55 // With three writes each, these are more than a minute takes.
 	var world github.World
 	var all []int
@@ -146,6 +151,7 @@ func TestPacedWritesHoldUpNoWithdrawalAndAreNotBlamedOnGitHub(t *testing.T) {
 }
 
 func TestAFloodOfEventsOnOnePullRequestIsThrottled(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.With(&github.Pull{}, &github.Pull{})).start()
 	r.announce(1)
 	r.drain()
@@ -158,6 +164,7 @@ func TestAFloodOfEventsOnOnePullRequestIsThrottled(t *testing.T) {
 }
 
 func TestEachVerdictCountsTowardsTheThrottle(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, github.World{})
 	run := &taskRun{server: &server{Config: r.config}}
 	run.beat = time.Second
@@ -199,6 +206,7 @@ func TestATaskThatCrashesTwiceIsSetAsideUntilAPush(t *testing.T) {
 }
 
 func TestACheckRunIsRewrittenOnlyForANewResultOrReason(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, installed(github.With(&github.Pull{Draft: true}))).start()
 	r.announce(1)
 	r.drain()
