@@ -86,6 +86,15 @@ func body(text string) change {
 	return func(pull *pr.Snapshot) { pull.Body, pull.Closes = text, pr.Known([]pr.IssueRef{}) }
 }
 
+func policyChange(fact pr.Fact[pr.PolicyChange]) change {
+	return func(pull *pr.Snapshot) { pull.PolicyChange = fact }
+}
+
+func throttled(state pr.CheckState) change {
+	check := pr.Check{Status: true, Name: "CodeRabbit", State: state, Description: "Review rate limited"}
+	return func(pull *pr.Snapshot) { pull.Checks = pr.Known([]pr.Check{check}) }
+}
+
 func all(changes ...change) change {
 	return func(pull *pr.Snapshot) {
 		for _, apply := range changes {
@@ -127,6 +136,9 @@ func TestRequirements(t *testing.T) {
 		{"linked-issue", ghe, body("GHE Thread: #3"), Pass, "#3"},
 		{"linked-issue", "check: {skip: [linked-issue]}", body(""), Skip, "not required"},
 
+		{"phase", ghe, all(func(pull *pr.Snapshot) { pull.Body = "Fixes #4" }), Pending, "not read"},
+		{"linked-issue", "", all(body("Fixes #4")), Pending, "not read"},
+		{"linked-issue", "", read(), Pass, "#3"},
 		{"phase", ghe, issue("phase:dev review"), Pass, "REVIEW"},
 		{"phase", ghe, issue("phase:dev phase:test"), Fail, "TEST"},
 		{"phase", ghe, issue("needs-review devops"), Pending, "no phase"},
@@ -137,6 +149,17 @@ func TestRequirements(t *testing.T) {
 		{"verdict", ghe, issue("", "robin", "> VERDICT: PASS\n\n```\nVERDICT: PASS\n```\nVERDICT: PASS/FAIL"), Pending, "none"},
 		{"verdict", ghe, issue("", "robin", "VERDICT: PASS", "unread", "VERDICT: FAIL"), Pending, "role of @unread"},
 
+		{"verdict", ghe, issue("", "robin", "VERDICT: FAIL", "robin", plan.WithMarker("VERDICT: PASS", plan.Marker{Job: "check"})), Fail, "@robin"},
+		{"verdict", ghe, issue("", "robin", "VERDICT: FAIL OR WORSE\nTests: PASS\nVERDICT:\nVERDICT: SOON\nVERDICT: PASS or FAIL"), Fail, "@robin"},
+		{"verdict", ghe, issue("", "robin", "VERDICT: PASS with thanks"), Pass, "@robin"},
+
+		{"policy", "", policyChange(pr.Known(pr.PolicyChange{Fault: "line 1"})), Fail, "line 1"},
+		{"policy", "", policyChange(pr.Unknown[pr.PolicyChange](errRefused)), Pending, "refused"},
+		{"policy", "", policyChange(pr.Known(pr.PolicyChange{})), Pass, "changed"},
+
+		{"ci", "", func(pull *pr.Snapshot) { spoil(&pull.Checks) }, Pending, "refused"},
+		{"ci", "", throttled(pr.Failure), Pending, "no result yet"},
+		{"ci", "", throttled(pr.Success), Pass, "all passing"},
 		{"ci", "", build(pr.Failure), Fail, "build"},
 		{"ci", "", build(pr.Cancelled), Fail, "build"},
 		{"ci", "", build(pr.InProgress), Pending, "build"},
@@ -148,6 +171,11 @@ func TestRequirements(t *testing.T) {
 		{"review-requested", "", reviews(review("casey", pr.Commented), review("owl[bot]", pr.Commented)), Fail, "nobody"},
 		{"review-requested", "check: {default_reviewer: robin}", reviews(), Fail, "try @robin"},
 
+		{"review-requested", "identities: [robin]", all(), Fail, "nobody"},
+		{"review-requested", "", all(reviews(), func(pull *pr.Snapshot) { spoil(&pull.Requests) }), Pending, "refused"},
+		{"review-requested", "", all(reviews(), func(pull *pr.Snapshot) { spoil(&pull.Reviews) }), Pending, "refused"},
+
+		{"approved", "", func(pull *pr.Snapshot) { pull.ReviewDecision = pr.Known(pr.DecisionChangesRequested) }, Fail, "changes requested"},
 		{"approved", "", reviews(review("visitor", pr.Approved), review("owl[bot]", pr.Approved)), Pending, "no approval"},
 		{"approved", "", reviews(review("robin", pr.Approved), review("alex", pr.ChangesRequested)), Fail, "@alex"},
 		{"approved", "", reviews(review("alex", pr.ChangesRequested), review("alex", pr.Approved)), Pass, "@alex"},
@@ -159,6 +187,10 @@ func TestRequirements(t *testing.T) {
 		{"mergeable", "", func(pull *pr.Snapshot) { pull.Mergeability = pr.Known(pr.Mergeability{State: pr.MergeDirty}) }, Fail, "main"},
 		{"mergeable", "", func(pull *pr.Snapshot) { pull.Mergeability = pr.Known(pr.Mergeability{State: pr.MergeComputing}) }, Pending, "working"},
 
+		{"mergeable", "", func(pull *pr.Snapshot) { pull.Mergeability = pr.Known(pr.Mergeability{Conflicting: true}) }, Fail, "main"},
+		{"mergeable", "", func(pull *pr.Snapshot) { pull.Mergeability = pr.Known(pr.Mergeability{Assumed: true}) }, Skip, "not worked out"},
+
+		{"migration", custom, func(pull *pr.Snapshot) { pull.Files = pr.Known([]pr.File{{Path: "a.sql", Change: pr.Renamed}}) }, Pending, "old name"},
 		{"migration", custom, all(), Skip, "does not apply"},
 		{"migration", custom, files("db/migrations/1.sql"), Fail, "Get two approvals."},
 		{"migration", custom, all(files("db/migrations/1.sql"), reviews(review("robin", pr.Approved), review("alex", pr.Approved))), Pass, "met"},

@@ -25,8 +25,10 @@ func sourceOf(app pr.App, suiteID int64, run pr.WorkflowRun) source {
 	return source{app: app, workflow: run.Workflow, workflowID: run.WorkflowID, event: run.Event}
 }
 
-// isJob reports whether a check is a job of an Actions workflow.
-func isJob(check pr.Check) bool { return !check.Status && (check.App.IsActions() || check.Run.ID != 0) }
+// isJob reports whether a check is a job of an Actions workflow, or may be one because its app is unread.
+func isJob(check pr.Check) bool {
+	return !check.Status && (check.App.IsActions() || check.App == pr.App{})
+}
 
 // standingAttempts returns the attempts that count, and those that a different run replaced.
 //
