@@ -20,6 +20,7 @@ var (
 	errDenied = &forge.StatusError{Status: http.StatusForbidden}
 
 	seven   = pr.IssueRef{Repo: pr.Repo{Owner: "acme", Name: "shop"}, Number: 7}
+	eight   = pr.IssueRef{Repo: seven.Repo, Number: 8}
 	robin   = pr.Actor{Login: "robin"}
 	label   = plan.Label{On: seven, Add: []string{"seen"}}
 	closing = plan.Close{On: seven}
@@ -39,7 +40,7 @@ type rig struct {
 
 func newRig(steps ...plan.Step) *rig {
 	pull := &pr.Snapshot{Repo: seven.Repo, Number: 7, Title: "Round", State: pr.Open, Head: pr.Ref{SHA: "head"}, Base: pr.Ref{Name: "main"}}
-	return &rig{Forge: &memory.Forge{Pulls: []*pr.Snapshot{pull}, Viewer: robin, Fail: map[string]error{}}, pull: pull, plan: plan.For(pull, steps...)}
+	return &rig{Forge: &memory.Forge{Pulls: []*pr.Snapshot{pull, {Number: 8}}, Viewer: robin, Fail: map[string]error{}}, pull: pull, plan: plan.For(pull, steps...)}
 }
 
 func (r *rig) loader() *load.Loader { return load.New(load.Settings{Connected: r.Forge}) }
@@ -119,6 +120,7 @@ func TestPlan(t *testing.T) {
 		"someone else commented":         {steps(comment), func(r *rig) { r.AddComment(7, "Hello.") }, "comment", nil},
 		"new comments are unread":        {steps(label), func(r *rig) { r.AddComment(7, "Hello."); failing("Comments")(r) }, "", errDown},
 		"a race doubles the comment":     {steps(comment), during(func(r *rig) { r.OnApply = nil; r.AddComment(7, comment.Body) }), "comment delete", nil},
+		"the same on an issue":           {steps(plan.Comment{On: eight, Body: "Seen."}), func(r *rig) { r.AddComment(7, "Hello."); r.AddComment(8, "Seen.") }, "", nil},
 		"another run reviewed":           {steps(approve), reviewedOn("head"), "", ErrStale},
 		"it reviewed another commit":     {steps(approve), reviewedOn("older"), "review", nil},
 		"the plan knew of that review":   {steps(approve), func(r *rig) { reviewedOn("head")(r); r.plan.Reviews = []int64{3} }, "review", nil},
@@ -129,6 +131,9 @@ func TestPlan(t *testing.T) {
 		"an edited issue":         {steps(plan.EditIssue{On: seven}), func(r *rig) { r.pull.Body = "Edited." }, "", nil},
 		"an unread issue":         {steps(plan.EditIssue{On: seven}), failing("Issues"), "", errDown},
 
+		"a duplicate that cannot be deleted": {steps(comment), func(r *rig) {
+			r.OnApply = func(plan.Step) error { r.AddComment(7, comment.Body); refusing("delete", errDown)(r); return nil }
+		}, "comment", errDown},
 		"a failure stops the plan":      {steps(label, comment, closing), refusing("comment", errDown), "label", errDown},
 		"a token that cannot write":     {steps(label, comment), refusing("label", errDenied), "", ErrReadOnly},
 		"one that cannot record Linear": {steps(plan.TicketLink{}, label), failing("CanLabel"), "", ErrReadOnly},
@@ -203,5 +208,14 @@ func TestNothingIsPushedOntoAHeadThatMoved(t *testing.T) {
 	read.HeadRepo, r.pull.Head.SHA = "acme/shop", "other"
 	if err := Push(t.Context(), r.loader(), &read, nil, "fixed"); !errors.Is(err, ErrStale) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnotherAccountsStatusDoesNotStandInForOurs(t *testing.T) {
+	r, hold := newRig(), plan.Status{State: pr.Pending}
+	r.Standing, r.Publisher = []plan.Status{hold}, robin
+	r.OnApply = func(plan.Step) error { r.OnApply = nil; return errDenied }
+	if _, err := Statuses(t.Context(), r.loader(), []plan.Status{{State: pr.Pending, App: "gate"}}); err != nil || !slices.Equal(r.Applied, steps(hold)) {
+		t.Errorf("wrote %v with %v", r.Applied, err)
 	}
 }

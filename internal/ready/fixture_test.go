@@ -2,6 +2,7 @@ package ready
 
 import (
 	"errors"
+	"sync"
 	"time"
 
 	"pullgate/internal/policy"
@@ -29,7 +30,7 @@ func build(changes ...change) (*pr.Snapshot, *policy.Policy) {
 		Queue: pr.Known(pr.Queue{}), MergeOptions: pr.Known(pr.MergeOptions{Methods: []pr.MergeMethod{pr.MergeCommit, pr.Squash, pr.Rebase}}),
 		BehindBy: pr.Known(3), Labels: pr.Known(pr.Labels{}), Parents: pr.Known([]pr.Dependency{}), Dependencies: pr.Known([]pr.Dependency{}),
 	}
-	config := policy.Default()
+	config := new(*policyOf(""))
 	usual := []change{
 		files(1, 10), state(pr.MergeClean), ruleset(pr.BranchRules{}), classic(pr.BranchRules{}), checks(run("test", pr.Success)), suites(),
 		reviews(pr.DecisionApproved, review(robin, pr.Approved)), requests(), threads(), comments(),
@@ -50,13 +51,22 @@ func edit(apply func(*pr.Snapshot)) change {
 }
 
 func configure(yaml string) change {
-	return func(_ *pr.Snapshot, config *policy.Policy) {
-		loaded, err := policy.Load(policy.Sources{Config: &policy.File{Name: "test.yml", Text: yaml}})
-		if err != nil {
-			panic(err)
-		}
-		*config = *loaded
+	return func(_ *pr.Snapshot, config *policy.Policy) { *config = *policyOf(yaml) }
+}
+
+var policies sync.Map
+
+// policyOf loads each policy once, since that takes longer than judging.
+func policyOf(yaml string) *policy.Policy {
+	if known, ok := policies.Load(yaml); ok {
+		return known.(*policy.Policy)
 	}
+	loaded, err := policy.Load(policy.Sources{Config: &policy.File{Name: "test.yml", Text: yaml}})
+	if err != nil {
+		panic(err)
+	}
+	policies.Store(yaml, loaded)
+	return loaded
 }
 
 func state(merge pr.MergeState) change {

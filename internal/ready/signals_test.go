@@ -60,6 +60,10 @@ func mergeScenarios() []scenario {
 		is("in the merge queue", Wait, "mergeable WARN", "position 2", blocked, queue(pr.Queue{Queued: true, Position: 2})),
 		is("a draft", Fix, "draft FAIL", "gh pr ready 7", edit(func(pull *pr.Snapshot) { pull.Draft = pr.Known(true) })),
 		is("conflicts on a hostile base", Fix, "mergeable FAIL", `'refs/heads/$(id)'`, state(pr.MergeDirty), edit(func(pull *pr.Snapshot) { pull.Base.Name = "$(id)" })),
+		is("a conflict in an unknown state", Fix, "mergeable FAIL", "Conflicts", edit(func(pull *pr.Snapshot) {
+			pull.Mergeability = pr.Known(pr.Mergeability{State: pr.MergeClean, Conflicting: true})
+		})),
+		is("a draft to the forge alone", Fix, "mergeable FAIL", "draft", state(pr.MergeDraft)),
 		is("out of date", Wait, "mergeable WARN", "update-branch", state(pr.MergeBehind)),
 		is("still being computed", Wait, "mergeable WARN pending", "could not check", state(pr.MergeComputing)),
 		is("a state from the future", Wait, "mergeable WARN pending", "FROZEN", state("FROZEN")),
@@ -137,6 +141,11 @@ func reviewScenarios() []scenario {
 	stranger, own, old := review(alex, pr.Approved), review(robin, pr.Approved), review(robin, pr.Approved)
 	stranger.Writer, own.Body, old.Commit = false, "<!-- pullgate:review v1 {} -->", "older"
 	return []scenario{
+		is("changes requested by someone unseen", Fix, "reviews FAIL", "changes requested", reviews(pr.DecisionChangesRequested)),
+		is("the forge wants more than we can see", Wait, "reviews WARN pending", "a required review is missing", reviews(pr.DecisionReviewRequired, review(robin, pr.Approved))),
+		is("a team that cannot be seen may be an owner", Wait, "reviews WARN pending", "code owner", ruleset(pr.BranchRules{CodeOwners: true}), reviews(""), requests(pr.Request{})),
+		is("an owner is asked, and the merge is blocked", Wait, "reviews WARN pending", "code owner", ruleset(pr.BranchRules{CodeOwners: true}), state(pr.MergeBlocked), requests(pr.Request{Reviewer: alex, CodeOwner: true})),
+		is("a bot's thread that must be resolved", Fix, "threads FAIL", "", classic(pr.BranchRules{ResolveThreads: true}), threads(said(rabbit, "P3: Typo."))),
 		is("none required, none given", Merge, "reviews SKIP", "", reviews("")),
 		is("a null decision with too few approvals", Wait, "reviews WARN pending", "1 of 2", ruleset(pr.BranchRules{Approvals: 2}), reviews("", review(robin, pr.Approved))),
 		is("a null decision with enough", Merge, "reviews PASS", "@robin", one, reviews("", review(robin, pr.Approved))),
@@ -190,6 +199,8 @@ func botScenarios() []scenario {
 		is("a bot in the conversation alone", Wait, "bot:coderabbit WARN", "", comments(said(rabbit, "<!-- rate limited by coderabbit.ai -->"))),
 		is("unread comments may hide a bot", Wait, "bots WARN pending", "", configure("ready: {signals: {security: off}}"),
 			edit(func(pull *pr.Snapshot) { pull.Comments = pr.Unknown[[]pr.Comment](errRefused) })),
+		is("a failed quality gate", Fix, "bot:coderabbit FAIL", "quality gate", comments(said(rabbit, "Quality Gate failed"))),
+		is("a minor comment", Wait, "bot:coderabbit WARN", "1 unresolved suggestion", threads(said(rabbit, "P3: Typo."))),
 		is("a scanner passes", Merge, "security PASS", "CodeQL", checks(run("CodeQL", pr.Success))),
 		is("a scanner fails", Fix, "security FAIL", "", checks(status("security/snyk (acme)", pr.Failure, robin, ""))),
 		is("a high alert", Fix, "security FAIL", "SQL injection", scanning, alerts("high")),

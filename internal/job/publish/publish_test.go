@@ -124,6 +124,11 @@ func TestRun(t *testing.T) {
 			r.selection.SameHead = func(_ string, passing bool) ([]int, bool) { return []int{1}, known(passing) }
 		}
 	}
+	preloaded := func(r *rig) { r.selection, _ = r.loader().Preload(t.Context(), r.selection, nil) }
+	// extending names a file that only the pull request's head has.
+	extending := func(name string, files ...pr.File) *rig {
+		return newRig("pass", policyAt("a", "extends: "+name), changes(append(files, policyFile)...), func(r *rig) { r.Files["a"]["base.yml"] = []byte("shadow: false") })
+	}
 	cutShort := func(r *rig) { r.Pulls[0].Files = pr.Partial([]pr.File{}, errDown) }
 	for name, test := range map[string]struct {
 		rig  *rig
@@ -137,11 +142,19 @@ func TestRun(t *testing.T) {
 		"a check run of that name": {newRig("fail", passed, func(r *rig) {
 			r.Pulls[0].Checks = pr.Known([]pr.Check{{Name: pr.ReadyName, State: pr.Failure, Description: "fail", Creator: r.Viewer}})
 		}), "FAILURE"},
-		"a dry run":                  {newRig("pass", func(r *rig) { r.job.DryRun = true }), ""},
-		"a closed pull request":      {newRig("pass", func(r *rig) { r.Pulls[0].State = pr.Closed }), ""},
-		"an App":                     {newRig("fail", asApp), "FAILURE*"},
-		"an App that set a status":   {newRig("fail", asApp, passed), "FAILURE FAILURE*"},
-		"a judge's error":            {newRig("error", passed), "PENDING"},
+		"a dry run":                       {newRig("pass", func(r *rig) { r.job.DryRun = true }), ""},
+		"a closed pull request":           {newRig("pass", func(r *rig) { r.Pulls[0].State = pr.Closed }), ""},
+		"an App":                          {newRig("fail", asApp), "FAILURE*"},
+		"an App that set a status":        {newRig("fail", asApp, passed), "FAILURE FAILURE*"},
+		"a judge's error":                 {newRig("error", passed), "PENDING"},
+		"an error, and no more reads":     {newRig("error", passed, failing("ReadBasics")), "PENDING"},
+		"an App's run, unlike its status": {newRig("fail", asApp, stands(pr.Failure, "fail")), "FAILURE*"},
+		"a pass by an unseen account":     {newRig("wait", passed, withdrawOnly, func(r *rig) { r.Pulls[0].Checks = pr.Known([]pr.Check{{Status: true, Name: pr.ReadyName}}) }), "PENDING"},
+		"unreadable, under its own policy": {newRig("pass", unreadable(1), policyAt("HEAD", "ready: {strict: true}"), func(r *rig) {
+			r.job.Enforcement = func(config *policy.Policy) Enforcement {
+				return map[bool]Enforcement{false: Advisory}[config.Ready.Strict]
+			}
+		}), "PENDING"},
 		"unreadable after an event":  {newRig("pass", passed, unreadable(1)), "PENDING"},
 		"unreadable, as an App":      {newRig("pass", asApp, unreadable(1)), "PENDING*"},
 		"unreadable, with no head":   {newRig("pass", unreadable(1), failing("ReadBasics")), ""},
@@ -159,6 +172,8 @@ func TestRun(t *testing.T) {
 
 		"a shared head":                 {newRig("pass fail"), "FAILURE"},
 		"a shared head, in a list":      {newRig("pass fail", all), "FAILURE"},
+		"a closed one in the selection": {newRig("pass fail pass", func(r *rig) { r.selection, r.Pulls[2].State = load.Numbered(1, 3), pr.Closed }), "FAILURE"},
+		"the other fails, on a server":  {newRig("pass pass", preloaded, onFirstWrite(func(r *rig) { r.Pulls[1].Title = "fail" })), "SUCCESS FAILURE"},
 		"a list cut short":              {newRig("pass fail", all, failing("OpenPulls")), "FAILURE"},
 		"the other is unreadable":       {newRig("pass pass", unreadable(2)), "PENDING"},
 		"and has no head":               {newRig("pass pass", unreadable(2), failing("ReadBasics")), "PENDING"},
@@ -184,6 +199,10 @@ func TestRun(t *testing.T) {
 		"a repair that repairs nothing": {newRig("pass", policyAt("HEAD", broken), policyAt("a", broken), changes(policyFile)), "FAILURE"},
 		"breaking it":                   {newRig("pass", policyAt("a", broken), changes(policyFile)), "FAILURE"},
 		"breaking it in an unread file": {newRig("pass", policyAt("a", broken), cutShort), "FAILURE"},
+		"extending a file that it adds": {extending("acme/shop:base.yml", pr.File{Path: "base.yml"}), "SUCCESS"},
+		"one that main has since lost":  {extending("acme/shop:base.yml"), "FAILURE"},
+		"one of that name elsewhere":    {extending("acme/other:base.yml", pr.File{Path: "base.yml"}), "FAILURE"},
+		"or at another revision":        {extending("acme/shop:base.yml@v1", pr.File{Path: "base.yml"}), "FAILURE"},
 		"an old broken copy":            {newRig("pass", policyAt("a", broken)), "SUCCESS"},
 		"an unread change to it":        {newRig("pass", changes(policyFile), failing("ReadFiles a")), "PENDING"},
 		"moving away what it extends": {newRig("pass", policyAt("HEAD", "extends: acme/shop:base.yml"), func(r *rig) { r.Files["HEAD"]["base.yml"] = []byte("shadow: false") },
@@ -201,7 +220,10 @@ func TestRun(t *testing.T) {
 
 func TestAFailedWriteOrListIsReported(t *testing.T) {
 	for name, r := range map[string]*rig{
-		"write":  newRig("pass", func(r *rig) { r.OnApply = func(plan.Step) error { return errDown } }),
+		"write": newRig("pass", func(r *rig) { r.OnApply = func(plan.Step) error { return errDown } }),
+		"one of two": newRig("fail pass", all, func(r *rig) {
+			r.Pulls[1].Head.SHA, r.OnApply = "b", func(plan.Step) error { r.OnApply = nil; return errDown }
+		}),
 		"list":   newRig("pass", all, failing("OpenPulls")),
 		"shared": newRig("pass", failing("PullsAt")),
 	} {
@@ -225,6 +247,7 @@ func TestWithdrawing(t *testing.T) {
 		want     string
 	}{
 		"a commit's pass":         {atCommit, newRig("", passed), "PENDING"},
+		"whoever we are":          {atCommit, newRig("", passed, func(r *rig) { r.Viewer, r.Publisher = pr.Actor{}, app }), "PENDING"},
 		"not its failure":         {atCommit, newRig("", failed), ""},
 		"a remembered pass":       {remembered, newRig("", passed), "PENDING"},
 		"one that cannot be read": {remembered, newRig("", passed, failing("Published")), "PENDING"},
@@ -243,5 +266,19 @@ func TestAQueueCommitPassesOnlyForTheJobsNamed(t *testing.T) {
 	r := newRig("")
 	if err := PassQueueCommit(t.Context(), r.loader(), "a", []string{"check", "review"}); err != nil || len(r.Standing) != 1 || r.Standing[0].Name != pr.CheckName {
 		t.Errorf("wrote %v with %v", r.Standing, err)
+	}
+}
+
+func TestAChangeToALockedKeyIsNotedWithoutPublishing(t *testing.T) {
+	r := newRig("pass", policyAt("a", "ready: {strict: false}"), changes(pr.File{Path: ".pullgate.yml"}))
+	loader := r.loader()
+	loader.Defaults = &policy.File{Name: "server.yml", Text: "ready: {strict: true}\nlocked: [ready.strict]"}
+	read, err := loader.Again(t.Context(), r.Pulls[0].Ref(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	NoteLockedChange(t.Context(), loader, read)
+	if change, err := read.Snapshot.PolicyChange.Get(); len(change.Ignored) != 1 {
+		t.Errorf("got %+v, %v", change, err)
 	}
 }
