@@ -39,6 +39,7 @@ func holdScenarios() []scenario {
 		is("an unread dependency", Wait, held, "could not check", described(unread)),
 		is("a dependency that the forge records", Wait, held, "depends on #5", recorded(other(pr.Open))),
 		is("the forge's dependencies are unread", Wait, held, "could not check", recorded(unread)),
+		is("and those described have merged", Wait, held, "could not check", recorded(unread), described(other(pr.Merged))),
 		is("a hidden dependency", Wait, held, "cannot see", recorded(pr.Known([]pr.Dependency{{State: pr.Open}}))),
 		is("one pull request is named once", Wait, held, "On hold: stacked on #5.", base("carts", other(pr.Open)), described(other(pr.Open)), recorded(other(pr.Open))),
 	}

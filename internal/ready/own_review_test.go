@@ -36,6 +36,9 @@ func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
 		"a copied marker":  {[]change{report(stranger, complete), thread(stranger, finding.High)}, "", Warn, false},
 		"fixed":            {[]change{report(actions, ledger.Record{Complete: true, Fixed: ledger.Pack([]string{"thread"})}), thread(actions, finding.High)}, Warn, Pass, false},
 		"fixed on Gitea":   {[]change{onGitea(), report(actions, ledger.Record{Complete: true, Fixed: ledger.Pack([]string{"thread"})}), thread(actions, finding.High)}, Pass, Pass, false},
+		"high on Gitea":    {[]change{onGitea(), thread(actions, finding.High)}, Fail, Pass, false},
+		"threads unread":   {[]change{report(actions, complete), edit(func(pull *pr.Snapshot) { spoil(&pull.Threads) })}, Warn, Warn, true},
+		"deleted":          {[]change{report(actions, ledger.Record{Complete: true, Blocking: ledger.Pack([]string{"f"})}), configure("review: {dismiss_by: others}")}, Warn, Pass, true},
 		"turned off":       {[]change{thread(actions, finding.High), configure(`ready: {signals: {"bot:pullgate": "off"}}`)}, "", Pass, false},
 	} {
 		signals := slices.Concat(judge(test.changes...).Signals, []Signal{{}})
