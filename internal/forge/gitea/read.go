@@ -134,7 +134,9 @@ func (r *repoReader) newPullReader(ctx context.Context, number int) *pullReader 
 		return r.branches.get(pull.Base.Ref, func() (branch, error) { return c.readBranch(ctx, r.repo, pull.Base.Ref) })
 	})
 	p.behind = after(p.pull, func(pull wirePull) (int, error) { return c.countBehind(ctx, r.repo, pull) })
-	p.timeline = after(p.pull, func(pull wirePull) ([]wireEvent, error) { return c.readTimeline(ctx, ref, pull.InlineComments) })
+	p.timeline = after(p.reviews, func(reviews reviewList) ([]wireEvent, error) {
+		return c.readTimeline(ctx, ref, reviews.inlineComments())
+	})
 	return p
 }
 

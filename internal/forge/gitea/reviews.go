@@ -68,6 +68,14 @@ func (l reviewList) count(state string) (count int) {
 	return count
 }
 
+// inlineComments counts the comments on lines. Despite its name, a pull request's review_comments counts reviews.
+func (l reviewList) inlineComments() (count int) {
+	for _, review := range l {
+		count += review.Comments
+	}
+	return count
+}
+
 // by returns the reviews of an account.
 func (l reviewList) by(user wireUser) reviewList {
 	return slices.DeleteFunc(slices.Clone(l), func(review wireReview) bool { return review.User.ID != user.ID })

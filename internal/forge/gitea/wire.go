@@ -113,10 +113,9 @@ type wirePull struct {
 		Label, Ref, SHA string
 		Repo            wireRepo
 	}
-	Draft, Merged  bool
-	MergedAt       time.Time `json:"merged_at"`
-	MergeBase      string    `json:"merge_base"`
-	InlineComments int       `json:"review_comments"`
+	Draft, Merged bool
+	MergedAt      time.Time `json:"merged_at"`
+	MergeBase     string    `json:"merge_base"`
 	// Mergeable is false for a conflict, for a draft, and while Gitea is checking.
 	Mergeable bool
 }

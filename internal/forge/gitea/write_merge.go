@@ -116,11 +116,11 @@ func (c *Client) deleteBranch(ctx context.Context, step plan.DeleteBranch) error
 
 // Pushes implements [forge.Forge].
 func (c *Client) Pushes(ctx context.Context, pull *pr.Snapshot) (pushes []pr.Push, _ error) {
-	now, _, err := c.readPull(ctx, pull.Ref())
+	reviews, err := c.listReviews(ctx, pull.Ref())
 	if err != nil {
 		return nil, err
 	}
-	events, err := c.readTimeline(ctx, pull.Ref(), now.InlineComments)
+	events, err := c.readTimeline(ctx, pull.Ref(), reviews.inlineComments())
 	for _, event := range events {
 		var pushed struct {
 			Forced  bool     `json:"is_force_push"`

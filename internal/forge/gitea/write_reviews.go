@@ -138,13 +138,13 @@ func (c *Client) reply(ctx context.Context, step plan.Reply) (address string, er
 
 // editReview edits the entry of the timeline that shows a review. The review itself cannot change.
 func (c *Client) editReview(ctx context.Context, step plan.EditReview) error {
-	pull, _, err := c.readPull(ctx, step.On)
+	reviews, err := c.listReviews(ctx, step.On)
 	if err != nil {
 		return err
 	}
 	var shown wireEvent
 	edited := func() (bool, error) {
-		events, err := c.readTimeline(ctx, step.On, pull.InlineComments)
+		events, err := c.readTimeline(ctx, step.On, reviews.inlineComments())
 		if at := slices.IndexFunc(events, func(event wireEvent) bool { return event.Type == "review" && event.ReviewID == step.ID }); at >= 0 {
 			shown = events[at]
 		} else if err == nil {
