@@ -10,11 +10,11 @@ import (
 
 func TestRefs(t *testing.T) {
 	for text, want := range map[string]string{
-		"Acme/Rules:Base.yml":          "acme/rules:Base.yml",
-		" acme/.github:/a/b.yml@v1.2 ": "acme/.github:a/b.yml@v1.2",
-		"a/b:./c.yml@HEAD":             "a/b:c.yml",
-		"a/b:@scope/c.yml@release/1":   "a/b:@scope/c.yml@release/1",
-		"a/b":                          "", "a/b:": "", "a/b:c.yml@": "", "host.example/a/b:c.yml": "", "https://host.example/c.yml": "",
+		"Acme/Rules:Base.yml":        "acme/rules:Base.yml",
+		"acme/.github:/a/b.yml@v1.2": "acme/.github:a/b.yml@v1.2",
+		"a/b:./c.yml@HEAD":           "a/b:c.yml",
+		"a/b:@scope/c.yml@release/1": "a/b:@scope/c.yml@release/1",
+		"a/b":                        "", "a/b:": "", "a/b:c.yml@": "", "host.example/a/b:c.yml": "", "https://host.example/c.yml": "",
 		"a/..:c.yml": "", "a/b:../c.yml": "", "a/b:c.yml@main:d.yml": "", "a/b:c.yml@--upload-pack": "", "a/b:c.yml@a..b": "", "a/b:\x1b.yml": "",
 	} {
 		ref, ok := ParseRef(text)

@@ -36,11 +36,12 @@ func (r *run[Result]) judgeAll(ctx context.Context, selection load.Selection) ([
 	var group errgroup.Group
 	group.SetLimit(load.Parallel)
 	for _, each := range results {
-		if noResultDue(each.Err) || load.Unauthenticated(each.Err) {
+		switch {
+		case noResultDue(each.Err) || load.Unauthenticated(each.Err):
 			each.Value.target = target{}
-		} else if each.Err != nil && each.Value.commit == "" && r.sweep {
+		case each.Err != nil && each.Value.commit == "" && r.sweep:
 			r.loader.Note(ctx, leftAlone)
-		} else if each.Err != nil {
+		case each.Err != nil:
 			group.Go(func() error {
 				if each.Value.commit == "" {
 					each.Value.target = r.locate(ctx, each.Selector)
