@@ -52,9 +52,9 @@ func TestGiteasOwnWebhooksAreUnderstood(t *testing.T) {
 		{Name: "push", Kind: forge.PushEvent, Branch: pull.Branch},
 		{Name: "pull_request", Kind: forge.PullEvent, Pulls: []int{1}},
 		{Name: "status", Kind: forge.ChecksEvent, Commit: pull.Head, Check: "test"},
-		{Name: "pull_request_approved", Kind: forge.ReviewEvent, Pulls: []int{1}},
-		{Name: "pull_request_comment", Kind: forge.ReviewEvent, Pulls: []int{1}},
-		{Name: "issue_comment", Kind: forge.CommentEvent, Pulls: []int{1}, Comment: comment},
+		{Name: "pull_request_approved", Kind: forge.ReviewEvent, Pulls: []int{1}, InThread: true},
+		{Name: "pull_request_comment", Kind: forge.ReviewEvent, Pulls: []int{1}, InThread: true},
+		{Name: "issue_comment", Kind: forge.CommentEvent, Pulls: []int{1}, Comment: comment, InThread: true},
 		{Name: "issue_comment", Ignored: "the comment is on an issue"},
 		{Name: "pull_request", Kind: forge.PullEvent, Pulls: []int{1}, Closed: true},
 	} {
