@@ -287,7 +287,10 @@ func (j *judge) merge() *Decision {
 	}
 	allowed, err := pull.MergeMethods()
 	method := cmp.Or(j.Method, MethodNamed(string(j.Policy.Merge.Method)))
+	locked := j.Policy.Refusal("merge.method", render.Constant(j.Policy.Merge.Method), render.Constant(method))
 	switch {
+	case locked != "":
+		return blocked("%s.", locked)
 	case err != nil:
 		return pending("Cannot tell which merge methods are allowed: %v.", err)
 	case len(allowed) == 0:

@@ -197,3 +197,10 @@ func TestAFlakyCheckIsRunAgainOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestAFlagDoesNotChangeALockedMethod(t *testing.T) {
+	world := github.World{Others: []*github.Repo{{Name: "acme/.github", Files: map[string]string{"pullgate.yml": "{locked: [merge], merge: {method: squash}}"}}}}
+	r := newRig(t, github.TokenWrite, world)
+	r.want(r.mergeAll(mergejob.Options{Options: merge.Options{Method: "REBASE"}}), "blocked merge.method stays squash")
+	r.want(r.mergeAll(mergejob.Options{Options: merge.Options{Method: "SQUASH"}}), "merged")
+}
