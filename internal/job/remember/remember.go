@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -76,11 +77,19 @@ type Outcome struct {
 // Run proposes a rule, unless that is done. The snapshot needs its MergeOptions, and asked is the comment with the command.
 func Run(ctx context.Context, loader *load.Loader, read load.Pull, rule Rule, asked pr.Comment) (Outcome, error) {
 	// Each round reads what the last one wrote, which another run may have overwritten.
-	const rounds = 4
+	const rounds, listLag = 5, time.Second
+	opened := false
 	for range rounds {
 		outcome, steps, err := propose(ctx, read, rule, asked)
 		if err != nil || len(steps) == 0 {
 			return outcome, err
+		}
+		_, starts := steps[0].(plan.StartBranch)
+		if starts && opened { // The new pull request is not listed yet. Starting its branch again would close it.
+			if err := loader.Sleep(ctx, listLag); err != nil {
+				return Outcome{}, err
+			}
+			continue
 		}
 		_, err = apply.Plan(ctx, loader, plan.Plan{Pull: read.Snapshot.Ref(), Steps: steps})
 		switch refusal, _ := errors.AsType[*forge.StatusError](err); {
@@ -89,8 +98,9 @@ func Run(ctx context.Context, loader *load.Loader, read load.Pull, rule Rule, as
 		case err != nil && !errors.Is(err, forge.ErrFileChanged):
 			return Outcome{}, err
 		}
+		opened = opened || starts && err == nil
 	}
-	return Outcome{}, fmt.Errorf("%s keeps changing on %s", conventions.RulesFile, Branch)
+	return Outcome{}, fmt.Errorf("cannot confirm that an open pull request from %s has the rule", Branch)
 }
 
 // propose returns the steps that are left, or else the outcome.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -122,6 +123,22 @@ func TestOnGitHubRulesShareOneProposal(t *testing.T) {
 	}, func(number int) {
 		server.Update(func(world *fake.World) { world.Pull(number).State = "CLOSED" })
 	}, func() string { return server.Pull(4).Files[0].Content })
+}
+
+func TestAProposalThatIsNotListedYetIsNotStartedAgain(t *testing.T) {
+	m, server := onGitHub(t, fake.TokenWrite)
+	var lists, starts atomic.Int32
+	server.Before(func(request fake.Request) *fake.Reply {
+		if request.IsWrite() && strings.HasSuffix(request.Path, "/git/refs") {
+			starts.Add(1)
+		} else if strings.Contains(request.Body, "query BranchPulls") && lists.Add(1) <= 2 {
+			return &fake.Reply{Status: http.StatusOK, Body: `{"data": {"repository": {"open": {"nodes": [], "pageInfo": {"hasNextPage": false}}, "ended": {"nodes": []}}}}`}
+		}
+		return nil
+	})
+	if m.remember("Use cents.", "Proposal:2"); starts.Load() != 1 || lists.Load() != 3 {
+		t.Errorf("the branch was started %d times, and looked for %d times", starts.Load(), lists.Load())
+	}
 }
 
 func TestATokenThatCannotProposeIsARefusal(t *testing.T) {
