@@ -57,7 +57,7 @@ func TestInitMakesTheAppThatDoctorAccepts(t *testing.T) {
 	u := newUser(t, github.World{})
 	secrets := filepath.Join(t.TempDir(), "my secrets")
 	u.env = append(u.env, "GITHUB_SERVER_URL="+u.server.URL, "GH_TOKEN=")
-	args := []string{"init", "--server", "https://gate.example.com/", "--jobs", "review,merge", "--secrets", secrets}
+	args := []string{"init", "--server", "https://gate.example.com/", "--jobs", "review,merge,commands", "--secrets", secrets}
 	process := exec.CommandContext(t.Context(), "pullgate", args...)
 	var said strings.Builder
 	process.Dir, process.Env, process.Stdout = u.dir, u.env, &said
