@@ -250,12 +250,13 @@ func TestTheExampleWorkflowsRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRunner(t, github.With(&test.pull))
 			log, passed := r.act(r.example(name, releaseTag), test.event, test.payload)
-			var writes string
+			var paths []string
 			for _, request := range r.server.Requests() {
 				if request.IsWrite() {
-					writes += request.Path + "\n"
+					paths = append(paths, request.Path)
 				}
 			}
+			writes := strings.Join(paths, "\n")
 			ran := strings.Contains(log, "Run Main Run pullgate") || name == "relay.yml"
 			if !ran || passed != test.passes || !strings.Contains(writes, test.write) || test.write == "" && writes != "" {
 				t.Errorf("passed: %t, writes:\n%s\n%s", passed, writes, log)

@@ -71,7 +71,7 @@ func confirmUnreviewed(ctx context.Context, client forge.Forge, todo plan.Plan, 
 	for _, step := range stepsOf[plan.Review](todo) {
 		reviews, err := client.Reviews(ctx, step.On)
 		if err != nil {
-			return fmt.Errorf("what has been said since cannot be read: %w", err)
+			return fmt.Errorf("its newest reviews cannot be read: %w", err)
 		}
 		others := slices.Clone(added)
 		for _, review := range reviews {

@@ -75,7 +75,7 @@ func underscored(name string) string { return strings.ReplaceAll(name, "-", "_")
 func refuseTypedCommand(typed map[string]string) error {
 	for _, value := range typed {
 		if strings.HasPrefix(value, "command:") {
-			return errors.New("a manual run cannot choose a command: model; write it in the workflow")
+			return errors.New("a manual run cannot choose a model that starts with \"command:\"; write it in the workflow")
 		}
 	}
 	return nil

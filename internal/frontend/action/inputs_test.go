@@ -27,7 +27,7 @@ func TestABadInputIsNamedBeforeAnyRequest(t *testing.T) {
 		{variable: "INPUT_PR_NUMBER=acme/other#1", want: "not a pull request's number"},
 		{typed: object{"max-budget-usd": "NaN"}, want: "not an amount"},
 		{typed: object{"pr_number": "0"}, want: "pr_number"},
-		{typed: object{"model": " command:true"}, want: "cannot choose a command"},
+		{typed: object{"model": " command:true"}, want: "cannot choose a model that starts with"},
 	} {
 		t.Run(test.want, func(t *testing.T) {
 			r := newRig(t, github.TokenActions, github.World{})

@@ -112,7 +112,7 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 no valid token.`,
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, command := range commands {
-			command.GroupID = title
+			command.GroupID, command.Args = title, explained(command.Args)
 		}
 		root.AddCommand(commands...)
 	}
@@ -121,4 +121,14 @@ Exit status: 0 good, 1 needs fixing, 8 wait, 2 error, 4 no valid token.`,
 		newReplay(console), newStats(console), newSnapshot(console))
 	group("Other ways to run", newAction(console), newPrePush(console), newMCP(console), newServe())
 	return root
+}
+
+// explained rewords cobra's complaint about too many arguments.
+func explained(accepts cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if accepts == nil || accepts(command, args) == nil {
+			return nil
+		}
+		return fmt.Errorf("too many arguments: the usage is `%s`", command.UseLine())
+	}
 }

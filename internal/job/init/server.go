@@ -130,11 +130,11 @@ func (r *run) writeSecret(path, text string) error {
 
 // envFile writes variables in the form that a shell, systemd and `docker run --env-file` share. Docker keeps any quotes.
 func envFile(values map[string]string) string {
-	text := "# The variables of `pullgate serve`. Keep this file secret.\n"
+	lines := []string{"# The variables of `pullgate serve`. Keep this file secret."}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		text += name + "=" + render.Command(values[name]) + "\n"
+		lines = append(lines, name+"="+render.Command(values[name]))
 	}
-	return text
+	return strings.Join(lines, "\n") + "\n"
 }
 
 // readEnvFile returns nil if there is no such file.
@@ -152,7 +152,7 @@ func readEnvFile(path string) (map[string]string, error) {
 	values := map[string]string{}
 	for line := range strings.Lines(text) {
 		name, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(line), "export "), "=")
-		if last := len(value) - 1; last > 0 && value[0] == value[last] && strings.Contains(`"'`, value[:1]) {
+		if last := len(value) - 1; last > 0 && value[0] == value[last] && (value[0] == '"' || value[0] == '\'') {
 			value = strings.ReplaceAll(value[1:last], `'\''`, "'")
 		}
 		values[name] = value

@@ -159,7 +159,7 @@ func (b *Batch) confirmOwnUpdate(ctx context.Context, c *candidate) error {
 		}
 		return nil
 	} else if err != nil {
-		return fmt.Errorf("%w, for all that can be told (%w)", errPushed, err)
+		return fmt.Errorf("%w, or may have: the pushes cannot be read (%w)", errPushed, err)
 	}
 	if _, err := pr.PushersSince(pushes, pull.Head.SHA, pr.Moment{}); err != nil {
 		return err

@@ -28,7 +28,7 @@ func (w *Work) rejudge(result *review.Result, posting post.Options) plan.Rejudge
 		}
 		pull := now.Snapshot
 		if pull.Head.SHA != w.Pull.Head.SHA || pull.Base.Name != w.Pull.Base.Name || pull.State != pr.Open || pull.Body != w.Pull.Body {
-			return nil, fmt.Errorf("%w: it is no longer what was reviewed", apply.ErrStale)
+			return nil, fmt.Errorf("%w: it differs from what was reviewed", apply.ErrStale)
 		}
 		pull.Issues, pull.Permissions, pull.CodeOwners = w.Pull.Issues, w.Pull.Permissions, w.Pull.CodeOwners
 		load.AddRoles(ctx, w.Forge, pull, ledger.RolesNeeded(pull, w.Policy)...)

@@ -204,7 +204,7 @@ func (w *Work) canPost(ctx context.Context) error {
 		err = w.Forge.CanReview(ctx, w.Pull)
 	}
 	if err != nil {
-		return fmt.Errorf("the model was not asked, as its review could not be posted (%w); --dry-run reviews all the same", err)
+		return fmt.Errorf("the model was not asked, as its review could not be posted (%w); to review without posting, use --dry-run", err)
 	}
 	return nil
 }
