@@ -70,13 +70,17 @@ func (v *view) matcher(term string) func(hit) bool {
 			return indexFold([]string{value, strings.TrimPrefix(value, "app/") + "[bot]"}, *hit.author) >= 0
 		},
 		"review-requested": func(hit hit) bool { return v.world.isAsked(hit.pull, value) },
-		"archived":         func(hit) bool { return value == "false" },
-		"base":             func(hit hit) bool { return hit.pull != nil && strings.EqualFold(hit.pull.Base, value) },
-		"head":             func(hit hit) bool { return hit.pull != nil && strings.EqualFold(hit.pull.Head, value) },
-		"draft":            func(hit hit) bool { return hit.is("draft") == (value == "true") },
-		"is":               func(hit hit) bool { return hit.is(value) },
-		"type":             func(hit hit) bool { return hit.is(value) },
-		"state":            func(hit hit) bool { return hit.is(value) },
+		"involves": func(hit hit) bool {
+			return strings.EqualFold(*hit.author, value) ||
+				hit.pull != nil && slices.ContainsFunc(hit.pull.Reviews, func(review Review) bool { return strings.EqualFold(review.Author, value) })
+		},
+		"archived": func(hit) bool { return value == "false" },
+		"base":     func(hit hit) bool { return hit.pull != nil && strings.EqualFold(hit.pull.Base, value) },
+		"head":     func(hit hit) bool { return hit.pull != nil && strings.EqualFold(hit.pull.Head, value) },
+		"draft":    func(hit hit) bool { return hit.is("draft") == (value == "true") },
+		"is":       func(hit hit) bool { return hit.is(value) },
+		"type":     func(hit hit) bool { return hit.is(value) },
+		"state":    func(hit hit) bool { return hit.is(value) },
 	}
 	if matches := matchers[qualifier]; matches != nil {
 		return matches

@@ -46,9 +46,9 @@ func (c *Client) Candidates(ctx context.Context, scope pr.Repo, account pr.Actor
 	} else if scope.Owner != "" {
 		where += " org:" + scope.Owner
 	}
-	var asked, authored, open []*wireCandidate
+	var asked, authored, open, involved []*wireCandidate
 	var found forge.Candidates
-	var accountErr, askedErr, authoredErr, openErr error
+	var accountErr, askedErr, authoredErr, openErr, involvedErr error
 	var group sync.WaitGroup
 	group.Go(func() { found.Account, accountErr = c.account(ctx, account) })
 	group.Go(func() { asked, askedErr = finder.search(ctx, where+" review-requested:"+who) })
@@ -63,7 +63,12 @@ func (c *Client) Candidates(ctx context.Context, scope pr.Repo, account pr.Actor
 			open, openErr = finder.inOwnRepos(ctx)
 		}
 	})
+	if scope.Owner == "" {
+		// The person may be able to merge where the token's account is no member, and a long list of repositories can time out.
+		group.Go(func() { involved, involvedErr = finder.search(ctx, where+" involves:"+who) })
+	}
 	group.Wait()
+	open = append(open, involved...)
 	switch {
 	case accountErr != nil:
 		return found, accountErr
@@ -77,7 +82,7 @@ func (c *Client) Candidates(ctx context.Context, scope pr.Repo, account pr.Actor
 		}
 	}
 	found.Asked, found.Authored, found.Mergeable = c.selectors(asked), c.selectors(authored), c.selectors(slices.DeleteFunc(open, finder.cannotMerge))
-	found.Gaps = slices.DeleteFunc([]error{askedErr, authoredErr, openErr}, func(err error) bool { return err == nil })
+	found.Gaps = slices.DeleteFunc([]error{askedErr, authoredErr, openErr, involvedErr}, func(err error) bool { return err == nil })
 	return found, nil
 }
 
