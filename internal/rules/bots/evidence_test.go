@@ -63,7 +63,7 @@ func TestBadgesAndDots(t *testing.T) {
 		{"a clean one", given(comment(qodo, heading+badge("High")+empty+badge("Low")+empty+"<!-- "+head+" -->", 1)), "pr-agent: head"},
 		{"one clean group", given(comment(qodo, heading+badge("High")+empty+badge("Low")+folded("Slow"), 1)), "pr-agent: warn(low)"},
 		{"a struck finding", given(comment(qodo, heading+badge("High")+folded("<s>Leak</s> <code>✓ Resolved</code>"), 1)), "pr-agent:"},
-		{"earlier results", given(comment(qodo, heading+badge("High")+empty+"<summary>Previous review results</summary>\n\n"+leak, 1)), "pr-agent:"},
+		{"earlier results", given(comment(qodo, heading+badge("High")+empty+"### Previous review results\n\n"+leak, 1)), "pr-agent:"},
 		{"a resolved thread's repeat", given(resolved(inline), comment(qodo, heading+leak, 1)), "pr-agent: settled"},
 		{"its description of the change", given(comment(qodo, heading+leak, 1), comment(qodo, "<h3>PR Summary by Qodo</h3>\nFixes 2 bugs.", 2)), "pr-agent: fail(high)"},
 		{"Codex's thread", given(thread(codex, p1)), "codex: fail(p1)"},

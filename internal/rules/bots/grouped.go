@@ -20,7 +20,7 @@ func grouped(said statement) (found []Finding, isGrouped bool) {
 		if each.code || each.quoted {
 			continue
 		}
-		text, shown := plain(clip(each.prose)), strings.ToLower(clip(each.shown))
+		text, shown := fromFirstWord(plain(clip(each.prose))), strings.ToLower(clip(each.shown))
 		number, isSummary := numbered().FindString(shown), strings.Contains(shown, "<summary>")
 		switch badge := badgeGrade(clip(each.prose)); {
 		case badge.known() && text == "":
