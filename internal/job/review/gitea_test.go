@@ -60,12 +60,12 @@ func TestOnGiteaTheWalkthroughTheIssueAndAFixedThreadStayCurrent(t *testing.T) {
 	var linked struct{ Body string }
 	pull.Call(giteatest.Gate, http.MethodGet, "/reviews", nil, &reviews)
 	repo.Call(giteatest.Gate, http.MethodGet, fmt.Sprint("/issues/", issue), nil, &linked)
-	said := linked.Body + bodies(fmt.Sprintf("/issues/%d/comments", pull.Number)) + bodies(fmt.Sprintf("/issues/%d/comments", issue))
+	said := []string{linked.Body, bodies(fmt.Sprintf("/issues/%d/comments", pull.Number)), bodies(fmt.Sprintf("/issues/%d/comments", issue))}
 	for _, review := range reviews {
-		said += bodies(fmt.Sprintf("/pulls/%d/reviews/%d/comments", pull.Number, review.ID))
+		said = append(said, bodies(fmt.Sprintf("/pulls/%d/reviews/%d/comments", pull.Number, review.ID)))
 	}
 	for _, phrase := range []string{"## Walkthrough", "Adds eight parts.", "+9&nbsp;", "`@carol`", "- [x] There are parts", "## PR Created", "could not resolve the thread"} {
-		if count := strings.Count(said, phrase); count != 1 {
+		if count := strings.Count(strings.Join(said, "\n"), phrase); count != 1 {
 			t.Errorf("%q appears %d times in:\n%s", phrase, count, said)
 		}
 	}

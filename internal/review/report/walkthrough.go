@@ -77,7 +77,7 @@ func (w Writer) groupTable(groups []walkthrough.Group) string {
 			about += ": " + line(group.Note)
 		}
 		files := mapped(fileNames(group), code)
-		cells := []string{fmt.Sprint(i + 1), about, render.List(files, maxGroupFiles), strings.ReplaceAll(group.Size.String(), " ", "&nbsp;")}
+		cells := []string{fmt.Sprint(i + 1), about, render.List(files, maxGroupFiles), strings.ReplaceAll(fmt.Sprint(group.Size), " ", "&nbsp;")}
 		if hasOwners {
 			cells = append(cells, render.List(mapped(group.Owners, code), maxGroupOwners)) // Code does not notify them.
 		}
@@ -134,7 +134,7 @@ func (s *terminalReport) walkthrough(tour walkthrough.Walkthrough) {
 	}
 	s.heading("Read in this order")
 	for i, group := range tour.Groups {
-		facts := slices.DeleteFunc([]string{render.Count(len(group.Paths), "file"), group.Size.String(), group.Risk, render.List(group.Owners, maxGroupOwners)}, isEmpty)
+		facts := slices.DeleteFunc([]string{render.Count(len(group.Paths), "file"), fmt.Sprint(group.Size), group.Risk, render.List(group.Owners, maxGroupOwners)}, isEmpty)
 		s.WriteString(s.term.Hang(fmt.Sprintf("  %d. ", i+1), render.Line(group.Title)+" "+s.term.Paint(render.Faint, "("+render.Line(strings.Join(facts, ", "))+")")))
 		if group.Note != "" {
 			s.WriteString(s.term.Hang("     ", render.Line(group.Note)))
