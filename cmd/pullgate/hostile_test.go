@@ -316,7 +316,7 @@ func (at *target) workLocally() {
 	if got := at.exec("sh", "-c", script, "sh", at.server.GitDir(github.DefaultRepo), base, at.text.Text); got.status != 0 {
 		at.t.Fatal(got.stderr)
 	}
-	at.inEveryFormat("fix --findings - --model none --check true", "--agent", "echo // Mended. >> src/cart.ts", "--base="+base)
+	at.inEveryFormat("fix --findings - --model none --check true --trust-fork", "--agent", "echo // Mended. >> src/cart.ts", "--base="+base)
 	at.shows("a local triage", at.judge("triage --local", "--base="+base, "--title=fix: "+at.text.Text).stdout, hostile.Plain)
 	task := at.judge("review --prepare", "--base="+base).stdout
 	at.shows("a local review's task", task, hostile.JSON)
