@@ -122,6 +122,7 @@ func TestPlan(t *testing.T) {
 		"a race doubles the comment":     {steps(comment), during(func(r *rig) { r.OnApply = nil; r.AddComment(7, comment.Body) }), "comment delete", nil},
 		"the same on an issue":           {steps(plan.Comment{On: eight, Body: "Seen."}), func(r *rig) { r.AddComment(7, "Hello."); r.AddComment(8, "Seen.") }, "", nil},
 		"another run reviewed":           {steps(approve), reviewedOn("head"), "", ErrStale},
+		"and someone commented":          {steps(approve), func(r *rig) { reviewedOn("head")(r); r.AddComment(7, "Hello.") }, "", ErrStale},
 		"it reviewed another commit":     {steps(approve), reviewedOn("older"), "review", nil},
 		"the plan knew of that review":   {steps(approve), func(r *rig) { reviewedOn("head")(r); r.plan.Reviews = []int64{3} }, "review", nil},
 		"the reviews are unread":         {steps(approve), failing("Reviews"), "", errDown},

@@ -162,11 +162,12 @@ type wireProtection struct {
 }
 
 func decodeProtection(pull *reading, answer *answer, fault error) string {
-	if needsUpgrade(fault) {
+	switch {
+	case needsUpgrade(fault):
 		pull.Protection = pr.Known(pr.BranchRules{})
-	} else if answer.Protection == nil {
+	case answer.Protection == nil:
 		pull.Protection = pr.Unknown[pr.BranchRules](cmp.Or(fault, errNoValue))
-	} else {
+	default:
 		pull.Protection = pr.Partial(answer.Protection.rules(), fault)
 	}
 	return ""

@@ -8,7 +8,7 @@ import (
 )
 
 func TestLabelsInAnySpelling(t *testing.T) {
-	names := append(policy.Default().Ready.Hold.Labels, "🧊", "waiting/*")
+	names := append([]string{"🧊", "waiting/*"}, policy.Default().Ready.Hold.Labels...)
 	for want, labels := range map[int][]string{
 		1: {
 			"do-not-merge", "DO NOT MERGE", "do_not_merge", "DoNotMerge", "do-not-merge/release-note", "Don’t merge yet", "⛔ do not merge", ":no_entry: On Hold",
