@@ -57,6 +57,14 @@ const (
 	Remove
 )
 
+// Paths returns the file's path, and its old one if it was moved. A rule about paths must see both.
+func (f File) Paths() []string {
+	if f.Change != pr.Renamed || f.OldPath == "" {
+		return []string{f.Path}
+	}
+	return []string{f.Path, f.OldPath}
+}
+
 // Added returns the lines that the change adds, in order.
 func (f File) Added() []Line { return f.lines(Add) }
 

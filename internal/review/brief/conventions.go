@@ -30,7 +30,13 @@ func (b *builder) projectRules(rules []conventions.Rule) string {
 
 // bundleRules returns the narrower conventions that cover some of a bundle's files.
 func (b *builder) bundleRules(rules []conventions.Rule, paths []string) string {
-	text := b.showRules(rules, func(rule conventions.Rule) bool { return !rule.IsGlobal() && slices.ContainsFunc(paths, rule.Covers) })
+	names := slices.Clone(paths)
+	for _, file := range b.change.Files {
+		if file.OldPath != "" && slices.Contains(paths, file.Path) {
+			names = append(names, file.Paths()...)
+		}
+	}
+	text := b.showRules(rules, func(rule conventions.Rule) bool { return !rule.IsGlobal() && slices.ContainsFunc(names, rule.Covers) })
 	if text == "" {
 		return ""
 	}

@@ -59,8 +59,10 @@ func Paths(files []diff.File) []string {
 	}
 	folders := map[string]bool{}
 	for _, file := range files {
-		for folder := path.Dir(file.Path); folder != "." && folder != "/" && !folders[folder]; folder = path.Dir(folder) {
-			folders[folder] = true
+		for _, name := range file.Paths() {
+			for folder := path.Dir(name); folder != "." && folder != "/" && !folders[folder]; folder = path.Dir(folder) {
+				folders[folder] = true
+			}
 		}
 	}
 	for _, folder := range slices.Sorted(maps.Keys(folders)) {
@@ -145,7 +147,7 @@ func (r *reader) add(ctx context.Context, source string) error {
 func (r *reader) keep(rule Rule) bool {
 	global, key := "\x00"+rule.Text, strings.Join(rule.Globs, ",")+"\x00"+rule.Text
 	if strings.TrimSpace(rule.Text) == "" || r.seen[key] || r.seen[global] ||
-		!rule.IsGlobal() && !slices.ContainsFunc(r.files, func(file diff.File) bool { return rule.Covers(file.Path) }) {
+		!rule.IsGlobal() && !slices.ContainsFunc(r.files, func(file diff.File) bool { return slices.ContainsFunc(file.Paths(), rule.Covers) }) {
 		return false
 	}
 	r.rules, r.seen[key] = append(r.rules, rule), true

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"pullgate/internal/diff"
+	"pullgate/internal/pr"
 	"pullgate/internal/review/conventions"
 )
 
@@ -56,5 +57,12 @@ func TestAMalformedRuleFileIsNoted(t *testing.T) {
 	rules, notes, err := conventions.Read(t.Context(), diff.MemoryTree{".coderabbit.yaml": "reviews: [", "AGENTS.md": "Cents."}, nil)
 	if len(rules) != 1 || len(notes) != 1 || !strings.Contains(notes[0], ".coderabbit.yaml") || err != nil {
 		t.Errorf("got %v, %q, %v", rules, notes, err)
+	}
+}
+
+func TestAMovedFileKeepsTheRulesOfItsOldFolder(t *testing.T) {
+	moved := []diff.File{{Path: "src/rates.go", OldPath: "billing/rates.go", Change: pr.Renamed}}
+	if rules, _, err := conventions.Read(t.Context(), diff.MemoryTree{"billing/REVIEW.md": "Use cents."}, moved); len(rules) != 1 || err != nil {
+		t.Errorf("got %v, %v", rules, err)
 	}
 }
