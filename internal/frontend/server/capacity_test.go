@@ -19,7 +19,7 @@ var speedUp = flag.Int("speed-up", 10, "how much faster than the clock the capac
 
 func newLimitedRig(b *testing.B, world github.World) *rig {
 	r := newRig(b, installed(world))
-	r.config.Log, r.config.beat, r.config.hour = slog.New(slog.DiscardHandler), time.Second/time.Duration(*speedUp), time.Hour/time.Duration(*speedUp)
+	r.config.Log, r.config.beat, r.config.hour = slog.New(slog.NewTextHandler(b.Output(), &slog.HandlerOptions{Level: slog.LevelWarn})), time.Second/time.Duration(*speedUp), time.Hour/time.Duration(*speedUp)
 	r.config.SweepEvery = r.config.hour / 6
 	r.github.Enforce(github.Limits{Hour: r.config.hour})
 	return r
@@ -79,6 +79,8 @@ func BenchmarkCapacityHour(b *testing.B) {
 				slices.Sort(delays)
 				b.ReportMetric(delays[len(delays)/2].Seconds(), "median-delay-s")
 				b.ReportMetric(delays[len(delays)-1].Seconds(), "worst-delay-s")
+				onTime, _ := slices.BinarySearch(delays, 10*time.Minute)
+				b.ReportMetric(float64(len(delays)-onTime), "over-10-minutes")
 				r.reportUsage(b)
 				r.stop()
 			}
@@ -86,7 +88,7 @@ func BenchmarkCapacityHour(b *testing.B) {
 	}
 }
 
-// pushAndPass returns the time from the end of the last check to the passing gate.
+// pushAndPass returns the time from the end of the last check to the passing gate. It gives up after ten minutes.
 func (r *rig) pushAndPass(number, checks int) time.Duration {
 	r.change(number, func(pull *github.Pull) {
 		pull.Commits, pull.Checks, pull.Reviews, pull.UpdatedAt = append(pull.Commits, "Go on"), nil, []github.Review{{}}, time.Now()
@@ -104,6 +106,9 @@ func (r *rig) pushAndPass(number, checks int) time.Duration {
 	ended := time.Now()
 	for r.verdict(number) != "SUCCESS" && time.Since(ended) < r.config.hour/6 {
 		time.Sleep(r.config.beat)
+	}
+	if r.verdict(number) != "SUCCESS" {
+		r.t.Logf("#%d still shows %q", number, history(r.github.Pull(number), "pullgate/ready"))
 	}
 	return time.Since(ended)
 }
