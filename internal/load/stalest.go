@@ -108,7 +108,8 @@ func stalestFirst(pulls []forge.PullSummary, byResult bool) []forge.PullSummary 
 	})
 	// The first few keep their order, so that a small repository is swept in the same way each time.
 	for i := largestPart; i < len(pulls); i += 2 {
-		if rank(pulls[i]) > 0 {
+		// If none shows a result, it may be that the checks could not be listed.
+		if rank(pulls[i]) > 0 || rank(pulls[len(pulls)-1]) == 0 {
 			drawn := i + rand.N(len(pulls)-i)
 			pull := pulls[drawn]
 			copy(pulls[i+1:drawn+1], pulls[i:drawn])

@@ -72,11 +72,12 @@ func (w *wireSummary) summary() forge.PullSummary {
 // Summaries lists a repository's open pull requests, a hundred to a request. An error ends the list.
 func (c *Client) Summaries(ctx context.Context, repo pr.Repo) iter.Seq2[forge.PullSummary, error] {
 	return func(yield func(forge.PullSummary, error) bool) {
-		const full, reduced = "Summaries", "SummariesWithoutChecks"
-		for operation, variables := full, repoVariables(repo); ; {
-			page, err := c.summaryPage(ctx, operation, variables)
-			if _, refused := errors.AsType[*graphError](err); operation == full && (refused || timedOut(err)) {
-				operation = reduced
+		// A page that is refused is asked for in the next smaller form.
+		forms := []string{"Summaries", "SummariesWithoutChecks", "BareSummaries"}
+		for form, variables := 0, repoVariables(repo); ; {
+			page, err := c.summaryPage(ctx, forms[form], variables)
+			if _, refused := errors.AsType[*graphError](err); form < len(forms)-1 && (refused || timedOut(err)) {
+				form++
 				continue
 			} else if err != nil {
 				yield(forge.PullSummary{}, fmt.Errorf("cannot list the pull requests of %s: %w", repo, err))
@@ -89,6 +90,8 @@ func (c *Client) Summaries(ctx context.Context, repo pr.Repo) iter.Seq2[forge.Pu
 			}
 			if variables["after"] = page.next(); page.next() == "" {
 				return
+			} else if form == len(forms)-1 {
+				form = 0 // The fault was probably one pull request's.
 			}
 		}
 	}
