@@ -91,7 +91,7 @@ func TestHoldAndUnholdMoveTheGate(t *testing.T) {
 	r := commandRig(t, "", &github.Pull{})
 	hold := r.write("bob", "/pullgate hold")
 	r.want(r.run(hold), "WAIT", "do-not-merge")
-	r.change(1, func(pull *github.Pull) { pull.Labels = append(pull.Labels, "On Hold", "bug") })
+	r.change(func(pull *github.Pull) { pull.Labels = append(pull.Labels, "On Hold", "bug") })
 	r.want(r.run(r.write("bob", "/pullgate unhold")), "MERGE")
 	r.run(hold)
 	if labels := r.Pull(1).Labels; fmt.Sprint(labels) != "[bug]" {
@@ -153,9 +153,9 @@ func TestWhoMayOverrideWhat(t *testing.T) {
 func TestAnOverrideEnds(t *testing.T) {
 	for name, end := range map[string]func(*rig){
 		"with a push":          (*rig).push,
-		"with a new base":      func(r *rig) { r.change(1, func(pull *github.Pull) { pull.Base = "release" }) },
-		"with an edit":         func(r *rig) { r.change(1, func(pull *github.Pull) { pull.Comments[0].Editor = "alice" }) },
-		"with its deletion":    func(r *rig) { r.change(1, func(pull *github.Pull) { pull.Comments = pull.Comments[1:] }) },
+		"with a new base":      func(r *rig) { r.change(func(pull *github.Pull) { pull.Base = "release" }) },
+		"with an edit":         func(r *rig) { r.change(func(pull *github.Pull) { pull.Comments[0].Editor = "alice" }) },
+		"with its deletion":    func(r *rig) { r.change(func(pull *github.Pull) { pull.Comments = pull.Comments[1:] }) },
 		"with the role":        func(r *rig) { r.Update(func(world *github.World) { world.Permissions["bob"] = "READ" }) },
 		"once the forge cares": func(r *rig) { r.Update(requireTest) },
 	} {

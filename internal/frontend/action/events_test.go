@@ -114,7 +114,7 @@ func TestTheVerdictFollowsCIWhenItStartsAgain(t *testing.T) {
 		action, verdict string
 		checks          []github.Check
 	}{{"completed", "FIX", failingChecks()}, {"in_progress", "WAIT", runningChecks()}, {"completed", "MERGE", []github.Check{{Name: "test"}}}} {
-		r.change(1, func(pull *github.Pull) { pull.Checks = step.checks })
+		r.change(func(pull *github.Pull) { pull.Checks = step.checks })
 		r.want(r.run(onWork("workflow_run", step.action, object{"head_sha": r.Pull(1).HeadOID})), step.verdict)
 	}
 	r.wantPublished(1, "ready FAILURE", "ready PENDING", "ready SUCCESS")
@@ -129,7 +129,7 @@ func TestAStepDoesNotWaitForItsOwnJob(t *testing.T) {
 		}}))
 		r.set("INPUT_PUBLISH=" + publish)
 		r.want(r.run(onPull("synchronize")), "MERGE")
-		r.change(1, func(pull *github.Pull) {
+		r.change(func(pull *github.Pull) {
 			pull.Checks = append(pull.Checks, github.Check{Name: "lint", Workflow: "Gate", Run: ownRun, Status: "IN_PROGRESS", Runner: "theirs"})
 		})
 		r.want(r.run(onPull("synchronize")), "WAIT", "lint")

@@ -165,8 +165,9 @@ func (r *rig) wantWrites(want int) {
 	}
 }
 
-func (r *rig) change(number int, edit func(*github.Pull)) {
-	r.Update(func(world *github.World) { edit(world.Pull(number)) })
+// change edits #1.
+func (r *rig) change(edit func(*github.Pull)) {
+	r.Update(func(world *github.World) { edit(world.Pull(1)) })
 }
 
 func decoded[Value any](r *rig, got outcome) (value Value) {

@@ -97,9 +97,10 @@ func TestWritesAndHintsFollowTheFlag(t *testing.T) {
 		a := connect(t, github.With(contribution()), Options{AllowWrites: allowed})
 		for name, each := range a.tools {
 			arguments := object{"pr": 1}
-			if name == "review_submit" {
+			switch name {
+			case "review_submit":
 				arguments = a.answer()
-			} else if name == "inbox" {
+			case "inbox":
 				arguments = object{}
 			}
 			plans := name != "ready" && name != "inbox" && name != "review_prepare"

@@ -31,7 +31,7 @@ func TestAVerdictIsPublishedOnceHoweverOftenItIsAnnounced(t *testing.T) {
 func TestABurstDuringARunMakesOneMoreRunAfterIt(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, github.With(&github.Pull{}, &github.Pull{})).start()
-	release := r.holdReading(1)
+	release := r.holdReading()
 	r.change(1, func(pull *github.Pull) { pull.Draft = true })
 	r.announce(slices.Repeat([]int{1}, 50)...)
 	r.announce(2)

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer os.RemoveAll(home)
+	defer func() { _ = os.RemoveAll(home) }()
 	setAll(append(nowhere(), "HOME="+home, "GH_CONFIG_DIR="+home, "PULLGATE_CACHE_DIR="+home, "XDG_CONFIG_HOME=", "GH_HOST=", "GITHUB_SERVER_URL=",
 		"GITHUB_TOKEN=", "LINEAR_API_KEY=", "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=http"))
 	m.Run()

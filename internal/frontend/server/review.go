@@ -71,11 +71,12 @@ func (r *taskRun) review(ctx context.Context) error {
 		reviewed, err = reviewjob.Run(ctx, r.loader, options)
 		return err
 	})
-	if errors.Is(err, errDailyBudget) {
+	switch {
+	case errors.Is(err, errDailyBudget):
 		return delay{err.Error(), budgetRecheck}
-	} else if errors.Is(err, reviewjob.ErrSkipped) {
+	case errors.Is(err, reviewjob.ErrSkipped):
 		return nil // Taking the label off is an event.
-	} else if err != nil {
+	case err != nil:
 		return err
 	}
 	// A cancelled review ends as an incomplete one, which must not be posted.

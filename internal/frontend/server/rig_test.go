@@ -244,8 +244,9 @@ func (r *rig) readings(pulls int) (counts []int) {
 	return counts
 }
 
-// holdReading keeps back the answer to a pull request's first reading, until it is released.
-func (r *rig) holdReading(number int) (release func()) {
+// holdReading keeps back the answer to the first reading of #1, until it is released.
+func (r *rig) holdReading() (release func()) {
+	const number = 1
 	released, first := make(chan struct{}), make(chan struct{}, 1)
 	first <- struct{}{}
 	r.github.After(func(request github.Request) *github.Reply {

@@ -86,7 +86,7 @@ func TestAStopLetsRunningWorkFinish(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, github.World{})
 	r.config.beat = 500 * time.Millisecond
-	release := r.start().holdReading(1)
+	release := r.start().holdReading()
 	go r.stop()
 	r.until("it no longer listens", func() bool {
 		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(r.url, "http://"))
@@ -100,7 +100,7 @@ func TestAStopLetsRunningWorkFinish(t *testing.T) {
 func TestWorkThatOutlastsAStopIsDoneAfterTheNextStart(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, github.World{}).start()
-	r.holdReading(1)
+	r.holdReading()
 	r.stop()
 	r.want("the verdict at the stop", r.verdict(1), "")
 	r.start().drain()
@@ -138,7 +138,7 @@ func TestTheDashboardSaysWhatIsOutOfDate(t *testing.T) {
 	r.shows("/", `!role="status"`)
 	r.shows(own, "Merge it")
 
-	release := r.holdReading(1)
+	release := r.holdReading()
 	r.shows("/", "1 verdict out of date", "still reading")
 	r.shows(own, "!Merge it")
 	release()

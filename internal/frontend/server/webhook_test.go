@@ -88,7 +88,7 @@ func TestStalledBodiesAreCutOffAndSignedOnesGetThrough(t *testing.T) {
 	for range stalled {
 		connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(r.url, "http://"))
 		r.must(err)
-		defer connection.Close()
+		t.Cleanup(func() { _ = connection.Close() })
 		_, err = fmt.Fprintf(connection, "POST /webhook HTTP/1.1\r\nHost: gate\r\nContent-Length: %d\r\n\r\n%s", size+1, make([]byte, size))
 		r.must(err)
 	}

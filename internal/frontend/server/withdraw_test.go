@@ -183,7 +183,7 @@ func TestATaskThatCrashesTwiceIsSetAsideUntilAPush(t *testing.T) {
 				return model.Reply{Text: `{"findings": []}`, Hang: strings.Contains(call.Text(), "firstTry")}
 			})
 			if r.start(); crashing == judge {
-				r.holdReading(1)
+				r.holdReading()
 			} else {
 				r.announce(1)
 				r.until("it passes, and is being reviewed", func() bool { return len(reviewer.Calls()) > 0 && r.verdict(1) == "SUCCESS" })

@@ -118,9 +118,10 @@ func (r *reader) judge(ctx context.Context, read load.Pull) (finding, error) {
 	teamAsked := r.teamAsked[key(pull.Repo, pull.Number)] && !pull.Author.Is(r.account)
 	turn, waits := inbox.TurnOf(inbox.Turns(pull, result), r.account, teamAsked)
 	_, requestsErr := pull.Requests.Get()
+	partlyRead := result.Gate().Unread || requestsErr != nil
 	switch {
 	case waits:
-	case result.Gate().Unread || requestsErr != nil:
+	case partlyRead:
 		return finding{doubt: "a part could not be read; `pullgate ready` says which"}, nil
 	case !inbox.Passes(result):
 		return finding{}, nil

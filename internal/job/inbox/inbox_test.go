@@ -96,19 +96,22 @@ func TestOnGitea(t *testing.T) {
 		}
 	})
 
-	t.Run("nudge", func(t *testing.T) {
-		for run, want := range []int{1, 0} {
-			loader := onGitea(t, repo, giteatest.Gate)
-			var todo plan.Plan
-			_, err := readyjob.Run(t.Context(), loader, load.Selection{Names: []string{asked.Link()}}, readyjob.Options{Judged: func(read load.Pull, result *ready.Result) {
-				todo, _ = inbox.Nudge(read.Snapshot, result, read.Policy, time.Now().Add(time.Hour))
-			}})
-			if err != nil {
-				t.Fatal(err)
-			}
-			if receipts, err := apply.Plan(t.Context(), loader, todo); err != nil || len(receipts) != want {
-				t.Errorf("run %d: got %v, %v", run+1, receipts, err)
-			}
+	t.Run("nudge", func(t *testing.T) { nudgeTwice(t, repo, asked) })
+}
+
+// nudgeTwice expects one reminder, from the first run.
+func nudgeTwice(t *testing.T, repo *giteatest.Repo, asked *giteatest.Pull) {
+	for run, want := range []int{1, 0} {
+		loader := onGitea(t, repo, giteatest.Gate)
+		var todo plan.Plan
+		_, err := readyjob.Run(t.Context(), loader, load.Selection{Names: []string{asked.Link()}}, readyjob.Options{Judged: func(read load.Pull, result *ready.Result) {
+			todo, _ = inbox.Nudge(read.Snapshot, result, read.Policy, time.Now().Add(time.Hour))
+		}})
+		if err != nil {
+			t.Fatal(err)
 		}
-	})
+		if receipts, err := apply.Plan(t.Context(), loader, todo); err != nil || len(receipts) != want {
+			t.Errorf("run %d: got %v, %v", run+1, receipts, err)
+		}
+	}
 }

@@ -187,6 +187,7 @@ func TestVersion1IsMigratedWhole(t *testing.T) {
 		must(t, err)
 		must(t, s.Exec(ctx, `
 			DROP TABLE tasks; DROP TABLE repos; DROP TABLE pulls; DROP TABLE spending; DROP TABLE sessions; DROP TABLE notices; DROP TABLE write_probe;
+			DROP TABLE policy_files;
 			DELETE FROM migrations WHERE version > 1;`+string(first)+`
 			INSERT INTO pulls VALUES ('acme/shop', 7, 'abc', 'main', 1, 2, FALSE, TRUE, 'abc', '', '{"Title":"Old"}', '{}');
 			INSERT INTO river_job (id, kind, args, state, attempt, max_attempts) VALUES (5, 'task', '{}', 'running', 1, 1);
