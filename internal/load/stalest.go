@@ -39,14 +39,38 @@ func (l *Loader) NewSweep(ctx context.Context, jobs int, byResult bool) (*Sweep,
 		return nil, err
 	}
 	s := &Sweep{client: client, repo: repo, heads: map[string][]int{}}
-	for summary, err := range client.Summaries(ctx, repo) {
-		if err != nil {
-			return nil, err
-		}
-		s.order, s.heads[summary.Head] = append(s.order, summary), append(s.heads[summary.Head], summary.Number)
+	if err := s.list(ctx); err != nil {
+		return nil, err
 	}
 	s.order, s.pointsPerJob = stalestFirst(s.order, byResult), s.aboveHalf()/max(jobs, 1)
 	return s, nil
+}
+
+// list falls back on bare numbers, so that one unreadable pull request does not stop the sweep of the others.
+func (s *Sweep) list(ctx context.Context) error {
+	for summary, err := range s.client.Summaries(ctx, s.repo) {
+		if err != nil && (s.client.Usage().Refusal != nil || Unauthenticated(err)) {
+			return err
+		} else if err != nil {
+			return s.listNumbers(ctx)
+		}
+		s.order, s.heads[summary.Head] = append(s.order, summary), append(s.heads[summary.Head], summary.Number)
+	}
+	return nil
+}
+
+func (s *Sweep) listNumbers(ctx context.Context) error {
+	s.order, s.heads = nil, nil
+	for page, err := range s.client.OpenPulls(ctx, s.repo) {
+		if err != nil {
+			return fmt.Errorf("cannot list the pull requests of %s: %w", s.repo, err)
+		}
+		for _, pull := range page.Pulls {
+			// Its age is unknown, so it ranks with those whose order is partly drawn at random.
+			s.order = append(s.order, forge.PullSummary{Number: pull.Number, Published: pr.Pending})
+		}
+	}
+	return nil
 }
 
 // aboveHalf returns how many points may be spent before a limit is half used. Earlier runs in the hour count too.
