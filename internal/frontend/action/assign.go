@@ -97,12 +97,13 @@ func (s *step) answerComment(ctx context.Context, request commandjob.Request) ta
 		s.report.log = append(s.report.log, receipt.String())
 	}
 	s.reportError(err)
-	todo := task{jobs: outcome.Jobs, pulls: s.event.Pulls, requested: outcome.Jobs}
-	for _, job := range append([]string{dispatch.Ready}, s.inputs.jobs...) {
-		affected := outcome.Changed && (job == dispatch.Ready || job == dispatch.Check || job == dispatch.Merge)
-		usual := s.event.Kind == forge.ReviewEvent && slices.Contains(s.inputs.jobs, job)
-		if (affected || usual) && !slices.Contains(todo.jobs, job) {
-			todo.jobs = append(slices.Clone(todo.jobs), job)
+	todo := task{pulls: s.event.Pulls, requested: outcome.Jobs}
+	for _, job := range jobOrder() {
+		named := slices.Contains(s.inputs.jobs, job)
+		affected := outcome.Changed && (job == dispatch.Ready || named && (job == dispatch.Check || job == dispatch.Merge))
+		usual := named && s.event.Kind == forge.ReviewEvent
+		if affected || usual || slices.Contains(outcome.Jobs, job) {
+			todo.jobs = append(todo.jobs, job)
 		}
 	}
 	return todo

@@ -204,5 +204,15 @@ func TestARequirementIsOverriddenInCheckAndInReady(t *testing.T) {
 	r.set("INPUT_JOBS=ready,check")
 	r.want(r.run(onPull("opened")), "FIX")
 	r.want(r.run(r.write("bob", "/pullgate override linked-issue It is a hotfix.")), "MERGE", "It is a hotfix")
-	r.wantPublished(1, "check FAILURE", "ready FAILURE", "ready SUCCESS", "check SUCCESS")
+	r.wantPublished(1, "check FAILURE", "ready FAILURE", "check SUCCESS", "ready SUCCESS")
+}
+
+func TestARequestedReviewLeavesNoPassOverItsFindings(t *testing.T) {
+	for _, commands := range []string{"/pullgate review", "/pullgate ready\n/pullgate review"} {
+		r := commandRig(t, "", &github.Pull{Files: []github.File{{Path: "src/cart.test.ts", Content: "test.only(\"total\", () => {});\n"}}})
+		r.set("INPUT_MODEL=none")
+		r.run(onPull("opened"))
+		r.run(r.write("bob", commands))
+		r.wantPublished(1, "ready SUCCESS", "ready FAILURE")
+	}
 }

@@ -27,6 +27,18 @@ func (s *step) withdrawFirst(ctx context.Context, todo task) {
 	}
 }
 
+// withdrawAfterReview takes back a pass that the findings of a requested review have outdated. The
+// run of a comment or a manual run is on no pull request's commit, so its end starts no new verdict.
+func (s *step) withdrawAfterReview(ctx context.Context, todo task) {
+	if !s.inputs.publish || !slices.Contains(todo.requested, dispatch.Review) || slices.Contains(todo.jobs, dispatch.Ready) {
+		return
+	}
+	selection := todo.selection()
+	selection.Sweep = true // A failed read is no reason to withdraw.
+	// A workflow that only reviews may lack the permission, so a failure is left to the next verdict.
+	_, _, _ = readyjob.Publish(ctx, s.loader, selection, readyjob.Options{Mode: publish.Mode{WithdrawOnly: true}})
+}
+
 // withdrawAt takes back the passes on a commit whose pull requests cannot be found.
 func (s *step) withdrawAt(ctx context.Context, commit string, cause error) {
 	if s.inputs.publish && slices.Contains(s.inputs.jobs, dispatch.Ready) {

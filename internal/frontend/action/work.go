@@ -24,6 +24,7 @@ func (s *step) work(ctx context.Context, todo task) error {
 		}
 		s.reportError(err)
 	}
+	s.withdrawAfterReview(ctx, todo)
 	return nil
 }
 
