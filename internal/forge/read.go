@@ -37,6 +37,7 @@ const (
 	Comments     Part = "Comments"
 	Labels       Part = "Labels"
 	Labellings   Part = "Labellings"
+	Retargets    Part = "Retargets"
 	Templates    Part = "Templates"
 	Closes       Part = "Closes"
 	Activity     Part = "Activity"

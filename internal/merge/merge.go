@@ -53,6 +53,8 @@ type Input struct {
 	Options
 	// WaitsFor is the pull request that has the turn to update on this base, or zero.
 	WaitsFor int
+	// ReviewDue says that pullgate is still to review this head. The gate cannot show that.
+	ReviewDue bool
 }
 
 // Options are a run's choices.
@@ -73,6 +75,8 @@ type Memory struct {
 	Updates     int       `json:"updates,omitempty"`
 	UpdatedFrom string    `json:"updated_from,omitempty"`
 	UpdatedAt   time.Time `json:"updated_at,omitzero"`
+	// UpdateRefusal is the forge's reason, if it refused that update.
+	UpdateRefusal string `json:"update_refusal,omitempty"`
 	// Expected are the checks that had reported before that update.
 	Expected []string `json:"expected,omitempty"`
 	// Reran are the workflow runs that were started again, the last at ReranAt.
@@ -117,7 +121,7 @@ type judge struct {
 // Decide returns the next thing to do for an open pull request.
 func Decide(in Input) Decision {
 	j := &judge{Input: in, checks: ci.Classify(in.Pull, in.Policy.Ready.CI)}
-	for _, rule := range []func() *Decision{j.queued, j.updating, j.flaky, j.gate, j.unregistered, j.behind, j.refused} {
+	for _, rule := range []func() *Decision{j.queued, j.updating, j.flaky, j.gate, j.unregistered, j.behind, j.refused, j.unreviewed} {
 		if decision := rule(); decision != nil {
 			decision.Memory = j.Memory
 			return *decision
@@ -151,7 +155,7 @@ func (j *judge) queued() *Decision {
 }
 
 func (j *judge) updating() *Decision {
-	if j.Memory.UpdatedFrom == j.Pull.Head.SHA && j.since(j.Memory.UpdatedAt) < forgeDelay {
+	if j.Memory.UpdatedFrom == j.Pull.Head.SHA && j.Memory.UpdateRefusal == "" && j.since(j.Memory.UpdatedAt) < forgeDelay {
 		return pending("Its branch is being updated.").briefly()
 	}
 	return nil
@@ -245,13 +249,15 @@ func (j *judge) behind() *Decision {
 		return pending("%s. --wait updates it.", why)
 	case pull.Author.Bot:
 		return pending("%s. @%s has to update it, as a bot stops maintaining a branch that others push to.", why, pull.Author)
+	case j.Memory.UpdatedFrom == pull.Head.SHA && j.Memory.UpdateRefusal != "":
+		return blocked("%s", j.Memory.UpdateRefusal)
 	case j.Memory.Updates >= maxUpdates:
 		return blocked("%s, and it moves faster than the checks run: the branch has been updated %d times.", why, j.Memory.Updates)
 	case j.WaitsFor != 0:
 		return pending("%s. It is updated after #%d.", why, j.WaitsFor)
 	}
 	j.Memory.Updates, j.Memory.UpdatedFrom, j.Memory.UpdatedAt = j.Memory.Updates+1, pull.Head.SHA, j.Now
-	j.Memory.Expected = ci.Names(j.checks.Results)
+	j.Memory.Expected, j.Memory.UpdateRefusal = ci.Names(j.checks.Results), ""
 	decision := pending("%s, so it is updated.", why).briefly()
 	decision.Steps = []plan.Step{plan.UpdateBranch{On: pull.Ref(), Commit: pull.Head.SHA}}
 	return decision
@@ -271,6 +277,13 @@ func (j *judge) refused() *Decision {
 		decision := pending("%s would not merge it now: its state is %s.", j.Pull.Dialect, render.Constant(state.State))
 		decision.Brief = state.State == pr.MergeComputing
 		return decision
+	}
+	return nil
+}
+
+func (j *judge) unreviewed() *Decision {
+	if j.ReviewDue {
+		return j.turnIfCurrent(pending("Waiting for pullgate's review of %s.", pr.Short(j.Pull.Head.SHA)))
 	}
 	return nil
 }

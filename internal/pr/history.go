@@ -46,3 +46,20 @@ func PushersSince(pushes []Push, head string, moment Moment) (pushers []Actor, e
 	}
 	return pushers, nil
 }
+
+// A Retarget is a change of a pull request's base.
+type Retarget struct {
+	Moment
+	By Actor `json:"by"`
+}
+
+// RetargetersSince returns the accounts that have changed the base since a moment.
+func (s *Snapshot) RetargetersSince(moment Moment) (accounts []Actor, err error) {
+	retargets, err := s.Retargets.Get()
+	for _, retarget := range retargets {
+		if !retarget.Before(moment) {
+			accounts = append(accounts, retarget.By)
+		}
+	}
+	return accounts, err
+}

@@ -76,6 +76,8 @@ type Snapshot struct {
 	Labels Fact[Labels] `json:"labels,omitzero"`
 	// Labellings are oldest first.
 	Labellings Fact[[]Labelling] `json:"labellings,omitzero"`
+	// Retargets are oldest first. Only automatic merging reads them.
+	Retargets Fact[[]Retarget] `json:"retargets,omitzero"`
 	// Pushes are oldest first. They are read only where an override needs them.
 	Pushes Fact[[]Push] `json:"pushes,omitzero"`
 	// Templates are the texts of the repository's pull request templates.

@@ -74,6 +74,8 @@ func (e Event) kind() (itemType, typeName string) {
 		return "UNLABELED_EVENT", "UnlabeledEvent"
 	case e.Requested != "":
 		return "REVIEW_REQUESTED_EVENT", "ReviewRequestedEvent"
+	case e.Retargeted:
+		return "BASE_REF_CHANGED_EVENT", "BaseRefChangedEvent"
 	case e.MarkedReady:
 		return "READY_FOR_REVIEW_EVENT", "ReadyForReviewEvent"
 	}

@@ -199,6 +199,7 @@ func (c *call) edit(describe func() object) *Reply {
 	}
 	if input.Base != "" {
 		c.pull.Base = input.Base
+		c.record(Event{Retargeted: true})
 	}
 	*c.talk.title = cmp.Or(input.Title, *c.talk.title)
 	*c.talk.state = cmp.Or(strings.ToUpper(input.State), *c.talk.state)

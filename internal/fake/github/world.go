@@ -134,6 +134,7 @@ type Event struct {
 	Unlabeled    string    `json:"unlabeled,omitzero"`
 	Requested    string    `json:"requested,omitzero"` // a reviewer's login, or a team as "acme/core"
 	MarkedReady  bool      `json:"markedReady,omitzero"`
+	Retargeted   bool      `json:"retargeted,omitzero"`
 	ReferencedBy int       `json:"referencedBy,omitzero"` // an issue or pull request of the same repository
 	Actor        string    `json:"actor,omitzero"`        // default bob
 	CreatedAt    time.Time `json:"createdAt,omitzero"`

@@ -74,6 +74,7 @@ func Run(t *testing.T, start func(*testing.T, Scene) Site) {
 		"roles and issues":               testRolesAndIssues,
 		"writes":                         func(t *testing.T, start func(Scene) site) { testWrites(t, start, false) },
 		"writes whose replies are lost":  func(t *testing.T, start func(Scene) site) { testWrites(t, start, true) },
+		"a change of base is on record":  testRetarget,
 		"a review is of one head":        testReviewOfAnOldHead,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,7 +88,7 @@ func AllParts() []forge.Part {
 	return []forge.Part{
 		forge.Viewer, forge.Permission, forge.MergeOptions, forge.HeadRepo, forge.Draft, forge.Updated, forge.Files, forge.Mergeability,
 		forge.Queue, forge.Behind, forge.Rulesets, forge.Protection, forge.Checks, forge.Suites, forge.Decision, forge.Reviews,
-		forge.Requests, forge.Threads, forge.Comments, forge.Labels, forge.Labellings, forge.Templates, forge.Closes,
+		forge.Requests, forge.Threads, forge.Comments, forge.Labels, forge.Labellings, forge.Retargets, forge.Templates, forge.Closes,
 		forge.Activity, forge.Parents, forge.Dependencies, forge.CodeOwners,
 	}
 }

@@ -95,3 +95,11 @@ func testReviewOfAnOldHead(t *testing.T, start func(Scene) site) {
 		t.Errorf("got %v, and the reviews %+v", err, pull.Reviews)
 	}
 }
+
+func testRetarget(t *testing.T, start func(Scene) site) {
+	s := start(Scene{Pulls: []Pull{plain("cart"), plain("tax")}})
+	s.apply(plan.Retarget{On: s.ref(2), Base: "cart"})
+	pull := s.read(2)
+	equal(t, "base", pull.Base.Name, "cart")
+	equal(t, "who changed it", known(t, pr.Partial(pull.RetargetersSince(pr.Moment{}))), []pr.Actor{known(t, pull.Viewer)})
+}

@@ -41,6 +41,15 @@ func labellings(events []wireEvent) []pr.Labelling {
 	return added
 }
 
+func retargets(events []wireEvent) (changes []pr.Retarget) {
+	for _, event := range events {
+		if event.Type == "change_target_branch" {
+			changes = append(changes, pr.Retarget{By: event.User.actor(), Moment: event.moment()})
+		}
+	}
+	return changes
+}
+
 // Issues implements [forge.Forge]. One that the token cannot read has its labels and comments unknown.
 func (c *Client) Issues(ctx context.Context, refs []pr.IssueRef) ([]pr.Issue, error) {
 	return each(refs, func(ref pr.IssueRef) (pr.Issue, error) {

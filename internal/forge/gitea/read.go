@@ -227,6 +227,8 @@ func (r *pullReader) fill(s *pr.Snapshot, part forge.Part) {
 		s.Comments = pr.Partial(c.Comments(ctx, r.ref))
 	case forge.Labellings:
 		s.Labellings = factOf(r.timeline, labellings)
+	case forge.Retargets:
+		s.Retargets = factOf(r.timeline, retargets)
 	case forge.Templates:
 		s.Templates = pr.Partial(r.templates())
 	case forge.Activity:

@@ -34,6 +34,17 @@ func decodeLabellings(pull *reading, answer *answer, fault error) string {
 	})
 }
 
+type wireRetarget struct {
+	Actor     wireActor
+	CreatedAt time.Time
+}
+
+func decodeRetargets(pull *reading, answer *answer, fault error) string {
+	return extend(&pull.Retargets, answer.Retargets, fault, func(event *wireRetarget) (pr.Retarget, bool) {
+		return pr.Retarget{By: event.Actor.actor(), Moment: pr.Moment{At: event.CreatedAt}}, true
+	})
+}
+
 func decodeTemplates(pull *reading, answer *answer, fault error) string {
 	var templates []string
 	for _, template := range answer.repo.PullRequestTemplates {

@@ -48,6 +48,7 @@ var handlers = sync.OnceValue(func() map[forge.Part]handler {
 		forge.Comments:     {decode: decodeComments},
 		forge.Labels:       {decode: decodeLabels},
 		forge.Labellings:   {decode: decodeLabellings},
+		forge.Retargets:    {decode: decodeRetargets},
 		forge.Templates:    {decode: decodeTemplates},
 		forge.Closes:       {decode: decodeCloses},
 		forge.Activity:     {decode: decodeActivity, optional: []string{"requestedReviewer"}},

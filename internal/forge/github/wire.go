@@ -71,6 +71,7 @@ type answer struct {
 
 	Labels                  *connection[wireLabel]
 	TimelineItems           *connection[wireLabelling]
+	Retargets               *connection[wireRetarget]
 	ClosingIssuesReferences *connection[wireIssueRef]
 }
 

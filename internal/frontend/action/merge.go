@@ -24,7 +24,7 @@ func (s *step) merge(ctx context.Context) error {
 	for range looks {
 		var again time.Duration
 		var now merge.Results
-		now, again, err = mergejob.Auto(ctx, s.loader, config.Merge.Label, s.logMerging)
+		now, again, err = mergejob.Auto(ctx, s.loader, mergejob.AutoOptions{Label: config.Merge.Label, Report: s.logMerging})
 		results = append(slices.DeleteFunc(results, func(earlier *merge.Result) bool { return earlier.State != merge.Merged }), now...)
 		if err != nil || again == 0 || again > longestPause || s.loader.Sleep(ctx, again) != nil {
 			break
@@ -45,7 +45,7 @@ func (s *step) merge(ctx context.Context) error {
 func (s *step) logMerging(line string) {
 	if warning, ok := strings.CutPrefix(line, "warning: "); ok {
 		s.report.warn(warning)
-	} else if !strings.HasPrefix(line, "waiting: ") {
+	} else {
 		s.report.log = append(s.report.log, line)
 	}
 }

@@ -2,9 +2,10 @@ package server
 
 import (
 	"context"
-	"strings"
 	"time"
 
+	"pullgate/internal/dispatch"
+	"pullgate/internal/frontend/server/store"
 	mergejob "pullgate/internal/job/merge"
 	"pullgate/internal/load"
 )
@@ -24,13 +25,23 @@ func (r *taskRun) merge(ctx context.Context) error {
 	if err != nil || !config.Serve.Merge {
 		return err
 	}
-	_, again, err := mergejob.Auto(ctx, r.loader, config.Merge.Label, func(line string) {
-		if !strings.HasPrefix(line, "waiting:") {
-			r.log.InfoContext(ctx, line)
-		}
-	})
+	report := func(line string) { r.log.InfoContext(ctx, line) }
+	_, again, err := mergejob.Auto(ctx, r.loader, mergejob.AutoOptions{Label: config.Merge.Label, Report: report, ReviewDue: r.reviewDue})
 	if again > 0 && err == nil {
 		return delay{"a labelled pull request is on its way", again / time.Second * r.beat}
 	}
 	return err
+}
+
+// reviewDue reports whether the server reviews a pull request unasked, and has not finished with its
+// head and base. The end of that review leads to a new verdict, and so to another merge task.
+func (r *taskRun) reviewDue(ctx context.Context, read load.Pull) bool {
+	seen := read.Snapshot
+	labels, _ := seen.Labels.Get()
+	exempt, _ := dispatch.Exempt(dispatch.Review, seen, false)
+	if !read.Policy.Serve.Review || exempt != "" || labels.Has(read.Policy.Review.SkipLabel) {
+		return false
+	}
+	pull, err := r.db.Pull(ctx, r.Repo, seen.Number)
+	return err != nil || pull.Reviewed != store.Revision{Head: seen.Head.SHA, Base: seen.Base.Name}
 }

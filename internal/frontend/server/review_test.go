@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -210,4 +211,24 @@ func TestQuestionsAndRepliesWaitInTheReviewsLaneAndDrawOnTheDailyBudget(t *testi
 	r.config.DailyBudgetUSD = 0.0001
 	r.start()
 	r.want("the refusal", strings.Contains(ask(3), "daily model budget is spent"), true)
+}
+
+func TestALabelledHeadIsReviewedBeforeItIsMerged(t *testing.T) {
+	world := github.With(pullWith(defect), pullWith("return gross;"))
+	for _, pull := range world.Pulls {
+		pull.Labels, pull.Events = []string{"automerge"}, []github.Event{{Labeled: "automerge"}}
+	}
+	r := newRig(t, world)
+	released := make(chan struct{})
+	release := sync.OnceFunc(func() { close(released) })
+	defer release()
+	r.withModel(func(call model.Call) model.Reply {
+		<-released
+		return finding(call)
+	})
+	r.withDefaults("serve: {review: true, merge: true}").start().announce(1, 2)
+	r.until("merging has been tried", func() bool { return r.runs(mergePulls, "done")+r.runs(mergePulls, "delayed") > 0 })
+	release()
+	r.until("#2 is merged and #1 fails", func() bool { return r.github.Pull(2).State == "MERGED" && r.verdict(1) == "FAILURE" })
+	r.want("the state of #1", r.github.Pull(1).State, "OPEN")
 }

@@ -16,15 +16,25 @@ import (
 	"pullgate/internal/render"
 )
 
-// Auto takes each pull request that has the policy's merge label as far as it can go now.
+// AutoOptions are what a front end gives automatic merging.
+type AutoOptions struct {
+	// Label is the label that asks for a merge.
+	Label string
+	// Report, if set, is told of each write.
+	Report func(line string)
+	// ReviewDue, if set, reports whether the front end is still to review a head. That head then waits.
+	ReviewDue func(context.Context, load.Pull) bool
+}
+
+// Auto takes each pull request that has the merge label as far as it can go now.
 // It looks at all of them, because they take turns to update. Two runs on one repository
 // should not overlap. It returns when to run again though no event comes, or zero.
-func Auto(ctx context.Context, loader *load.Loader, label string, report func(string)) (results merge.Results, again time.Duration, err error) {
+func Auto(ctx context.Context, loader *load.Loader, options AutoOptions) (results merge.Results, again time.Duration, err error) {
 	repo, client, err := loader.RepoForge(ctx)
-	if err != nil || label == "" {
+	if err != nil || options.Label == "" {
 		return merge.Results{}, 0, err
 	}
-	numbers, err := client.FindOpen(ctx, repo, forge.Filter{Label: label})
+	numbers, err := client.FindOpen(ctx, repo, forge.Filter{Label: options.Label})
 	if err != nil || len(numbers) == 0 {
 		return merge.Results{}, 0, err
 	}
@@ -32,8 +42,8 @@ func Auto(ctx context.Context, loader *load.Loader, label string, report func(st
 	for _, number := range numbers {
 		selection.Resolved = append(selection.Resolved, pr.Selector{Repo: repo, Number: number})
 	}
-	b := newBatch(loader, Options{Options: merge.Options{Wait: true}, Report: report})
-	b.label = label
+	b := newBatch(loader, Options{Options: merge.Options{Wait: true}, Report: options.Report})
+	b.label, b.reviewDue = options.Label, options.ReviewDue
 	if err := b.add(ctx, selection); err != nil {
 		return nil, 0, err
 	}
@@ -58,7 +68,7 @@ func (c *candidate) changedWithin(period time.Duration, now time.Time) bool {
 	return now.Sub(updated) < period
 }
 
-// checkConsent requires that a writer added the label, and that only writers have pushed since.
+// checkConsent requires that a writer added the label, and that only writers have pushed or changed the base since.
 func (b *Batch) checkConsent(ctx context.Context, c *candidate) {
 	pull := c.read.Snapshot
 	labels, labelsErr := pull.Labels.Get()
@@ -112,6 +122,19 @@ func (b *Batch) endOfConsent(ctx context.Context, c *candidate, consent merge.Co
 	if writer, err := c.canWrite(ctx, consent.By); err != nil || !writer {
 		return fmt.Sprintf("Stopped, because @%s added the label and is not a person with write access.", consent.By), err
 	}
+	// byOutsider returns the end of the consent if one of the accounts has no write access.
+	byOutsider := func(did string, accounts []pr.Actor, readErr error) (string, error) {
+		for _, account := range slices.DeleteFunc(accounts, identity.Trusts) {
+			if writer, err := c.canWrite(ctx, account); err != nil || !writer {
+				return fmt.Sprintf("Stopped, because @%s, who has no write access, %s after @%s asked for the merge.", account, did, consent.By), err
+			}
+		}
+		return "", readErr
+	}
+	retargeters, err := pull.RetargetersSince(consent.Moment)
+	if ended, err := byOutsider("changed the base", retargeters, err); ended != "" || err != nil {
+		return ended, err
+	}
 	if !pull.Fork && pull.Dialect.IsGitHub() {
 		return "", nil // Only writers can push to such a branch. On Gitea anyone can, through AGit.
 	}
@@ -120,13 +143,5 @@ func (b *Batch) endOfConsent(ctx context.Context, c *candidate, consent merge.Co
 		return "", err
 	}
 	pushers, err := pr.PushersSince(pushes, pull.Head.SHA, consent.Moment)
-	for _, pusher := range pushers {
-		if identity.Trusts(pusher) {
-			continue
-		}
-		if writer, err := c.canWrite(ctx, pusher); err != nil || !writer {
-			return fmt.Sprintf("Stopped, because @%s, who has no write access, pushed after @%s asked for the merge.", pusher, consent.By), err
-		}
-	}
-	return "", err
+	return byOutsider("pushed", pushers, err)
 }

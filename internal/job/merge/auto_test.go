@@ -1,12 +1,17 @@
 package mergejob_test
 
 import (
+	"context"
+	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"pullgate/internal/fake/github"
+	mergejob "pullgate/internal/job/merge"
+	"pullgate/internal/load"
 )
 
 // labelled returns a pull request from a fork, which an account labelled a minute ago.
@@ -68,4 +73,48 @@ func TestEachRunGoesOnWhereTheLastStopped(t *testing.T) {
 	if !slices.ContainsFunc(r.reports, func(line string) bool { return strings.Contains(line, "starts no workflow") }) {
 		t.Errorf("no warning about the workflow's token in %q", r.reports)
 	}
+}
+
+func TestARefusedUpdateIsExplainedAndNotTriedAgain(t *testing.T) {
+	for _, message := range []string{"it needs the workflows permission", "Resource not accessible by integration"} {
+		pull := labelled("bob")
+		pull.BehindBy = 1
+		r := newRig(t, github.TokenWrite, upToDateOnly(pull))
+		var updates atomic.Int32
+		r.Before(func(request github.Request) *github.Reply {
+			if !strings.HasSuffix(request.Path, "/update-branch") {
+				return nil
+			}
+			updates.Add(1)
+			return &github.Reply{Status: http.StatusForbidden, Body: `{"message": "` + message + `"}`}
+		})
+		_, _, _ = mergejob.Auto(t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge"})
+		r.pass(time.Minute)
+		r.want(r.auto(), "blocked "+message)
+		if comments := r.Pull(1).Comments; updates.Load() != 1 || len(comments) != 1 || !strings.Contains(comments[0].Body, message) {
+			t.Errorf("after %d updates the comments are %+v", updates.Load(), comments)
+		}
+	}
+}
+
+func TestAnOutsidersChangeOfBaseEndsConsent(t *testing.T) {
+	retargeted := func(by string, ago time.Duration) *github.Pull {
+		pull := labelled("bob")
+		pull.Events = append(pull.Events, github.Event{Retargeted: true, Actor: by, CreatedAt: time.Now().Add(-ago)})
+		return pull
+	}
+	world := github.With(retargeted("zoe", 30*time.Second), retargeted("carol", 30*time.Second), retargeted("zoe", time.Hour))
+	world.Permissions = map[string]string{"zoe": "READ"}
+	r := newRig(t, github.TokenWrite, world)
+	r.want(r.auto(), "blocked @zoe, who has no write access, changed the base", "merged", "merged")
+}
+
+func TestAReviewThatIsDueComesBeforeTheMerge(t *testing.T) {
+	r := newRig(t, github.TokenWrite, github.With(labelled("bob"), labelled("bob")))
+	due := func(_ context.Context, read load.Pull) bool { return read.Snapshot.Number == 1 }
+	results, _, err := mergejob.Auto(t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge", ReviewDue: due})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.want(results, "pending review", "merged")
 }

@@ -32,6 +32,8 @@ type Batch struct {
 	candidates []*candidate
 	// label is set for automatic merging. It is the label that asks for a merge.
 	label string
+	// reviewDue is [AutoOptions.ReviewDue].
+	reviewDue func(context.Context, load.Pull) bool
 	// mergedInto holds the base of each branch that this batch has merged.
 	mergedInto map[branch]string
 	// needsUpToDate holds the bases that have refused a branch for being out of date.

@@ -204,3 +204,14 @@ func TestAFlagDoesNotChangeALockedMethod(t *testing.T) {
 	r.want(r.mergeAll(mergejob.Options{Options: merge.Options{Method: "REBASE"}}), "blocked merge.method stays squash")
 	r.want(r.mergeAll(mergejob.Options{Options: merge.Options{Method: "SQUASH"}}), "merged")
 }
+
+func TestABranchWhoseStackMayNotBeMovedIsReportedAsKept(t *testing.T) {
+	r := newRig(t, github.TokenWrite, github.With(&github.Pull{Head: "lower"}, &github.Pull{Base: "lower"}))
+	r.Before(func(request github.Request) *github.Reply {
+		if request.Method == http.MethodPatch {
+			return &github.Reply{Status: http.StatusForbidden, Body: `{"message": "Resource not accessible by integration"}`}
+		}
+		return nil
+	})
+	r.want(r.mergeAll(mergejob.Options{DeleteBranch: true}), "merged Its branch was kept", "error")
+}

@@ -39,16 +39,16 @@ type candidate struct {
 
 // A reading is a pull request with its verdict, which is nil unless it is open.
 type reading struct {
-	read    load.Pull
-	verdict *ready.Result
+	read      load.Pull
+	verdict   *ready.Result
+	reviewDue bool
 }
 
 func (b *Batch) parts() []forge.Part {
-	parts := readyjob.Parts()
 	if b.label != "" {
-		parts = append(parts, forge.Labels, forge.Labellings)
+		return append(readyjob.Parts(), forge.Labellings, forge.Retargets)
 	}
-	return slices.Compact(slices.Sorted(slices.Values(parts)))
+	return readyjob.Parts()
 }
 
 // judge gives the verdict without strictness, which would turn a wait into a failure. Package merge applies it later.
@@ -62,7 +62,8 @@ func (b *Batch) judge(ctx context.Context, read load.Pull) (reading, error) {
 	readyjob.Complete(ctx, b.loader, read)
 	lenient := *read.Policy
 	lenient.Ready.Strict = false
-	return reading{read, readyjob.Judge(read.Snapshot, &lenient, b.loader.Now(), readyjob.Options{})}, nil
+	verdict := readyjob.Judge(read.Snapshot, &lenient, b.loader.Now(), readyjob.Options{})
+	return reading{read: read, verdict: verdict, reviewDue: b.reviewDue != nil && b.reviewDue(ctx, read)}, nil
 }
 
 // refresh reads candidates again, and decides anew.
@@ -215,7 +216,7 @@ func (b *Batch) decide(c *candidate) {
 		return
 	}
 	pull := c.read.Snapshot
-	in := merge.Input{Pull: pull, Policy: c.read.Policy, Gate: GateOf(c.verdict), Now: b.loader.Now(), Memory: c.memory, Options: b.options.Options}
+	in := merge.Input{Pull: pull, Policy: c.read.Policy, Gate: GateOf(c.verdict), Now: b.loader.Now(), Memory: c.memory, Options: b.options.Options, ReviewDue: c.reviewDue}
 	if behind, _ := pull.BehindBy.Get(); behind > 0 && b.needsUpToDate[baseOf(pull)] {
 		in.Memory.Behind = pull.Head.SHA
 	}

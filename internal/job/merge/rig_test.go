@@ -81,7 +81,7 @@ func (r *rig) mergeAll(options mergejob.Options) merge.Results { return r.run(r.
 
 func (r *rig) auto() merge.Results {
 	r.t.Helper()
-	results, _, err := mergejob.Auto(r.t.Context(), r.loader(), "automerge", r.report)
+	results, _, err := mergejob.Auto(r.t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge", Report: r.report})
 	if err != nil {
 		r.t.Fatal(err)
 	}

@@ -39,7 +39,7 @@ func (b *Batch) advance(ctx context.Context, c *candidate) error {
 	if c.decision.State == merge.Blocked || c.decision.State == merge.Queued {
 		c.finished = c.finished || b.parentOf(c) == nil || b.parentOf(c).finished
 	}
-	if reason := c.decision.Reason; b.options.Wait && !c.finished && reason != c.reported {
+	if reason := c.decision.Reason; b.options.Wait && b.label == "" && !c.finished && reason != c.reported {
 		c.reported = reason
 		b.report(fmt.Sprintf("waiting: #%d: %s", c.result.Number, reason))
 	}
@@ -93,6 +93,9 @@ func is[Kind plan.Step](step plan.Step) bool {
 
 func (b *Batch) apply(ctx context.Context, c *candidate, todo plan.Plan) ([]apply.Receipt, error) {
 	receipts, err := apply.Plan(ctx, b.loader, todo)
+	if failed, ok := errors.AsType[*apply.Error](err); ok { // A reason has no room for its list of steps.
+		err = fmt.Errorf("cannot %s: %w", failed.Left[0], failed.Cause)
+	}
 	for _, receipt := range receipts {
 		if b.report(receipt.String()); receipt.Skipped == "" {
 			c.result.Plan.Steps = append(c.result.Plan.Steps, receipt.Step)
@@ -117,9 +120,6 @@ func (b *Batch) rejudge(c *candidate) plan.Rejudge {
 // refused turns the error of a write into the pull request's state.
 func (b *Batch) refused(ctx context.Context, c *candidate, err error) error {
 	refusal, isRefusal := errors.AsType[*forge.Refusal](err)
-	if failed, ok := errors.AsType[*apply.Error](err); ok {
-		err = fmt.Errorf("cannot %s: %w", failed.Left[0], failed.Cause)
-	}
 	switch pull := c.read.Snapshot; {
 	case load.Unauthenticated(err) || ctx.Err() != nil:
 		return err
@@ -130,14 +130,35 @@ func (b *Batch) refused(ctx context.Context, c *candidate, err error) error {
 	case isRefusal && refusal.Kind != forge.RefusedForGood:
 		c.obstacle = &merge.Decision{State: merge.Pending, Reason: refusal.Error(), Brief: refusal.Kind == forge.RefusedBriefly, HasTurn: refusal.Kind == forge.RefusedBriefly}
 	case isRefusal:
+		b.recordRefusal(ctx, c, refusal.Error())
 		c.finish(merge.Blocked, refusal.Error())
-		if c.record != nil {
-			_, _ = b.apply(ctx, c, plan.For(pull, c.record.Say(render.Markdown(refusal.Error()), c.memory)...)) // The result holds the reason too.
-		}
+	case forge.Denied(err):
+		b.recordRefusal(ctx, c, err.Error())
+		c.finish(merge.Failed, err.Error())
 	default:
 		c.finish(merge.Failed, err.Error())
 	}
 	return nil
+}
+
+// recordRefusal puts the forge's reason in the comment of an automatic merge, so that a refused
+// update is not tried again. If that fails, the result still holds the reason.
+func (b *Batch) recordRefusal(ctx context.Context, c *candidate, reason string) {
+	if c.record == nil {
+		return
+	}
+	// The comment may have been written since the pull request was read.
+	pull, memory, words := c.read.Snapshot, c.decision.Memory, render.Markdown(reason)
+	comments, err := c.read.Forge.Comments(ctx, pull.Ref())
+	if err != nil {
+		return
+	}
+	pull.Comments = pr.Known(comments)
+	if slices.ContainsFunc(c.decision.Steps, is[plan.UpdateBranch]) {
+		memory.UpdateRefusal = reason
+		words += "\n\nUpdate the branch yourself. To have pullgate try again, remove the label and add it again."
+	}
+	_, _ = b.apply(ctx, c, plan.For(pull, c.record.Say(words, memory)...))
 }
 
 func (b *Batch) journal(ctx context.Context, c *candidate) {
@@ -201,8 +222,6 @@ func (b *Batch) deleteBranch(ctx context.Context, c *candidate) error {
 		todo.Steps = append(todo.Steps, plan.Retarget{On: child.Snapshot.Ref(), Base: pull.Base.Name})
 	}
 	todo.Steps = append(todo.Steps, plan.DeleteBranch{Repo: pull.Repo, Branch: pull.Head.Name})
-	if _, err = b.apply(ctx, c, todo); err != nil {
-		return errors.Unwrap(err)
-	}
-	return nil
+	_, err = b.apply(ctx, c, todo)
+	return err
 }
