@@ -12,7 +12,6 @@ import (
 	"pullgate/internal/forge"
 	commandjob "pullgate/internal/job/command"
 	"pullgate/internal/pr"
-	"pullgate/internal/rules/ci"
 	"pullgate/internal/rules/command"
 )
 
@@ -49,7 +48,7 @@ func For(event forge.Event) Work {
 	switch {
 	case event.Kind == "":
 		return Work{Ignored: fmt.Sprintf("this %s event is ignored, as %s", event.Name, event.Ignored)}
-	case event.Check == ci.ReadyName, event.Check == ci.CheckName:
+	case event.Check == pr.ReadyName, event.Check == pr.CheckName:
 		return Work{Ignored: "the event is pullgate's own result"}
 	case event.Kind == forge.QueueEvent:
 		return Work{QueueCommit: event.Commit}

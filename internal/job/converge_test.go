@@ -15,8 +15,8 @@ import (
 	readyjob "pullgate/internal/job/ready"
 	"pullgate/internal/load"
 	"pullgate/internal/plan"
+	"pullgate/internal/pr"
 	"pullgate/internal/ready"
-	"pullgate/internal/rules/ci"
 )
 
 // A simulation interleaves runs on one pull request. Before any request of a run,
@@ -127,11 +127,11 @@ func (s *simulation) wantConverged() {
 		}
 	}
 	want := map[ready.Verdict]string{ready.Merge: "SUCCESS", ready.Wait: "PENDING", ready.Fix: "FAILURE"}[rows[0].Result.Verdict]
-	if states[ci.ReadyName] != want {
-		s.t.Errorf("ready is %q, want %s: %s", states[ci.ReadyName], want, rows[0].Result.Reason)
+	if states[pr.ReadyName] != want {
+		s.t.Errorf("ready is %q, want %s: %s", states[pr.ReadyName], want, rows[0].Result.Reason)
 	}
-	if want := string(checked.Gate().Status(checked.Plan.Pull.Repo, "", "").State); states[ci.CheckName] != want {
-		s.t.Errorf("check is %q, want %s", states[ci.CheckName], want)
+	if want := string(checked.Gate().Status(checked.Plan.Pull.Repo, "", "").State); states[pr.CheckName] != want {
+		s.t.Errorf("check is %q, want %s", states[pr.CheckName], want)
 	}
 	ours := slices.DeleteFunc(pull.Comments, func(comment fake.Comment) bool { _, marked := plan.MarkerIn(comment.Body); return !marked })
 	if len(ours) != 1 || len(checked.Plan.Steps) > 0 {

@@ -103,12 +103,12 @@ func TestEachVerdictIsPublishedOnce(t *testing.T) {
 		"advice":               {fake.With(&fake.Pull{Files: []fake.File{{Path: "a.go", Additions: 400}}}), "SUCCESS Passes, with advice: Size"},
 		"an unread part":       {fake.With(&fake.Pull{Broken: []string{"reviewThreads"}}), "PENDING WAIT"},
 		"a long, wide reason":  {fake.With(&fake.Pull{Checks: []fake.Check{{Name: strings.Repeat("é🚀", 200), Conclusion: "FAILURE"}}}), "FAILURE FIX: CI: ééé"},
-		"required, and absent": {requiring(fake.With(&fake.Pull{}), "build", ci.ReadyName, ci.CheckName), "SUCCESS MERGE"},
+		"required, and absent": {requiring(fake.With(&fake.Pull{}), "build", pr.ReadyName, pr.CheckName), "SUCCESS MERGE"},
 		"required, and failing": {
-			requiring(fake.With(&fake.Pull{Statuses: []fake.Status{{Context: ci.ReadyName, State: "FAILURE"}, {Context: ci.CheckName, State: "PENDING"}}}), ci.ReadyName),
+			requiring(fake.With(&fake.Pull{Statuses: []fake.Status{{Context: pr.ReadyName, State: "FAILURE"}, {Context: pr.CheckName, State: "PENDING"}}}), pr.ReadyName),
 			"SUCCESS MERGE",
 		},
-		"another required check is absent": {requiring(fake.With(&fake.Pull{}), "deploy", ci.ReadyName), "PENDING WAIT: CI: deploy never reported"},
+		"another required check is absent": {requiring(fake.With(&fake.Pull{}), "deploy", pr.ReadyName), "PENDING WAIT: CI: deploy never reported"},
 		"queued, under strict":             {configured(fake.With(&fake.Pull{QueuePosition: 1}), "ready: {strict: true}"), "SUCCESS MERGE"},
 
 		"a capped failure beside a wait": {
@@ -150,7 +150,7 @@ func TestEachVerdictIsPublishedOnce(t *testing.T) {
 
 // As in github.com/palantir/policy-bot/issues/325.
 func TestAnAppKeepsOneCheckRunUntilItGoesBackToPending(t *testing.T) {
-	rig := gateOn(t, fake.TokenApp, requiring(fake.With(&fake.Pull{}), ci.ReadyName))
+	rig := gateOn(t, fake.TokenApp, requiring(fake.With(&fake.Pull{}), pr.ReadyName))
 	for _, step := range []struct {
 		build fake.Check
 		want  []string
@@ -197,7 +197,7 @@ func TestAnAppWithoutCheckRunsSetsAStatusAndKeepsItTrue(t *testing.T) {
 }
 
 func TestAnotherAccountsResultIsNotOurs(t *testing.T) {
-	rig := gateOn(t, fake.TokenWrite, fake.With(&fake.Pull{Checks: []fake.Check{{}, {Name: ci.ReadyName, App: "forger", Status: "IN_PROGRESS"}}}))
+	rig := gateOn(t, fake.TokenWrite, fake.With(&fake.Pull{Checks: []fake.Check{{}, {Name: pr.ReadyName, App: "forger", Status: "IN_PROGRESS"}}}))
 	for _, rig.token = range []string{fake.TokenWrite, fake.TokenActions, fake.TokenApp} {
 		_, _ = rig.ready("1")
 	}
@@ -298,9 +298,9 @@ func TestOurOwnJobIsNoEvidence(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			world := requiring(fake.With(&test.pull), ci.ReadyName)
+			world := requiring(fake.With(&test.pull), pr.ReadyName)
 			if world.Checks = test.elsewhere; test.want == "SUCCESS" {
-				world = requiring(world, ci.ReadyName, "any name")
+				world = requiring(world, pr.ReadyName, "any name")
 			}
 			rig := gateOn(t, fake.TokenActions, world)
 			if rig.own = (load.OwnRun{Run: ci.Run{ID: 900, Workflow: "Gate", Runner: "runner-any name"}}); test.token != "" {
@@ -331,7 +331,7 @@ func TestCheckHoldsUpOnlyUnderStrict(t *testing.T) {
 		{fake.Pull{}, "", "SUCCESS Passes, with advice: Linked issue"},
 		{waiting, policy.Lenient, "SUCCESS Passes, with advice: CI checks"},
 	} {
-		world := requiring(fake.With(&test.pull), ci.CheckName)
+		world := requiring(fake.With(&test.pull), pr.CheckName)
 		world.Issues = []*fake.Issue{{Number: 9}}
 		test.pull.Number = 1
 		rig := gateOn(t, fake.TokenActions, world)

@@ -13,9 +13,9 @@ import (
 type FileReader func(ctx context.Context, paths []string) (map[string][]byte, error)
 
 // FilesAt reads the files of a commit from the pull request's forge.
-func (s Pull) FilesAt(commit string) FileReader {
+func (p Pull) FilesAt(commit string) FileReader {
 	return func(ctx context.Context, paths []string) (map[string][]byte, error) {
-		return s.Forge.ReadFiles(ctx, s.Snapshot.Repo, commit, paths)
+		return p.Forge.ReadFiles(ctx, p.Snapshot.Repo, commit, paths)
 	}
 }
 

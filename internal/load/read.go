@@ -69,33 +69,33 @@ func (l *Loader) Preload(ctx context.Context, selection Selection, parts []forge
 	return selection, err
 }
 
-func (s *batchReader[Value]) reuse(ctx context.Context, preloaded []*Outcome[Pull]) (outcomes []*Outcome[Value]) {
+func (r *batchReader[Value]) reuse(ctx context.Context, preloaded []*Outcome[Pull]) (outcomes []*Outcome[Value]) {
 	for _, each := range preloaded {
 		outcome, read := &Outcome[Value]{Selector: each.Selector, Err: each.Err}, each.Value
-		if !s.allowBrokenPolicy {
+		if !r.allowBrokenPolicy {
 			outcome.Err = cmp.Or(outcome.Err, read.PolicyErr)
 		}
 		if outcome.Err == nil {
 			read.Snapshot = new(*read.Snapshot)
-			outcome.Value, outcome.Err = s.work(ctx, read)
+			outcome.Value, outcome.Err = r.work(ctx, read)
 		}
 		outcomes = append(outcomes, outcome)
 	}
 	return outcomes
 }
 
-func (s *batchReader[Value]) run(ctx context.Context, selection Selection) ([]*Outcome[Value], error) {
+func (r *batchReader[Value]) run(ctx context.Context, selection Selection) ([]*Outcome[Value], error) {
 	if selection.Preloaded != nil {
-		return s.reuse(ctx, selection.Preloaded), context.Cause(ctx)
+		return r.reuse(ctx, selection.Preloaded), context.Cause(ctx)
 	}
 	var group errgroup.Group
 	group.SetLimit(Parallel)
 	var outcomes []*Outcome[Value]
 	var listErr error
 	seen := map[string]bool{}
-	for page, err := range s.loader.targets(ctx, selection) {
+	for page, err := range r.loader.targets(ctx, selection) {
 		listErr = err
-		s.advance(0, page.total)
+		r.advance(0, page.total)
 		byRepo := map[pr.Repo][]*Outcome[Value]{}
 		for _, each := range page.targets {
 			key := strings.ToLower(fmt.Sprintf("%s#%d %v", each.Repo.Qualified(), each.Number, each.err))
@@ -111,7 +111,7 @@ func (s *batchReader[Value]) run(ctx context.Context, selection Selection) ([]*O
 		for repo, pending := range byRepo {
 			for batch := range slices.Chunk(pending, forge.BatchSize) {
 				group.Go(func() error {
-					s.read(ctx, repo, batch)
+					r.read(ctx, repo, batch)
 					return context.Cause(ctx)
 				})
 			}
@@ -133,9 +133,9 @@ func One[Value any](ctx context.Context, l *Loader, selection Selection, parts [
 	return outcomes[0].Value, outcomes[0].Err
 }
 
-func (s *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Outcome[Value]) {
-	defer s.advance(len(batch), 0)
-	client, err := s.loader.Forge(repo.Host)
+func (r *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Outcome[Value]) {
+	defer r.advance(len(batch), 0)
+	client, err := r.loader.Forge(repo.Host)
 	if err != nil {
 		for _, each := range batch {
 			each.Err = err
@@ -146,8 +146,8 @@ func (s *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Ou
 	for i, each := range batch {
 		numbers[i] = each.Number
 	}
-	want := forge.Want{Parts: s.parts}
-	if !s.policies.has(repo) {
+	want := forge.Want{Parts: r.parts}
+	if !r.policies.has(repo) {
 		want.Files, want.OwnerFiles = policy.Paths(), ownerPaths()
 	}
 	read := client.Read(ctx, repo, numbers, want)
@@ -160,30 +160,30 @@ func (s *batchReader[Value]) read(ctx context.Context, repo pr.Repo, batch []*Ou
 			continue
 		}
 		found := Pull{Snapshot: pull, Forge: client}
-		if each.Err = s.attachPolicy(ctx, &found, repo, read); each.Err != nil {
+		if each.Err = r.attachPolicy(ctx, &found, repo, read); each.Err != nil {
 			continue
 		}
 		working.Go(func() {
-			s.loader.markOwnJob(ctx, found)
-			each.Value, each.Err = s.work(ctx, found)
+			r.loader.markOwnJob(ctx, found)
+			each.Value, each.Err = r.work(ctx, found)
 		})
 	}
 	working.Wait()
 }
 
 // attachPolicy gives a pull request its repository's policy.
-func (s *batchReader[Value]) attachPolicy(ctx context.Context, read *Pull, repo pr.Repo, batch forge.Batch) (err error) {
-	read.RepoPolicy, err = s.policies.Get(repo, func() (RepoPolicy, error) {
+func (r *batchReader[Value]) attachPolicy(ctx context.Context, read *Pull, repo pr.Repo, batch forge.Batch) (err error) {
+	read.RepoPolicy, err = r.policies.Get(repo, func() (RepoPolicy, error) {
 		// A repository that has moved answers to its old name, but its new owner sets the rules.
 		if now, err := pr.ParseSelector(read.Snapshot.URL); err == nil && now.Repo.Owner != "" && !strings.EqualFold(now.Repo.Owner, repo.Owner) {
-			return s.loader.ReadPolicy(ctx, read.Forge, pr.Repo{Host: repo.Host, Owner: now.Repo.Owner, Name: now.Repo.Name})
+			return r.loader.ReadPolicy(ctx, read.Forge, pr.Repo{Host: repo.Host, Owner: now.Repo.Owner, Name: now.Repo.Name})
 		}
-		return s.loader.LoadPolicy(ctx, repo, batch.Files, batch.OwnerFiles)
+		return r.loader.LoadPolicy(ctx, repo, batch.Files, batch.OwnerFiles)
 	})
-	if err == nil || !s.allowBrokenPolicy || read.PolicyFiles == nil {
+	if err == nil || !r.allowBrokenPolicy || read.PolicyFiles == nil {
 		return err
 	}
-	fallback, fallbackErr := s.loader.Fallback(read.RepoPolicy)
+	fallback, fallbackErr := r.loader.Fallback(read.RepoPolicy)
 	if fallbackErr != nil {
 		return err
 	}
@@ -191,12 +191,12 @@ func (s *batchReader[Value]) attachPolicy(ctx context.Context, read *Pull, repo 
 	return nil
 }
 
-func (s *batchReader[Value]) advance(done, total int) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	s.done, s.total = s.done+done, max(s.total, total)
-	if report := s.loader.Progress; report != nil && s.total > 1 {
-		report(s.done, s.total)
+func (r *batchReader[Value]) advance(done, total int) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.done, r.total = r.done+done, max(r.total, total)
+	if report := r.loader.Progress; report != nil && r.total > 1 {
+		report(r.done, r.total)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // current branch's.
 type Selection struct {
 	Names []string
-	// All is every open pull request; Search is a query in GitHub's syntax.
+	// All is every open pull request; Search is a query such as "author:alice label:bug".
 	All    bool
 	Search string
 

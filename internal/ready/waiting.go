@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"pullgate/internal/pr"
-	"pullgate/internal/rules/ci"
 )
 
 // A Person is an account or a team that must act.
@@ -82,7 +81,7 @@ func (in *input) pushedAt(activity pr.Activity) time.Time {
 	var firstCheck time.Time
 	attempts, _ := in.pull.Checks.Get()
 	for _, check := range attempts {
-		own := check.Own || check.Name == ci.ReadyName || check.Name == ci.CheckName
+		own := check.Own || check.Name == pr.ReadyName || check.Name == pr.CheckName
 		if !own && !check.Started.IsZero() && (firstCheck.IsZero() || check.Started.Before(firstCheck)) {
 			firstCheck = check.Started
 		}

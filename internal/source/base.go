@@ -55,7 +55,7 @@ func (s *Source) openPullOfBranch(ctx context.Context, branch string) (*load.Pul
 	var found load.Pull
 	number, err := s.Loader.CurrentPull(ctx, repo)
 	if err == nil {
-		found, err = readForReview(ctx, s.Loader, load.Selection{Resolved: []pr.Selector{{Repo: repo, Number: number}}})
+		found, err = readForReview(ctx, s.Loader, load.Only(pr.IssueRef{Repo: repo, Number: number}))
 	}
 	switch auth, refused := errors.AsType[*forge.AuthError](err); {
 	case refused && auth.Missing:

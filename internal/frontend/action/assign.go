@@ -26,9 +26,9 @@ type task struct {
 	sweep *load.Sweep
 }
 
-func (a task) selection() load.Selection {
-	selection := load.Numbered(a.pulls...)
-	selection.All = len(a.pulls) == 0
+func (t task) selection() load.Selection {
+	selection := load.Numbered(t.pulls...)
+	selection.All = len(t.pulls) == 0
 	return selection
 }
 

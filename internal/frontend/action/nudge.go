@@ -15,7 +15,7 @@ import (
 	"pullgate/internal/ready/inbox"
 )
 
-// mostReminders keeps a backlog from using up GitHub's limit on new comments. The rest wait for later runs.
+// mostReminders keeps a backlog from using up the forge's limit on new comments. The rest wait for later runs.
 const mostReminders = 25
 
 // reminders collects the reminders that are due while pull requests are judged, and posts them after the verdicts.

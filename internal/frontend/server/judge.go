@@ -206,10 +206,10 @@ func (r *taskRun) triage(ctx context.Context, selection load.Selection) error {
 
 // passQueued passes ready even if the policy is broken, so that its repair can merge.
 func (r *taskRun) passQueued(ctx context.Context) error {
-	jobs := []string{"ready"}
+	jobs := []string{dispatch.Ready}
 	config, err := r.loader.DefaultPolicy(ctx)
 	if err == nil && config.Serve.Check {
-		jobs = append(jobs, "check")
+		jobs = append(jobs, dispatch.Check)
 	}
 	return errors.Join(err, publish.PassQueueCommit(ctx, r.loader, r.Ref, jobs))
 }

@@ -38,7 +38,7 @@ const (
 	answerWithModel kind = "model-command" // answer a question, or the replies to findings
 
 	comparePolicy kind = "compare-policy" // see whether a shared policy file has changed
-	policyMoved   kind = "policy-moved"   // judge the pull requests whose policy has
+	policyMoved   kind = "policy-moved"   // judge the pull requests whose policy has changed
 )
 
 // The lanes keep slow work out of the way of verdicts.

@@ -17,7 +17,6 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
-	"pullgate/internal/rules/ci"
 )
 
 // Options are the flags of the check job.
@@ -172,7 +171,7 @@ func (o Options) enforcement(config *policy.Policy) publish.Enforcement {
 // AsGate returns the job as a required check runs it.
 func AsGate(loader *load.Loader, options Options) publish.Gate[*check.Result] {
 	return publish.Gate[*check.Result]{
-		Name: ci.CheckName, Parts: Parts(), Mode: options.Mode, Enforcement: options.enforcement,
+		Name: pr.CheckName, Parts: Parts(), Mode: options.Mode, Enforcement: options.enforcement,
 		Judge: func(ctx context.Context, read load.Pull) (*check.Result, error) {
 			return checkOf(ctx, loader, read, options)
 		},

@@ -67,30 +67,30 @@ func Answer(ctx context.Context, loader *load.Loader, number int, request Reques
 	if err != nil {
 		return outcome, err
 	}
-	t := &turn{loader: loader, options: options, on: pr.IssueRef{Repo: repo, Number: number}, outcome: &outcome}
+	s := &session{loader: loader, options: options, on: pr.IssueRef{Repo: repo, Number: number}, outcome: &outcome}
 	if found := command.In(request.Comment); len(found) > 0 && !slices.ContainsFunc(found, needsReply) {
-		err = t.answer(ctx, request) // Starting a job needs no facts.
+		err = s.answer(ctx, request) // Starting a job needs no facts.
 		return outcome, err
 	}
-	if t.Pull, err = loader.Again(ctx, t.on, readyjob.Parts()); err != nil {
+	if s.Pull, err = loader.Again(ctx, s.on, readyjob.Parts()); err != nil {
 		return outcome, err
 	}
-	_, commentsErr := t.Snapshot.Comments.Get()
-	_, threadsErr := t.Snapshot.Threads.Get()
-	if t.identity, err = plan.IdentityOf(t.Snapshot, t.Policy.Identities); cmp.Or(err, commentsErr, threadsErr) != nil {
+	_, commentsErr := s.Snapshot.Comments.Get()
+	_, threadsErr := s.Snapshot.Threads.Get()
+	if s.identity, err = plan.IdentityOf(s.Snapshot, s.Policy.Identities); cmp.Or(err, commentsErr, threadsErr) != nil {
 		return outcome, fmt.Errorf("cannot tell what has been answered: %w", cmp.Or(err, commentsErr, threadsErr))
 	}
-	for _, each := range t.unanswered(request) {
-		err = errors.Join(err, t.answer(ctx, each))
+	for _, each := range s.unanswered(request) {
+		err = errors.Join(err, s.answer(ctx, each))
 	}
 	if request.InThread {
-		err = errors.Join(err, t.hearReplies(ctx))
+		err = errors.Join(err, s.hearReplies(ctx))
 	}
 	return outcome, err
 }
 
-// A turn answers the comments of one event.
-type turn struct {
+// A session answers the comments of one event.
+type session struct {
 	// Pull is zero while only jobs are asked for.
 	load.Pull
 	loader   *load.Loader
@@ -101,29 +101,29 @@ type turn struct {
 }
 
 // unanswered returns the comments that a request stands for, as they are now.
-func (t *turn) unanswered(request Request) (requests []Request) {
-	threads, _ := t.Snapshot.Threads.Get()
+func (s *session) unanswered(request Request) (requests []Request) {
+	threads, _ := s.Snapshot.Threads.Get()
 	if request.Comment.Body == "" {
 		for _, thread := range threads {
 			for _, comment := range thread.Comments {
-				if t.loader.Now().Sub(comment.CreatedAt) < threadWindow {
+				if s.loader.Now().Sub(comment.CreatedAt) < threadWindow {
 					requests = append(requests, Request{Comment: comment, InThread: true})
 				}
 			}
 		}
 	} else {
-		requests = append(requests, t.current(request))
+		requests = append(requests, s.current(request))
 	}
 	return slices.DeleteFunc(requests, func(each Request) bool {
-		_, replied := command.ReplyTo(t.Snapshot, t.Policy.Identities, each.Comment)
+		_, replied := command.ReplyTo(s.Snapshot, s.Policy.Identities, each.Comment)
 		return replied || each.Comment.Body == ""
 	})
 }
 
 // current returns a comment as the pull request now has it, or as the event gave it if the read lags behind.
-func (t *turn) current(request Request) Request {
-	conversation, _ := t.Snapshot.Comments.Get()
-	for i, comment := range command.Comments(t.Snapshot) {
+func (s *session) current(request Request) Request {
+	conversation, _ := s.Snapshot.Comments.Get()
+	for i, comment := range command.Comments(s.Snapshot) {
 		if comment.ID != request.Comment.ID {
 			continue
 		}
@@ -133,7 +133,7 @@ func (t *turn) current(request Request) Request {
 		}
 		return Request{Comment: comment, InThread: i >= len(conversation)}
 	}
-	request.Comment.CreatedAt = cmp.Or(request.Comment.CreatedAt, t.loader.Now())
+	request.Comment.CreatedAt = cmp.Or(request.Comment.CreatedAt, s.loader.Now())
 	return request
 }
 
@@ -141,7 +141,7 @@ func sameText(a, b string) bool { return slices.Equal(strings.Fields(a), strings
 
 // A call is one command that is being answered.
 type call struct {
-	*turn
+	*session
 	command.Command
 	role pr.Permission
 	// reply is the record that the reply will hold.
@@ -177,29 +177,29 @@ func sentence(text string) string {
 	return strings.TrimRight(text, ".") + "."
 }
 
-func (t *turn) answer(ctx context.Context, request Request) error {
+func (s *session) answer(ctx context.Context, request Request) error {
 	comment := request.Comment
 	commands := command.In(comment)
 	if len(commands) == 0 {
-		return t.refuseHiddenEdit(ctx, comment)
+		return s.refuseHiddenEdit(ctx, comment)
 	}
-	role, err := t.loader.RoleOf(ctx, comment.Author)
+	role, err := s.loader.RoleOf(ctx, comment.Author)
 	if err != nil {
 		return fmt.Errorf("cannot tell whether %s may give commands: %w", comment.Author, err)
 	}
-	if !role.CanWrite() && (!slices.ContainsFunc(commands, needsReply) || t.repliesTo(comment.Author) >= mostStrangerReplies) {
-		t.outcome.Notes = append(t.outcome.Notes, fmt.Sprintf("Nothing to do: a command needs write access, which %s does not have.", comment.Author))
+	if !role.CanWrite() && (!slices.ContainsFunc(commands, needsReply) || s.repliesTo(comment.Author) >= mostStrangerReplies) {
+		s.outcome.Notes = append(s.outcome.Notes, fmt.Sprintf("Nothing to do: a command needs write access, which %s does not have.", comment.Author))
 		return nil
 	}
-	if role.CanWrite() && t.options.WithModel == nil && len(command.Named(command.Ask, comment)) > 0 {
-		t.outcome.NeedsModel = true
+	if role.CanWrite() && s.options.WithModel == nil && len(command.Named(command.Ask, comment)) > 0 {
+		s.outcome.NeedsModel = true
 		return nil
 	}
 	var words []string
 	var steps []plan.Step
 	reply, reaction := &command.Reply{}, plan.Confused
 	for _, each := range commands {
-		got, err := (&call{turn: t, Command: each, role: role, reply: reply}).run(ctx)
+		got, err := (&call{session: s, Command: each, role: role, reply: reply}).run(ctx)
 		if err != nil {
 			return err
 		}
@@ -208,28 +208,28 @@ func (t *turn) answer(ctx context.Context, request Request) error {
 		}
 		if got.words != "" && !slices.Contains(words, got.words) {
 			words = append(words, got.words)
-			t.outcome.Notes = append(t.outcome.Notes, fmt.Sprintf("Answered %s %s from %s.", command.Prefix, each.Name, comment.Author))
+			s.outcome.Notes = append(s.outcome.Notes, fmt.Sprintf("Answered %s %s from %s.", command.Prefix, each.Name, comment.Author))
 		}
 	}
-	steps = append(steps, plan.React{On: t.on, Comment: comment.ID, InThread: request.InThread, Content: reaction})
+	steps = append(steps, plan.React{On: s.on, Comment: comment.ID, InThread: request.InThread, Content: reaction})
 	if len(words) > 0 {
-		steps = append(steps, t.say(comment, strings.Join(words, "\n\n"), *reply)...)
+		steps = append(steps, s.say(comment, strings.Join(words, "\n\n"), *reply)...)
 	}
-	return t.apply(ctx, steps)
+	return s.apply(ctx, steps)
 }
 
 // refuseHiddenEdit puts on record an edit that a later read of the comment would not show.
-func (t *turn) refuseHiddenEdit(ctx context.Context, comment pr.Comment) error {
+func (s *session) refuseHiddenEdit(ctx context.Context, comment pr.Comment) error {
 	unedited := pr.Comment{Author: comment.Author, Body: comment.Body}
 	if !comment.Edited() || !comment.EditedAt.IsZero() || len(command.Named(command.Override, unedited))+len(command.Named(command.Dismiss, unedited)) == 0 {
 		return nil
 	}
-	t.outcome.Changed = true
-	return t.apply(ctx, t.say(comment, "A command in an edited comment does not count. Write it in a new comment.", command.Reply{}))
+	s.outcome.Changed = true
+	return s.apply(ctx, s.say(comment, "A command in an edited comment does not count. Write it in a new comment.", command.Reply{}))
 }
 
-func (t *turn) repliesTo(account pr.Actor) (count int) {
-	for _, reply := range command.Replies(t.Snapshot, t.Policy.Identities) {
+func (s *session) repliesTo(account pr.Actor) (count int) {
+	for _, reply := range command.Replies(s.Snapshot, s.Policy.Identities) {
 		if reply.To == account.String() {
 			count++
 		}
@@ -238,15 +238,15 @@ func (t *turn) repliesTo(account pr.Actor) (count int) {
 }
 
 // say returns the steps that reply to a comment.
-func (t *turn) say(to pr.Comment, words string, reply command.Reply) []plan.Step {
-	reply.To, reply.Head, reply.Base = to.Author.String(), t.Snapshot.Head.SHA, t.Snapshot.Base.Name
-	comments, _ := t.Snapshot.Comments.Get()
-	return t.identity.Upsert(t.on, comments, command.Marker(to).WithState(reply), fmt.Sprintf("To %s: %s", render.Link("@"+reply.To, to.URL), words))
+func (s *session) say(to pr.Comment, words string, reply command.Reply) []plan.Step {
+	reply.To, reply.Head, reply.Base = to.Author.String(), s.Snapshot.Head.SHA, s.Snapshot.Base.Name
+	comments, _ := s.Snapshot.Comments.Get()
+	return s.identity.Upsert(s.on, comments, command.Marker(to).WithState(reply), fmt.Sprintf("To %s: %s", render.Link("@"+reply.To, to.URL), words))
 }
 
-// apply names no head, so that a push does not cost a command its answer. The reply records the head that it was about.
-func (t *turn) apply(ctx context.Context, steps []plan.Step) error {
-	receipts, err := apply.Plan(ctx, t.loader, plan.Plan{Pull: t.on, Steps: steps})
-	t.outcome.Receipts = append(t.outcome.Receipts, receipts...)
+// apply names no head, so that a command is still answered after a push. The reply records the head that it was about.
+func (s *session) apply(ctx context.Context, steps []plan.Step) error {
+	receipts, err := apply.Plan(ctx, s.loader, plan.Plan{Pull: s.on, Steps: steps})
+	s.outcome.Receipts = append(s.outcome.Receipts, receipts...)
 	return err
 }

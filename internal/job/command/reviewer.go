@@ -54,12 +54,12 @@ func (c *call) dismiss(ctx context.Context) (answer, error) {
 
 // findingSettled has the verdict judged again. It also starts a review, if the last one left a verdict,
 // a label or a summary that may now be out of date, and the new one can build on it.
-func (t *turn) findingSettled(past ledger.Ledger) {
-	t.outcome.Changed = true
-	config, last := t.Policy.Review, past.Last()
+func (s *session) findingSettled(past ledger.Ledger) {
+	s.outcome.Changed = true
+	config, last := s.Policy.Review, past.Last()
 	leavesState := config.Decide || config.Labels.Failed != "" || config.CommentStyle == policy.Summary
-	if leavesState && last.Complete && last.Judged && last.Head == t.Snapshot.Head.SHA {
-		t.addJob(command.Review)
+	if leavesState && last.Complete && last.Judged && last.Head == s.Snapshot.Head.SHA {
+		s.addJob(command.Review)
 	}
 }
 
@@ -101,33 +101,33 @@ func (c *call) remember(ctx context.Context) (answer, error) {
 }
 
 // hearReplies answers the replies that writers have left in our threads, if one of them is recent.
-func (t *turn) hearReplies(ctx context.Context) error {
-	if t.Snapshot.State != pr.Open {
+func (s *session) hearReplies(ctx context.Context) error {
+	if s.Snapshot.State != pr.Open {
 		return nil
 	}
-	waiting, err := reviewjob.Awaiting(ctx, t.Pull)
+	waiting, err := reviewjob.Awaiting(ctx, s.Pull)
 	isRecent := func(talk ledger.Discussion) bool {
-		return t.loader.Now().Sub(talk.Replies[len(talk.Replies)-1].CreatedAt) < threadWindow
+		return s.loader.Now().Sub(talk.Replies[len(talk.Replies)-1].CreatedAt) < threadWindow
 	}
 	if err != nil || !slices.ContainsFunc(waiting, isRecent) {
 		return err
-	} else if t.options.WithModel == nil {
-		t.outcome.NeedsModel = true
+	} else if s.options.WithModel == nil {
+		s.outcome.NeedsModel = true
 		return nil
 	}
 	var todo plan.Plan
-	err = t.options.WithModel(ctx, func(options reviewjob.Options) (err error) {
-		todo, err = reviewjob.Reconsider(ctx, t.loader, options)
+	err = s.options.WithModel(ctx, func(options reviewjob.Options) (err error) {
+		todo, err = reviewjob.Reconsider(ctx, s.loader, options)
 		return err
 	})
 	if errors.Is(err, reviewjob.ErrNoAnswer) && ctx.Err() == nil {
-		t.outcome.Notes, err = append(t.outcome.Notes, "A reply in a thread is left to people: "+err.Error()+"."), nil
+		s.outcome.Notes, err = append(s.outcome.Notes, "A reply in a thread is left to people: "+err.Error()+"."), nil
 	}
-	receipts, applyErr := apply.Plan(ctx, t.loader, todo)
-	t.outcome.Receipts = append(t.outcome.Receipts, receipts...)
+	receipts, applyErr := apply.Plan(ctx, s.loader, todo)
+	s.outcome.Receipts = append(s.outcome.Receipts, receipts...)
 	if slices.ContainsFunc(receipts, func(each apply.Receipt) bool { return ledger.Withdraws(each.Step) }) {
-		past, _ := ledger.Shared(t.Snapshot, t.Policy) // Awaiting has read the same.
-		t.findingSettled(past)
+		past, _ := ledger.Shared(s.Snapshot, s.Policy) // Awaiting has read the same.
+		s.findingSettled(past)
 	}
 	return errors.Join(err, applyErr)
 }

@@ -118,8 +118,8 @@ func (f *repair) awaitCI(ctx context.Context, commit string) (fix.CIResult, erro
 	// Time is counted in pauses, which is nearly all of it.
 	for waited, pause := time.Duration(0), 2*time.Second; ; pause = min(pause*3/2, 30*time.Second) {
 		read := f.Forge.Read(ctx, f.Pull.Repo, []int{f.Pull.Number}, want).Pulls[0]
-		verdict, noResultDue := wait.Judge(read.Pull, read.Err, waited)
-		if noResultDue || ctx.Err() != nil {
+		verdict, settled := wait.Judge(read.Pull, read.Err, waited)
+		if settled || ctx.Err() != nil {
 			return verdict, context.Cause(ctx)
 		}
 		if f.options.Progress != nil {

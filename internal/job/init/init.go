@@ -16,7 +16,6 @@ import (
 	"pullgate/internal/load"
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
-	"pullgate/internal/rules/ci"
 	"pullgate/internal/setup"
 )
 
@@ -177,7 +176,7 @@ func (r *run) requireCheck(ctx context.Context) (err error) {
 	if err != nil || !r.options.Require {
 		return err
 	}
-	step := plan.RequireCheck{Repo: r.facts.Repo, Name: ci.ReadyName, AppID: r.appID}
+	step := plan.RequireCheck{Repo: r.facts.Repo, Name: pr.ReadyName, AppID: r.appID}
 	what := fmt.Sprintf("the rule that the default branch of %s requires %s", step.Repo, step.Name)
 	if step.AppID != 0 {
 		what += fmt.Sprint(" from App ", step.AppID)

@@ -15,7 +15,6 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/policy"
 	"pullgate/internal/pr"
-	"pullgate/internal/rules/ci"
 	"pullgate/internal/rules/gate"
 )
 
@@ -203,7 +202,7 @@ func PassQueueCommit(ctx context.Context, loader *load.Loader, commit string, jo
 		return err
 	}
 	var statuses []plan.Status
-	for _, name := range []string{ci.ReadyName, ci.CheckName} {
+	for _, name := range []string{pr.ReadyName, pr.CheckName} {
 		if slices.ContainsFunc(jobs, func(job string) bool { return "pullgate/"+job == name }) {
 			statuses = append(statuses, at.writes(ctx, client, name, loader.OwnRun.URL, gate.Result{Grade: gate.Pass, Summary: summary, Report: summary}, always)...)
 		}

@@ -18,7 +18,6 @@ import (
 	"pullgate/internal/pr"
 	"pullgate/internal/ready"
 	"pullgate/internal/render"
-	"pullgate/internal/rules/ci"
 	"pullgate/internal/rules/ledger"
 	"pullgate/internal/rules/links"
 )
@@ -177,7 +176,7 @@ func Publish(ctx context.Context, loader *load.Loader, selection load.Selection,
 // AsGate returns the job as a required check runs it.
 func AsGate(loader *load.Loader, selection load.Selection, options Options) publish.Gate[*ready.Result] {
 	return publish.Gate[*ready.Result]{
-		Name: ci.ReadyName, Parts: Parts(), Mode: options.Mode,
+		Name: pr.ReadyName, Parts: Parts(), Mode: options.Mode,
 		Enforcement: func(*policy.Policy) publish.Enforcement { return publish.Binding },
 		Judge: func(ctx context.Context, read load.Pull) (*ready.Result, error) {
 			ready.AsGate(read.Snapshot, options.Strict || read.Policy.Ready.Strict)

@@ -76,24 +76,24 @@ func OpenModel(loader *load.Loader, options ModelOptions, repoKey string) (Opene
 }
 
 // Client returns the model, or a nil interface if there is none.
-func (h OpenedModel) Client() llm.Model {
+func (m OpenedModel) Client() llm.Model {
 	switch {
-	case h.Meter == nil:
+	case m.Meter == nil:
 		return nil
-	case h.precheck != nil:
-		return guardedModel{h.Meter, h.precheck}
+	case m.precheck != nil:
+		return guardedModel{m.Meter, m.precheck}
 	}
-	return h.Meter
+	return m.Meter
 }
 
 // usage adds the meter's totals to what a review says of itself.
-func (h OpenedModel) usage(usage review.Usage) review.Usage {
-	if h.Meter == nil {
+func (m OpenedModel) usage(usage review.Usage) review.Usage {
+	if m.Meter == nil {
 		return usage
 	}
-	spent := h.Meter.Spent()
+	spent := m.Meter.Spent()
 	return review.Usage{
-		Model: h.Meter.Name(), Calls: spent.Calls, CostUSD: spent.CostUSD, Estimated: spent.Estimated,
+		Model: m.Meter.Name(), Calls: spent.Calls, CostUSD: spent.CostUSD, Estimated: spent.Estimated,
 		InputTokens: spent.Prompt(), CachedTokens: spent.CacheRead, OutputTokens: spent.Output,
 	}
 }

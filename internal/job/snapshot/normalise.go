@@ -119,7 +119,7 @@ func normaliseLiteral(have hujson.Literal, want reflect.Type) (normalised hujson
 			}
 		}
 	case kind == reflect.String:
-		// Every named text type in a snapshot is one of GitHub's upper-case enumerations.
+		// Every named text type in a snapshot is an enumeration in upper case.
 		return hujson.String(strings.ToUpper(text)), have.Kind() == '"'
 	case kind == reflect.Bool:
 		return hujson.Bool(strings.EqualFold(text, "true")), strings.EqualFold(text, "true") || strings.EqualFold(text, "false")

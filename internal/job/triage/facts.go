@@ -30,21 +30,21 @@ type factReader struct {
 	rejected atomic.Pointer[error]
 }
 
-func (g *factReader) all(ctx context.Context) triage.Facts {
-	pull, config := g.Snapshot, g.Policy
-	facts := triage.Facts{Pull: pull, Tracker: g.tracker != nil, NewTicketID: linear.IDFor(pull.URL)}
+func (r *factReader) all(ctx context.Context) triage.Facts {
+	pull, config := r.Snapshot, r.Policy
+	facts := triage.Facts{Pull: pull, Tracker: r.tracker != nil, NewTicketID: linear.IDFor(pull.URL)}
 	var reads sync.WaitGroup
 	var role pr.Fact[pr.Permission]
 	if triage.NeedsAuthorRole(pull, config) {
-		reads.Go(func() { role = g.Forge.PermissionOf(ctx, pull.Repo, pull.Author) })
+		reads.Go(func() { role = r.Forge.PermissionOf(ctx, pull.Repo, pull.Author) })
 	}
 	reads.Go(func() {
-		facts.Owners = load.FirstText(ctx, g.FilesAt(pull.BaseCommit()), triage.OwnersPaths(config.Triage.Owners, pull.Dialect))
+		facts.Owners = load.FirstText(ctx, r.FilesAt(pull.BaseCommit()), triage.OwnersPaths(config.Triage.Owners, pull.Dialect))
 	})
-	reads.Go(func() { facts.Ticket = g.ownTicket(ctx) })
-	reads.Go(func() { facts.Related, facts.Duplicates = g.relatedWork(ctx) })
+	reads.Go(func() { facts.Ticket = r.ownTicket(ctx) })
+	reads.Go(func() { facts.Related, facts.Duplicates = r.relatedWork(ctx) })
 	if triage.NeedsPatches(pull, config) {
-		reads.Go(func() { facts.Patches, facts.Screened = g.changes(ctx) })
+		reads.Go(func() { facts.Patches, facts.Screened = r.changes(ctx) })
 	}
 	reads.Wait()
 	pull.Permissions = map[string]pr.Fact[pr.Permission]{pull.Author.String(): role}
@@ -52,89 +52,89 @@ func (g *factReader) all(ctx context.Context) triage.Facts {
 }
 
 // fromLinear notes a rejected key, which unlike other failures ends the job.
-func (g *factReader) fromLinear(err error) error {
+func (r *factReader) fromLinear(err error) error {
 	if errors.Is(err, linear.ErrUnauthorized) {
-		g.rejected.Store(&err)
+		r.rejected.Store(&err)
 	}
 	return err
 }
 
-func (g *factReader) rejectedKey() error {
-	if err := g.rejected.Load(); err != nil {
+func (r *factReader) rejectedKey() error {
+	if err := r.rejected.Load(); err != nil {
 		return *err
 	}
 	return nil
 }
 
 // ownTicket reads the ticket that a comment names, or else the one that an earlier run created.
-func (g *factReader) ownTicket(ctx context.Context) pr.Fact[*pr.Ticket] {
-	if g.tracker == nil {
+func (r *factReader) ownTicket(ctx context.Context) pr.Fact[*pr.Ticket] {
+	if r.tracker == nil {
 		return pr.Known[*pr.Ticket](nil)
 	}
-	if _, err := g.Snapshot.Comments.Get(); err != nil {
+	if _, err := r.Snapshot.Comments.Get(); err != nil {
 		return pr.Unknown[*pr.Ticket](err)
 	}
-	ticket, err := g.tracker.Ticket(ctx, cmp.Or(triage.TicketIdentifier(g.Snapshot, g.Policy.Triage.Linear), linear.IDFor(g.Snapshot.URL)))
+	ticket, err := r.tracker.Ticket(ctx, cmp.Or(triage.TicketIdentifier(r.Snapshot, r.Policy.Triage.Linear), linear.IDFor(r.Snapshot.URL)))
 	switch {
 	case errors.Is(err, linear.ErrNotFound):
 		return pr.Known[*pr.Ticket](nil)
 	case err != nil:
-		return pr.Unknown[*pr.Ticket](g.fromLinear(err))
+		return pr.Unknown[*pr.Ticket](r.fromLinear(err))
 	}
 	return pr.Known(&ticket)
 }
 
 // relatedWork finds the tickets of the pull request's issues, and the other open
 // pull requests for them: by search, by the issues' timelines, and on those tickets.
-func (g *factReader) relatedWork(ctx context.Context) (related pr.Fact[[]pr.Ticket], duplicates pr.Fact[[]pr.Mention]) {
-	repo := g.Snapshot.Repo
-	issues, issuesErr := triage.Issues(g.Snapshot, g.Policy.Triage.Link)
+func (r *factReader) relatedWork(ctx context.Context) (related pr.Fact[[]pr.Ticket], duplicates pr.Fact[[]pr.Mention]) {
+	repo := r.Snapshot.Repo
+	issues, issuesErr := triage.Issues(r.Snapshot, r.Policy.Triage.Link)
 	issues = slices.DeleteFunc(issues, func(issue pr.IssueRef) bool { return !issue.Repo.Is(repo) })
 	found := make([][]pr.Mention, 2*len(issues)+1)
 	var reads errgroup.Group
 	reads.SetLimit(8)
 	reads.Go(func() (err error) {
 		var tickets []pr.Ticket
-		tickets, err = g.relatedTickets(ctx, issues)
+		tickets, err = r.relatedTickets(ctx, issues)
 		related = pr.Partial(tickets, err)
-		found[0], err = g.attached(ctx, tickets)
+		found[0], err = r.attached(ctx, tickets)
 		return err
 	})
 	for i, issue := range issues {
 		reads.Go(func() error {
-			hits, err := g.Forge.OpenMentioning(ctx, repo, issue.Number)
+			hits, err := r.Forge.OpenMentioning(ctx, repo, issue.Number)
 			found[2*i+1] = slices.DeleteFunc(hits, func(hit pr.Mention) bool { return !triage.RefersTo(hit.Body, issue) })
 			return err
 		})
 		reads.Go(func() (err error) {
-			found[2*i+2], err = g.Forge.CrossReferences(ctx, repo, issue.Number)
+			found[2*i+2], err = r.Forge.CrossReferences(ctx, repo, issue.Number)
 			return err
 		})
 	}
 	err := cmp.Or(issuesErr, reads.Wait())
-	others := slices.DeleteFunc(slices.Concat(found...), func(other pr.Mention) bool { return other.Number == g.Snapshot.Number })
+	others := slices.DeleteFunc(slices.Concat(found...), func(other pr.Mention) bool { return other.Number == r.Snapshot.Number })
 	slices.SortFunc(others, func(a, b pr.Mention) int { return a.Number - b.Number })
 	return related, pr.Partial(slices.CompactFunc(others, func(a, b pr.Mention) bool { return a.Number == b.Number }), err)
 }
 
-func (g *factReader) relatedTickets(ctx context.Context, issues []pr.IssueRef) ([]pr.Ticket, error) {
-	if g.tracker == nil || len(issues) == 0 {
+func (r *factReader) relatedTickets(ctx context.Context, issues []pr.IssueRef) ([]pr.Ticket, error) {
+	if r.tracker == nil || len(issues) == 0 {
 		return nil, nil
 	}
 	var urls []string
 	for _, issue := range issues {
-		urls = append(urls, fmt.Sprintf("https://%s/%s/issues/%d", g.Snapshot.Repo.Host, g.Snapshot.Repo, issue.Number))
+		urls = append(urls, fmt.Sprintf("https://%s/%s/issues/%d", r.Snapshot.Repo.Host, r.Snapshot.Repo, issue.Number))
 	}
-	tickets, err := g.tracker.Mentioning(ctx, urls)
-	return tickets, g.fromLinear(err)
+	tickets, err := r.tracker.Mentioning(ctx, urls)
+	return tickets, r.fromLinear(err)
 }
 
 // attached returns the open pull requests of this repository that tickets link to.
-func (g *factReader) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Mention, error) {
+func (r *factReader) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Mention, error) {
 	var numbers []int
 	for _, ticket := range tickets {
 		for _, link := range ticket.Links {
-			if other, err := pr.ParseSelector(link); err == nil && other.Repo.Is(g.Snapshot.Repo) && other.Number != g.Snapshot.Number {
+			if other, err := pr.ParseSelector(link); err == nil && other.Repo.Is(r.Snapshot.Repo) && other.Number != r.Snapshot.Number {
 				numbers = append(numbers, other.Number)
 			}
 		}
@@ -142,7 +142,7 @@ func (g *factReader) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Me
 	slices.Sort(numbers)
 	var open []pr.Mention
 	for batch := range slices.Chunk(slices.Compact(numbers), forge.BatchSize) {
-		for _, read := range g.Forge.Read(ctx, g.Snapshot.Repo, batch, forge.Want{}).Pulls {
+		for _, read := range r.Forge.Read(ctx, r.Snapshot.Repo, batch, forge.Want{}).Pulls {
 			if read.Err != nil && !errors.Is(read.Err, forge.ErrNoPull) {
 				return open, read.Err
 			} else if read.Err == nil && read.Pull.State == pr.Open {
@@ -154,25 +154,25 @@ func (g *factReader) attached(ctx context.Context, tickets []pr.Ticket) ([]pr.Me
 }
 
 // changes reads the patches, then whatever the screen needs to be sure of them.
-func (g *factReader) changes(ctx context.Context) (pr.Fact[[]diff.File], pr.Fact[screen.Change]) {
-	pull, config := g.Snapshot, g.Policy.Triage.Screen
+func (r *factReader) changes(ctx context.Context) (pr.Fact[[]diff.File], pr.Fact[screen.Change]) {
+	pull, config := r.Snapshot, r.Policy.Triage.Screen
 	var change screen.Change
 	var reads errgroup.Group
 	if config.LowValue && pull.Author.Login != "" && !pull.Author.Bot {
 		reads.Go(func() error {
-			others, err := g.Forge.OpenBy(ctx, pull.Repo, pull.Author)
+			others, err := r.Forge.OpenBy(ctx, pull.Repo, pull.Author)
 			change.OpenByAuthor = len(slices.DeleteFunc(others, func(other pr.Mention) bool { return other.Number == pull.Number || !alike(other.Title, pull.Title) }))
 			return err
 		})
 	}
-	patches, patchesErr := g.Forge.Patches(ctx, pull)
+	patches, patchesErr := r.Forge.Patches(ctx, pull)
 	needs := triage.ScreenReads(patches, config)
 	reads.Go(func() (err error) {
-		change.Contents, err = versions(ctx, g.FilesAt(pull.Head.SHA), patches, needs.Contents)
+		change.Contents, err = versions(ctx, r.FilesAt(pull.Head.SHA), patches, needs.Contents)
 		return err
 	})
 	reads.Go(func() (err error) {
-		change.Existing, err = g.Forge.Folders(ctx, pull.Repo, pull.BaseCommit(), needs.Folders)
+		change.Existing, err = r.Forge.Folders(ctx, pull.Repo, pull.BaseCommit(), needs.Folders)
 		return err
 	})
 	err := reads.Wait()

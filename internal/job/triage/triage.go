@@ -16,7 +16,7 @@ import (
 	"pullgate/internal/triage"
 )
 
-// A Outcome is what became of one pull request: a result, a skip or an error.
+// An Outcome is what became of one pull request: a result, a skip or an error.
 type Outcome struct {
 	Pull    pr.IssueRef
 	Result  *triage.Result

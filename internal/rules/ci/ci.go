@@ -13,12 +13,6 @@ import (
 	"pullgate/internal/pr"
 )
 
-// The names under which pullgate publishes its own results.
-const (
-	ReadyName = pr.ReadyName
-	CheckName = pr.CheckName
-)
-
 // An Outcome is what a check means for a merge.
 type Outcome int
 
@@ -100,9 +94,9 @@ func Classify(pull *pr.Snapshot, config policy.CI) Summary {
 // pattern that nothing matches yet and that pullgate's status will match.
 func isGate(result Result, dialect pr.Dialect) bool {
 	if result.Outcome == Missing && result.Required {
-		return dialect.MatchesCheck(result.Name, ReadyName) || dialect.MatchesCheck(result.Name, CheckName)
+		return dialect.MatchesCheck(result.Name, pr.ReadyName) || dialect.MatchesCheck(result.Name, pr.CheckName)
 	}
-	return result.Own || result.Name == ReadyName || result.Name == CheckName
+	return result.Own || result.Name == pr.ReadyName || result.Name == pr.CheckName
 }
 
 // With returns the results that have one of the outcomes.

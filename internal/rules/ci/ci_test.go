@@ -57,7 +57,7 @@ func TestOutcomes(t *testing.T) {
 		"a suite with no app, among others":   {[]change{suites(suite(1, pr.Success), pr.Suite{ID: 2, State: pr.Queued})}, nil},
 		"a workflow that its job shows":       {[]change{suites(suite(1, pr.InProgress)), checks(unit(pr.InProgress))}, []Outcome{Running}},
 		"a failure that its job shows":        {[]change{suites(suite(1, pr.Failure)), checks(unit(pr.Failure))}, []Outcome{Failed}},
-		"our own results":                     {[]change{checks(pr.Check{Name: CheckName}, pr.Check{Name: "gate", Own: true})}, nil},
+		"our own results":                     {[]change{checks(pr.Check{Name: pr.CheckName}, pr.Check{Name: "gate", Own: true})}, nil},
 		"a pattern that our result will fit":  {[]change{onGitea, requires("*/ready", 0)}, nil},
 		"or our other result":                 {[]change{onGitea, requires("*/check", 0)}, nil},
 		"a failure named like such a pattern": {[]change{onGitea, checks(marked(job(1, "*", pr.Failure, 1, 2)))}, []Outcome{Failed}},

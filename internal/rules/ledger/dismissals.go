@@ -69,8 +69,9 @@ func RolesNeeded(pull *pr.Snapshot, config *policy.Policy) (accounts []pr.Actor)
 	return accounts
 }
 
-// trusted returns whose markers count: our own accounts, and reviewers with write access, who
-// run pullgate with their own tokens and could dismiss any finding anyway. An author who may not is left out.
+// trusted returns whose markers count: our own accounts, and reviewers with write access who
+// run pullgate with their own tokens. Those could dismiss any finding anyway. The author is
+// left out if the policy keeps authors from dismissing their own findings.
 func trusted(pull *pr.Snapshot, config *policy.Policy) plan.Identity {
 	names := slices.Clone(config.Identities)
 	reviews, _ := pull.Reviews.Get()

@@ -86,11 +86,12 @@ func Check(pull *pr.Snapshot, config *policy.Policy, given command.Command) (Ove
 	asked, by, known := AskedBy(given), given.In.Author, config.GradedIDs()
 	at := slices.IndexFunc(known, func(id string) bool { return strings.EqualFold(id, asked.ID) })
 	role, err := pull.Permissions[by.String()].Get()
+	whyNot := WhyNot(config.Override, by, role, pull.Author)
 	switch {
 	case err != nil:
 		return Override{}, fmt.Errorf("cannot tell what %s may do: %w", by, err)
-	case !config.Override.Allows(by, role, pull.Author):
-		return Override{}, errors.New(WhyNot(config.Override, by, role, pull.Author))
+	case whyNot != "":
+		return Override{}, errors.New(whyNot)
 	case word == "":
 		return Override{}, errors.New("it needs a signal and a reason, as in `/pullgate override ci The runner is down.`")
 	case at < 0:
@@ -107,9 +108,11 @@ func Check(pull *pr.Snapshot, config *policy.Policy, given command.Command) (Ove
 	return asked, nil
 }
 
-// WhyNot says why the policy does not let an account override.
+// WhyNot says why the policy does not let an account override, or "" if it does.
 func WhyNot(config policy.Override, account pr.Actor, role pr.Permission, author pr.Actor) string {
 	switch {
+	case config.Allows(account, role, author):
+		return ""
 	case !role.CanWrite():
 		return "it takes write access"
 	case config.Allows(account, role, pr.Actor{}) && account.Is(author):
