@@ -216,3 +216,15 @@ func TestARequestedReviewLeavesNoPassOverItsFindings(t *testing.T) {
 		r.wantPublished(1, "ready SUCCESS", "ready FAILURE")
 	}
 }
+
+func TestARerunMovesTheGateThatAnAnsweredCommandLeftStanding(t *testing.T) {
+	r := commandRig(t, "", &github.Pull{})
+	r.run(onPull("opened"))
+	hold := r.write("bob", "/pullgate hold")
+	r.set("INPUT_PUBLISH=false") // As if the run had ended after its reply.
+	r.run(hold)
+	r.set("INPUT_PUBLISH=true")
+	r.run(hold)
+	r.wantReplies("Added the label")
+	r.wantPublished(1, "ready SUCCESS", "ready PENDING")
+}

@@ -2,7 +2,7 @@
 //
 // A comment gets a reaction, and at most one reply for all its commands. The reply is
 // written last and its marker names the comment, so it also records that the work is done.
-// A run that is cut short is therefore safe to repeat, and a repeated delivery does nothing.
+// A run that is cut short is therefore safe to repeat, and a repeated delivery says nothing.
 package commandjob
 
 import (
@@ -80,6 +80,9 @@ func Answer(ctx context.Context, loader *load.Loader, number int, request Reques
 	if s.identity, err = plan.IdentityOf(s.Snapshot, s.Policy.Identities); cmp.Or(err, commentsErr, threadsErr) != nil {
 		return outcome, fmt.Errorf("cannot tell what has been answered: %w", cmp.Or(err, commentsErr, threadsErr))
 	}
+	// The run that replied may have ended before it judged the pull request again.
+	earlier, _ := command.ReplyTo(s.Snapshot, s.Policy.Identities, request.Comment)
+	outcome.Changed = earlier.Changed()
 	for _, each := range s.unanswered(request) {
 		err = errors.Join(err, s.answer(ctx, each))
 	}
@@ -211,6 +214,7 @@ func (s *session) answer(ctx context.Context, request Request) error {
 			s.outcome.Notes = append(s.outcome.Notes, fmt.Sprintf("Answered %s %s from %s.", command.Prefix, each.Name, comment.Author))
 		}
 	}
+	s.outcome.Changed = s.outcome.Changed || reply.Changed()
 	steps = append(steps, plan.React{On: s.on, Comment: comment.ID, InThread: request.InThread, Content: reaction})
 	if len(words) > 0 {
 		steps = append(steps, s.say(comment, strings.Join(words, "\n\n"), *reply)...)

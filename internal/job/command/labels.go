@@ -81,6 +81,6 @@ func (c *call) relabel(add, remove []string, words string) (answer, error) {
 	}
 	steps := plan.Relabel(c.on, labels, add, remove, nil)
 	c.Snapshot.Labels = pr.Known(append(slices.DeleteFunc(slices.Clone(labels), pr.Labels(remove).Has), add...))
-	c.outcome.Changed = true
+	c.reply.Relabelled = true
 	return answer{words: words, steps: steps}, nil
 }

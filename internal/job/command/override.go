@@ -24,7 +24,7 @@ func (c *call) override(ctx context.Context) (answer, error) {
 	} else if pushed {
 		return c.refuse(fmt.Sprintf("`%s` may have been pushed after your comment. Read it, then give the command again", pr.Short(pull.Head.SHA)))
 	}
-	c.reply.Overrides, c.outcome.Changed = append(c.reply.Overrides, accepted.ID), true
+	c.reply.Overrides = append(c.reply.Overrides, accepted.ID)
 	return done("%s is overridden for %s. A push ends the override. The reason on record: %s",
 		render.Code(accepted.ID), pr.Short(pull.Head.SHA), render.Markdown(accepted.Reason))
 }

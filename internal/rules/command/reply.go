@@ -20,7 +20,12 @@ type Reply struct {
 	Overrides []string `json:"overrides,omitempty"`
 	// Dismissals are the ids of the findings whose dismissal was accepted.
 	Dismissals []string `json:"dismissals,omitempty"`
+	// Relabelled says that a command has set or cleared a label.
+	Relabelled bool `json:"relabelled,omitempty"`
 }
+
+// Changed reports whether the commands may have changed the verdict.
+func (r Reply) Changed() bool { return r.Relabelled || len(r.Overrides)+len(r.Dismissals) > 0 }
 
 const markerJob = "command"
 
