@@ -19,6 +19,8 @@ type Lock struct {
 	lists map[string][]*node
 	// checkInGate says that ready.check was on then.
 	checkInGate bool
+	// onScanner says that the key is, or holds, a setting of a bot that was a scanner then.
+	onScanner bool
 }
 
 // Locks lists the locks, in the order in which they were made.
@@ -43,30 +45,45 @@ func within(key, section string) bool {
 	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
+// touches reports whether the lock is on one of the sections, on a part of one, or on a section that holds one.
+func (l Lock) touches(sections ...string) bool {
+	return slices.ContainsFunc(sections, func(section string) bool { return within(l.Key, section) || within(section, l.Key) })
+}
+
+// KeepsInCI reports whether a lock keeps a check under the signal ci, although a bot claims it. That is so
+// if the bot or its signal was set after the lock. A later layer could otherwise excuse any failure
+// by giving the check to a bot whose signal only warns.
+func (p *Policy) KeepsInCI(check, bot, botSignal string) bool {
+	setIn := max(p.Origin("bots."+bot).layer, p.Origin("ready.signals."+botSignal).layer)
+	return slices.ContainsFunc(p.locks, func(lock Lock) bool {
+		return lock.layer < setIn && (lock.touches("ready.signals.ci", "ready.ci.allow_flaky") ||
+			lock.touches("ready.ci.must_run") && slices.Contains(p.Ready.CI.MustRun, check))
+	})
+}
+
 // dependsOn reports whether a laxer value of another key would take away the effect of the
 // locked one. That key may then be made stricter, but not laxer.
 func (l Lock) dependsOn(key string) bool {
-	locks := func(sections ...string) bool {
-		return slices.ContainsFunc(sections, func(section string) bool { return within(l.Key, section) || within(section, l.Key) })
-	}
-	requirements := locks("check.custom", "check.phase", "check.verdict", "check.skip", "check.enforcement_level", "check.enabled")
+	requirements := l.touches("check.custom", "check.phase", "check.verdict", "check.skip", "check.enforcement_level", "check.enabled")
 	switch key {
 	case "check.enforcement_level":
 		return requirements
 	case "check.enabled", "ready.check", "ready.signals.check":
-		return requirements || l.checkInGate && locks("ready.check", "ready.signals.check")
+		return requirements || l.checkInGate && l.touches("ready.check", "ready.signals.check")
 	case "check.skip":
-		return locks("check.phase", "check.verdict")
+		return l.touches("check.phase", "check.verdict")
 	case "review.non_code", "files.generated":
-		return locks("review.ignore_paths")
+		return l.touches("review.ignore_paths")
+	case "ready.signals.security":
+		return l.onScanner || l.touches("ready.security")
 	case "ready.signals.bot:pullgate":
-		return locks("review.ignore_paths", "review.extra_focus", "review.dismiss_by")
+		return l.touches("review.ignore_paths", "review.extra_focus", "review.dismiss_by")
 	}
 	signal, isSignal := strings.CutPrefix(key, "ready.signals.")
 	if bot, isBot := strings.CutPrefix(signal, "bot:"); isSignal && isBot {
-		return locks("bots." + bot)
+		return l.touches("bots." + bot)
 	}
-	return isSignal && locks("ready."+signal)
+	return isSignal && l.touches("ready."+signal)
 }
 
 // asStrict reports whether a switch's new value asks at least as much as its present one.
@@ -212,7 +229,11 @@ func (d *decoder) addLocks(policy *Policy) error {
 			return err
 		}
 		if !d.layer.last {
-			d.locks = append(d.locks, Lock{Key: key, From: name.at.String(), layer: d.count, lists: maps.Clone(d.lists), checkInGate: policy.Ready.Check})
+			lock := Lock{Key: key, From: name.at.String(), layer: d.count, lists: maps.Clone(d.lists), checkInGate: policy.Ready.Check}
+			for name, bot := range policy.Bots {
+				lock.onScanner = lock.onScanner || bot.Scanner && lock.touches("bots."+name)
+			}
+			d.locks = append(d.locks, lock)
 		}
 	}
 	if d.layer.last && names.kind != empty {

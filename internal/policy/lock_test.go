@@ -82,6 +82,8 @@ func TestLocks(t *testing.T) {
 		"files are not called non-code": {ignore, "review: {non_code: ['**']}", "review.non_code", "[]", "it would undo review.ignore_paths"},
 		"nor generated":                 {ignore, "files: {generated: ['**']}", "files.generated", "[]", "it would undo review.ignore_paths"},
 		"an expected bot stays":         {"locked: [bots.cubic.expected]", "ready: {signals: {'bot:cubic': warn}}", "ready.signals.bot:cubic", "", "it would undo bots.cubic.expected"},
+		"a scanner's signal stays":      {"locked: [bots.snyk]", "ready: {signals: {security: off}}", "ready.signals.security", "", "it would undo bots.snyk"},
+		"unless the bot is none":        {"locked: [bots.cubic]", "ready: {signals: {security: off}}", "ready.signals.security", `"off"`, ""},
 		"shadow mode is pointed out":    {scan, "shadow: true", "shadow", "true", "add shadow to that list"},
 
 		"an unlocked list": {"ready: {ci: {must_run: [scan, docs]}}", "ready: {ci: {must_run: [docs]}}", "ready.ci.must_run", `["docs"]`,

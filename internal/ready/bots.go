@@ -138,14 +138,14 @@ func (in *input) gradeAlerts(alerts []pr.Alert) Signal {
 	return signal
 }
 
-// ownerOf returns the bot behind a check that has reported.
+// ownerOf returns the bot behind a check that has reported, unless a lock keeps the check under ci.
 func (in *input) ownerOf(result ci.Result) (bots.Report, bool) {
 	name, ok := bots.OwnerOf(result.Check, in.policy.Bots)
 	place := slices.IndexFunc(in.bots, func(report bots.Report) bool { return report.Name == name })
 	if !ok || place < 0 || result.Outcome == ci.Missing {
 		return bots.Report{}, false
 	}
-	return in.bots[place], true
+	return in.bots[place], !in.policy.KeepsInCI(result.Name, name, botSignalID(in.bots[place]))
 }
 
 // reportedByBot reports whether a check is shown under a bot's signal, and so not under ci.

@@ -59,7 +59,7 @@ func (in *input) policyChange() Signal {
 			keys, items = append(keys, each.Key), append(items, Item{Name: each.Key, Detail: each.Note})
 		}
 		return advise("Policy: the change to %s will be ignored, as it is locked", render.List(keys, 3)).with(items...).
-			next(NextStep{Who: Author, Text: "Take the locked keys out of the policy file"})
+			next(NextStep{Who: Author, Text: "Take the locked keys out of the policy file", Command: "pullgate config --config .pullgate.yml"})
 	case change.Repairs:
 		return pass("Policy: repaired here, so this is judged by the defaults")
 	}
