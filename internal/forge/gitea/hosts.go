@@ -157,14 +157,14 @@ func readTeaConfig() ([]byte, error) {
 }
 
 // serverFor returns the first server on a host. If that has no token, it takes
-// one from another entry for the same host, such as tea's login.
+// one from another entry with the same address, such as tea's login. Another scheme or path may be another server.
 func serverFor(host string) (server, bool) {
 	onHost := slices.DeleteFunc(servers(), func(s server) bool { return !strings.EqualFold(s.host, host) })
 	if len(onHost) == 0 {
 		return server{}, false
 	}
 	chosen := onHost[0]
-	if at := slices.IndexFunc(onHost, func(s server) bool { return s.token != "" }); at >= 0 {
+	if at := slices.IndexFunc(onHost, func(s server) bool { return s.token != "" && *s.url == *chosen.url }); at >= 0 {
 		chosen.token, chosen.tokenSource = onHost[at].token, onHost[at].tokenSource
 	}
 	return chosen, true

@@ -46,6 +46,8 @@ func TestEachTokenGoesToItsOwnServer(t *testing.T) {
 		{"a password", "", "GITEA_URL=https://me:secret@a.example GITEA_TOKEN=a", "", "GITEA_URL must look like"},
 		{"tea's default", teaConfig, "GITEA_TOKEN=stray", "", "Gitea https://work.example:3000/api/v1 of-work"},
 		{"tea's token", teaConfig, "GITEA_URL=other.example", "", "Gitea https://other.example/api/v1 of-other"},
+		{"tea's token for https", teaConfig, "GITEA_URL=http://other.example", "", "set GITEA_TOKEN"},
+		{"a neighbour's token", "", "GITEA_URL=a.example/old GITEA_TOKEN=a FORGEJO_URL=a.example/new", "", "set FORGEJO_TOKEN"},
 		{"Gitea's Actions", "", actions + "GITHUB_TOKEN=job", "", "Gitea https://ci.example/api/v1 job"},
 		{"Forgejo's Actions", "", actions + "FORGEJO_SERVER_URL=https://ci.example FORGEJO_TOKEN=job", "", "Forgejo https://ci.example/api/v1 job"},
 		{"Actions and another server", "", actions + "GITEA_URL=a.example GITEA_TOKEN=a", "ci.example", "no token for ci.example"},
