@@ -27,7 +27,7 @@ func titlesOf(history []Commit) []string {
 	return all
 }
 
-// titleOf undoes what GitHub's merge and squash buttons do to a title.
+// titleOf undoes what a forge's merge and squash buttons do to a title.
 func titleOf(message string) (title string, wasPull bool) {
 	subject, body, _ := strings.Cut(strings.TrimSpace(message), "\n")
 	subject = strings.TrimSpace(subject)
@@ -38,6 +38,13 @@ func titleOf(message string) (title string, wasPull bool) {
 		}
 		title, _, _ = strings.Cut(strings.TrimSpace(body), "\n")
 		return title, true
+	case strings.HasPrefix(subject, "Merge pull request '"):
+		// Gitea and Forgejo write: Merge pull request 'TITLE' (#1) from BRANCH into main
+		end := strings.LastIndex(subject, "' (")
+		if end < 0 || strings.Contains(subject[end:], " from renovate/") {
+			return "", true
+		}
+		return strings.TrimPrefix(subject[:end], "Merge pull request '"), true
 	case strings.HasPrefix(subject, "Merge branch "), strings.HasPrefix(subject, "Merge remote-tracking branch "):
 		return "", false
 	}

@@ -89,11 +89,13 @@ func TestTitlesAreRecoveredFromMerges(t *testing.T) {
 		{"Maya", "docs: Explain (briefly) (#10)"},
 		{"Maya", "Merge pull request #9 from acme/dependabot/npm/x\n\nBump x"},
 		{"dependabot[bot]", "Bump y (#8)"},
+		{"Maya", "Merge pull request 'fix: Read 'id' (again)' (#7) from ids into main\n\nReviewed-by: Bob"},
+		{"Maya", "Merge pull request 'Update z' (#6) from renovate/z into main"},
 		{"Maya", "Merge branch 'main' of example.com"},
 		{"Maya", "1.2.0"},
 		{"Maya", ""},
 	})
-	if want := []string{"fix: Round the tax", "feat: Save carts", "docs: Explain (briefly)"}; !slices.Equal(got, want) {
+	if want := []string{"fix: Round the tax", "feat: Save carts", "docs: Explain (briefly)", "fix: Read 'id' (again)"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }
