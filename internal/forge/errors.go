@@ -112,3 +112,26 @@ const (
 	// RefusedBriefly ends within seconds, as when the base has just moved.
 	RefusedBriefly
 )
+
+// Lost reports whether a write's error leaves open what the forge did.
+func Lost(err error) bool {
+	if refused, ok := errors.AsType[*StatusError](err); ok {
+		return refused.Status >= http.StatusInternalServerError
+	}
+	_, limited := errors.AsType[*RateLimitError](err)
+	_, rejected := errors.AsType[*AuthError](err)
+	return err != nil && !limited && !rejected
+}
+
+// Unable is the reason why a server or a token cannot take a step, where the forge itself gives no refusal.
+type Unable string
+
+func (e Unable) Error() string { return string(e) }
+
+// Optional returns the outcome of a step that a plan can do without. A refusal only skips it.
+func Optional(err error) (Receipt, error) {
+	if _, unable := errors.AsType[Unable](err); unable || Denied(err) || HasStatus(err, http.StatusUnprocessableEntity) {
+		return Receipt{Skipped: err.Error()}, nil
+	}
+	return Receipt{}, err
+}

@@ -1,6 +1,12 @@
 package forge
 
-import "pullgate/internal/pr"
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"pullgate/internal/pr"
+)
 
 // An EventKind is a family of events that call for the same response.
 type EventKind string
@@ -61,4 +67,24 @@ type Event struct {
 	InThread bool
 	// Inputs are those of a manual run, as text.
 	Inputs map[string]string
+}
+
+// NewManualEvent returns the event of a workflow that a person started. The input pr_number names its pull request.
+func NewManualEvent(inputs map[string]json.RawMessage) (Event, error) {
+	event := Event{Kind: ManualEvent, Inputs: map[string]string{}}
+	for name, value := range inputs {
+		var text string
+		if json.Unmarshal(value, &text) != nil {
+			text = string(value) // A number or a boolean.
+		}
+		event.Inputs[name] = strings.TrimSpace(text)
+	}
+	if text := event.Inputs["pr_number"]; text != "" {
+		number, err := pr.ParseNumber(text)
+		if err != nil {
+			return Event{}, fmt.Errorf("pr_number: %w", err)
+		}
+		event.Pulls = []int{number}
+	}
+	return event, nil
 }

@@ -23,7 +23,7 @@ type payload struct {
 	WorkflowRun              struct {
 		HeadSHA string `json:"head_sha"`
 	} `json:"workflow_run"`
-	Inputs map[string]any
+	Inputs map[string]json.RawMessage
 }
 
 // ParseEvent implements [forge.Provider].
@@ -77,7 +77,7 @@ func readerOf(name string) func(*payload) (forge.Event, error) {
 	case "schedule":
 		return func(*payload) (forge.Event, error) { return forge.Event{Kind: forge.ScheduleEvent}, nil }
 	case "workflow_dispatch":
-		return (*payload).dispatch
+		return func(p *payload) (forge.Event, error) { return forge.NewManualEvent(p.Inputs) }
 	}
 	return nil
 }
@@ -139,21 +139,4 @@ func (p *payload) push() (forge.Event, error) {
 		return forge.Event{Ignored: "the push deletes its branch"}, nil
 	}
 	return forge.Event{Kind: forge.PushEvent, Branch: branch}, nil
-}
-
-func (p *payload) dispatch() (forge.Event, error) {
-	event := forge.Event{Kind: forge.ManualEvent, Inputs: map[string]string{}}
-	for name, value := range p.Inputs {
-		if value != nil {
-			event.Inputs[name] = strings.TrimSpace(fmt.Sprint(value))
-		}
-	}
-	if text := event.Inputs["pr_number"]; text != "" {
-		number, err := pr.ParseNumber(text)
-		if err != nil {
-			return forge.Event{}, fmt.Errorf("pr_number: %w", err)
-		}
-		event.Pulls = []int{number}
-	}
-	return event, nil
 }

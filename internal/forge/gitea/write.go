@@ -23,7 +23,7 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.Edit:
 		receipt.URL, err = c.edit(ctx, step)
 	case plan.Delete:
-		return optional(c.deleteComment(ctx, step))
+		return forge.Optional(c.deleteComment(ctx, step))
 	case plan.Label:
 		err = c.label(ctx, step)
 	case plan.Retitle:
@@ -40,10 +40,10 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		_, err = c.call(retry.Safe(ctx), http.MethodPatch, repoPath(step.On.Repo, "/issues/comments/%d", step.ID), object{"body": body(step.Body)}, nil)
 	case plan.EditIssue:
 		_, err = c.call(retry.Safe(ctx), http.MethodPatch, repoPath(step.On.Repo, "/issues/%d", step.On.Number), object{"body": step.Body}, nil)
-		return optional(err)
+		return forge.Optional(err)
 	case plan.React:
 		_, err = c.call(retry.Safe(ctx), http.MethodPost, repoPath(step.On.Repo, "/issues/comments/%d/reactions", step.Comment), object{"content": step.Content}, nil)
-		return optional(err)
+		return forge.Optional(err)
 	case plan.Merge:
 		err = c.merge(ctx, step)
 	case plan.UpdateBranch:
@@ -51,9 +51,9 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.Retarget:
 		err = c.retarget(ctx, step)
 	case plan.Rerun:
-		return optional(c.rerun(ctx, step))
+		return forge.Optional(c.rerun(ctx, step))
 	case plan.DeleteBranch:
-		return optional(c.deleteBranch(ctx, step))
+		return forge.Optional(c.deleteBranch(ctx, step))
 	case plan.Reply:
 		receipt.URL, err = c.reply(ctx, step)
 	case plan.StartBranch:
@@ -63,11 +63,11 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.OpenPull:
 		err = c.openPull(ctx, step)
 	case plan.Resolve:
-		return optional(c.resolve(ctx, step))
+		return forge.Optional(c.resolve(ctx, step))
 	case plan.Dismiss:
-		return optional(c.dismiss(ctx, step))
+		return forge.Optional(c.dismiss(ctx, step))
 	case plan.RequestReview:
-		return optional(c.requestReview(ctx, step))
+		return forge.Optional(c.requestReview(ctx, step))
 	case plan.RequireCheck:
 		return c.requireCheck(ctx, step)
 	case plan.Webhook:
@@ -76,19 +76,6 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 		err = fmt.Errorf("%s has no step of the kind %s", c.name, step.Kind())
 	}
 	return receipt, err
-}
-
-// A cannot is the reason why the server or the token cannot take an optional step.
-type cannot string
-
-func (c cannot) Error() string { return string(c) }
-
-// optional turns a refusal into a skipped step.
-func optional(err error) (forge.Receipt, error) {
-	if _, unable := errors.AsType[cannot](err); unable || forge.Denied(err) || forge.HasStatus(err, http.StatusUnprocessableEntity) {
-		return forge.Receipt{Skipped: err.Error()}, nil
-	}
-	return forge.Receipt{}, err
 }
 
 // A change is one request that writes. Its reply is decoded into answer, unless that is nil.
@@ -106,17 +93,12 @@ func (c *Client) write(ctx context.Context, request change, tookEffect func() (b
 	return retry.Write{Send: send, Lost: lost, TookEffect: tookEffect, Sleep: c.sleep}.Do(ctx)
 }
 
-// lost reports whether an error leaves open what the server did.
+// lost adds to [forge.Lost] that a success whose reply is not Gitea's may have come from a proxy, after the write.
 func lost(err error) bool {
-	if refused, ok := errors.AsType[*forge.StatusError](err); ok {
-		return refused.Status >= http.StatusInternalServerError
-	}
 	if other, ok := errors.AsType[*addressError](err); ok {
 		return other.status < http.StatusMultipleChoices
 	}
-	_, limited := errors.AsType[*forge.RateLimitError](err)
-	_, unauthorised := errors.AsType[*forge.AuthError](err)
-	return !limited && !unauthorised
+	return forge.Lost(err)
 }
 
 func sameBody[Text ~string](read Text, sent string) bool {

@@ -82,7 +82,7 @@ func (c *Client) rerun(ctx context.Context, step plan.Rerun) error {
 		if at := slices.IndexFunc(list.Runs, func(each run) bool { return strings.HasSuffix(each.URL, "/actions/runs/"+link) }); at >= 0 {
 			return list.Runs[at], nil
 		} else if err == nil || lacksRoute(err) {
-			err = cannot(c.name + " does not list the workflow's run")
+			err = forge.Unable(c.name + " does not list the workflow's run")
 		}
 		return run{}, err
 	}
@@ -95,7 +95,7 @@ func (c *Client) rerun(ctx context.Context, step plan.Rerun) error {
 		return now.Status != found.Status, err
 	})
 	if lacksRoute(err) {
-		return cannot("this version of " + c.name + " has no API for that")
+		return forge.Unable("this version of " + c.name + " has no API for that")
 	}
 	return err
 }

@@ -19,7 +19,7 @@ import (
 )
 
 // errDraft means that the token's account has a review of its own in draft. Gitea would submit that along with ours.
-const errDraft = cannot("the token's account has an unfinished review, which would be submitted too")
+const errDraft = forge.Unable("the token's account has an unfinished review, which would be submitted too")
 
 // review sends the first form that Gitea takes. It accepts comments on any line
 // of any commit, so the head is read first.
@@ -181,7 +181,7 @@ func (c *Client) dismiss(ctx context.Context, step plan.Dismiss) error {
 		path := repoPath(step.On.Repo, "/pulls/%d/reviews/%d/dismissals", step.On.Number, step.ID)
 		return c.write(ctx, change{http.MethodPost, path, object{"message": step.Message}, nil}, ended)
 	case !viewer.Is(verdict.User.actor()):
-		return cannot("only an administrator may dismiss another account's review")
+		return forge.Unable("only an administrator may dismiss another account's review")
 	}
 	return c.withdraw(ctx, step, verdict)
 }
@@ -219,7 +219,7 @@ func (c *Client) requestReview(ctx context.Context, step plan.RequestReview) err
 var beforeResolve = regexp.MustCompile(`^1\.(1?\d|2[0-5])\.`)
 
 func (c *Client) resolve(ctx context.Context, step plan.Resolve) error {
-	lacking := cannot("this version of " + c.name + " has no API to resolve a thread; the finding no longer blocks")
+	lacking := forge.Unable("this version of " + c.name + " has no API to resolve a thread; the finding no longer blocks")
 	version, _ := c.version.get(struct{}{}, func() (string, error) {
 		found, err := get[struct{ Version string }](ctx, c, "/version")
 		return found.Version, err

@@ -7,14 +7,15 @@
 package github
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
 
+	rest "github.com/google/go-github/v93/github"
+
 	"pullgate/internal/backend/retry"
 	"pullgate/internal/forge"
-
-	rest "github.com/google/go-github/v93/github"
 )
 
 // A Client talks to one host with one token. It remembers what the host has
@@ -49,4 +50,14 @@ func newClient(endpoint Endpoint, shared *link, options forge.Options) (*Client,
 		return nil, fmt.Errorf("cannot use %s as GitHub's API: %w", endpoint.REST.Redacted(), err)
 	}
 	return &Client{endpoint: endpoint, http: httpClient, rest: restClient, log: options.Log, sleep: options.Sleep, transport: transport}, nil
+}
+
+// call sends a REST request for which go-github has no fitting method. It decodes the reply into answer, unless that is nil.
+func call(ctx context.Context, client *rest.Client, method, path string, body, answer any) (*rest.Response, error) {
+	request, err := client.NewRequest(ctx, method, path, body)
+	if err != nil {
+		return nil, err
+	}
+	response, err := client.Do(request, answer)
+	return response, plain(err)
 }

@@ -67,7 +67,7 @@ func readerOf(name string) func(*payload) (forge.Event, error) {
 	case "schedule":
 		return func(*payload) (forge.Event, error) { return forge.Event{Kind: forge.ScheduleEvent}, nil }
 	case "workflow_dispatch":
-		return (*payload).dispatch
+		return func(p *payload) (forge.Event, error) { return forge.NewManualEvent(p.Inputs) }
 	}
 	return nil
 }

@@ -1,13 +1,10 @@
 package github
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"pullgate/internal/forge"
-	"pullgate/internal/pr"
 )
 
 func (p *payload) push() (forge.Event, error) {
@@ -26,23 +23,4 @@ func (p *payload) installation() (forge.Event, error) {
 		return forge.Event{}, errors.New("it names no installation")
 	}
 	return forge.Event{Kind: forge.InstallationEvent}, nil
-}
-
-func (p *payload) dispatch() (forge.Event, error) {
-	event := forge.Event{Kind: forge.ManualEvent, Inputs: map[string]string{}}
-	for name, value := range p.Inputs {
-		var text string
-		if json.Unmarshal(value, &text) != nil {
-			text = string(value) // A number or a boolean.
-		}
-		event.Inputs[name] = strings.TrimSpace(text)
-	}
-	if text := event.Inputs["pr_number"]; text != "" {
-		number, err := pr.ParseNumber(text)
-		if err != nil {
-			return forge.Event{}, fmt.Errorf("pr_number: %w", err)
-		}
-		event.Pulls = []int{number}
-	}
-	return event, nil
 }

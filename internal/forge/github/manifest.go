@@ -157,11 +157,8 @@ func (a *App) InstalledOn(ctx context.Context, repo pr.Repo) (forge.Installation
 		Permissions map[string]string
 		Events      []string
 	}
-	request, err := a.rest.NewRequest(ctx, http.MethodGet, fmt.Sprintf("repos/%s/installation", repo), nil)
-	if err == nil {
-		_, err = a.rest.Do(request, &found)
-	}
-	if err = plain(err); forge.HasStatus(err, http.StatusNotFound) {
+	_, err := call(ctx, a.rest, http.MethodGet, fmt.Sprintf("repos/%s/installation", repo), nil, &found)
+	if forge.HasStatus(err, http.StatusNotFound) {
 		return forge.Installation{}, fmt.Errorf("App %d is not installed on %s", a.id, repo)
 	} else if err != nil {
 		return forge.Installation{}, fmt.Errorf("cannot ask GitHub about App %d: %w", a.id, err)

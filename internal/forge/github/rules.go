@@ -117,14 +117,10 @@ func (c *Client) restRules(ctx context.Context, repo pr.Repo, branch string) (pr
 	var rules pr.BranchRules
 	for page := 1; page != 0; {
 		path := fmt.Sprintf("repos/%s/rules/branches/%s?per_page=100&page=%d", repo, url.PathEscape(branch), page)
-		request, err := c.rest.NewRequest(ctx, http.MethodGet, path, nil)
+		var found []restRule
+		response, err := call(ctx, c.rest, http.MethodGet, path, nil, &found)
 		if err != nil {
 			return rules, err
-		}
-		var found []restRule
-		response, err := c.rest.Do(request, &found)
-		if err != nil {
-			return rules, plain(err)
 		}
 		for _, rule := range found {
 			rules = rules.And((*wireRule)(&rule).rules())

@@ -43,10 +43,7 @@ func (c *Client) requireCheck(ctx context.Context, step plan.RequireCheck) (forg
 		}},
 	}
 	return forge.Receipt{}, c.write(ctx, func() error {
-		request, err := c.rest.NewRequest(ctx, http.MethodPost, fmt.Sprintf("repos/%s/rulesets", step.Repo), ruleset)
-		if err == nil {
-			_, err = c.rest.Do(request, nil)
-		}
+		_, err := call(ctx, c.rest, http.MethodPost, fmt.Sprintf("repos/%s/rulesets", step.Repo), ruleset, nil)
 		return err
 	}, exists)
 }

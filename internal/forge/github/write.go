@@ -2,7 +2,6 @@ package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -24,7 +23,7 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.Edit:
 		receipt.URL, err = c.edit(ctx, step)
 	case plan.Delete:
-		return optional(c.deleteComment(ctx, step))
+		return forge.Optional(c.deleteComment(ctx, step))
 	case plan.Label:
 		err = c.label(ctx, step)
 	case plan.Retitle:
@@ -40,9 +39,9 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.EditInline:
 		err = c.patchBody(ctx, step.On.Repo, fmt.Sprint("pulls/comments/", step.ID), step.Body)
 	case plan.EditIssue:
-		return optional(c.patchBody(ctx, step.On.Repo, fmt.Sprint("issues/", step.On.Number), step.Body))
+		return forge.Optional(c.patchBody(ctx, step.On.Repo, fmt.Sprint("issues/", step.On.Number), step.Body))
 	case plan.React:
-		return optional(c.react(ctx, step))
+		return forge.Optional(c.react(ctx, step))
 	case plan.Merge:
 		err = c.merge(ctx, step)
 	case plan.Enqueue:
@@ -52,9 +51,9 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.Retarget:
 		err = c.retarget(ctx, step)
 	case plan.Rerun:
-		return optional(c.rerun(ctx, step))
+		return forge.Optional(c.rerun(ctx, step))
 	case plan.DeleteBranch:
-		return optional(c.deleteBranch(ctx, step))
+		return forge.Optional(c.deleteBranch(ctx, step))
 	case plan.Reply:
 		receipt.URL, err = c.reply(ctx, step)
 	case plan.StartBranch:
@@ -64,25 +63,17 @@ func (c *Client) Apply(ctx context.Context, step plan.Step) (receipt forge.Recei
 	case plan.OpenPull:
 		err = c.openPull(ctx, step)
 	case plan.Resolve:
-		return optional(resolveRefusal(c.resolve(ctx, step)))
+		return forge.Optional(resolveRefusal(c.resolve(ctx, step)))
 	case plan.Dismiss:
-		return optional(c.dismiss(ctx, step))
+		return forge.Optional(c.dismiss(ctx, step))
 	case plan.RequestReview:
-		return optional(c.requestReview(ctx, step))
+		return forge.Optional(c.requestReview(ctx, step))
 	case plan.RequireCheck:
 		return c.requireCheck(ctx, step)
 	default:
 		err = fmt.Errorf("GitHub has no step of the kind %s", step.Kind())
 	}
 	return receipt, err
-}
-
-// optional turns a refusal into a skipped step. Such steps take more rights than a review does.
-func optional(err error) (forge.Receipt, error) {
-	if forge.Denied(err) || forge.HasStatus(err, http.StatusUnprocessableEntity) {
-		return forge.Receipt{Skipped: err.Error()}, nil
-	}
-	return forge.Receipt{}, err
 }
 
 // write sends a write. If its reply is lost, it is sent
@@ -92,17 +83,7 @@ func (c *Client) write(ctx context.Context, send func() error, tookEffect func()
 		done, err := tookEffect()
 		return done, plain(err)
 	}
-	return retry.Write{Send: func() error { return plain(send()) }, Lost: lost, TookEffect: readBack, Sleep: c.sleep}.Do(ctx)
-}
-
-// lost reports whether an error leaves open what GitHub did.
-func lost(err error) bool {
-	if refused, ok := errors.AsType[*forge.StatusError](err); ok {
-		return refused.Status >= http.StatusInternalServerError
-	}
-	_, limited := errors.AsType[*forge.RateLimitError](err)
-	_, rejected := errors.AsType[*forge.AuthError](err)
-	return err != nil && !limited && !rejected
+	return retry.Write{Send: func() error { return plain(send()) }, Lost: forge.Lost, TookEffect: readBack, Sleep: c.sleep}.Do(ctx)
 }
 
 // ReadBasics implements [forge.Forge] with REST, whose rate limit is apart from GraphQL's.
@@ -182,10 +163,7 @@ func (c *Client) deleteComment(ctx context.Context, step plan.Delete) error {
 // patchBody needs no read-back, because sending the same body twice does no harm.
 func (c *Client) patchBody(ctx context.Context, repo pr.Repo, path, body string) error {
 	return c.write(ctx, func() error {
-		request, err := c.rest.NewRequest(ctx, http.MethodPatch, "repos/"+repo.String()+"/"+path, map[string]string{"body": body})
-		if err == nil {
-			_, err = c.rest.Do(request, nil)
-		}
+		_, err := call(ctx, c.rest, http.MethodPatch, "repos/"+repo.String()+"/"+path, map[string]string{"body": body}, nil)
 		return err
 	}, func() (bool, error) { return false, nil })
 }

@@ -143,18 +143,14 @@ func (c *Client) Pushes(ctx context.Context, pull *pr.Snapshot) ([]pr.Push, erro
 		return nil, errors.New("the repository of its branch is gone")
 	}
 	path := fmt.Sprintf("repos/%s/activity?per_page=100&ref=%s", repo, url.QueryEscape("refs/heads/"+pull.Head.Name))
-	request, err := c.rest.NewRequest(ctx, http.MethodGet, path, nil)
-	if err != nil {
-		return nil, err
-	}
 	var activity []struct {
 		After     string
 		Timestamp time.Time
 		Actor     struct{ Login string }
 	}
-	response, err := c.rest.Do(request, &activity)
+	response, err := call(ctx, c.rest, http.MethodGet, path, nil, &activity)
 	if err != nil {
-		return nil, plain(err)
+		return nil, err
 	}
 	var pushes []pr.Push
 	if cmp.Or(response.After, response.Before) != "" && len(activity) > 0 {

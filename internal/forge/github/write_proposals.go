@@ -74,11 +74,8 @@ func (c *Client) commitFile(ctx context.Context, step plan.CommitFile) error {
 
 func (c *Client) openPull(ctx context.Context, step plan.OpenPull) error {
 	err := c.write(ctx, func() error {
-		request, err := c.rest.NewRequest(ctx, http.MethodPost, "repos/"+step.Repo.String()+"/pulls",
-			map[string]string{"head": step.Head, "base": step.Base, "title": step.Title, "body": step.Body})
-		if err == nil {
-			_, err = c.rest.Do(request, nil)
-		}
+		_, err := call(ctx, c.rest, http.MethodPost, "repos/"+step.Repo.String()+"/pulls",
+			map[string]string{"head": step.Head, "base": step.Base, "title": step.Title, "body": step.Body}, nil)
 		return err
 	}, func() (bool, error) {
 		pulls, err := c.BranchPulls(ctx, step.Repo, step.Head)

@@ -103,10 +103,7 @@ func (c *Client) reply(ctx context.Context, step plan.Reply) (address string, er
 	repo := step.On.Repo
 	err = c.write(ctx, func() error {
 		var posted rest.PullRequestComment
-		request, err := c.rest.NewRequest(ctx, http.MethodPost, fmt.Sprintf("repos/%s/pulls/%d/comments/%d/replies", repo, step.On.Number, step.To), map[string]string{"body": step.Body})
-		if err == nil {
-			_, err = c.rest.Do(request, &posted)
-		}
+		_, err := call(ctx, c.rest, http.MethodPost, fmt.Sprintf("repos/%s/pulls/%d/comments/%d/replies", repo, step.On.Number, step.To), map[string]string{"body": step.Body}, &posted)
 		address = posted.GetHTMLURL()
 		return err
 	}, func() (bool, error) {
@@ -154,7 +151,7 @@ func (c *Client) resolve(ctx context.Context, step plan.Resolve) error {
 		case len(problems) == 0:
 			return err
 		case problems[0].permanent(), problems[0].Type == "NOT_FOUND":
-			return &forge.StatusError{Forge: forgeName, Status: http.StatusForbidden, Message: problems[0].Error() + " (resolving a thread needs the permission contents: write)"}
+			return &forge.StatusError{Forge: forgeName, Status: http.StatusForbidden, Message: problems[0].Error()}
 		}
 		return problems[0]
 	}, func() (bool, error) {
