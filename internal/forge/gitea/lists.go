@@ -139,3 +139,11 @@ func (c *Client) OpenMentioning(ctx context.Context, repo pr.Repo, issue int) ([
 	open, err := c.openPulls(ctx, repo, func(pull wirePull) bool { return strings.Contains(pull.Body, strconv.Itoa(issue)) })
 	return mapped(open, wirePull.mention), err
 }
+
+// FindOpen implements [forge.Forge].
+func (c *Client) FindOpen(ctx context.Context, repo pr.Repo, filter forge.Filter) ([]int, error) {
+	found, err := c.openPulls(ctx, repo, func(pull wirePull) bool {
+		return (filter.Base == "" || pull.Base.Ref == filter.Base) && (filter.Label == "" || labelNames(pull.Labels).Has(filter.Label))
+	})
+	return mapped(found, func(pull wirePull) int { return pull.Number }), err
+}

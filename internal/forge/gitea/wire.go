@@ -188,3 +188,5 @@ func (f wireFile) paths() []string {
 	}
 	return []string{f.Filename, f.Previous}
 }
+
+func (e wireEvent) moment() pr.Moment { return pr.Moment{At: e.CreatedAt, Order: e.ID} }

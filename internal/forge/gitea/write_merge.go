@@ -2,7 +2,6 @@ package gitea
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
@@ -112,39 +111,4 @@ func (c *Client) deleteBranch(ctx context.Context, step plan.DeleteBranch) error
 		return nil
 	}
 	return err
-}
-
-// Pushes implements [forge.Forge].
-func (c *Client) Pushes(ctx context.Context, pull *pr.Snapshot) (pushes []pr.Push, _ error) {
-	reviews, err := c.listReviews(ctx, pull.Ref())
-	if err != nil {
-		return nil, err
-	}
-	events, err := c.readTimeline(ctx, pull.Ref(), reviews.inlineComments())
-	for _, event := range events {
-		var pushed struct {
-			Forced  bool     `json:"is_force_push"`
-			Commits []string `json:"commit_ids"`
-		}
-		if event.Type != "pull_push" || json.Unmarshal([]byte(event.Body), &pushed) != nil || len(pushed.Commits) == 0 {
-			continue
-		}
-		// A forced push lists the old head and the new one. Any other lists its commits, sorted by their dates.
-		push := pr.Push{Moment: event.moment(), By: event.User.actor(), Head: pushed.Commits[len(pushed.Commits)-1]}
-		if !pushed.Forced && slices.Contains(pushed.Commits, pull.Head.SHA) {
-			push.Head = pull.Head.SHA
-		}
-		pushes = append(pushes, push)
-	}
-	return pushes, err
-}
-
-func (e wireEvent) moment() pr.Moment { return pr.Moment{At: e.CreatedAt, Order: e.ID} }
-
-// FindOpen implements [forge.Forge].
-func (c *Client) FindOpen(ctx context.Context, repo pr.Repo, filter forge.Filter) ([]int, error) {
-	found, err := c.openPulls(ctx, repo, func(pull wirePull) bool {
-		return (filter.Base == "" || pull.Base.Ref == filter.Base) && (filter.Label == "" || labelNames(pull.Labels).Has(filter.Label))
-	})
-	return mapped(found, func(pull wirePull) int { return pull.Number }), err
 }

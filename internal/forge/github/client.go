@@ -1,4 +1,4 @@
-// Package github reads pull requests from GitHub. GitHub's wire shapes end here.
+// Package github is the adapter for GitHub and GitHub Enterprise Server.
 //
 // Reads are GraphQL, built from named sections so that a usual pull request
 // takes one request, and so that a field which the server or the token refuses

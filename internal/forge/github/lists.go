@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -109,4 +110,87 @@ func (c *Client) BranchPulls(ctx context.Context, repo pr.Repo, branch string) (
 		}
 	}
 	return pulls, nil
+}
+
+// FindOpen implements [forge.Forge]. Unlike a search, it never lags behind a change.
+func (c *Client) FindOpen(ctx context.Context, repo pr.Repo, filter forge.Filter) ([]int, error) {
+	type node struct{ Number int }
+	variables := repoVariables(repo)
+	if filter.Base != "" {
+		variables["base"] = filter.Base
+	}
+	if filter.Label != "" {
+		variables["labels"] = []string{filter.Label}
+	}
+	return collect(variables, func() (*connection[node], error) {
+		var data struct {
+			Repository struct{ PullRequests *connection[node] }
+		}
+		err := c.queryRepo(ctx, repo, "FindOpen", variables, &data)
+		return data.Repository.PullRequests, err
+	}, func(found *node) (int, bool) { return found.Number, true })
+}
+
+// RecentPulls implements [forge.Forge].
+func (c *Client) RecentPulls(ctx context.Context, repo pr.Repo, states []pr.State, enough func([]forge.PullSummary) bool) ([]forge.PullSummary, error) {
+	variables := repoVariables(repo)
+	variables["states"] = states
+	var seen []forge.PullSummary
+	pulls, err := collect(variables, func() (*connection[wireSummary], error) {
+		var data struct {
+			Repository struct{ PullRequests *connection[wireSummary] }
+		}
+		err := c.query(ctx, "RecentPulls", variables, &data)
+		page := data.Repository.PullRequests
+		if page != nil && !slices.Contains(page.Nodes, nil) {
+			for _, node := range page.Nodes {
+				seen = append(seen, node.summary())
+			}
+			page.PageInfo.HasNextPage = page.PageInfo.HasNextPage && len(seen) > 0 && !enough(seen)
+		}
+		return page, err
+	}, func(node *wireSummary) (forge.PullSummary, bool) { return node.summary(), true })
+	if problem, ok := errors.AsType[*graphError](err); ok {
+		err = explain(repo, problem)
+	}
+	return pulls, err
+}
+
+// PullsAt returns the open pull requests whose head is a commit. GitHub may not
+// link a fork's commit to its pull request, so it also looks among those from
+// the branch, if one is given, and the hundred most recently updated.
+func (c *Client) PullsAt(ctx context.Context, repo pr.Repo, commit, branch string) ([]int, error) {
+	type list = connection[struct {
+		Number     int
+		State      pr.State
+		HeadRefOid string
+		Repository struct{ NameWithOwner string }
+	}]
+	var data struct {
+		Repository struct {
+			NameWithOwner  string
+			Object         struct{ AssociatedPullRequests *list }
+			Branch, Recent list
+		}
+	}
+	variables := repoVariables(repo)
+	variables["commit"], variables["branch"] = commit, branch
+	err := c.queryRepo(ctx, repo, "PullsAt", variables, &data)
+	found := data.Repository
+	var numbers []int
+	for _, pulls := range []*list{found.Object.AssociatedPullRequests, &found.Branch, &found.Recent} {
+		if pulls == nil {
+			continue // The repository has no such commit.
+		}
+		if err = cmp.Or(err, pulls.gap()); err != nil {
+			return nil, err
+		}
+		for _, pull := range pulls.Nodes {
+			if pull.State == pr.Open && pull.HeadRefOid == commit && pull.Repository.NameWithOwner == found.NameWithOwner {
+				numbers = append(numbers, pull.Number)
+			}
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers), nil
 }

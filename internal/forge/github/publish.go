@@ -1,10 +1,8 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	rest "github.com/google/go-github/v93/github"
@@ -13,58 +11,6 @@ import (
 	"pullgate/internal/plan"
 	"pullgate/internal/pr"
 )
-
-// PullsAt returns the open pull requests whose head is a commit. GitHub may not
-// link a fork's commit to its pull request, so it also looks among those from
-// the branch, if one is given, and the hundred most recently updated.
-func (c *Client) PullsAt(ctx context.Context, repo pr.Repo, commit, branch string) ([]int, error) {
-	type list = connection[struct {
-		Number     int
-		State      pr.State
-		HeadRefOid string
-		Repository struct{ NameWithOwner string }
-	}]
-	var data struct {
-		Repository struct {
-			NameWithOwner  string
-			Object         struct{ AssociatedPullRequests *list }
-			Branch, Recent list
-		}
-	}
-	variables := repoVariables(repo)
-	variables["commit"], variables["branch"] = commit, branch
-	err := c.queryRepo(ctx, repo, "PullsAt", variables, &data)
-	found := data.Repository
-	var numbers []int
-	for _, pulls := range []*list{found.Object.AssociatedPullRequests, &found.Branch, &found.Recent} {
-		if pulls == nil {
-			continue // The repository has no such commit.
-		}
-		if err = cmp.Or(err, pulls.gap()); err != nil {
-			return nil, err
-		}
-		for _, pull := range pulls.Nodes {
-			if pull.State == pr.Open && pull.HeadRefOid == commit && pull.Repository.NameWithOwner == found.NameWithOwner {
-				numbers = append(numbers, pull.Number)
-			}
-		}
-	}
-	slices.Sort(numbers)
-	return slices.Compact(numbers), nil
-}
-
-// Jobs lists the jobs of an Actions run's latest attempt.
-func (c *Client) Jobs(ctx context.Context, repo pr.Repo, run int64) ([]pr.Job, error) {
-	var jobs []pr.Job
-	options := &rest.ListWorkflowJobsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
-	for job, err := range c.rest.Actions.ListWorkflowJobsIter(ctx, repo.Owner, repo.Name, run, options) {
-		if err != nil {
-			return nil, plain(err)
-		}
-		jobs = append(jobs, pr.Job{Name: job.GetName(), Runner: job.GetRunnerName(), Finished: job.GetStatus() == "completed"})
-	}
-	return jobs, nil
-}
 
 // Published returns the result that a write would replace, or a zero one, and who set it.
 func (c *Client) Published(ctx context.Context, step plan.Status) (plan.Status, pr.Actor, error) {

@@ -86,28 +86,6 @@ func (c *Client) write(ctx context.Context, send func() error, tookEffect func()
 	return retry.Write{Send: func() error { return plain(send()) }, Lost: forge.Lost, TookEffect: readBack, Sleep: c.sleep}.Do(ctx)
 }
 
-// ReadBasics implements [forge.Forge] with REST, whose rate limit is apart from GraphQL's.
-func (c *Client) ReadBasics(ctx context.Context, pull pr.IssueRef) (forge.Basics, error) {
-	now, _, err := c.rest.PullRequests.Get(ctx, pull.Repo.Owner, pull.Repo.Name, pull.Number)
-	state := pr.State(strings.ToUpper(now.GetState()))
-	if now.GetMerged() {
-		state = pr.Merged
-	}
-	return forge.Basics{Head: now.GetHead().GetSHA(), Base: now.GetBase().GetRef(), State: state, Title: now.GetTitle(), Comments: now.GetComments()}, plain(err)
-}
-
-// Comments implements [forge.Forge].
-func (c *Client) Comments(ctx context.Context, on pr.IssueRef) (comments []pr.Comment, _ error) {
-	options := &rest.IssueListCommentsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
-	for found, err := range c.rest.Issues.ListCommentsIter(ctx, on.Repo.Owner, on.Repo.Name, on.Number, options) {
-		if err != nil {
-			return nil, plain(err)
-		}
-		comments = append(comments, pr.Comment{ID: found.GetID(), Author: pr.ParseActor(found.GetUser().GetLogin()), Body: found.GetBody(), URL: found.GetHTMLURL()})
-	}
-	return comments, nil
-}
-
 func (c *Client) react(ctx context.Context, step plan.React) error {
 	create := c.rest.Reactions.CreateIssueCommentReaction
 	if step.InThread {

@@ -1,15 +1,11 @@
 package github
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	rest "github.com/google/go-github/v93/github"
 
@@ -133,51 +129,4 @@ func (c *Client) deleteBranch(ctx context.Context, step plan.DeleteBranch) error
 		return nil
 	}
 	return err
-}
-
-// Pushes implements [forge.Forge] with the activity of the repository that holds
-// the branch, because a pull request's timeline does not say who pushed a commit, or when.
-func (c *Client) Pushes(ctx context.Context, pull *pr.Snapshot) ([]pr.Push, error) {
-	repo, err := pr.ParseRepo(pull.HeadRepo)
-	if err != nil {
-		return nil, errors.New("the repository of its branch is gone")
-	}
-	path := fmt.Sprintf("repos/%s/activity?per_page=100&ref=%s", repo, url.QueryEscape("refs/heads/"+pull.Head.Name))
-	var activity []struct {
-		After     string
-		Timestamp time.Time
-		Actor     struct{ Login string }
-	}
-	response, err := call(ctx, c.rest, http.MethodGet, path, nil, &activity)
-	if err != nil {
-		return nil, err
-	}
-	var pushes []pr.Push
-	if cmp.Or(response.After, response.Before) != "" && len(activity) > 0 {
-		// An unknown account stands for the pushes on later pages.
-		pushes = append(pushes, pr.Push{Moment: pr.Moment{At: activity[len(activity)-1].Timestamp}})
-	}
-	for _, each := range slices.Backward(activity) {
-		pushes = append(pushes, pr.Push{Moment: pr.Moment{At: each.Timestamp}, By: pr.ParseActor(each.Actor.Login), Head: each.After})
-	}
-	return pushes, nil
-}
-
-// FindOpen implements [forge.Forge]. Unlike a search, it never lags behind a change.
-func (c *Client) FindOpen(ctx context.Context, repo pr.Repo, filter forge.Filter) ([]int, error) {
-	type node struct{ Number int }
-	variables := repoVariables(repo)
-	if filter.Base != "" {
-		variables["base"] = filter.Base
-	}
-	if filter.Label != "" {
-		variables["labels"] = []string{filter.Label}
-	}
-	return collect(variables, func() (*connection[node], error) {
-		var data struct {
-			Repository struct{ PullRequests *connection[node] }
-		}
-		err := c.queryRepo(ctx, repo, "FindOpen", variables, &data)
-		return data.Repository.PullRequests, err
-	}, func(found *node) (int, bool) { return found.Number, true })
 }

@@ -81,18 +81,6 @@ func (c *Client) sendForm(ctx context.Context, step plan.Review, form plan.Form)
 	return posted.GetHTMLURL(), err
 }
 
-// Reviews implements [forge.Forge].
-func (c *Client) Reviews(ctx context.Context, on pr.IssueRef) (reviews []pr.Review, _ error) {
-	for found, err := range c.rest.PullRequests.ListReviewsIter(ctx, on.Repo.Owner, on.Repo.Name, on.Number, &rest.ListOptions{PerPage: 100}) {
-		if err != nil {
-			return nil, plain(err)
-		}
-		said := pr.Comment{ID: found.GetID(), Author: pr.ParseActor(found.GetUser().GetLogin()), Body: found.GetBody(), URL: found.GetHTMLURL(), Commit: found.GetCommitID()}
-		reviews = append(reviews, pr.Review{Comment: said, State: pr.ReviewState(found.GetState())})
-	}
-	return reviews, nil
-}
-
 // hasReview reports whether a pull request has a review that matches.
 func (c *Client) hasReview(ctx context.Context, on pr.IssueRef, matches func(pr.Review) bool) (bool, error) {
 	reviews, err := c.Reviews(ctx, on)

@@ -1,6 +1,7 @@
 package github
 
 import (
+	rest "github.com/google/go-github/v93/github"
 	"context"
 	"errors"
 	"fmt"
@@ -27,4 +28,17 @@ func (c *Client) JobLog(ctx context.Context, repo pr.Repo, check pr.Check) (stri
 		return "", errors.New(reason)
 	}
 	return log.String(), nil
+}
+
+// Jobs lists the jobs of an Actions run's latest attempt.
+func (c *Client) Jobs(ctx context.Context, repo pr.Repo, run int64) ([]pr.Job, error) {
+	var jobs []pr.Job
+	options := &rest.ListWorkflowJobsOptions{ListOptions: rest.ListOptions{PerPage: 100}}
+	for job, err := range c.rest.Actions.ListWorkflowJobsIter(ctx, repo.Owner, repo.Name, run, options) {
+		if err != nil {
+			return nil, plain(err)
+		}
+		jobs = append(jobs, pr.Job{Name: job.GetName(), Runner: job.GetRunnerName(), Finished: job.GetStatus() == "completed"})
+	}
+	return jobs, nil
 }
