@@ -51,7 +51,7 @@ func (r *Result) Propose(archive Archive) error {
 	if archive.Open && config.Reports.Folder != "" && archive.Latest != r.Markdown() {
 		steps = append(steps, plan.File{Path: path.Join(config.Reports.Folder, timestamp(archive.Now)+r.ReportSuffix()), Content: r.Markdown()})
 	}
-	voice, err := plan.IdentityOf(in.pull, in.policy.Identities)
+	identity, err := plan.IdentityOf(in.pull, in.policy.Identities)
 	if err != nil {
 		return fmt.Errorf("nothing is posted: %w", err)
 	}
@@ -59,14 +59,14 @@ func (r *Result) Propose(archive Archive) error {
 	if err != nil {
 		err = fmt.Errorf("nothing is posted on the pull request, as its comments cannot be read: %w", err)
 	} else {
-		steps = append(steps, voice.Upsert(in.pull.Ref(), comments, plan.Marker{Job: markerJob}, banner(config.Banner)+r.comment)...)
+		steps = append(steps, identity.Upsert(in.pull.Ref(), comments, plan.Marker{Job: markerJob}, banner(config.Banner)+r.comment)...)
 	}
 	if issues := in.ownIssues(); config.Reports.Issue && len(issues) > 0 {
 		comments, issueErr := issues[0].Comments.Get()
 		if issueErr != nil {
 			return errors.Join(err, fmt.Errorf("nothing is posted on %s, as its comments cannot be read: %w", issues[0].IssueRef, issueErr))
 		}
-		steps = append(steps, voice.Upsert(issues[0].IssueRef, comments, plan.Marker{Job: markerJob, Key: in.pull.Ref().String()}, banner(config.Banner)+r.report)...)
+		steps = append(steps, identity.Upsert(issues[0].IssueRef, comments, plan.Marker{Job: markerJob, Key: in.pull.Ref().String()}, banner(config.Banner)+r.report)...)
 	}
 	return err
 }

@@ -22,7 +22,7 @@ type Plan struct {
 	// Head, Base and State are what the plan was made for. It is not applied once they have changed.
 	Head, Base string
 	State      pr.State
-	// Title, the count of Comments and the ids of Reviews show whether someone has got in since.
+	// Title, the count of Comments and the ids of Reviews show whether someone else has written since.
 	Title    string
 	Comments int
 	Reviews  []int64
@@ -88,7 +88,7 @@ func (p Plan) Text(term render.Terminal) string {
 	for i, step := range p.Steps {
 		page.WriteString(term.Hang(fmt.Sprintf("  %d. ", i+1), render.Line(step.String())))
 		if speech, ok := step.(Speech); ok {
-			// The entity that disarms a mention is invisible on GitHub too.
+			// The entity that disarms a mention is invisible on the forge too.
 			page.WriteString(term.Quote("     ", strings.ReplaceAll(speech.Words(), "&#8203;", "")))
 		}
 	}

@@ -24,7 +24,7 @@ type Review struct {
 	On     pr.IssueRef `json:"on"`
 	Commit string      `json:"commit"`
 	Form
-	// Fallbacks say the same in ever plainer ways. If GitHub refuses a form,
+	// Fallbacks say the same in ever plainer ways. If the forge refuses a form,
 	// the next one that lacks what it refused is sent.
 	Fallbacks []Form `json:"fallbacks"`
 }
@@ -52,7 +52,7 @@ type Inline struct {
 }
 
 // Conclusion is a comment that names the event of a review earlier in its plan.
-// It is posted with the body Otherwise if GitHub did not take that event.
+// It is posted with the body Otherwise if the forge did not take that event.
 type Conclusion struct {
 	Comment
 	Pull      pr.IssueRef `json:"pull"`
@@ -116,7 +116,7 @@ type Dismiss struct {
 	Message string      `json:"message"`
 }
 
-// RequestReview asks people, and teams by their slugs, for a review, as far as GitHub allows.
+// RequestReview asks people, and teams by their slugs, for a review, as far as the forge allows.
 type RequestReview struct {
 	On        pr.IssueRef `json:"on"`
 	Reviewers []string    `json:"reviewers"`
@@ -125,7 +125,7 @@ type RequestReview struct {
 
 func (Review) Kind() string        { return "review" }
 func (EditReview) Kind() string    { return "edit-review" }
-func (EditInline) Kind() string    { return "edit_inline" }
+func (EditInline) Kind() string    { return "edit-inline" }
 func (Reply) Kind() string         { return "reply" }
 func (Resolve) Kind() string       { return "resolve" }
 func (Dismiss) Kind() string       { return "dismiss" }

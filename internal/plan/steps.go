@@ -102,7 +102,7 @@ func (Edit) Kind() string      { return "edit" }
 func (Delete) Kind() string    { return "delete" }
 func (Label) Kind() string     { return "label" }
 func (Retitle) Kind() string   { return "retitle" }
-func (EditIssue) Kind() string { return "edit_issue" }
+func (EditIssue) Kind() string { return "edit-issue" }
 func (Close) Kind() string     { return "close" }
 func (Status) Kind() string    { return "status" }
 func (File) Kind() string      { return "file" }

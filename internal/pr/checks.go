@@ -9,7 +9,7 @@ type Check struct {
 	URL   string     `json:"url,omitempty"`
 	// Description is a status's description, or a check run's title.
 	Description string `json:"description,omitempty"`
-	// Required is GitHub's own word. The branch rules may require more.
+	// Required is the forge's own word. The branch rules may require more.
 	Required bool `json:"required,omitempty"`
 	// Own marks the job that pullgate itself runs in.
 	Own bool `json:"own,omitempty"`

@@ -38,7 +38,7 @@ type Issue struct {
 	Comments Fact[[]Comment] `json:"comments,omitzero"`
 }
 
-// Labels are the names of labels, whose letter case GitHub ignores.
+// Labels are the names of labels, whose letter case the forges ignore.
 type Labels []string
 
 // Has reports whether one of the labels has this name.

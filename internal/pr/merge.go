@@ -2,7 +2,7 @@ package pr
 
 import "slices"
 
-// Mergeability is GitHub's own view of whether the merge button works.
+// Mergeability is the forge's own view of whether the merge button works.
 type Mergeability struct {
 	Conflicting bool       `json:"conflicting,omitempty"`
 	State       MergeState `json:"state"`
@@ -12,10 +12,10 @@ type Mergeability struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// MergeState is GitHub's mergeStateStatus.
+// MergeState says whether the forge would merge. Its values are those of GitHub's mergeStateStatus.
 type MergeState string
 
-// The merge states. MergeComputing lasts while GitHub makes its test merge.
+// The merge states. MergeComputing lasts while the forge makes its test merge.
 const (
 	MergeClean     MergeState = "CLEAN"
 	MergeHasHooks  MergeState = "HAS_HOOKS"
@@ -27,7 +27,7 @@ const (
 	MergeComputing MergeState = "UNKNOWN"
 )
 
-// Allowed reports whether GitHub would merge in this state.
+// Allowed reports whether the forge would merge in this state.
 func (s MergeState) Allowed() bool {
 	return s == MergeClean || s == MergeHasHooks || s == MergeUnstable
 }
@@ -69,7 +69,7 @@ type BranchRules struct {
 	ResolveThreads   bool            `json:"resolve_threads,omitempty"`
 	// BannedMethods are the merge methods that some rule excludes.
 	BannedMethods []MergeMethod `json:"banned_methods,omitempty"`
-	// Others are the remaining rules, which only GitHub can evaluate.
+	// Others are the remaining rules, which only the forge can evaluate.
 	Others []RuleType `json:"others,omitempty"`
 }
 

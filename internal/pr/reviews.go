@@ -52,11 +52,11 @@ const (
 	Dismissed        ReviewState = "DISMISSED"
 )
 
-// ReviewDecision is GitHub's summary of the reviews. It is often empty,
+// ReviewDecision is the forge's summary of the reviews. It is often empty,
 // which means neither "unreviewed" nor "no review needed".
 type ReviewDecision string
 
-// The decisions that GitHub gives.
+// The decisions that a forge gives.
 const (
 	DecisionApproved         ReviewDecision = "APPROVED"
 	DecisionChangesRequested ReviewDecision = "CHANGES_REQUESTED"

@@ -28,7 +28,7 @@ func (r Repo) Qualified() string {
 	return r.Host + "/" + r.String()
 }
 
-// Is reports whether both name one repository. GitHub ignores letter case.
+// Is reports whether both name one repository. The forges ignore letter case.
 func (r Repo) Is(other Repo) bool { return strings.EqualFold(r.Qualified(), other.Qualified()) }
 
 // ParseRepo reads "owner/name", "host/owner/name", or a web or git URL.

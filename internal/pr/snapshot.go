@@ -1,7 +1,7 @@
 // Package pr holds what is known of a pull request, and what is not.
 //
 // A [Snapshot] is read once, at one head commit, and then judged by pure
-// functions. Every part that GitHub can refuse is a [Fact], so a rule cannot
+// functions. Every part that a forge can refuse is a [Fact], so a rule cannot
 // reach a value without also receiving the reason why it may be missing.
 //
 // Snapshots are stored by users, so JSON names here are a stable format.
@@ -82,7 +82,7 @@ type Snapshot struct {
 	Pushes Fact[[]Push] `json:"pushes,omitzero"`
 	// Templates are the texts of the repository's pull request templates.
 	Templates Fact[[]string] `json:"templates,omitzero"`
-	// Closes are the issues that GitHub has linked. Issues are those read in full.
+	// Closes are the issues that the forge has linked. Issues are those read in full.
 	Closes Fact[[]IssueRef] `json:"closes,omitzero"`
 	Issues Fact[[]Issue]    `json:"issues,omitzero"`
 	// Permissions holds the roles that were looked up, by [Actor.String].
@@ -185,7 +185,7 @@ func (s *Snapshot) ChangedPaths() (paths []string, err error) {
 // Change is what happened to a file.
 type Change string
 
-// The changes that GitHub reports.
+// The changes that a forge reports.
 const (
 	Added    Change = "ADDED"
 	Deleted  Change = "DELETED"

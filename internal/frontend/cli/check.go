@@ -103,9 +103,9 @@ func runCheck(ctx context.Context, console *console, options *checkOptions, name
 func deliverCheck(ctx context.Context, console *console, loader *load.Loader, options *checkOptions, result *check.Result) error {
 	if console.canAsk() && !options.write.yes && result.PostsFirstComment() {
 		console.show("\n" + result.Plan.Text(console.terminal) + "\n")
-		if answer, err := console.ask(ctx, "Post this? Later runs update it without asking.", "yes", "no"); err != nil {
+		if agreed, err := console.confirm(ctx, "Post this? Later runs update it without asking."); err != nil {
 			return err
-		} else if answer != "yes" {
+		} else if !agreed {
 			console.say("note: ", "nothing was written")
 			return nil
 		}

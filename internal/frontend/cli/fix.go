@@ -99,8 +99,7 @@ func runFix(ctx context.Context, console *console, options *fixOptions, names []
 		if options.trustFork || !console.canAsk() {
 			return options.trustFork, nil
 		}
-		answer, err := console.ask(ctx, "This runs code from "+source+" with your rights, and there is no sandbox. Go on?", "yes", "no")
-		return answer == "yes", err
+		return console.confirm(ctx, "This runs code from "+source+" with your rights, and there is no sandbox. Go on?")
 	}
 	loader, err := options.run.loader(console)
 	if err != nil {

@@ -31,11 +31,6 @@ func (i *interview) run(ctx context.Context) error {
 	return err
 }
 
-func (i *interview) confirm(ctx context.Context, question string) (bool, error) {
-	answer, err := i.ask(ctx, question, "yes", "no")
-	return answer == "yes", err
-}
-
 func (i *interview) askAboutJobs(ctx context.Context) error {
 	options := i.options
 	if options.jobs == "" {

@@ -16,8 +16,8 @@ import (
 
 // The largest files that are read.
 const (
-	maxConfigBytes   = 1 << 20
-	maxSnapshotBytes = 64 << 20
+	maxConfigBytes = 1 << 20
+	maxInputBytes  = 64 << 20
 )
 
 // readText reads a file that a person may have saved; "-" is standard input.

@@ -127,11 +127,11 @@ func (o *mergeOptions) agree(ctx context.Context, console *console, batch *merge
 	if o.Wait {
 		question = "Go ahead, and merge the pending ones once they pass?"
 	}
-	answer, err := console.ask(ctx, question, "yes", "no")
-	if err == nil && answer != "yes" {
+	agreed, err := console.confirm(ctx, question)
+	if err == nil && !agreed {
 		console.say("note: ", "nothing was merged")
 	}
-	return answer == "yes", err
+	return agreed, err
 }
 
 // mergeStatus counts one that is ready as good only in a dry run, since otherwise it was left unmerged.

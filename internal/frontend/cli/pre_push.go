@@ -81,7 +81,7 @@ func pushedRefs() ([]prepushjob.Update, error) {
 		head := cmp.Or(os.Getenv("PRE_COMMIT_TO_REF"), os.Getenv("PRE_COMMIT_LOCAL_BRANCH"), "HEAD")
 		return []prepushjob.Update{{Ref: cmp.Or(ref, "refs/heads/this branch"), Old: os.Getenv("PRE_COMMIT_FROM_REF"), New: head}}, nil
 	}
-	text, err := readText("-", maxSnapshotBytes)
+	text, err := readText("-", maxInputBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 
 	"pullgate/internal/render"
@@ -42,6 +43,12 @@ func (c *console) ask(ctx context.Context, question string, choices ...string) (
 		}
 		c.tell("  ", "Type one of the letters in brackets. Ctrl-C quits.")
 	}
+}
+
+// confirm puts a question to which the answer is yes or no. Enter gives no.
+func (c *console) confirm(ctx context.Context, question string) (bool, error) {
+	answer, err := c.ask(ctx, question, "yes", "no")
+	return answer == "yes", err
 }
 
 // readLine puts a question and returns what is typed, which is "" at the end of input.
@@ -85,4 +92,19 @@ func edit(ctx context.Context, text string) (edited string, err error) {
 func (c *console) show(text string) {
 	c.clearProgress()
 	fmt.Fprint(c.err, text)
+}
+
+// pick asks for one of some names, by its number, or for another. None is preselected.
+func (c *console) pick(ctx context.Context, question string, names []string) (string, error) {
+	for i, name := range names {
+		c.say(fmt.Sprintf("  %d. ", i+1), name)
+	}
+	answer, err := c.readLine(ctx, question, "a number or a name")
+	if number, _ := strconv.Atoi(answer); number >= 1 && number <= len(names) {
+		return names[number-1], nil
+	}
+	if answer == "" {
+		return "", cmp.Or(err, errors.New("no base was chosen: name one with --base"))
+	}
+	return answer, nil
 }

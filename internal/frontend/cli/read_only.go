@@ -13,7 +13,7 @@ import (
 type reportFunc func(context.Context, *load.Loader) (report, exitStatus, error)
 
 // readOnlyCommand completes such a command with the usual flags and printing.
-func readOnlyCommand(console *console, command *cobra.Command, look reportFunc) *cobra.Command {
+func readOnlyCommand(console *console, command *cobra.Command, work reportFunc) *cobra.Command {
 	var run runFlags
 	var output outputFlags
 	run.register(command)
@@ -24,7 +24,7 @@ func readOnlyCommand(console *console, command *cobra.Command, look reportFunc) 
 		if err := cmp.Or(output.check(), err); err != nil {
 			return err
 		}
-		result, status, err := look(command.Context(), loader)
+		result, status, err := work(command.Context(), loader)
 		if err != nil {
 			return err
 		}

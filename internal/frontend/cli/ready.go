@@ -171,7 +171,7 @@ func (o *readyOptions) view(selection load.Selection, rows []ready.Row) report {
 }
 
 func runReadyFrom(ctx context.Context, loader *load.Loader, console *console, options *readyOptions) error {
-	text, err := readText(options.from, maxSnapshotBytes)
+	text, err := readText(options.from, maxInputBytes)
 	if err != nil {
 		return err
 	}

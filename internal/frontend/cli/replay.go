@@ -28,11 +28,11 @@ Exit status: 0, or 8 if a pull request could not be read in full.`,
 		if last < 1 {
 			return nil, exitError, errors.New("--last must be at least 1")
 		}
-		rehearsal, err := triagejob.Replay(ctx, loader, last)
-		if err == nil && rehearsal.Count(triage.UnknownOutcome) > 0 {
-			return rehearsal, exitWait, nil
+		replayed, err := triagejob.Replay(ctx, loader, last)
+		if err == nil && replayed.Count(triage.UnknownOutcome) > 0 {
+			return replayed, exitWait, nil
 		}
-		return rehearsal, exitGood, err
+		return replayed, exitGood, err
 	})
 	command.Flags().IntVar(&last, "last", 50, "the `number` of merged pull requests to try")
 	return command

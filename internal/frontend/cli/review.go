@@ -105,14 +105,14 @@ func (o *reviewOptions) request(ctx context.Context, console *console, names []s
 	request.Scope, scopeErr = o.scope.scope(ctx, console, names)
 	if o.findings != "" && scopeErr == nil {
 		request.Answer = &reviewjob.Answer{Name: o.findings}
-		request.Answer.Text, findingsErr = readText(o.findings, maxSnapshotBytes)
+		request.Answer.Text, findingsErr = readText(o.findings, maxInputBytes)
 	}
 	return request, cmp.Or(scopeErr, findingsErr, o.readLinters(&request.Linters))
 }
 
 func (o *reviewOptions) readLinters(into *linter.Report) error {
 	for _, name := range o.sarif {
-		text, err := readText(name, maxSnapshotBytes)
+		text, err := readText(name, maxInputBytes)
 		if err != nil {
 			return err
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -93,19 +92,4 @@ func (f *modelFlags) options() (reviewjob.ModelOptions, error) {
 		return options, errors.New("--timeout must be above zero; --max-budget-usd and --max-tokens must be zero or more")
 	}
 	return options, nil
-}
-
-// pick asks for one of some names, by its number, or for another. None is preselected.
-func (c *console) pick(ctx context.Context, question string, names []string) (string, error) {
-	for i, name := range names {
-		c.say(fmt.Sprintf("  %d. ", i+1), name)
-	}
-	answer, err := c.readLine(ctx, question, "a number or a name")
-	if number, _ := strconv.Atoi(answer); number >= 1 && number <= len(names) {
-		return names[number-1], nil
-	}
-	if answer == "" {
-		return "", cmp.Or(err, errors.New("no base was chosen: name one with --base"))
-	}
-	return answer, nil
 }

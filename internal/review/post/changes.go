@@ -30,53 +30,53 @@ type changes struct {
 }
 
 func (h history) compare(result *review.Result) changes {
-	s := changes{fixedNow: map[string]bool{}}
+	news := changes{fixedNow: map[string]bool{}}
 	earlier := h.past.Last().Mentioned.Unpack()
 	known := setOf(earlier, func(id string) string { return id })
 	mention := func(id string) (isNew bool) {
 		if isNew = !known[id]; isNew {
-			known[id], s.mentioned = true, append(s.mentioned, id)
+			known[id], news.mentioned = true, append(news.mentioned, id)
 		}
 		return isNew
 	}
 	for _, each := range result.Findings {
 		switch entry, posted := h.posted(each.ID); {
 		case posted && rank(each.Severity) < rank(entry.Finding.Severity):
-			s.regraded = append(s.regraded, ledger.Grade{Ref: entry.Ref(), Severity: each.Severity})
+			news.regraded = append(news.regraded, ledger.Grade{Ref: entry.Ref(), Severity: each.Severity})
 		case posted:
 		case each.Earlier:
 			mention(each.ID)
 		default:
-			s.unposted = append(s.unposted, each)
+			news.unposted = append(news.unposted, each)
 		}
 	}
-	slices.SortStableFunc(s.unposted, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
+	slices.SortStableFunc(news.unposted, func(a, b finding.Finding) int { return rank(a.Severity) - rank(b.Severity) })
 	// A suggestion's own id only numbers it, and a model words a remark differently each time.
-	s.suggestions = keep(result.Documentation, func(each finding.Suggestion) bool { return mention(plan.Digest(each.Subject, each.Where)) })
-	s.causes = keep(result.CI, func(each review.CICause) bool { return mention(plan.Digest(result.Head, each.Job)) })
-	s.remarks = keep(result.Remarks, func(each finding.Remark) bool {
+	news.suggestions = keep(result.Documentation, func(each finding.Suggestion) bool { return mention(plan.Digest(each.Subject, each.Where)) })
+	news.causes = keep(result.CI, func(each review.CICause) bool { return mention(plan.Digest(result.Head, each.Job)) })
+	news.remarks = keep(result.Remarks, func(each finding.Remark) bool {
 		id := plan.Digest(each.Path, each.Quote)
-		return mention(id) || slices.Contains(s.mentioned, id) // One review may have two on a line.
+		return mention(id) || slices.Contains(news.mentioned, id) // One review may have two on a line.
 	})
 	if h.policy.Review.CommentStyle == policy.Summary { // Its comment is edited, which notifies nobody.
 		for _, each := range result.Dismissed {
 			mention(plan.Digest(each.ID, each.Dismissal.String()))
 		}
 	}
-	s.noteFixed(h, result)
+	news.noteFixed(h, result)
 	// Findings that the last report counted and had no room for are not new.
-	hasNew := ledger.Omit(s.unposted) != h.past.Last().Omitted && (len(s.unposted) > 0 || result.Complete && result.Judged)
+	hasNew := ledger.Omit(news.unposted) != h.past.Last().Omitted && (len(news.unposted) > 0 || result.Complete && result.Judged)
 	// A new report stops a deleted finding from being missed for ever.
 	replacesLost := result.Complete && result.Judged && len(h.past.Lost()) > 0
-	s.changed = hasNew || replacesLost || len(s.mentioned)+len(s.fixedNow)+len(s.regraded) > 0 || h.assessesMore(result)
-	superseded := setOf(s.regraded, func(grade ledger.Grade) string { return grade.Ref })
+	news.changed = hasNew || replacesLost || len(news.mentioned)+len(news.fixedNow)+len(news.regraded) > 0 || h.assessesMore(result)
+	superseded := setOf(news.regraded, func(grade ledger.Grade) string { return grade.Ref })
 	for _, grade := range h.past.Last().Regraded.Unpack() {
-		if !superseded[grade.Ref] && !s.fixedNow[grade.Ref] {
-			s.regraded = append(s.regraded, grade)
+		if !superseded[grade.Ref] && !news.fixedNow[grade.Ref] {
+			news.regraded = append(news.regraded, grade)
 		}
 	}
-	s.mentioned = append(s.mentioned, earlier...)
-	return s
+	news.mentioned = append(news.mentioned, earlier...)
+	return news
 }
 
 // assessesMore reports whether a result has a verdict on a criterion that the last complete review had none on.
@@ -90,8 +90,8 @@ func (h history) assessesMore(result *review.Result) bool {
 	})
 }
 
-func (s *changes) noteFixed(h history, result *review.Result) {
-	gone, returned := setOf(result.Fixed, idOf), setOf(s.unposted, idOf)
+func (news *changes) noteFixed(h history, result *review.Result) {
+	gone, returned := setOf(result.Fixed, idOf), setOf(news.unposted, idOf)
 	var before []string
 	for _, entry := range slices.Backward(h.past.Entries) {
 		_, open := h.open[entry.Finding.ID]
@@ -99,10 +99,10 @@ func (s *changes) noteFixed(h history, result *review.Result) {
 		case entry.Fixed && !returned[ref]:
 			before = append(before, ref)
 		case !entry.Fixed && open && gone[entry.Finding.ID]:
-			s.fixedNow[ref], s.fixed = true, append(s.fixed, ref)
+			news.fixedNow[ref], news.fixed = true, append(news.fixed, ref)
 		}
 	}
-	s.fixed = append(s.fixed, before...)
+	news.fixed = append(news.fixed, before...)
 }
 
 func rank(severity finding.Severity) int {

@@ -17,7 +17,7 @@ import (
 type conclusion struct {
 	head, base       string
 	complete, judged bool
-	// event is the one decided on, which GitHub may not take.
+	// event is the one decided on, which the forge may refuse.
 	event plan.Event
 	// failed holds the ids of the criteria that are not met.
 	failed []string
@@ -28,52 +28,52 @@ type conclusion struct {
 	escalated bool
 	// notApproved says why a review with no findings does not approve.
 	notApproved string
-	// ciFailed says that CI has failed, and green that all of it has passed.
+	// ciFailed says that CI has failed, and ciPassed that all of it has passed.
 	ciFailed, ciPassed bool
 }
 
 // outcome returns a digest of the conclusion. A conclusion with the same digest as the last is
 // not posted again.
-func (v conclusion) outcome() string {
-	return plan.Digest(append([]string{v.head, v.base, string(v.event), v.objection, fmt.Sprint(v.complete, v.judged, v.escalated)}, v.failed...)...)
+func (c conclusion) outcome() string {
+	return plan.Digest(append([]string{c.head, c.base, string(c.event), c.objection, fmt.Sprint(c.complete, c.judged, c.escalated)}, c.failed...)...)
 }
 
-func (v conclusion) withoutApproval(why string) conclusion {
-	v.event, v.notApproved = plan.CommentOnly, why
-	return v
+func (c conclusion) withoutApproval(why string) conclusion {
+	c.event, c.notApproved = plan.CommentOnly, why
+	return c
 }
 
-func (d *input) conclude() conclusion {
-	result := d.result
-	v := conclusion{
-		head: d.pull.Head.SHA, base: d.pull.Base.Name, complete: result.Complete, judged: result.Judged,
-		event: plan.CommentOnly, objection: d.options.WithholdApproval, escalated: d.options.Escalate,
+func (in *input) conclude() conclusion {
+	result := in.result
+	c := conclusion{
+		head: in.pull.Head.SHA, base: in.pull.Base.Name, complete: result.Complete, judged: result.Judged,
+		event: plan.CommentOnly, objection: in.options.WithholdApproval, escalated: in.options.Escalate,
 	}
 	for _, each := range result.Criteria {
 		if each.Status == review.Fail {
-			v.failed = append(v.failed, each.ID)
+			c.failed = append(c.failed, each.ID)
 		}
-		v.unassessed = v.unassessed || !each.Assessed()
+		c.unassessed = c.unassessed || !each.Assessed()
 	}
-	checks := ci.Classify(d.pull, d.policy.Ready.CI)
+	checks := ci.Classify(in.pull, in.policy.Ready.CI)
 	problem := ciProblem(checks)
-	v.ciFailed, v.ciPassed = len(ci.With(checks.Results, ci.Failed)) > 0, problem == ""
+	c.ciFailed, c.ciPassed = len(ci.With(checks.Results, ci.Failed)) > 0, problem == ""
 	switch {
-	case !d.config.Decide, v.escalated:
+	case !in.config.Decide, c.escalated:
 	case slices.ContainsFunc(result.Findings, demandsChange):
-		v.event = plan.RequestChanges
-	case len(result.Findings) > 0, v.objection != "":
-	case v.unassessed && v.complete && v.judged && !d.fails(v):
-		return v.withoutApproval("an acceptance criterion was not assessed")
-	case !d.passes(v):
+		c.event = plan.RequestChanges
+	case len(result.Findings) > 0, c.objection != "":
+	case c.unassessed && c.complete && c.judged && !in.fails(c):
+		return c.withoutApproval("an acceptance criterion was not assessed")
+	case !in.passes(c):
 	case problem != "":
-		return v.withoutApproval(problem)
+		return c.withoutApproval(problem)
 	case len(checks.Results) == 0:
-		return v.withoutApproval("no CI has reported on this commit")
+		return c.withoutApproval("no CI has reported on this commit")
 	default:
-		v.event = plan.Approve
+		c.event = plan.Approve
 	}
-	return v
+	return c
 }
 
 // demandsChange is the decision tree: a critical finding does, and a high one
@@ -100,36 +100,36 @@ func ciProblem(checks ci.Summary) string {
 }
 
 // fails reports whether the review found something that has to change.
-func (d *input) fails(v conclusion) bool { return d.result.Blocking() || len(v.failed) > 0 }
+func (in *input) fails(c conclusion) bool { return in.result.Blocking() || len(c.failed) > 0 }
 
 // passes reports whether the review looked at everything, and nothing has to change.
-func (d *input) passes(v conclusion) bool {
-	return v.complete && v.judged && !v.unassessed && !d.fails(v)
+func (in *input) passes(c conclusion) bool {
+	return c.complete && c.judged && !c.unassessed && !in.fails(c)
 }
 
-func (d *input) ownPull() bool { return d.identity.Is(d.pull.Author) }
+func (in *input) ownPull() bool { return in.identity.Is(in.pull.Author) }
 
-// allowedEvent returns the event to send: GitHub takes only comments on one's own pull request.
-func (d *input) allowedEvent(v conclusion) plan.Event {
-	if d.ownPull() {
+// allowedEvent returns the event to send: a forge takes only comments on one's own pull request.
+func (in *input) allowedEvent(c conclusion) plan.Event {
+	if in.ownPull() {
 		return plan.CommentOnly
 	}
-	return v.event
+	return c.event
 }
 
 // dismissChangeRequests dismisses our own requests for changes once a complete review finds no
 // reason for them. A later comment would not lift them, and an approval may be refused.
-func (d *input) dismissChangeRequests() []plan.Step {
-	if !d.result.Complete || !d.result.Judged && !d.result.Empty || slices.ContainsFunc(d.result.Findings, demandsChange) {
+func (in *input) dismissChangeRequests() []plan.Step {
+	if !in.result.Complete || !in.result.Judged && !in.result.Empty || slices.ContainsFunc(in.result.Findings, demandsChange) {
 		return nil
 	}
-	reviews, _ := d.pull.Reviews.Get()
+	reviews, _ := in.pull.Reviews.Get()
 	var steps []plan.Step
 	superseded := map[pr.Actor]bool{}
 	for _, each := range slices.Backward(reviews) {
-		_, ours := d.identity.Marker(each.Comment, ledger.Job)
+		_, ours := in.identity.Marker(each.Comment, ledger.Job)
 		if ours && each.State == pr.ChangesRequested && !superseded[each.Author] {
-			steps = append(steps, plan.Dismiss{On: d.pull.Ref(), ID: each.ID, Message: "The review of " + pr.Short(d.pull.Head.SHA) + " found no ground for this any more."})
+			steps = append(steps, plan.Dismiss{On: in.pull.Ref(), ID: each.ID, Message: "The review of " + pr.Short(in.pull.Head.SHA) + " found no ground for this any more."})
 		}
 		superseded[each.Author] = superseded[each.Author] || each.State == pr.Approved
 	}
@@ -138,19 +138,19 @@ func (d *input) dismissChangeRequests() []plan.Step {
 
 // dismissApprovals dismisses our own approval once a review no longer approves. A later
 // comment would leave it in force, even for new commits.
-func (d *input) dismissApprovals(v conclusion) []plan.Step {
-	if d.approves(v) {
+func (in *input) dismissApprovals(c conclusion) []plan.Step {
+	if in.approves(c) {
 		return nil
 	}
-	reviews, _ := d.pull.Reviews.Get()
+	reviews, _ := in.pull.Reviews.Get()
 	var steps []plan.Step
 	// A request for changes that is about to be sent takes the place of that account's approval.
-	superseded := map[string]bool{d.viewer.String(): d.allowedEvent(v) == plan.RequestChanges}
+	superseded := map[string]bool{in.viewer.String(): in.allowedEvent(c) == plan.RequestChanges}
 	for _, each := range slices.Backward(reviews) {
-		_, ours := d.identity.Marker(each.Comment, ledger.Job)
+		_, ours := in.identity.Marker(each.Comment, ledger.Job)
 		author := each.Author.String()
 		if ours && each.State == pr.Approved && !superseded[author] {
-			steps = append(steps, plan.Dismiss{On: d.pull.Ref(), ID: each.ID, Message: "The review of " + pr.Short(v.head) + " does not approve."})
+			steps = append(steps, plan.Dismiss{On: in.pull.Ref(), ID: each.ID, Message: "The review of " + pr.Short(c.head) + " does not approve."})
 		}
 		superseded[author] = superseded[author] || each.State != pr.Commented
 	}
@@ -158,16 +158,16 @@ func (d *input) dismissApprovals(v conclusion) []plan.Step {
 }
 
 // labels replaces the label of the last outcome. A review that neither passes nor fails leaves none.
-func (d *input) labels(v conclusion) []plan.Step {
-	names := d.config.Labels
+func (in *input) labels(c conclusion) []plan.Step {
+	names := in.config.Labels
 	var wanted string
 	switch {
-	case d.fails(v):
+	case in.fails(c):
 		wanted = names.Failed
-	case d.passes(v) && !d.result.SecretInSkippedFile:
+	case in.passes(c) && !in.result.SecretInSkippedFile:
 		wanted = names.Passed
 	}
-	steps := relabel(d.pull.Ref(), d.pull.Labels, wanted, map[string]string{names.Passed: "0e8a16", names.Failed: "b60205"})
+	steps := relabel(in.pull.Ref(), in.pull.Labels, wanted, map[string]string{names.Passed: "0e8a16", names.Failed: "b60205"})
 	for i, step := range steps {
 		if label, ok := step.(plan.Label); ok && pr.Labels(label.Add).Has(names.Passed) {
 			label.Passing = true
@@ -178,17 +178,17 @@ func (d *input) labels(v conclusion) []plan.Step {
 }
 
 // issueLabels shows on the linked issues how far repairs have got.
-func (d *input) issueLabels(v conclusion) []plan.Step {
-	if d.options.Round == 0 {
+func (in *input) issueLabels(c conclusion) []plan.Step {
+	if in.options.Round == 0 {
 		return nil
 	}
-	names := d.config.Labels
+	names := in.config.Labels
 	wanted := names.Fixing
-	if d.passes(v) && v.ciPassed && v.objection == "" && !v.escalated {
+	if in.passes(c) && c.ciPassed && c.objection == "" && !c.escalated {
 		wanted = names.Fixed
 	}
 	var steps []plan.Step
-	for _, issue := range d.ownIssues() {
+	for _, issue := range in.ownIssues() {
 		steps = append(steps, relabel(issue.IssueRef, issue.Labels, wanted, map[string]string{names.Fixing: "1d76db", names.Fixed: "fbca04"})...)
 	}
 	return steps
@@ -210,7 +210,7 @@ func relabel(on pr.IssueRef, labels pr.Fact[pr.Labels], wanted string, colors ma
 	return plan.Relabel(on, have, []string{wanted}, others, colors)
 }
 
-func (d *input) ownIssues() []pr.Issue {
-	issues, _ := d.pull.Issues.Get()
-	return slices.DeleteFunc(slices.Clone(issues), func(issue pr.Issue) bool { return issue.Absent || !issue.Repo.Is(d.pull.Repo) })
+func (in *input) ownIssues() []pr.Issue {
+	issues, _ := in.pull.Issues.Get()
+	return slices.DeleteFunc(slices.Clone(issues), func(issue pr.Issue) bool { return issue.Absent || !issue.Repo.Is(in.pull.Repo) })
 }

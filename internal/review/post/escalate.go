@@ -10,17 +10,17 @@ import (
 )
 
 // requestHumanReview requests a review from the likeliest person or team, unless one is already asked for.
-func (d *input) requestHumanReview() []plan.Step {
-	requests, _ := d.pull.Requests.Get()
+func (in *input) requestHumanReview() []plan.Step {
+	requests, _ := in.pull.Requests.Get()
 	if slices.ContainsFunc(requests, func(request pr.Request) bool { return !request.Reviewer.Bot }) {
 		return nil
 	}
-	for _, name := range d.candidates() {
-		step := plan.RequestReview{On: d.pull.Ref(), Reviewers: []string{}, Teams: []string{}}
+	for _, name := range in.candidates() {
+		step := plan.RequestReview{On: in.pull.Ref(), Reviewers: []string{}, Teams: []string{}}
 		switch _, slug, isTeam := strings.Cut(name, "/"); {
 		case isTeam:
 			step.Teams = append(step.Teams, slug)
-		case pr.ParseActor(name).Bot, pr.ParseActor(name).Is(d.pull.Author):
+		case pr.ParseActor(name).Bot, pr.ParseActor(name).Is(in.pull.Author):
 			continue
 		default:
 			step.Reviewers = append(step.Reviewers, name)
@@ -31,22 +31,22 @@ func (d *input) requestHumanReview() []plan.Step {
 }
 
 // candidates lists the owners of the files with findings, those who have reviewed, and whoever is running this.
-func (d *input) candidates() []string {
+func (in *input) candidates() []string {
 	var paths, names []string
-	for _, each := range d.result.Findings {
+	for _, each := range in.result.Findings {
 		paths = append(paths, each.Path)
 	}
-	text, _ := d.pull.CodeOwners.Get()
-	for _, share := range owners.Parse(text, d.pull.Dialect).Allocate(paths) {
+	text, _ := in.pull.CodeOwners.Get()
+	for _, share := range owners.Parse(text, in.pull.Dialect).Allocate(paths) {
 		if name, ok := strings.CutPrefix(share.Owner, "@"); ok {
 			names = append(names, name)
 		}
 	}
-	reviews, _ := d.pull.Reviews.Get()
+	reviews, _ := in.pull.Reviews.Get()
 	for _, each := range slices.Backward(reviews) {
 		if _, marked := plan.MarkerIn(each.Body); each.Writer && !marked && each.Author.Login != "" {
 			names = append(names, each.Author.String())
 		}
 	}
-	return append(names, d.viewer.String())
+	return append(names, in.viewer.String())
 }

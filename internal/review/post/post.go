@@ -62,29 +62,29 @@ func newInput(result *review.Result, pull *pr.Snapshot, config *policy.Policy, o
 
 // Plan returns the writes that post a result. It fails if it cannot tell what has been said.
 func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) (plan.Plan, error) {
-	d, err := newInput(result, pull, config, options)
+	in, err := newInput(result, pull, config, options)
 	if err != nil {
 		return plan.For(pull), err
 	}
-	conclusion := d.conclude()
+	conclusion := in.conclude()
 	if result.Empty {
-		return plan.For(pull, slices.Concat(d.resolveWithoutReport(), d.dismissChangeRequests(), d.labels(conclusion))...), nil
+		return plan.For(pull, slices.Concat(in.resolveWithoutReport(), in.dismissChangeRequests(), in.labels(conclusion))...), nil
 	}
-	if d.approvesUnreadFiles(conclusion) {
+	if in.approvesUnreadFiles(conclusion) {
 		conclusion = conclusion.withoutApproval("some files were not read again, and an approval does not rest on an earlier review")
 	}
-	if d.addsNothing(conclusion) {
-		if result.Complete && !d.fails(conclusion) {
+	if in.addsNothing(conclusion) {
+		if result.Complete && !in.fails(conclusion) {
 			return plan.For(pull), nil // The analysers alone do not undo a model's label.
 		}
-		return plan.For(pull, d.labels(conclusion)...), nil
+		return plan.For(pull, in.labels(conclusion)...), nil
 	}
-	statusComments, err := d.statusComments(conclusion)
+	statusComments, err := in.statusComments(conclusion)
 	if err != nil {
 		return plan.For(pull), err
 	}
 	return plan.For(pull, slices.Concat(
-		d.walkthrough(conclusion), d.report(conclusion), d.resolutions(), d.dismissChangeRequests(), d.dismissApprovals(conclusion), statusComments, d.ticks(), d.issueLabels(conclusion), d.labels(conclusion),
+		in.walkthrough(conclusion), in.report(conclusion), in.resolutions(), in.dismissChangeRequests(), in.dismissApprovals(conclusion), statusComments, in.ticks(), in.issueLabels(conclusion), in.labels(conclusion),
 	)...), nil
 }
 
@@ -92,19 +92,19 @@ func Plan(result *review.Result, pull *pr.Snapshot, config *policy.Policy, optio
 // The caller should then review every file again, and plan that result with [Options.Full]
 // set.
 func NeedsFullReview(result *review.Result, pull *pr.Snapshot, config *policy.Policy, options Options) bool {
-	d, err := newInput(result, pull, config, options)
-	return err == nil && !result.Empty && d.approvesUnreadFiles(d.conclude())
+	in, err := newInput(result, pull, config, options)
+	return err == nil && !result.Empty && in.approvesUnreadFiles(in.conclude())
 }
 
 // approvesUnreadFiles reports whether the plan would approve although some files were judged
 // only by an earlier review.
-func (d *input) approvesUnreadFiles(v conclusion) bool {
-	if d.options.Full || d.allowedEvent(v) != plan.Approve || !d.sendsEvent(v) {
+func (in *input) approvesUnreadFiles(c conclusion) bool {
+	if in.options.Full || in.allowedEvent(c) != plan.Approve || !in.sendsEvent(c) {
 		return false
 	}
-	reviewed := d.reusable().Reviewed
-	for _, file := range d.result.Change.Files {
-		if digest, ok := reviewed[file.Path]; ok && digest == cmp.Or(d.result.Reviewed[file.Path], file.Digest()) {
+	reviewed := in.reusable().Reviewed
+	for _, file := range in.result.Change.Files {
+		if digest, ok := reviewed[file.Path]; ok && digest == cmp.Or(in.result.Reviewed[file.Path], file.Digest()) {
 			return true
 		}
 	}
@@ -112,27 +112,27 @@ func (d *input) approvesUnreadFiles(v conclusion) bool {
 }
 
 // hasUpdate reports whether the review has anything to add to the last report.
-func (d *input) hasUpdate(v conclusion) bool {
-	return d.past.Last().Outcome != v.outcome() || d.changes.changed
+func (in *input) hasUpdate(c conclusion) bool {
+	return in.past.Last().Outcome != c.outcome() || in.changes.changed
 }
 
 // addsNothing reports whether the last report covers the same head and base more thoroughly
 // than this run did, and this run found nothing new.
-func (d *input) addsNothing(v conclusion) bool {
-	last, result := d.past.Last(), d.result
+func (in *input) addsNothing(c conclusion) bool {
+	last, result := in.past.Last(), in.result
 	weaker := last.Complete && (!result.Complete || last.Judged && !result.Judged)
-	hasObjection := slices.ContainsFunc(result.Dropped, isBlockingClaim) || v.escalated || v.objection != "" || len(v.failed) > 0
-	return last.Head == v.head && last.Base == v.base && weaker && !hasObjection && !d.changes.changed
+	hasObjection := slices.ContainsFunc(result.Dropped, isBlockingClaim) || c.escalated || c.objection != "" || len(c.failed) > 0
+	return last.Head == c.head && last.Base == c.base && weaker && !hasObjection && !in.changes.changed
 }
 
 // resolutions resolves the threads of fixed findings. One that an earlier report
 // found fixed is tried again only on the same head, as a person may reopen it.
-func (d *input) resolutions() []plan.Step {
+func (in *input) resolutions() []plan.Step {
 	var steps []plan.Step
-	for _, entry := range d.past.Entries {
-		due := d.changes.fixedNow[entry.Ref()] || entry.Fixed && d.past.Last().Head == d.pull.Head.SHA
+	for _, entry := range in.past.Entries {
+		due := in.changes.fixedNow[entry.Ref()] || entry.Fixed && in.past.Last().Head == in.pull.Head.SHA
 		if thread := entry.Thread; due && thread != nil && !thread.Resolved {
-			steps = append(steps, plan.Resolve{On: d.pull.Ref(), Thread: thread.ID, Path: thread.Path, Line: thread.Line, Otherwise: d.fixedNote(thread.Opening())})
+			steps = append(steps, plan.Resolve{On: in.pull.Ref(), Thread: thread.ID, Path: thread.Path, Line: thread.Line, Otherwise: in.fixedNote(thread.Opening())})
 		}
 	}
 	return steps
@@ -140,34 +140,34 @@ func (d *input) resolutions() []plan.Step {
 
 // fixedNote returns the edit that marks a thread's opening comment as fixed, or nil if that is
 // done or is not ours to do. An edit works on every forge, and notifies nobody.
-func (d *input) fixedNote(opening pr.Comment) *plan.EditInline {
+func (in *input) fixedNote(opening pr.Comment) *plan.EditInline {
 	const lead = "✓ **Fixed** in "
-	marker, marked := d.identity.Marker(opening, ledger.Job)
-	if !marked || !d.identity.Is(opening.Author) || strings.HasPrefix(opening.Body, lead) {
+	marker, marked := in.identity.Marker(opening, ledger.Job)
+	if !marked || !in.identity.Is(opening.Author) || strings.HasPrefix(opening.Body, lead) {
 		return nil
 	}
-	note := lead + pr.Short(d.pull.Head.SHA) + ". This no longer blocks, but pullgate could not resolve the thread: please resolve it.\n\n"
-	return &plan.EditInline{On: d.pull.Ref(), ID: opening.ID, Body: plan.WithMarker(note+plan.Visible(opening.Body), marker)}
+	note := lead + pr.Short(in.pull.Head.SHA) + ". This no longer blocks, but pullgate could not resolve the thread: please resolve it.\n\n"
+	return &plan.EditInline{On: in.pull.Ref(), ID: opening.ID, Body: plan.WithMarker(note+plan.Visible(opening.Body), marker)}
 }
 
 // resolveWithoutReport resolves fixed threads after an empty review, which posts no report. It
 // first records them as fixed in the last report's marker. Otherwise a thread resolved with a
 // person's token would later look dismissed by that person.
-func (d *input) resolveWithoutReport() []plan.Step {
-	last := d.past.Last()
+func (in *input) resolveWithoutReport() []plan.Step {
+	last := in.past.Last()
 	switch {
-	case len(d.changes.fixedNow) == 0 && last.Omitted.Digest == "":
-		return d.resolutions()
-	case !d.identity.Is(last.Comment.Author) && d.viewer.Bot:
-		return d.resolutions()
-	case !d.identity.Is(last.Comment.Author):
+	case len(in.changes.fixedNow) == 0 && last.Omitted.Digest == "":
+		return in.resolutions()
+	case !in.identity.Is(last.Comment.Author) && in.viewer.Bot:
+		return in.resolutions()
+	case !in.identity.Is(last.Comment.Author):
 		return nil
 	}
-	last.Fixed, last.Omitted = ledger.PackWithin(d.changes.fixed, fixedRoom), ledger.Omitted{}
+	last.Fixed, last.Omitted = ledger.PackWithin(in.changes.fixed, fixedRoom), ledger.Omitted{}
 	body := plan.WithMarker(plan.Visible(last.Comment.Body), last.Marker(ledger.ReportKey))
-	note := plan.Step(plan.Edit{On: d.pull.Ref(), ID: last.Comment.ID, Body: body})
+	note := plan.Step(plan.Edit{On: in.pull.Ref(), ID: last.Comment.ID, Body: body})
 	if last.InReview {
-		note = plan.EditReview{On: d.pull.Ref(), ID: last.Comment.ID, Body: body}
+		note = plan.EditReview{On: in.pull.Ref(), ID: last.Comment.ID, Body: body}
 	}
-	return append([]plan.Step{note}, d.resolutions()...)
+	return append([]plan.Step{note}, in.resolutions()...)
 }

@@ -137,7 +137,7 @@ func (h history) others() []finding.Finding {
 	threads, _ := h.pull.Threads.Get()
 	for _, thread := range threads {
 		opening := thread.Opening()
-		if _, surveyed := bots.AuthorOf(opening, h.policy.Bots); opening.Author.Bot && !surveyed && !thread.Resolved {
+		if _, known := bots.AuthorOf(opening, h.policy.Bots); opening.Author.Bot && !known && !thread.Resolved {
 			add(opening.Author.Login, thread.Path, thread.Line, opening.Body, opening.URL)
 		}
 	}

@@ -49,40 +49,40 @@ type draft struct {
 }
 
 // report returns the steps that say what is new.
-func (d *input) report(v conclusion) []plan.Step {
+func (in *input) report(c conclusion) []plan.Step {
 	var steps []plan.Step
 	switch {
-	case d.config.CommentStyle == policy.Summary:
-		if d.hasUpdate(v) {
-			steps = d.summary(v)
+	case in.config.CommentStyle == policy.Summary:
+		if in.hasUpdate(c) {
+			steps = in.summary(c)
 		}
-		if d.sendsEvent(v) {
-			steps = append(steps, d.eventReview(v))
+		if in.sendsEvent(c) {
+			steps = append(steps, in.eventReview(c))
 		}
-	case d.hasUpdate(v):
-		steps = append(steps, d.review(v))
+	case in.hasUpdate(c):
+		steps = append(steps, in.review(c))
 	}
 	return steps
 }
 
 // sendsEvent reports whether the plan has a review in it.
-func (d *input) sendsEvent(v conclusion) bool {
-	if d.config.CommentStyle != policy.Summary {
-		return d.hasUpdate(v)
+func (in *input) sendsEvent(c conclusion) bool {
+	if in.config.CommentStyle != policy.Summary {
+		return in.hasUpdate(c)
 	}
-	return d.allowedEvent(v) != plan.CommentOnly && d.past.LastEvent().Outcome != v.outcome()
+	return in.allowedEvent(c) != plan.CommentOnly && in.past.LastEvent().Outcome != c.outcome()
 }
 
-func (d *input) draft(v conclusion) draft {
-	whole := d.config.CommentStyle == policy.Summary // It replaces the text that showed the earlier ones.
-	result := *d.result
+func (in *input) draft(c conclusion) draft {
+	whole := in.config.CommentStyle == policy.Summary // It replaces the text that showed the earlier ones.
+	result := *in.result
 	result.Findings = slices.Clone(result.Findings)
-	made := draft{record: d.record(v), places: map[string]report.Placement{}, own: d.changes.unposted, notes: d.notes(v)}
+	made := draft{record: in.record(c), places: map[string]report.Placement{}, own: in.changes.unposted, notes: in.notes(c)}
 	if whole {
-		made.own, made.record = nil, made.record.WithDismissed(d.dismissedWithoutThread(), dismissedRoom)
+		made.own, made.record = nil, made.record.WithDismissed(in.dismissedWithoutThread(), dismissedRoom)
 	} else {
-		result.Documentation, result.Remarks, result.CI = d.changes.suggestions, d.changes.remarks, d.changes.causes
-		if !d.reportHasWalkthrough() {
+		result.Documentation, result.Remarks, result.CI = in.changes.suggestions, in.changes.remarks, in.changes.causes
+		if !in.reportHasWalkthrough() {
 			result.Walkthrough = walkthrough.Walkthrough{}
 		}
 	}
@@ -91,7 +91,7 @@ func (d *input) draft(v conclusion) draft {
 		if each.Severity.Blocking() {
 			made.blocking = append(made.blocking, each.ID)
 		}
-		switch entry, posted := d.posted(each.ID); {
+		switch entry, posted := in.posted(each.ID); {
 		case posted && (entry.Thread != nil || !whole):
 			made.places[each.ID], each.URL = report.Before, entry.Finding.URL
 		case !posted && each.Earlier:
@@ -101,26 +101,26 @@ func (d *input) draft(v conclusion) draft {
 			made.own = append(made.own, *each)
 		}
 	}
-	made.writer = report.NewWriter(&result, d.config, d.pull.Dialect)
+	made.writer = report.NewWriter(&result, in.config, in.pull.Dialect)
 	return made
 }
 
 // dismissedWithoutThread returns the dismissed findings that only a report holds.
-func (d *input) dismissedWithoutThread() (findings []finding.Finding) {
-	for _, each := range d.result.Dismissed {
-		if d.dismissed[each.ID].Thread == nil {
+func (in *input) dismissedWithoutThread() (findings []finding.Finding) {
+	for _, each := range in.result.Dismissed {
+		if in.dismissed[each.ID].Thread == nil {
 			findings = append(findings, each.Finding)
 		}
 	}
 	return findings
 }
 
-func (d *input) notes(v conclusion) []string {
+func (in *input) notes(c conclusion) []string {
 	var notes []string
-	if d.allowedEvent(v) != v.event {
+	if in.allowedEvent(c) != c.event {
 		notes = append(notes, report.NoteOwnPull)
 	}
-	for _, why := range []string{v.objection, v.notApproved} {
+	for _, why := range []string{c.objection, c.notApproved} {
 		if why != "" {
 			notes = append(notes, "Not approved: "+strings.TrimSuffix(why, ".")+".")
 		}
@@ -129,17 +129,17 @@ func (d *input) notes(v conclusion) []string {
 }
 
 // record returns what the next review has to know of this one.
-func (d *input) record(v conclusion) ledger.Record {
+func (in *input) record(c conclusion) ledger.Record {
 	record := ledger.Record{
-		Serial: d.past.Last().Serial + 1, Head: v.head, Base: v.base, Complete: v.complete, Judged: v.judged, Outcome: v.outcome(),
-		Fixed: ledger.PackWithin(d.changes.fixed, fixedRoom), Mentioned: ledger.PackWithin(d.changes.mentioned, mentionedRoom),
-		Regraded: ledger.PackWithin(d.changes.regraded, regradedRoom),
+		Serial: in.past.Last().Serial + 1, Head: c.head, Base: c.base, Complete: c.complete, Judged: c.judged, Outcome: c.outcome(),
+		Fixed: ledger.PackWithin(in.changes.fixed, fixedRoom), Mentioned: ledger.PackWithin(in.changes.mentioned, mentionedRoom),
+		Regraded: ledger.PackWithin(in.changes.regraded, regradedRoom),
 	}
-	record.Outline = packOutline(d.result.Outline)
-	if !v.complete || !v.judged {
+	record.Outline = packOutline(in.result.Outline)
+	if !c.complete || !c.judged {
 		return record
 	}
-	if criteria := slices.Clone(d.result.Criteria); len(criteria) > 0 {
+	if criteria := slices.Clone(in.result.Criteria); len(criteria) > 0 {
 		const evidenceBytes = 400
 		for i := range criteria {
 			criteria[i].Evidence = render.Shorten(criteria[i].Evidence, evidenceBytes)
@@ -151,22 +151,22 @@ func (d *input) record(v conclusion) ledger.Record {
 		}
 	}
 	found := map[string][]string{}
-	for _, each := range d.result.Findings {
+	for _, each := range in.result.Findings {
 		found[each.Path] = append(found[each.Path], each.ID)
 	}
 	var files []ledger.File
-	for _, path := range slices.Sorted(maps.Keys(d.result.Reviewed)) {
-		files = append(files, ledger.File{Path: path, Digest: d.result.Reviewed[path], Findings: found[path]})
+	for _, path := range slices.Sorted(maps.Keys(in.result.Reviewed)) {
+		files = append(files, ledger.File{Path: path, Digest: in.result.Reviewed[path], Findings: found[path]})
 	}
 	record.Files = ledger.PackWithin(files, filesRoom)
 	return record
 }
 
 // review returns one review, with every plainer form of it that could be needed.
-func (d *input) review(v conclusion) plan.Review {
-	unanchored := d.draft(v)
-	anchored, comments := d.anchored(unanchored)
-	events := slices.Compact([]plan.Event{d.allowedEvent(v), plan.CommentOnly})
+func (in *input) review(c conclusion) plan.Review {
+	unanchored := in.draft(c)
+	anchored, comments := in.anchored(unanchored)
+	events := slices.Compact([]plan.Event{in.allowedEvent(c), plan.CommentOnly})
 	var forms []plan.Form
 	addForms := func(made draft, comments []plan.Inline, notes ...string) {
 		for _, event := range events {
@@ -183,13 +183,13 @@ func (d *input) review(v conclusion) plan.Review {
 		addForms(unanchored, nil, report.NoteInlineRefused)
 	}
 	forms = append(forms, unanchored.form("", report.NoteReviewRefused))
-	return plan.Review{On: d.pull.Ref(), Commit: v.head, Form: forms[0], Fallbacks: forms[1:]}
+	return plan.Review{On: in.pull.Ref(), Commit: c.head, Form: forms[0], Fallbacks: forms[1:]}
 }
 
 // anchored moves the most severe findings that lie in the diff to comments on their lines.
-func (d *input) anchored(made draft) (draft, []plan.Inline) {
-	files := make(map[string]diff.File, len(d.result.Change.Files))
-	for _, file := range d.result.Change.Files {
+func (in *input) anchored(made draft) (draft, []plan.Inline) {
+	files := make(map[string]diff.File, len(in.result.Change.Files))
+	for _, file := range in.result.Change.Files {
 		files[file.Path] = file
 	}
 	var comments []plan.Inline
@@ -197,7 +197,7 @@ func (d *input) anchored(made draft) (draft, []plan.Inline) {
 	made.own, made.places = nil, maps.Clone(made.places)
 	for _, each := range candidates {
 		inline, exact := anchor(each, files[each.Path])
-		if inline.Line == 0 || len(comments) >= d.config.MaxInline {
+		if inline.Line == 0 || len(comments) >= in.config.MaxInline {
 			made.own = append(made.own, each)
 			continue
 		}
@@ -258,11 +258,11 @@ func (made draft) pages(notes []string) []page {
 }
 
 // summary keeps one comment up to date, and as many continuations as it has ever needed.
-func (d *input) summary(v conclusion) []plan.Step {
-	made := d.draft(v)
+func (in *input) summary(c conclusion) []plan.Step {
+	made := in.draft(c)
 	pages := made.pages(nil)
-	comments, _ := d.pull.Comments.Get()
-	steps := d.identity.Upsert(d.pull.Ref(), comments, pages[0].record.Marker(ledger.ReportKey), pages[0].words)
+	comments, _ := in.pull.Comments.Get()
+	steps := in.identity.Upsert(in.pull.Ref(), comments, pages[0].record.Marker(ledger.ReportKey), pages[0].words)
 	for i, step := range steps {
 		switch step := step.(type) {
 		case plan.Comment:
@@ -278,22 +278,22 @@ func (d *input) summary(v conclusion) []plan.Step {
 		next := page{words: made.writer.Continuation(nil)}
 		if number < len(pages) {
 			next = pages[number]
-		} else if _, exists := d.identity.Latest(comments, ledger.Job, hasKey(key)); !exists {
+		} else if _, exists := in.identity.Latest(comments, ledger.Job, hasKey(key)); !exists {
 			return steps
 		}
-		steps = append(steps, d.identity.Upsert(d.pull.Ref(), comments, next.record.Marker(key), next.words)...)
+		steps = append(steps, in.identity.Upsert(in.pull.Ref(), comments, next.record.Marker(key), next.words)...)
 	}
 }
 
 // eventReview carries the event that a summary, being a comment, cannot.
-func (d *input) eventReview(v conclusion) plan.Review {
-	writer := report.NewWriter(d.result, d.config, d.pull.Dialect)
+func (in *input) eventReview(c conclusion) plan.Review {
+	writer := report.NewWriter(in.result, in.config, in.pull.Dialect)
 	form := func(event plan.Event, notes ...string) plan.Form {
-		record := ledger.Record{Serial: d.past.Last().Serial + 1, Head: v.head, Event: event, Outcome: v.outcome()}
+		record := ledger.Record{Serial: in.past.Last().Serial + 1, Head: c.head, Event: event, Outcome: c.outcome()}
 		return plan.Form{Event: event, Body: plan.WithMarker(writer.Opening(notes), record.Marker(ledger.EventKey))}
 	}
 	return plan.Review{
-		On: d.pull.Ref(), Commit: v.head, Form: form(v.event),
+		On: in.pull.Ref(), Commit: c.head, Form: form(c.event),
 		Fallbacks: []plan.Form{form(plan.CommentOnly, report.NoteEventRefused), form("", report.NoteReviewRefused)},
 	}
 }

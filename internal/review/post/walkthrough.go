@@ -18,10 +18,10 @@ type walkthroughMarker struct {
 }
 
 // postedWalkthrough returns the marker of the walkthrough's own comment, if there is one.
-func (d *input) postedWalkthrough() (posted walkthroughMarker, exists bool) {
-	comments, _ := d.pull.Comments.Get()
+func (in *input) postedWalkthrough() (posted walkthroughMarker, exists bool) {
+	comments, _ := in.pull.Comments.Get()
 	for _, comment := range comments {
-		if marker, ok := d.identity.Marker(comment, ledger.Job); ok && marker.Key == walkthroughKey {
+		if marker, ok := in.identity.Marker(comment, ledger.Job); ok && marker.Key == walkthroughKey {
 			exists = marker.ReadState(&posted)
 		}
 	}
@@ -30,25 +30,25 @@ func (d *input) postedWalkthrough() (posted walkthroughMarker, exists bool) {
 
 // hasWalkthroughComment reports whether the walkthrough has a comment of its own. A large change's
 // does, because a review cannot be kept up to date. A summary comment holds its own walkthrough.
-func (d *input) hasWalkthroughComment() bool {
-	_, exists := d.postedWalkthrough()
-	return d.config.CommentStyle != policy.Summary && (exists || len(d.result.Walkthrough.Groups) > 0)
+func (in *input) hasWalkthroughComment() bool {
+	_, exists := in.postedWalkthrough()
+	return in.config.CommentStyle != policy.Summary && (exists || len(in.result.Walkthrough.Groups) > 0)
 }
 
 // reportHasWalkthrough reports whether a review shows a small change's sentence: the first time, and when a model rewrites it.
-func (d *input) reportHasWalkthrough() bool {
-	summary := d.result.Outline.Summary
-	return !d.hasWalkthroughComment() && (len(d.past.Reports) == 0 || summary != "" && summary != d.past.Last().Outline.Unpack().Summary)
+func (in *input) reportHasWalkthrough() bool {
+	summary := in.result.Outline.Summary
+	return !in.hasWalkthroughComment() && (len(in.past.Reports) == 0 || summary != "" && summary != in.past.Last().Outline.Unpack().Summary)
 }
 
 // walkthrough posts the walkthrough's comment, or edits it once for each new head or outcome.
-func (d *input) walkthrough(v conclusion) []plan.Step {
-	if posted, _ := d.postedWalkthrough(); !d.hasWalkthroughComment() || posted.Outcome == v.outcome() {
+func (in *input) walkthrough(c conclusion) []plan.Step {
+	if posted, _ := in.postedWalkthrough(); !in.hasWalkthroughComment() || posted.Outcome == c.outcome() {
 		return nil
 	}
-	comments, _ := d.pull.Comments.Get()
-	marker := plan.Marker{Job: ledger.Job, Key: walkthroughKey}.WithState(walkthroughMarker{Outcome: v.outcome()})
-	return d.identity.Upsert(d.pull.Ref(), comments, marker, report.NewWriter(d.result, d.config, d.pull.Dialect).Walkthrough())
+	comments, _ := in.pull.Comments.Get()
+	marker := plan.Marker{Job: ledger.Job, Key: walkthroughKey}.WithState(walkthroughMarker{Outcome: c.outcome()})
+	return in.identity.Upsert(in.pull.Ref(), comments, marker, report.NewWriter(in.result, in.config, in.pull.Dialect).Walkthrough())
 }
 
 // packOutline stores an outline for the next review. If it does not fit, its groups are left out.

@@ -83,22 +83,22 @@ func IsLarge(files []diff.File) bool {
 // Build returns a change's walkthrough.
 func Build(in Input) Walkthrough {
 	files := measure(in.Files)
-	tour := Walkthrough{
+	guide := Walkthrough{
 		Summary: in.Outline.Summary, Files: len(files), Size: files.size(),
 		Groups: []Group{}, Focus: []finding.Focus{}, Checked: []string{}, Split: append([]string{}, in.Outline.Split...),
 	}
-	if tour.Summary == "" && len(files) > 0 {
-		tour.Summary = fmt.Sprintf("The change is %s lines in %s.", tour.Size, files.describe())
+	if guide.Summary == "" && len(files) > 0 {
+		guide.Summary = fmt.Sprintf("The change is %s lines in %s.", guide.Size, files.describe())
 	}
 	if !IsLarge(in.Files) {
-		return tour
+		return guide
 	}
 	for _, each := range group(files, in.Outline.Groups) {
-		tour.Groups = append(tour.Groups, each.finish(in.Owners))
+		guide.Groups = append(guide.Groups, each.finish(in.Owners))
 	}
-	tour.Focus = focus(files, in.Outline.Focus)
-	tour.Checked = append(append(tour.Checked, in.Coverage...), in.Outline.Checked...)
-	return tour
+	guide.Focus = focus(files, in.Outline.Focus)
+	guide.Checked = append(append(guide.Checked, in.Coverage...), in.Outline.Checked...)
+	return guide
 }
 
 // Clean keeps what an outline says about the given files, masks it, and cuts it to one screen.

@@ -1,7 +1,7 @@
 // Package links finds the issues and pages that a description points to.
 //
 // GitHub reports a closing keyword as a link only on a pull request that
-// targets the default branch, so a stacked one has to be read here. A
+// targets the default branch, and Gitea reports none, so they are read here. A
 // reference counts where a reader would see it: never in code or a comment.
 package links
 
