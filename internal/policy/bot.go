@@ -45,4 +45,9 @@ type Bot struct {
 	Paused []string `yaml:"paused"`
 	// Skipped holds phrases by which it says that it did not review.
 	Skipped []string `yaml:"skipped"`
+
+	locked bool
 }
+
+// Locked reports whether any of the bot's settings is locked.
+func (b Bot) Locked() bool { return b.locked }

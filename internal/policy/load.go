@@ -106,6 +106,7 @@ func load(sources Sources, builtIn *builtIns) (*Policy, error) {
 	}
 	policy := &merged.Policy
 	policy.origins, policy.locks, policy.notes = decoder.origins, decoder.locks, decoder.notes
+	policy.markLockedBots()
 	policy.noteShadow()
 	if err := errors.Join(policy.validate()...); err != nil {
 		return nil, err

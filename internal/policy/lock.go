@@ -61,6 +61,13 @@ func (p *Policy) KeepsInCI(check, bot, botSignal string) bool {
 	})
 }
 
+func (p *Policy) markLockedBots() {
+	for name, bot := range p.Bots {
+		bot.locked = slices.ContainsFunc(p.locks, func(lock Lock) bool { return lock.touches("bots." + name) })
+		p.Bots[name] = bot
+	}
+}
+
 // dependsOn reports whether a laxer value of another key would take away the effect of the
 // locked one. That key may then be made stricter, but not laxer.
 func (l Lock) dependsOn(key string) bool {

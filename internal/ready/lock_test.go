@@ -8,6 +8,30 @@ import (
 	"pullgate/internal/rules/gate"
 )
 
+func judgeUnder(t *testing.T, organisation, own string, changes ...change) *Result {
+	t.Helper()
+	config, err := policy.Load(policy.Sources{
+		Organisation: &policy.File{Name: "organisation.yml", Text: organisation},
+		Files:        map[string]string{".pullgate.yml": own},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	pull, _ := build(changes...)
+	return Judge(pull, config, pr.Fact[Requirements]{}, now)
+}
+
+func TestALockedBotKeepsItsComments(t *testing.T) {
+	for _, claim := range []string{"logins: [coderabbitai]", "shared_logins: [coderabbitai], headings: [P1]"} {
+		own := "bots: {aaa: {" + claim + "}}\nready: {signals: {'bot:aaa': off}}"
+		for organisation, want := range map[string]Verdict{"": Merge, "locked: [bots.coderabbit]": Fix} {
+			if result := judgeUnder(t, organisation, own, threads(said(rabbit, "P1: It leaks."))); result.Verdict != want {
+				t.Errorf("%s under %q: got %s: %s", claim, organisation, result.Verdict, result.Reason)
+			}
+		}
+	}
+}
+
 func TestABotCannotTakeACheckOutOfALock(t *testing.T) {
 	const (
 		mustRun = "locked: [ready.ci.must_run]\nready: {ci: {must_run: [scan]}}"
@@ -26,19 +50,11 @@ func TestABotCannotTakeACheckOutOfALock(t *testing.T) {
 		"a locked signal":           {"locked: [ready.signals.ci]", warns, "lint", gate.Fail},
 		"the organisation's bot":    {"locked: [ready.ci]\n" + warns, "", "lint", gate.Advice},
 	} {
-		config, err := policy.Load(policy.Sources{
-			Organisation: &policy.File{Name: "organisation.yml", Text: test.organisation},
-			Files:        map[string]string{".pullgate.yml": test.own},
-		})
-		if err != nil {
-			t.Fatalf("%s: %v", name, err)
-		}
 		all := []pr.Check{status(test.failing, pr.Failure, robin, "It broke.")}
 		if test.failing != "scan" {
 			all = append(all, status("scan", pr.Success, robin, ""))
 		}
-		pull, _ := build(checks(all...))
-		if result := Judge(pull, config, pr.Fact[Requirements]{}, now); result.Gate().Grade != test.want {
+		if result := judgeUnder(t, test.organisation, test.own, checks(all...)); result.Gate().Grade != test.want {
 			t.Errorf("%s: got %s: %s", name, result.Verdict, result.Reason)
 		}
 	}

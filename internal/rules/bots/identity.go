@@ -10,13 +10,10 @@ import (
 
 // AuthorOf names the bot that wrote a comment.
 func AuthorOf(comment pr.Comment, known map[string]policy.Bot) (name string, ok bool) {
-	name, ok = find(known, func(bot policy.Bot) bool {
+	byHeading := func(bot policy.Bot) bool {
 		return isBotIn(comment.Author, bot.SharedLogins) && read(comment.Body).startsWith(bot.Headings)
-	})
-	if ok {
-		return name, true
 	}
-	return find(known, func(bot policy.Bot) bool { return ownsAccount(bot, comment.Author) })
+	return find(known, byHeading, func(bot policy.Bot) bool { return ownsAccount(bot, comment.Author) })
 }
 
 // OwnerOf names the bot that a check belongs to: by the App or account that
@@ -27,24 +24,30 @@ func OwnerOf(check pr.Check, known map[string]policy.Bot) (name string, ok bool)
 		creator = check.Creator
 	}
 	// A bot that comments as Actions does not own every workflow's checks.
-	if !(pr.App{Slug: creator.Login}).IsActions() {
-		if name, ok = find(known, func(bot policy.Bot) bool { return ownsAccount(bot, creator) }); ok {
-			return name, true
-		}
+	byAccount := func(bot policy.Bot) bool {
+		return !(pr.App{Slug: creator.Login}).IsActions() && ownsAccount(bot, creator)
 	}
-	return find(known, func(bot policy.Bot) bool {
+	return find(known, byAccount, func(bot policy.Bot) bool {
 		return slices.ContainsFunc(bot.Checks, func(pattern string) bool { return matchesName(pattern, check.Name) })
 	})
 }
 
-// find returns the first matching bot in order of name.
-func find(known map[string]policy.Bot, matches func(policy.Bot) bool) (first string, found bool) {
-	for name, bot := range known {
-		if (!found || name < first) && matches(bot) {
-			first, found = name, true
+// find tries each test in turn, and returns the first bot by name that passes it. It tries the
+// locked bots before all others, so that a later layer cannot give their words to another bot.
+func find(known map[string]policy.Bot, tests ...func(policy.Bot) bool) (first string, found bool) {
+	for _, locked := range []bool{true, false} {
+		for _, passes := range tests {
+			for name, bot := range known {
+				if bot.Locked() == locked && (!found || name < first) && passes(bot) {
+					first, found = name, true
+				}
+			}
+			if found {
+				return first, true
+			}
 		}
 	}
-	return first, found
+	return "", false
 }
 
 func ownsAccount(bot policy.Bot, account pr.Actor) bool {
