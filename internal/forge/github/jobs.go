@@ -1,12 +1,13 @@
 package github
 
 import (
-	rest "github.com/google/go-github/v93/github"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+
+	rest "github.com/google/go-github/v93/github"
 
 	"pullgate/internal/pr"
 )

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	rest "github.com/google/go-github/v93/github"
+
 	"pullgate/internal/forge"
 	"pullgate/internal/pr"
 )
-
-import rest "github.com/google/go-github/v93/github"
 
 // This file holds the small reads that use REST. Writes use most of them to read back.
 
