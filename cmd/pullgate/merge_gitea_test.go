@@ -8,7 +8,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -59,11 +58,7 @@ func (s *giteaServer) killAndRestart() {
 	s.start()
 }
 
-// TestTheServerMergesExactlyTheRightOnesOnGitea takes minutes, so it needs PULLGATE_TEST_ALL.
 func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
-	if os.Getenv("PULLGATE_TEST_ALL") == "" {
-		t.Skip("set PULLGATE_TEST_ALL=1 to merge twenty pull requests on a real Gitea")
-	}
 	t.Parallel()
 	repo := giteatest.NewRepo(t, giteatest.Files{
 		".pullgate.yml": "serve: {merge: true}\nmerge: {delete_branch: true}\nready: {ci: {allow_flaky: [test]}}\n",

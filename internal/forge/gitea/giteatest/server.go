@@ -1,8 +1,8 @@
 // Package giteatest runs a real Gitea for tests, on loopback.
 //
 // One server is started for each test binary, on first use, and stops when the
-// binary exits. Each test gets a [Repo] of its own. Tests skip where the gitea
-// program is missing, unless PULLGATE_TEST_ALL is set.
+// binary exits. Each test gets a [Repo] of its own. These tests take minutes,
+// so they run only with PULLGATE_TEST_ALL=1. Benchmarks always run.
 package giteatest
 
 import (
@@ -99,12 +99,8 @@ var shared = sync.OnceValues(start)
 
 func running(t testing.TB) *server {
 	t.Helper()
-	if _, err := exec.LookPath("gitea"); err != nil {
-		const note = "needs the gitea program on PATH: .ci/run shows how to install it"
-		if os.Getenv("PULLGATE_TEST_ALL") != "" {
-			t.Fatal(note)
-		}
-		t.Skip(note)
+	if _, benchmark := t.(*testing.B); !benchmark && os.Getenv("PULLGATE_TEST_ALL") == "" {
+		t.Skip("needs the gitea program, which .ci/run installs; PULLGATE_TEST_ALL=1 runs it")
 	}
 	s, err := shared()
 	if err != nil {
