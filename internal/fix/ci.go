@@ -73,7 +73,7 @@ func (w CIWait) Judge(now *pr.Snapshot, readErr error, waited time.Duration) (re
 	case checks.Err != nil, err != nil && len(results) == 0:
 		return unconfirmed("could not be read: %v.", err), quietTooLong
 	case len(absent) > 0:
-		return unconfirmed("never started: %s. A push with the Actions token starts no workflow.", render.List(absent, 5)), quietTooLong
+		return unconfirmed("never started: %s. If the push was made with the Actions token, it starts no workflow.", render.List(absent, 5)), quietTooLong
 	case len(results) == 0:
 		return unconfirmed("never started, and none ran before the push either."), waited >= min(w.Timeout, startTime/6)
 	}

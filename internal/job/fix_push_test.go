@@ -136,10 +136,10 @@ func TestOnlyCIOnThePushedCommitConfirmsIt(t *testing.T) {
 		// A quick check reports, and the tests never do.
 		"never started: build": {Checks: []fake.Check{{Name: "labeler", Workflow: "Labels"}}},
 		// As in github.com/red-hat-data-services/rhai-org-pulse/pull/917.
-		"A push with the Actions token starts no workflow": {Checks: []fake.Check{}},
-		"never started: build.":                            {Checks: []fake.Check{{Conclusion: "SKIPPED"}}},
-		"waits for a maintainer's approval":                {Checks: []fake.Check{}, Suites: []fake.Suite{{}}},
-		"had not finished":                                 {Checks: []fake.Check{{Status: "IN_PROGRESS"}}},
+		"with the Actions token, it starts no workflow": {Checks: []fake.Check{}},
+		"never started: build.":                         {Checks: []fake.Check{{Conclusion: "SKIPPED"}}},
+		"waits for a maintainer's approval":             {Checks: []fake.Check{}, Suites: []fake.Suite{{}}},
+		"had not finished":                              {Checks: []fake.Check{{Status: "IN_PROGRESS"}}},
 	} {
 		t.Run(doubt, func(t *testing.T) {
 			c := newPushRig(t, func(world *fake.World, _ *fake.Pull) { world.ActionsMayApprove = true })
