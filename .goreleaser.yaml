@@ -1,4 +1,4 @@
-# docs/install.md says how to build the packages, and what they hold.
+# docs/cli.md says how to build the packages, and what they hold.
 version: 2
 project_name: pullgate
 
@@ -31,7 +31,7 @@ archives:
     files:
       - LICENSE
       - README.md
-      - docs/*
+      - docs/**/*
       - { src: build/THIRD-PARTY-NOTICES.txt, strip_parent: true }
       - { src: build/completions/*, dst: completions }
       - { src: build/man/*, dst: man/man1 }

@@ -1,4 +1,4 @@
-# The server, `pullgate serve`. See docs/install.md.
+# The server, `pullgate serve`. See docs/server.md.
 
 FROM golang:1.26-trixie AS build
 WORKDIR /src

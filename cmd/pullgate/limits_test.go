@@ -11,7 +11,7 @@ import (
 	"pullgate/internal/fake/github"
 )
 
-// A refusal is a file that is just past one of the limits in docs/limits.md.
+// A refusal is a file that is just past one of the limits in docs/performance.md.
 type refusal struct {
 	name string
 	// command is followed by the file's path.

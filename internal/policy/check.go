@@ -66,7 +66,7 @@ type Phase struct {
 
 // Banner is a line that heads each comment.
 type Banner struct {
-	// Name is who speaks. With none there is no banner.
+	// Name is a name to show above each comment. Without one there is no banner.
 	Name string `yaml:"name"`
 	// Avatar is the URL of an image to show beside the name.
 	Avatar string `yaml:"avatar"`
@@ -74,17 +74,17 @@ type Banner struct {
 
 // Reports says where the full report is kept.
 type Reports struct {
-	// Issue posts it on the linked issue.
+	// Issue also keeps the full report on the first linked issue.
 	Issue bool `yaml:"issue"`
-	// Folder, below the checkout's root, gets a file for each new report.
+	// Folder is a folder of the checkout that gets a file for each new report. No file is ever replaced.
 	Folder string `yaml:"folder"`
 }
 
 // CheckMessages holds Go templates that replace the built-in ones.
 type CheckMessages struct {
-	// Comment is the comment on the pull request.
+	// Comment is the template of the comment on the pull request.
 	Comment string `yaml:"comment" format:"template"`
-	// Report is the full report.
+	// Report is the template of the full report.
 	Report string `yaml:"report" format:"template"`
 }
 

@@ -16,11 +16,11 @@ import (
 type Custom struct {
 	// ID names the requirement in reports.
 	ID string `yaml:"id"`
-	// When is a condition under which it applies. With none it always does.
+	// When is the condition under which the requirement applies. Without one it always applies.
 	When string `yaml:"when"`
 	// Require is the condition that must hold.
 	Require string `yaml:"require"`
-	// Message tells the author what to do when it does not.
+	// Message tells the author what to do when the condition fails.
 	Message string `yaml:"message"`
 
 	when, require Condition

@@ -44,7 +44,7 @@ func (Mode) Choices() []string { return []string{string(On), string(Warn), strin
 
 // Hold says what marks a pull request as not to be merged yet.
 type Hold struct {
-	// Labels hold a pull request, in any spelling: letter case, spaces, punctuation and emoji do not matter.
+	// Labels are the labels that hold a pull request, in any spelling: letter case, spaces, punctuation and emoji do not matter.
 	// A name also matches a part of a scoped label, as in "do-not-merge/docs" and "status: on hold".
 	// "*" stands for any text. The first is the label that `/pullgate hold` adds.
 	Labels []string `yaml:"labels" list:"requirements"`

@@ -12,15 +12,15 @@ type Review struct {
 	ExtraFocus []string `yaml:"extra_focus" list:"requirements"`
 	// IgnorePaths are globs of files that are not reviewed. They never hide migrations, auth code or CI workflows.
 	IgnorePaths []string `yaml:"ignore_paths" format:"glob"`
-	// NonCode are globs that are ignored in the same way, unless --docs is given.
+	// NonCode are globs of more files that are not reviewed, unless --docs is given.
 	NonCode []string `yaml:"non_code" format:"glob"`
-	// SkipLabel, on a pull request, turns its review off.
+	// SkipLabel is the label that turns a pull request's review off.
 	SkipLabel string `yaml:"skip_label"`
 	// Documentation configures the documentation lens.
 	Documentation Documentation `yaml:"documentation"`
 	// PostToPR posts a pull request's review on it.
 	PostToPR bool `yaml:"post_to_pr"`
-	// CommentStyle is how it is posted.
+	// CommentStyle is how a review is posted: with comments on lines, or as one comment that is kept current.
 	CommentStyle CommentStyle `yaml:"comment_style"`
 	// MaxInline is the most findings that get a comment on their line.
 	MaxInline int `yaml:"max_inline"`
@@ -48,7 +48,7 @@ type Review struct {
 
 // Documentation configures the documentation lens.
 type Documentation struct {
-	// Enabled turns the lens on.
+	// Enabled reviews documentation too, and suggests decisions to write down.
 	Enabled bool `yaml:"enabled"`
 	// DecisionRecordsPath is the folder of decision records; with none it is inferred.
 	DecisionRecordsPath string `yaml:"decision_records_path"`
@@ -88,7 +88,7 @@ type Severities struct {
 	Critical string `yaml:"critical"`
 	// High names the other findings that block.
 	High string `yaml:"high"`
-	// Minor names those that do not.
+	// Minor names the findings that do not block.
 	Minor string `yaml:"minor"`
 	// Tagged starts an inline comment with the name in square brackets.
 	Tagged bool `yaml:"tagged"`
@@ -98,10 +98,10 @@ type Severities struct {
 type ReviewLabels struct {
 	// Passed goes on a pull request whose complete review found nothing that blocks.
 	Passed string `yaml:"passed"`
-	// Failed goes on one with a finding that blocks.
+	// Failed goes on a pull request that has a blocking finding.
 	Failed string `yaml:"failed"`
 	// Fixing goes on the linked issue while repairs are being pushed.
 	Fixing string `yaml:"fixing"`
-	// Fixed takes its place once they are approved.
+	// Fixed replaces the fixing label once the repairs have passed review and CI.
 	Fixed string `yaml:"fixed"`
 }

@@ -8,6 +8,6 @@ type Serve struct {
 	Review bool `yaml:"review"`
 	// Triage checks and routes outside contributions. It never closes one.
 	Triage bool `yaml:"triage"`
-	// Merge merges the pull requests that have merge.label, once they pass the gate.
+	// Merge merges the pull requests that have `merge.label`, once they pass the gate.
 	Merge bool `yaml:"merge"`
 }

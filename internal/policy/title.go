@@ -27,7 +27,7 @@ type Title struct {
 
 // ForbiddenText is something that a title's summary must not contain.
 type ForbiddenText struct {
-	// Pattern is searched for in the text after the colon.
+	// Pattern is a regular expression that may not match the text after the colon.
 	Pattern string `yaml:"pattern" format:"regex"`
 	// Message is the sentence that tells the contributor what to change.
 	Message string `yaml:"message"`

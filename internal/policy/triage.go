@@ -42,13 +42,13 @@ type Triage struct {
 
 // Cleanup is what is done with an internal bot's pull request.
 type Cleanup struct {
-	// AddLabels are added to it.
+	// AddLabels are labels to add to the bot's pull request.
 	AddLabels []string `yaml:"add_labels"`
-	// RemoveLabels are taken off it.
+	// RemoveLabels are labels to remove from the bot's pull request.
 	RemoveLabels []string `yaml:"remove_labels"`
-	// LinearTeam is where its ticket moves; with none it stays.
+	// LinearTeam is the team that the ticket moves to. Without one the ticket stays.
 	LinearTeam string `yaml:"linear_team"`
-	// LinearState is the state that its ticket gets; with none the ticket is left alone.
+	// LinearState is the state that the pull request's ticket gets. Without one the ticket is left alone.
 	LinearState string `yaml:"linear_state"`
 }
 
@@ -56,7 +56,7 @@ type Cleanup struct {
 type Tests struct {
 	// Paths are globs of the source that needs tests.
 	Paths []string `yaml:"paths" list:"requirements" format:"glob"`
-	// SkipTypes are the title types that need none.
+	// SkipTypes are the title types that need no tests.
 	SkipTypes []string `yaml:"skip_types"`
 }
 
@@ -84,21 +84,21 @@ type Owners struct {
 type Team struct {
 	// Label goes on a pull request that is ready.
 	Label string `yaml:"label"`
-	// LinearTeam gets the ticket.
+	// LinearTeam is the Linear team that gets the ticket.
 	LinearTeam string `yaml:"linear_team"`
 	// LinearState replaces the usual state of a ticket that is handed over.
 	LinearState string `yaml:"linear_state"`
-	// LinearLabels are added to the ticket.
+	// LinearLabels are labels to add to the ticket.
 	LinearLabels []string `yaml:"linear_labels"`
 }
 
 // TriageLabels holds the labels that go with a pull request's fate.
 type TriageLabels struct {
-	// Assigned are added when it is handed to a team.
+	// Assigned are labels to add when a pull request is handed to a team.
 	Assigned []string `yaml:"assigned"`
-	// Closed are added when it is closed.
+	// Closed are labels to add when a pull request is closed.
 	Closed []string `yaml:"closed"`
-	// Unassigned are taken off in both cases.
+	// Unassigned are labels to remove when a pull request is handed over or closed.
 	Unassigned []string `yaml:"unassigned"`
 }
 
@@ -108,37 +108,37 @@ type Linear struct {
 	TicketAuthors []string `yaml:"ticket_authors"`
 	// TicketPrefix is the team key of those tickets, as in KEY-123.
 	TicketPrefix string `yaml:"ticket_prefix"`
-	// Team gets the tickets of an owner that has no Linear team.
+	// Team is the Linear team for the tickets of an owner that has no Linear team.
 	Team string `yaml:"team"`
 	// State is the state of a ticket that is handed over.
 	State string `yaml:"state"`
 	// CancelState is the state of a ticket that is no longer needed.
 	CancelState string `yaml:"cancel_state"`
-	// Labels are added to each ticket that is handed over.
+	// Labels are labels to add to each ticket that is handed over.
 	Labels []string `yaml:"labels"`
-	// TypeLabels adds one more by the title's type; "*" is any other type.
+	// TypeLabels adds a label to the ticket by the title's type; "*" is any other type.
 	TypeLabels map[string]string `yaml:"type_labels" keys:"lower"`
 }
 
 // TriageMessages holds Go templates that replace the built-in ones.
 type TriageMessages struct {
-	// NotReady sends a pull request back.
+	// NotReady is the message that sends a pull request back.
 	NotReady string `yaml:"not_ready" format:"template"`
-	// Ready says that it was handed over.
+	// Ready is the message that says a pull request was handed over.
 	Ready string `yaml:"ready" format:"template"`
-	// TypoOnly closes a pull request that only corrects spelling.
+	// TypoOnly is the message that closes a pull request which only corrects spelling.
 	TypoOnly string `yaml:"typo_only" format:"template"`
-	// NewNode closes one that adds a component.
+	// NewNode is the message that closes a pull request which adds a component.
 	NewNode string `yaml:"new_node" format:"template"`
-	// LowValue closes one that changes no behaviour.
+	// LowValue is the message that closes a pull request which changes no behaviour.
 	LowValue string `yaml:"low_value" format:"template"`
-	// Duplicate closes one that another pull request covers.
+	// Duplicate is the message that closes a duplicate.
 	Duplicate string `yaml:"duplicate" format:"template"`
-	// Bundled closes one that holds unrelated changes.
+	// Bundled is the message that closes a pull request with unrelated changes.
 	Bundled string `yaml:"bundled" format:"template"`
-	// TicketReady tells an issue's ticket of a pull request that is ready.
+	// TicketReady is the comment on an issue's ticket about a pull request that is ready.
 	TicketReady string `yaml:"ticket_ready" format:"template"`
-	// TicketNotReady tells it of one that is not.
+	// TicketNotReady is the comment on an issue's ticket about a pull request that is not ready.
 	TicketNotReady string `yaml:"ticket_not_ready" format:"template"`
 }
 

@@ -26,7 +26,7 @@ var mislabelled = map[string]string{
 	"052d658": "forced line breaks in help text", "60ea13b": "the indentation of help text", "f9a1ab1": "the indentation of help text",
 }
 
-// TestRealCommits is run by hand: see docs/screen.md.
+// TestRealCommits is run by hand: see docs/performance.md.
 func TestRealCommits(t *testing.T) {
 	clones := os.Getenv("PULLGATE_CLONES")
 	if clones == "" {
