@@ -241,7 +241,7 @@ func (s *giteaStage) tool(script *testscript.TestScript, args []string) {
 	server.Dir, server.Env = script.MkAbs("."), append(onGitea(s.t, s.repo), "PATH="+os.Getenv("PATH"))
 	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(s.t.Context(), &sdk.CommandTransport{Command: server}, nil)
 	script.Check(err)
-	defer session.Close()
+	defer func() { script.Check(session.Close()) }()
 	result, err := session.CallTool(s.t.Context(), &sdk.CallToolParams{Name: args[0], Arguments: json.RawMessage(args[1])})
 	script.Check(err)
 	answer, err := json.MarshalIndent(result, "", " ")

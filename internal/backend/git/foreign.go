@@ -63,7 +63,7 @@ func (c *Checkout) fetchedCommits(ctx context.Context) (map[string]bool, error) 
 			fetched[commit] = true
 		}
 	}
-	for _, commit := range strings.Fields(pulls) {
+	for commit := range strings.FieldsSeq(pulls) {
 		fetched[commit] = true
 	}
 	return fetched, errors.Join(logErr, pullsErr, pathErr)

@@ -159,7 +159,7 @@ func (t *Transport) wait(ctx context.Context, wait time.Duration, limited bool) 
 
 func (t *Transport) send(request *http.Request, number int) Attempt {
 	started := time.Now()
-	response, body, err := t.exchange(request, number)
+	response, body, err := t.exchange(request, number) //nolint:bodyclose // exchange has read and closed it.
 	took := time.Since(started).Round(time.Millisecond)
 	if err != nil {
 		t.log(request.Context(), slog.LevelDebug, "%s %s failed after %s: %v", request.Method, request.URL.Path, took, err)

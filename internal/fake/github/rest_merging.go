@@ -123,7 +123,7 @@ func (s *Server) notePushes() {
 		case len(pushes) == 0:
 			pull.state.pushes = []push{{pull.HeadOID, pull.Author, pull.CreatedAt}}
 		case pushes[len(pushes)-1].head != pull.HeadOID:
-			pull.state.pushes = append(pushes, push{pull.HeadOID, cmp.Or(pull.Pusher, pull.Author), s.now()})
+			pull.state.pushes = append(pull.state.pushes, push{pull.HeadOID, cmp.Or(pull.Pusher, pull.Author), s.now()})
 		}
 		pull.Pusher = ""
 	}
