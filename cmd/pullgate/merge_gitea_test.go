@@ -92,49 +92,27 @@ func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
 		repo.Call(giteatest.Reviewer, http.MethodPost, fmt.Sprintf("/issues/%d/labels", pull.Number), giteatest.Object{"labels": []int64{label.ID}}, nil)
 	}
 
-	// This loop is the CI. It reports on each new head, and passes the flaky check on its second try.
 	const wantMerged = 14
-	var merged []int
-	tested, disturbed := map[string]bool{}, false
-	for deadline := time.Now().Add(15 * time.Minute); len(merged) < wantMerged; time.Sleep(time.Second) {
-		if time.Now().After(deadline) {
-			t.Fatalf("only %v were merged", merged)
+	disturbed := false
+	runCI(t, repo, pulls, wantMerged, func(pull *giteatest.Pull) string {
+		switch {
+		case pull == red, pull == flaky && !disturbed:
+			return "failure"
+		case pull == pushedTo && !disturbed:
+			return "pending"
 		}
-		for _, pull := range pulls {
-			if slices.Contains(merged, pull.Number) {
-				continue
-			}
-			var now struct {
-				Merged bool
-				Head   struct{ SHA string }
-			}
-			switch pull.Call(giteatest.Admin, http.MethodGet, "", nil, &now); {
-			case now.Merged:
-				merged = append(merged, pull.Number)
-			case !tested[now.Head.SHA] && (pull == red || pull == flaky && !disturbed):
-				repo.Status(now.Head.SHA, "test", "failure")
-			case !tested[now.Head.SHA] && (pull != pushedTo || disturbed):
-				repo.Status(now.Head.SHA, "test", "success")
-			}
-			tested[now.Head.SHA] = true
-		}
-		if len(merged) >= 5 && !disturbed {
+		return "success"
+	}, func(merged int) {
+		if merged >= 5 && !disturbed {
 			disturbed = true
 			repo.Status(flaky.Head, "test", "success")
 			pushedTo.Push(giteatest.Files{"late.txt": "Nobody has read this.\n"})
 			server.killAndRestart()
 		}
-	}
+	})
 	server.current.Load().drain(5 * time.Minute)
 
-	updates, merges := map[int]int{}, 0
-	for _, request := range repo.Writes() {
-		var number int
-		if _, rest, _ := strings.Cut(request.Path, "/pulls/"); strings.Contains(rest, "/update") {
-			_, _ = fmt.Sscanf(rest, "%d", &number) // Zero is no pull request, and fails below.
-			updates[number]++
-		}
-	}
+	updates, merges := updatesOf(repo), 0
 	for _, pull := range pulls {
 		var now struct {
 			Merged bool
@@ -157,4 +135,46 @@ func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
 	if merges != wantMerged || len(said) != 1 || !strings.Contains(said[0].Body, "no write access") {
 		t.Errorf("%d were merged, want %d; the one that was pushed to has the comments %q", merges, wantMerged, said)
 	}
+}
+
+// runCI reports a result on each new head, until enough pull requests are merged.
+func runCI(t *testing.T, repo *giteatest.Repo, pulls []*giteatest.Pull, enough int, result func(*giteatest.Pull) string, progress func(merged int)) {
+	tested, merged := map[string]bool{}, 0
+	for lastMerge := time.Now(); merged < enough; time.Sleep(time.Second) {
+		open := 0
+		for page := range len(pulls)/giteatest.PageSize + 1 {
+			var listed []struct {
+				Number int
+				Head   struct{ SHA string }
+			}
+			repo.Call(giteatest.Admin, http.MethodGet, fmt.Sprintf("/pulls?state=open&page=%d", page+1), nil, &listed)
+			for _, each := range listed {
+				if open++; !tested[each.Head.SHA] {
+					repo.Status(each.Head.SHA, "test", result(pulls[each.Number-1]))
+				}
+				tested[each.Head.SHA] = true
+			}
+		}
+		if len(pulls)-open > merged {
+			// A merge between two pages hides one pull request, so the count rises by one at a time.
+			merged, lastMerge = merged+1, time.Now()
+			t.Logf("%s: %d merged, after %d requests", lastMerge.Format(time.TimeOnly), merged, len(repo.Requests()))
+		} else if time.Since(lastMerge) > 5*time.Minute {
+			t.Fatalf("only %d were merged", merged)
+		}
+		progress(merged)
+	}
+}
+
+// updatesOf counts the requests to update each pull request's branch.
+func updatesOf(repo *giteatest.Repo) map[int]int {
+	updates := map[int]int{}
+	for _, request := range repo.Writes() {
+		var number int
+		_, rest, _ := strings.Cut(request.Path, "/pulls/")
+		if _, err := fmt.Sscanf(rest, "%d/update", &number); err == nil {
+			updates[number]++
+		}
+	}
+	return updates
 }

@@ -40,7 +40,9 @@ type Gate struct {
 	Failing, Waiting []string
 	// Advice are the ids of the signals that only give advice.
 	Advice []string
-	Reason string
+	// Overridden says that the verdict rests on an override, which any new head would end.
+	Overridden bool
+	Reason     string
 }
 
 // Input is all that a decision depends on.
@@ -199,7 +201,7 @@ func (j *judge) gate() *Decision {
 		return blocked("%s", gate.Reason)
 	case len(gate.Waiting) == 0:
 		return nil
-	case only(gate.Waiting, "mergeable") && state.State == pr.MergeComputing:
+	case only(gate.Waiting, "mergeable") && (state.State == pr.MergeComputing || j.awaitsOwnStatus()):
 		decision := j.turnIfCurrent(pending("%s", gate.Reason))
 		decision.Brief = true
 		return decision
@@ -207,6 +209,12 @@ func (j *judge) gate() *Decision {
 		return j.turnIfCurrent(pending("%s", gate.Reason))
 	}
 	return pending("%s", j.Gate.Reason)
+}
+
+// awaitsOwnStatus reports whether the pull request has just changed, and pullgate's required status has yet to follow.
+func (j *judge) awaitsOwnStatus() bool {
+	updated, _ := j.Pull.UpdatedAt.Get()
+	return j.since(updated) < forgeDelay && slices.ContainsFunc(j.checks.Gates, func(gate ci.Result) bool { return gate.Required && gate.Outcome != ci.Passed })
 }
 
 // turnIfCurrent gives the turn to a pull request that needs no update and only waits for its checks.
@@ -245,6 +253,8 @@ func (j *judge) behind() *Decision {
 	}
 	why := fmt.Sprintf("%s takes only up-to-date branches", pull.Base.Name)
 	switch {
+	case j.Gate.Overridden:
+		return blocked("%s, and an update would end its override. Update the branch, then override again.", why)
 	case !j.Wait:
 		return pending("%s. --wait updates it.", why)
 	case pull.Author.Bot:
@@ -268,7 +278,10 @@ func (j *judge) behind() *Decision {
 func (j *judge) refused() *Decision {
 	state, err := j.Pull.Mergeability.Get()
 	_, queueErr := j.Pull.Queue.Get()
+	role, _ := j.Pull.Permission.Get() // An App has none.
 	switch err = cmp.Or(err, queueErr); {
+	case role != "" && !role.CanWrite():
+		return blocked("Merging needs write access, which this token's account does not have.")
 	case j.conflicts():
 		return blocked("It has conflicts with %s.", j.Pull.Base.Name)
 	case err != nil:

@@ -22,11 +22,10 @@ func (s *step) merge(ctx context.Context) error {
 	}
 	var results merge.Results
 	for range looks {
-		var again time.Duration
-		var now merge.Results
-		now, again, err = mergejob.Auto(ctx, s.loader, mergejob.AutoOptions{Label: config.Merge.Label, Report: s.logMerging})
-		results = append(slices.DeleteFunc(results, func(earlier *merge.Result) bool { return earlier.State != merge.Merged }), now...)
-		if err != nil || again == 0 || again > longestPause || s.loader.Sleep(ctx, again) != nil {
+		var run mergejob.AutoRun
+		run, err = mergejob.Auto(ctx, s.loader, mergejob.AutoOptions{Label: config.Merge.Label, Report: s.logMerging})
+		results = append(slices.DeleteFunc(results, func(earlier *merge.Result) bool { return earlier.State != merge.Merged }), run.Results...)
+		if err != nil || run.Again == 0 || run.Again > longestPause || s.loader.Sleep(ctx, run.Again) != nil {
 			break
 		}
 	}

@@ -26,9 +26,11 @@ func (r *taskRun) merge(ctx context.Context) error {
 		return err
 	}
 	report := func(line string) { r.log.InfoContext(ctx, line) }
-	_, again, err := mergejob.Auto(ctx, r.loader, mergejob.AutoOptions{Label: config.Merge.Label, Report: report, ReviewDue: r.reviewDue})
-	if again > 0 && err == nil {
-		return delay{"a labelled pull request is on its way", again / time.Second * r.beat}
+	last, _ := r.updated.Load(r.place)
+	updated, _ := last.([]int)
+	run, err := mergejob.Auto(ctx, r.loader, mergejob.AutoOptions{Label: config.Merge.Label, Report: report, ReviewDue: r.reviewDue, Updated: updated})
+	if r.updated.Store(r.place, run.Updated); run.Again > 0 && err == nil {
+		return delay{"a labelled pull request waits for the forge or for its checks", run.Again / time.Second * r.beat}
 	}
 	return err
 }

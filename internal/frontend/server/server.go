@@ -71,6 +71,8 @@ type server struct {
 	metrics *metrics
 	// scarce says for each installation whether its rate limit is running low.
 	scarce sync.Map
+	// updated holds, for each repository, the pull requests that the last merge task left waiting for checks.
+	updated sync.Map
 	// probe is the last test of the database, which /readyz reuses for a moment.
 	probe struct {
 		sync.Mutex

@@ -88,7 +88,7 @@ func TestARefusedUpdateIsExplainedAndNotTriedAgain(t *testing.T) {
 			updates.Add(1)
 			return &github.Reply{Status: http.StatusForbidden, Body: `{"message": "` + message + `"}`}
 		})
-		_, _, _ = mergejob.Auto(t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge"})
+		_, _ = mergejob.Auto(t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge"})
 		r.pass(time.Minute)
 		r.want(r.auto(), "blocked "+message)
 		if comments := r.Pull(1).Comments; updates.Load() != 1 || len(comments) != 1 || !strings.Contains(comments[0].Body, message) {
@@ -112,9 +112,30 @@ func TestAnOutsidersChangeOfBaseEndsConsent(t *testing.T) {
 func TestAReviewThatIsDueComesBeforeTheMerge(t *testing.T) {
 	r := newRig(t, github.TokenWrite, github.With(labelled("bob"), labelled("bob")))
 	due := func(_ context.Context, read load.Pull) bool { return read.Snapshot.Number == 1 }
-	results, _, err := mergejob.Auto(t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge", ReviewDue: due})
+	run, err := mergejob.Auto(t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge", ReviewDue: due})
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.want(results, "pending review", "merged")
+	r.want(run.Results, "pending review", "merged")
+}
+
+func TestThoseThatWaitForTheirTurnAreNotRead(t *testing.T) {
+	first, second, elsewhere := labelled("bob"), labelled("bob"), labelled("bob")
+	first.BehindBy, second.BehindBy = 1, 1
+	elsewhere.Base, elsewhere.Checks = "release", []github.Check{{Status: "QUEUED"}}
+	r := newRig(t, github.TokenWrite, upToDateOnly(first, second, elsewhere))
+	var run mergejob.AutoRun
+	next := func(want ...string) {
+		t.Helper()
+		var err error
+		if run, err = mergejob.Auto(t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge", Updated: run.Updated}); err != nil {
+			t.Fatal(err)
+		}
+		r.want(run.Results, want...)
+	}
+	next("pending", "pending after #1", "pending still running")
+	next("pending", "pending still running")
+	r.asleep = finishChecks
+	r.pass(time.Minute)
+	next("merged", "pending never reported", "merged")
 }

@@ -65,11 +65,11 @@ func (b *Batch) add(ctx context.Context, selection load.Selection) error {
 		c := &candidate{selector: each.Selector, result: &merge.Result{Schema: merge.Schema, Repo: each.Repo.String(), Number: each.Number}}
 		b.candidates = append(b.candidates, c)
 		if b.take(ctx, c, each.Value, each.Err); each.Err != nil {
-			c.finished = true
+			c.finish(merge.Failed, each.Err.Error())
 		}
 	}
 	b.sort()
-	for _, c := range b.candidates {
+	for _, c := range b.unfinished() {
 		b.decide(c)
 	}
 	return nil

@@ -215,3 +215,22 @@ func TestABranchWhoseStackMayNotBeMovedIsReportedAsKept(t *testing.T) {
 	})
 	r.want(r.mergeAll(mergejob.Options{DeleteBranch: true}), "merged Its branch was kept", "error")
 }
+
+func TestOneThatIsUpToDateMergesBeforeAnotherIsUpdated(t *testing.T) {
+	r := newRig(t, github.TokenWrite, upToDateOnly(&github.Pull{BehindBy: 1}, &github.Pull{}))
+	r.asleep = finishChecks
+	r.want(r.mergeAll(waiting()), "merged", "merged")
+	r.wantWrites("pulls/2/merge", "pulls/1/update-branch", "pulls/1/merge")
+}
+
+func TestAnUpdateNeverEndsAnOverride(t *testing.T) {
+	pull := &github.Pull{BehindBy: 1, Checks: append(failing("lint"), github.Check{}), Comments: []github.Comment{{Body: "/pullgate override ci It is broken."}}}
+	r := newRig(t, github.TokenWrite, upToDateOnly(pull))
+	r.want(r.mergeAll(waiting()), "blocked would end its override")
+	r.wantWrites()
+}
+
+func TestAPlanSaysThatTheAccountMayNotMerge(t *testing.T) {
+	r := newRig(t, github.TokenRead, github.World{})
+	r.want(r.plan(mergejob.Options{}).Results(), "blocked needs write access")
+}

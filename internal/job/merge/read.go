@@ -221,8 +221,8 @@ func (b *Batch) decide(c *candidate) {
 		in.Memory.Behind = pull.Head.SHA
 	}
 	for _, other := range b.unfinished() {
-		// One that only plans to update has no turn yet, unless it comes first.
-		started := len(other.decision.Steps) == 0 || slices.Index(b.candidates, other) < slices.Index(b.candidates, c)
+		// One that still has to update has no turn yet, unless it comes first.
+		started := len(other.decision.Steps) == 0 || other.isUpToDate() || slices.Index(b.candidates, other) < slices.Index(b.candidates, c)
 		if other != c && other.decision.HasTurn && started && other.read.Snapshot != nil && baseOf(other.read.Snapshot) == baseOf(pull) {
 			in.WaitsFor = other.result.Number
 		}
@@ -232,7 +232,7 @@ func (b *Batch) decide(c *candidate) {
 
 // GateOf sorts the signals of a verdict for package merge.
 func GateOf(verdict *ready.Result) merge.Gate {
-	gate := merge.Gate{Reason: verdict.Reason}
+	gate := merge.Gate{Reason: verdict.Reason, Overridden: len(verdict.Overrides) > 0}
 	for _, signal := range verdict.Signals {
 		switch {
 		case signal.Status == ready.Pass, signal.Status == ready.Skip:
@@ -245,4 +245,9 @@ func GateOf(verdict *ready.Result) merge.Gate {
 		}
 	}
 	return gate
+}
+
+func (c *candidate) isUpToDate() bool {
+	behind, err := c.read.Snapshot.BehindBy.Get()
+	return err == nil && behind == 0
 }

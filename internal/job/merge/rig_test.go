@@ -81,11 +81,11 @@ func (r *rig) mergeAll(options mergejob.Options) merge.Results { return r.run(r.
 
 func (r *rig) auto() merge.Results {
 	r.t.Helper()
-	results, _, err := mergejob.Auto(r.t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge", Report: r.report})
+	run, err := mergejob.Auto(r.t.Context(), r.loader(), mergejob.AutoOptions{Label: "automerge", Report: r.report})
 	if err != nil {
 		r.t.Fatal(err)
 	}
-	return results
+	return run.Results
 }
 
 // want takes one "STATE TEXT" for each pull request, by number. The reason must hold the text.

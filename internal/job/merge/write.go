@@ -175,7 +175,8 @@ func (b *Batch) merged(ctx context.Context, c *candidate) error {
 	}
 	b.mergedInto[key] = pull.Base.Name
 	for _, other := range b.candidates {
-		other.outdated = true
+		// Those into the same base are behind now, and have lost their turn.
+		other.outdated, other.decision.HasTurn = true, other.decision.HasTurn && other.result.Base != pull.Base.Name
 	}
 	if b.deletesBranch(c) {
 		if err := b.deleteBranch(ctx, c); err != nil {
