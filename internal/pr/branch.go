@@ -10,9 +10,11 @@ import (
 func IsLongLivedName(name string) bool {
 	name = strings.ToLower(name)
 	folder, _, nested := strings.Cut(name, "/")
+	version, isRelease := strings.CutPrefix(name, "release-")
+	isVersioned := isRelease && strings.ContainsAny(version, "0123456789")
 	return slices.Contains([]string{"main", "master", "trunk", "develop", "development", "dev", "next", "staging", "stage", "production", "prod", "stable", "beta", "canary", "release"}, name) ||
 		nested && slices.Contains([]string{"release", "releases", "support", "maintenance", "stable"}, folder) ||
-		strings.HasPrefix(name, "release-") || strings.HasSuffix(name, ".x")
+		isVersioned || strings.HasSuffix(name, ".x")
 }
 
 // BaseIsLongLived reports whether the base is the default branch, or is named like a long-lived one.

@@ -63,8 +63,10 @@ func (in *input) blocked(reviews Signal) Signal {
 		return wait("Blocked by %s, pending %s", forge, render.List(awaited, 3))
 	}
 	if gates := unpassed(in.checks.Gates); len(gates) > 0 {
-		return wait("Blocked by %s until %s passes", forge, render.List(ci.Names(gates), 2)).
+		signal := wait("Blocked by %s until %s passes", forge, render.List(ci.Names(gates), 2)).
 			next(in.step(Maintainer, "Run the workflow or server that publishes pullgate's result again", pr.ViewRequiredChecks))
+		signal.ownBlock = true
+		return signal
 	}
 	switch err := cmp.Or(rulesErr, in.checks.Err, decisionErr, viewerErr, permissionErr); {
 	case err != nil:

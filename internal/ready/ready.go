@@ -211,6 +211,14 @@ func (r *Result) deciding() []Signal {
 	deciding := slices.DeleteFunc(slices.Clone(r.Signals), func(signal Signal) bool {
 		return signal.isClear() || failed && signal.Status != Fail
 	})
+	// While another signal is pending, pullgate's own status is right not to pass.
+	if slices.ContainsFunc(deciding, func(signal Signal) bool { return signal.Pending && !signal.ownBlock }) {
+		for i := range deciding {
+			if deciding[i].ownBlock {
+				deciding[i].steps = nil
+			}
+		}
+	}
 	// A signal without a next step repeats what another says, so it is listed after it.
 	slices.SortStableFunc(deciding, func(a, b Signal) int {
 		return 2*(b.urgency()-a.urgency()) + min(len(b.steps), 1) - min(len(a.steps), 1)

@@ -21,6 +21,8 @@ type Signal struct {
 	steps []NextStep
 	// unread says that it is pending only because something could not be read.
 	unread bool
+	// ownBlock says that it only reports the forge's wait for pullgate's own status.
+	ownBlock bool
 }
 
 // Status is a signal's grade. Any value but these counts as a warning.

@@ -41,7 +41,7 @@ func (in *input) threads() Signal {
 	case err != nil:
 		parts = append(parts, in.unknown(err))
 	case len(parts) == 0 && bySomeBot > 0:
-		parts = append(parts, pass("none of people's unresolved"))
+		parts = append(parts, pass("no person's thread is open"))
 	case len(parts) == 0:
 		parts = append(parts, pass("none unresolved"))
 	}

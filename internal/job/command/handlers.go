@@ -31,7 +31,7 @@ func handlers() []handler {
 		{command.Dismiss, "ID REASON", "Dismisses a finding. In its thread, leave out the id", writers, (*call).dismiss},
 		{command.Ask, "QUESTION", "Has the model answer from the change and the repository", writers, (*call).ask},
 		{command.Remember, "[for GLOB:] RULE", "Proposes a rule for later reviews, in a pull request", writers, (*call).remember},
-		{command.Merge, "", "Merges this head once it passes the gate", writers, (*call).merge},
+		{command.Merge, "", "Merges the pull request once it passes the gate", writers, (*call).merge},
 		{command.Hold, "", "Keeps the pull request from being merged", writers, (*call).hold},
 		{command.Unhold, "", "Removes the hold labels", writers, (*call).hold},
 	}

@@ -73,8 +73,11 @@ func Passes(result *ready.Result) bool { return result.Verdict == ready.Merge ||
 // MergeTurn returns the turn of someone who may merge a pull request that passes.
 func MergeTurn(result *ready.Result, name string) Turn {
 	turn := Turn{Name: name, Role: ready.Maintainer, Step: "Merge it, if its advice can wait", Since: result.WaitingSince}
+	refused := slices.ContainsFunc(result.Signals, func(signal ready.Signal) bool { return signal.ID == "mergeable" && signal.Status == ready.Warn })
 	if result.Verdict == ready.Merge {
 		turn.Step = result.Next[0].Text
+	} else if refused && slices.ContainsFunc(result.Next, func(step ready.NextStep) bool { return step.Action.Kind == pr.UpdateBranch }) {
+		turn.Step = "Update its branch, then merge it"
 	}
 	return turn
 }
