@@ -31,7 +31,7 @@ func TestGettingStarted(t *testing.T) {
 		t.Fatal(err)
 	}
 	ours := strings.NewReplacer("https://git.example.com", repo.URL, "acme/shop", repo.FullName(), "127.0.0.1:8080", freeAddress(t),
-		"PULLGATE_ACCOUNT_TOKEN", repo.Token(giteatest.Gate), "ADMIN_TOKEN", repo.Token(giteatest.Admin))
+		"[pullgate]", "["+giteatest.Gate+"]", "PULLGATE_ACCOUNT_TOKEN", repo.Token(giteatest.Gate), "ADMIN_TOKEN", repo.Token(giteatest.Admin))
 	blocks := func(language string) (text string) {
 		for _, block := range regexp.MustCompile("(?s)```"+language+"\r?\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
 			text += ours.Replace(block[1])

@@ -49,7 +49,7 @@ type Hold struct {
 	// "*" stands for any text. The first is the label that `/pullgate hold` adds.
 	Labels []string `yaml:"labels" list:"requirements"`
 	// Titles are the words that hold a pull request when its title has them, as whole words.
-	// Several words in lower case do not count within a sentence, as in "fix: do not merge empty cells".
+	// A lower-case phrase inside a sentence does not count, as in "fix: do not merge empty cells".
 	Titles []string `yaml:"titles" list:"requirements"`
 	// LongLived adds globs to the branches that are never part of a stack, such as develop and release/*.
 	LongLived []string `yaml:"long_lived" format:"glob"`
