@@ -3,6 +3,7 @@
 package main
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -58,6 +59,9 @@ func (s *giteaServer) killAndRestart() {
 	s.start()
 }
 
+// labelledPulls has a low default, because Gitea checks every open pull request again after each merge.
+var labelledPulls = flag.Int("pulls", 11, "how many pull requests the server gets to merge on Gitea; at least 11")
+
 func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
 	t.Parallel()
 	repo := giteatest.NewRepo(t, giteatest.Files{
@@ -80,7 +84,7 @@ func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
 		rivals = append(rivals, open(giteatest.Pull{Files: giteatest.Files{"price.txt": fmt.Sprintln(price + 2)}}).Number)
 	}
 	flaky, held := open(giteatest.Pull{}), open(giteatest.Pull{Title: "DO NOT MERGE: an experiment"})
-	for len(pulls) < 19 {
+	for len(pulls) < *labelledPulls-1 {
 		open(giteatest.Pull{})
 	}
 	pushedTo := open(giteatest.Pull{By: giteatest.Outsider})
@@ -92,8 +96,7 @@ func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
 		repo.Call(giteatest.Reviewer, http.MethodPost, fmt.Sprintf("/issues/%d/labels", pull.Number), giteatest.Object{"labels": []int64{label.ID}}, nil)
 	}
 
-	const wantMerged = 14
-	disturbed := false
+	wantMerged, disturbed := len(pulls)-6, false // Two rivals conflict, and four must wait.
 	runCI(t, repo, pulls, wantMerged, func(pull *giteatest.Pull) string {
 		switch {
 		case pull == red, pull == flaky && !disturbed:
@@ -103,7 +106,7 @@ func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
 		}
 		return "success"
 	}, func(merged int) {
-		if merged >= 5 && !disturbed {
+		if merged >= wantMerged/2 && !disturbed {
 			disturbed = true
 			repo.Status(flaky.Head, "test", "success")
 			pushedTo.Push(giteatest.Files{"late.txt": "Nobody has read this.\n"})
