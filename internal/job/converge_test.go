@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pullgate/internal/apply"
@@ -23,6 +24,8 @@ import (
 // the pull request may change, another run may start and finish, or the request may fail.
 type simulation struct {
 	*gateRig
+	// mutex guards the fields below. It is never held over a request.
+	mutex  sync.Mutex
 	random *rand.Rand
 	// runs is how many more may start.
 	runs   int
@@ -40,6 +43,8 @@ func newSimulation(t *testing.T, seed uint64, faulty bool) *simulation {
 	s.runs = 2 + s.random.IntN(3)
 	s.Before(s.beforeRequest)
 	s.After(func(request fake.Request) *fake.Reply {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
 		if s.faulty && !s.paused && request.IsWrite() && s.random.IntN(6) == 0 {
 			return &fake.Reply{Lost: true}
 		}
@@ -58,6 +63,8 @@ func (s *simulation) run() {
 }
 
 func (s *simulation) beforeRequest(request fake.Request) *fake.Reply {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if s.paused {
 		return nil
 	}
@@ -65,7 +72,7 @@ func (s *simulation) beforeRequest(request fake.Request) *fake.Reply {
 	if s.runs > 1 && (s.random.IntN(12) == 0 || request.IsWrite() && s.random.IntN(2) == 0) {
 		s.runs--
 		s.changePull()
-		s.run() // Each change is an event.
+		s.unlocked(s.run) // Each change is an event.
 	}
 	if !s.faulty {
 		return nil
@@ -74,12 +81,25 @@ func (s *simulation) beforeRequest(request fake.Request) *fake.Reply {
 	case roll == 0:
 		return &fake.Reply{Status: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"3600"}}}
 	case roll == 1:
-		s.landLateWrites()
+		s.unlocked(s.landLateWrites)
 	case roll < 5 && request.IsWrite():
 		s.late = append(s.late, request)
 		return &fake.Reply{Status: http.StatusBadGateway}
 	}
 	return nil
+}
+
+func (s *simulation) unlocked(work func()) {
+	s.mutex.Unlock()
+	defer s.mutex.Lock()
+	work()
+}
+
+func (s *simulation) pause(paused bool) (was bool) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	was, s.paused = s.paused, paused
+	return was
 }
 
 func (s *simulation) changePull() {
@@ -97,9 +117,12 @@ func (s *simulation) changePull() {
 }
 
 func (s *simulation) landLateWrites() {
-	was := s.paused
-	s.paused = true
-	for _, late := range s.late {
+	defer s.pause(s.pause(true))
+	s.mutex.Lock()
+	writes := s.late
+	s.late = nil
+	s.mutex.Unlock()
+	for _, late := range writes {
 		request, _ := http.NewRequestWithContext(s.t.Context(), late.Method, s.URL+late.Path, strings.NewReader(late.Body))
 		request.Header = http.Header{"Authorization": {"Bearer " + s.token}, "Content-Type": {"application/json"}}
 		response, err := http.DefaultClient.Do(request)
@@ -108,12 +131,11 @@ func (s *simulation) landLateWrites() {
 		}
 		response.Body.Close()
 	}
-	s.late, s.paused = nil, was
 }
 
 func (s *simulation) wantConverged() {
 	s.t.Helper()
-	s.paused = true
+	s.pause(true)
 	ctx := s.t.Context()
 	rows, readyErr := readyjob.Run(ctx, s.runner(), load.Numbered(1), readyjob.Options{})
 	checked, checkErr := checkjob.Run(ctx, s.runner(), load.Numbered(1), checkjob.Options{})
@@ -162,7 +184,7 @@ func TestTheNextRunRepairsWhatFaultsLeft(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := newSimulation(t, seed, true)
 			s.run()
-			s.paused = true
+			s.pause(true)
 			s.landLateWrites()
 			s.run()
 			s.wantConverged()

@@ -57,10 +57,13 @@ func Locate(rel string) (string, error) {
 	return path, nil
 }
 
+// startDir is where the tests began. A test may move to a folder outside the module.
+var startDir, errStartDir = os.Getwd()
+
 func moduleRoot() (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", err
+	dir := startDir
+	if errStartDir != nil {
+		return "", errStartDir
 	}
 	for {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
