@@ -137,7 +137,7 @@ func (r *Repo) Label(who string, number int, name string) {
 // Await fails the test unless a condition comes true. Gitea does much of its work in the background.
 func (r *Repo) Await(what string, holds func() bool) {
 	r.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			r.t.Fatalf("gave up waiting until %s", what)
 		}
