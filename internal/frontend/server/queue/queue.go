@@ -18,6 +18,7 @@ package queue
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -130,7 +131,9 @@ func (q *Queue) Run(ctx context.Context) error {
 	defer loops.Wait()
 	defer stopIntake()
 	loops.Go(func() { q.commitRequests(intake) })
-	if err := q.river.Start(ctx); err != nil {
+	if err := q.river.Start(ctx); ctx.Err() != nil && errors.Is(err, context.Canceled) {
+		return nil // It was told to stop before it had started.
+	} else if err != nil {
 		return err
 	}
 	loops.Go(func() { q.requeueCrashed(ctx) })
