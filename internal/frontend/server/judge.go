@@ -61,6 +61,10 @@ func (r *taskRun) judge(ctx context.Context, pull store.Pull) error {
 	if now.Head != pull.Head {
 		err = errors.Join(err, r.judgeThoseLeftAt(ctx, pull.Head))
 	}
+	if head := read.Snapshot.Head.Name; pull.ReadAt.IsZero() && !read.Snapshot.Fork && !pr.IsLongLivedName(head) {
+		// The pull requests into its branch are now stacked on it, and no event names them.
+		err = errors.Join(err, r.rereadInto(ctx, head))
+	}
 	return err
 }
 

@@ -97,6 +97,18 @@ func TestATwinHoldsAPullRequestBackOnlyWhileTheyShareAHead(t *testing.T) {
 	}
 }
 
+func TestAPassEndsWhenItsBaseGetsAPullRequest(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, github.With(&github.Pull{Head: "bottom", State: "CLOSED"}, &github.Pull{Base: "bottom"})).start()
+	r.announce(2)
+	r.drain()
+	r.want("the verdict with nothing below", r.verdict(2), "SUCCESS")
+	r.change(1, func(bottom *github.Pull) { bottom.State = "OPEN" })
+	r.announce(1)
+	r.drain()
+	r.want("the verdict in a stack", r.verdict(2), "PENDING")
+}
+
 func TestAMergeQueuesCommitPassesWhatIsPublished(t *testing.T) {
 	t.Parallel()
 	asBoth(t, github.World{}, func(r *rig) {

@@ -195,9 +195,9 @@ func (r *taskRun) list(ctx context.Context, expected int) (map[int]forge.PullSum
 	})
 }
 
-// baseMoved draws on the sweep's allowance, since one push may concern thousands.
-func (r *taskRun) baseMoved(ctx context.Context) error {
-	pulls, err := r.db.MarkBaseMoved(ctx, r.Repo, r.Ref)
+// rereadInto judges the pull requests into a branch again. It draws on the sweep's allowance, since there may be thousands.
+func (r *taskRun) rereadInto(ctx context.Context, base string) error {
+	pulls, err := r.db.MarkBaseMoved(ctx, r.Repo, base)
 	if err != nil || len(pulls) == 0 {
 		return err
 	}

@@ -245,7 +245,7 @@ func (r *taskRun) do(ctx context.Context) error {
 	case mergePulls:
 		return r.merge(ctx)
 	case baseMoved:
-		return errors.Join(r.baseMoved(ctx), r.policyPushed(ctx))
+		return errors.Join(r.rereadInto(ctx, r.Ref), r.policyPushed(ctx))
 	case comparePolicy:
 		return r.comparePolicy(ctx)
 	case policyMoved:
