@@ -114,7 +114,7 @@ func runInit(ctx context.Context, console *console, options *initOptions) error 
 		facts.Dialect.Name, forgeKnown = forgeNamed(options.forge.value), true
 	}
 	if console.canAsk() && !options.yes && !extrasOnly && !runs() {
-		if err := (&interview{console, options, &facts, &forgeKnown}).run(ctx); err != nil {
+		if err := (&interview{console, loader, options, &facts, &forgeKnown}).run(ctx); err != nil {
 			return err
 		}
 	} else if options.jobs != "" && !runs() {

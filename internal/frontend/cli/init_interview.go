@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 
+	initjob "pullgate/internal/job/init"
+	"pullgate/internal/load"
 	"pullgate/internal/setup"
 )
 
 // An interview fills in init's options from a person's answers.
 type interview struct {
 	*console
+	loader     *load.Loader
 	options    *initOptions
 	facts      *setup.Facts
 	forgeKnown *bool
@@ -20,6 +23,9 @@ type interview struct {
 func (i *interview) run(ctx context.Context) error {
 	i.show("pullgate can run in the forge's Actions, on a server of yours, or only by hand.\n")
 	place, err := i.ask(ctx, "Where should it run?", "actions", "server", "by hand")
+	if err == nil && place == "server" {
+		err = initjob.CheckServerAccess(ctx, i.loader, i.facts.Dialect)
+	}
 	if err == nil && place != "by hand" {
 		i.options.Workflow = place == "actions"
 		err = i.askAboutJobs(ctx)

@@ -41,3 +41,14 @@ func TestInitAsksOnATerminal(t *testing.T) {
 		})
 	}
 }
+
+func TestInitAsksNothingMoreIfNoServerCanBeConnected(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("GIT_CEILING_DIRECTORIES", os.TempDir())
+	t.Setenv("GH_REPO", "")
+	var screen strings.Builder
+	keyboard := &console{out: &screen, err: &screen, answers: bufio.NewReader(strings.NewReader("server\nready\nhttp://127.0.0.1:8080\n"))}
+	if err := runInit(t.Context(), keyboard, &initOptions{}); err == nil || strings.Contains(screen.String(), "Which jobs?") {
+		t.Errorf("outside a repository: got %v after:\n%s", err, &screen)
+	}
+}

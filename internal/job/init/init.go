@@ -74,10 +74,10 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		_, err = r.loader.Checkout(ctx)
 	}
 	if err == nil && r.options.Server != "" {
-		_, err = r.loader.DefaultRepo(ctx)
+		err = CheckServerAccess(ctx, r.loader, r.facts.Dialect)
 	}
-	if err == nil && (r.options.Require || r.options.Server != "" && !r.facts.Dialect.IsGitHub()) {
-		_, err = r.administrator(ctx)
+	if err == nil && r.options.Require {
+		_, err = administrator(ctx, r.loader)
 	}
 	return cmp.Or(err, r.loadPolicy(r.result.Files...))
 }
@@ -94,9 +94,19 @@ func (r *run) loadPolicy(added ...plan.File) error {
 	return err
 }
 
+// CheckServerAccess returns why a server cannot be connected to this repository, or nil.
+// A GitHub App is made in the browser, but a webhook needs an administrator's token.
+func CheckServerAccess(ctx context.Context, loader *load.Loader, dialect pr.Dialect) error {
+	_, err := loader.DefaultRepo(ctx)
+	if err == nil && !dialect.IsGitHub() {
+		_, err = administrator(ctx, loader)
+	}
+	return err
+}
+
 // administrator returns the forge, if the token may change the repository's settings.
-func (r *run) administrator(ctx context.Context) (forge.Forge, error) {
-	repo, client, err := r.loader.RepoForge(ctx)
+func administrator(ctx context.Context, loader *load.Loader) (forge.Forge, error) {
+	repo, client, err := loader.RepoForge(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +176,7 @@ func (r *run) requireCheck(ctx context.Context) (err error) {
 	if !r.options.Require && r.options.OfferRequire == nil {
 		return nil
 	}
-	client, err := r.administrator(ctx)
+	client, err := administrator(ctx, r.loader)
 	if !r.options.Require {
 		if err != nil {
 			return context.Cause(ctx) // There is nothing to offer.
