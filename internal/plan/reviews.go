@@ -134,7 +134,7 @@ func (RequestReview) Kind() string { return "request-review" }
 func (s Review) String() string {
 	text := fmt.Sprintf("review %s at %s as %s", s.On, pr.Short(s.Commit), s.Form)
 	if len(s.Fallbacks) > 0 {
-		text += " (or plainer, if refused)"
+		text += " (or in a simpler form, if that is refused)"
 	}
 	return text
 }

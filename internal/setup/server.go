@@ -15,7 +15,7 @@ func WebhookURL(address string) (string, error) {
 	parsed, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || parsed.Hostname() == "" || parsed.User != nil || parsed.RawQuery+parsed.Fragment != "" || parsed.Scheme != "https" && parsed.Scheme != "http" {
 		// The address is not repeated, since it may hold a password.
-		return "", errors.New("the server's address must look like https://HOST, with an optional port and path")
+		return "", errors.New("the server's address must start with https:// or http://, and have only a host, a port and a path")
 	}
 	return strings.TrimSuffix(strings.TrimRight(parsed.String(), "/"), "/webhook") + "/webhook", nil
 }
