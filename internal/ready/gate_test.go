@@ -1,6 +1,7 @@
 package ready
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,6 +92,16 @@ func TestGate(t *testing.T) {
 		AsGate(pull, config.Ready.Strict)
 		if got := Judge(pull, config, pr.Fact[Requirements]{}, now).Gate(); got.Grade != test.grade || got.Unread != test.unread {
 			t.Errorf("%s: got grade %d, unread %t: %s", name, got.Grade, got.Unread, got.Summary)
+		}
+	}
+}
+
+func TestOurOwnPendingStatusIsBlamedOnlyIfNothingElseIsAwaited(t *testing.T) {
+	blocked := []change{state(pr.MergeBlocked), ruleset(requiring(pr.ReadyName)), checks(run("test", pr.Success), status(pr.ReadyName, pr.Pending, robin, ""))}
+	for title, want := range map[string]bool{"Add a basket": true, "WIP: add a basket": false} {
+		next := judge(append(blocked, edit(func(pull *pr.Snapshot) { pull.Title = title }))...).Next
+		if got := slices.ContainsFunc(next, func(step NextStep) bool { return strings.Contains(step.Text, "publishes pullgate's result") }); got != want {
+			t.Errorf("%s: got %+v", title, next)
 		}
 	}
 }

@@ -94,6 +94,16 @@ func TestWhoIsReminded(t *testing.T) {
 	}
 }
 
+func TestAnOutdatedBranchIsUpdatedFirstOnlyIfTheForgeDemandsIt(t *testing.T) {
+	for signal, want := range map[string]string{"mergeable": "Update its branch, then merge it", "behind": "Merge it, if its advice can wait"} {
+		result := &ready.Result{Verdict: ready.Wait, Signals: []ready.Signal{{ID: signal, Status: ready.Warn}}, Next: make([]ready.NextStep, 1)}
+		result.Next[0].Action.Kind = pr.UpdateBranch
+		if got := MergeTurn(result, reviewer.Login).Step; got != want {
+			t.Errorf("%s: got %q", signal, got)
+		}
+	}
+}
+
 func TestEachWaitGetsOneReminder(t *testing.T) {
 	s := newScene()
 	s.pull.Requests = pr.Known([]pr.Request{{Reviewer: reviewer}, {Reviewer: pr.Actor{Login: "late"}}})
