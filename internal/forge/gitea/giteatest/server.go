@@ -44,6 +44,8 @@ const PageSize = 10
 
 const password = "loopback-only-9"
 
+// settings keep Gitea's queues in memory, which is quicker. The queue of conflict checks stays on disk,
+// as by default: in memory it can lose a pull request, which Gitea then never checks again.
 const settings = `WORK_PATH = %[1]s
 [server]
 HTTP_ADDR = 127.0.0.1
@@ -62,6 +64,8 @@ SQLITE_TIMEOUT = 30000
 core.hooksPath = %[1]s/hooks
 [queue]
 TYPE = channel
+[queue.pr_patch_checker]
+TYPE = level
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
