@@ -1,10 +1,13 @@
 package model
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -54,20 +57,35 @@ func newEndpoint(keyVariable, urlVariable, defaultURL string, options Options) (
 	return server, nil
 }
 
-// Do returns a successful response, or an error that is fit to print. It follows
-// no redirect, which would take the code, and perhaps the key, to another address.
-func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
+// post sends JSON, and returns the body of a successful reply or an error that is fit to print.
+// It follows no redirect, which would take the code, and perhaps the key, to another address.
+func (e *endpoint) post(ctx context.Context, path string, header http.Header, payload any) ([]byte, error) {
+	sent, err := json.Marshal(payload)
+	if err != nil {
+		return nil, notBilled{err}
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url+path, bytes.NewReader(sent))
+	if err != nil {
+		return nil, notBilled{err}
+	}
+	maps.Copy(request.Header, header)
+	request.Header.Set("Accept", "application/json")
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("User-Agent", "pullgate")
+	if e.key != "" {
+		request.Header.Set("Authorization", "Bearer "+e.key)
+	}
 	response, err := e.transport.RoundTrip(request)
 	if network, ok := errors.AsType[*net.OpError](err); ok && (network.Op == "dial" || network.Op == "proxyconnect") {
 		return nil, notBilled{fmt.Errorf("cannot reach %s: %w", e.host, err)}
 	} else if err != nil {
 		return nil, fmt.Errorf("no answer from %s: %w", e.host, err)
 	}
-	if response.StatusCode == http.StatusOK {
-		return response, nil
-	}
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body) // The transport has already read it.
+	if response.StatusCode == http.StatusOK {
+		return body, nil
+	}
 	refused := e.statusError(response, body)
 	if wait, told := retry.After(response); told && refused.retryable() {
 		return nil, fmt.Errorf("%w; there is no time to wait %s for it", refused, wait.Round(time.Second))

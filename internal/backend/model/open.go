@@ -3,7 +3,6 @@
 //
 // There are four kinds: Anthropic's Messages API, any server that speaks
 // OpenAI's chat completions, a coding agent, and a command.
-// The two SDKs supply the wire types.
 // Keys, retries and errors are handled once, by endpoint.
 package model
 

@@ -1,14 +1,11 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"log/slog"
-	"net/http"
 	"strings"
 	"sync/atomic"
 
@@ -77,24 +74,7 @@ func (c *chatAPI) post(ctx context.Context, chat chatBody) ([]byte, error) {
 	if err := openai.NewReasoningValidator().Validate(chat.ChatCompletionRequest); err != nil {
 		return nil, notBilled{err}
 	}
-	body, err := json.Marshal(chat)
-	if err != nil {
-		return nil, notBilled{err}
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server.url+"/chat/completions", bytes.NewReader(body))
-	if err != nil {
-		return nil, notBilled{err}
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if c.server.key != "" {
-		request.Header.Set("Authorization", "Bearer "+c.server.key)
-	}
-	response, err := c.server.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	return io.ReadAll(response.Body)
+	return c.server.post(ctx, "/chat/completions", nil, chat)
 }
 
 func readChatReply(body []byte, request llm.Request) (llm.Response, error) {
