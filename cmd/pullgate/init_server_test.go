@@ -84,6 +84,9 @@ func TestInitMakesTheAppThatDoctorAccepts(t *testing.T) {
 	if info, err := os.Stat(envFile); err != nil || info.Mode().Perm() != 0o600 || strings.Contains(said.String(), github.AppWebhookSecret) || !strings.Contains(u.read(envFile), github.AppWebhookSecret) {
 		t.Errorf("the secret is not kept as one (%v):\n%s", err, said.String())
 	}
+	if !strings.Contains(said.String(), "pullgate serve --db '"+filepath.Join(secrets, "pullgate.db")+"'") {
+		t.Errorf("the database is not kept beside the secrets:\n%s", said.String())
+	}
 	if again := u.run(args...); again.status != 0 || !strings.Contains(again.stdout, "The App exists already") {
 		t.Errorf("a second run: %+v", again)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -45,7 +46,8 @@ func (f Facts) jobsToServe(options Options) []Job {
 
 // AdviseOnServer says how to start a server that has just been connected.
 func (r *Result) AdviseOnServer(facts Facts, server Server, jobs []Job) {
-	start := "pullgate serve"
+	// By default the database would land in the current folder, which is the checkout.
+	start := "pullgate serve --db " + render.Command(filepath.Join(filepath.Dir(server.EnvFile), "pullgate.db"))
 	address, _ := url.Parse(server.WebhookURL) // WebhookURL has checked it.
 	local := address.Hostname() == "localhost" || strings.HasPrefix(address.Hostname(), "127.")
 	if local && address.Port() != "" {
