@@ -35,9 +35,16 @@ func (r *run) checkAnswer(ctx context.Context, answer finding.Answer) inspect.Ou
 		return outcome
 	}
 	outcome.Criteria, outcome.Outline, outcome.Unread = answer.Criteria, answer.Outline, r.notRead(answer.Read)
-	for _, earlier := range r.mayBeFixed() {
-		if slices.Contains(answer.Fixed, earlier.ID) {
+	changed := byID(r.mayBeFixed())
+	for _, earlier := range r.open {
+		switch _, mayBe := changed[earlier.ID]; {
+		case !slices.Contains(answer.Fixed, earlier.ID):
+		case mayBe:
 			outcome.Fixed = append(outcome.Fixed, earlier.ID)
+		case earlier.Source == criteriaSource || earlier.Rule != "":
+			r.note("The answer lists %s as fixed, but only its criterion or its linter can clear it.", earlier.ID)
+		default:
+			r.note("The answer lists %s as fixed, but its code has not changed since the last review. Add --full to judge it again.", earlier.ID)
 		}
 	}
 	return outcome

@@ -98,6 +98,9 @@ func TestWhenAnEarlierFindingIsFixed(t *testing.T) {
 			want(t, run(t, test.change, test.options), test.want)
 		})
 	}
+	saysFixed.Prior = prior
+	mentions(t, run(t, adding("src/cart.ts", cart), saysFixed).Notes, prior.Open[0].ID, "--full")
+	omits(t, run(t, guarded, saysFixed).Notes, "--full")
 }
 
 func TestWhatAnotherBotRaisedIsLinked(t *testing.T) {
