@@ -47,7 +47,11 @@ func (in *input) ownReview() Signal {
 		}
 	}
 	var parts []Signal
-	address := in.inBrowser(Author, "Address or resolve pullgate's findings")
+	advice := "Address or resolve pullgate's findings"
+	if reviewed := in.own.Last().Head; reviewed != "" && reviewed != in.pull.Head.SHA {
+		advice += ", or review again if a commit since " + pr.Short(reviewed) + " fixed them"
+	}
+	address := in.inBrowser(Author, advice)
 	reviewAgain := in.inBrowser(Maintainer, "Run pullgate review again")
 	if len(blocking) > 0 {
 		parts = append(parts, fail("%s", render.Count(len(blocking), "blocking finding")).with(blocking...).next(address))

@@ -1,7 +1,9 @@
 package ready
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"pullgate/internal/finding"
@@ -47,6 +49,13 @@ func TestOurOwnReviewIsGradedOnceAndBySeverity(t *testing.T) {
 		}
 		if own, threads := find("bot:pullgate"), find("threads"); own.Status != test.own || own.Pending != test.pending || threads.Status != test.threads {
 			t.Errorf("%s: got %+v and %+v", name, own, threads)
+		}
+	}
+	for head, isOld := range map[string]bool{judge().Head: false, "0123456789": true} {
+		record := ledger.Record{Complete: true, Head: head}
+		steps := fmt.Sprint(judge(report(actions, record), thread(actions, finding.High)).Next)
+		if strings.Contains(steps, "review again") != isOld {
+			t.Errorf("after a review of %s the steps are %s", head, steps)
 		}
 	}
 }
