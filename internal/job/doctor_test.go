@@ -1,6 +1,7 @@
 package job_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -42,6 +43,18 @@ func TestDoctorFailsOnWhatNoPullRequestShows(t *testing.T) {
 				t.Errorf("%q failed, want %q: %v", failed, test.want, diagnosis.Checks)
 			}
 		})
+	}
+}
+
+func TestDoctorSaysWhichChecksAreRequired(t *testing.T) {
+	for want, world := range map[string]fake.World{
+		"no check is required":   fake.With(&fake.Pull{}),
+		"reported lately: build": requiring(fake.With(&fake.Pull{}), "build"),
+	} {
+		diagnosis, err := doctorjob.Run(t.Context(), gateOn(t, fake.TokenWrite, world).runner(), doctorjob.Options{})
+		if err != nil || !strings.Contains(fmt.Sprint(diagnosis.Checks), want) {
+			t.Errorf("got %v, %v; want %q", diagnosis, err, want)
+		}
 	}
 }
 

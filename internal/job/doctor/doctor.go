@@ -202,9 +202,23 @@ func examinePulls(ctx context.Context, loader *load.Loader, d *Diagnosis) {
 		d.add("required-checks", ready.Skip, "not examined until the problems above are fixed", "")
 	case len(pulls) == 0:
 		d.add("required-checks", ready.Skip, "there is no pull request to go by yet", "")
+	case len(requiredChecks(pulls)) == 0:
+		d.add("required-checks", ready.Pass, "no check is required yet, so a failed one does not stop a merge by hand", "")
 	default:
-		d.add("required-checks", ready.Pass, "each one has reported lately", "")
+		d.add("required-checks", ready.Pass, "required, and reported lately: "+render.List(requiredChecks(pulls), 20), "")
 	}
+}
+
+// requiredChecks names the checks that the pull requests' bases require.
+func requiredChecks(pulls []*pr.Snapshot) (names []string) {
+	for _, pull := range pulls {
+		rules, _ := pull.Rules()
+		for _, check := range rules.Checks {
+			names = append(names, check.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 func unreadable(pull *pr.Snapshot) error {
