@@ -132,11 +132,7 @@ func (Dismiss) Kind() string       { return "dismiss" }
 func (RequestReview) Kind() string { return "request-review" }
 
 func (s Review) String() string {
-	text := fmt.Sprintf("review %s at %s as %s", s.On, pr.Short(s.Commit), s.Form)
-	if len(s.Fallbacks) > 0 {
-		text += " (or in a simpler form, if that is refused)"
-	}
-	return text
+	return fmt.Sprintf("review %s at %s as %s", s.On, pr.Short(s.Commit), s.Form)
 }
 
 func (f Form) String() string {

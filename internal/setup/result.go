@@ -70,7 +70,7 @@ func (r *Result) Finish(options Options) {
 	}
 	switch {
 	case options.Require:
-		r.then("Each pull request now needs pullgate/ready to merge. Until a workflow or the server publishes it, you can:", "pullgate ready --all --publish")
+		r.then("Each pull request now needs pullgate/ready to merge. If no workflow or server publishes it yet, run:", "pullgate ready --all --publish")
 	case runs && len(r.done) > 0 && slices.Contains(options.Jobs, Ready):
 		r.then("Check the set-up. When the verdicts look right, make pullgate/ready a required check:", "pullgate doctor", "pullgate init --require")
 	}

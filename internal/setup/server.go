@@ -62,7 +62,12 @@ func (r *Result) AdviseOnServer(facts Facts, server Server, jobs []Job) {
 		start += " --repo " + facts.Repo.String()
 		r.then(fmt.Sprintf("Set %s_TOKEN for the server. Use an account that may write to the repository. Give its token the scopes write:repository, write:issue, read:user and read:organization.",
 			strings.ToUpper(facts.Dialect.Name)))
-		r.then(fmt.Sprintf("%s sends webhooks only to public addresses by default. If %s is private, add it to ALLOWED_HOST_LIST under [webhook] in app.ini.", facts.Dialect, address.Hostname()))
+		allow := fmt.Sprintf("If %s is private, add it", address.Hostname())
+		if local {
+			allow = "Add loopback"
+		}
+		r.then(fmt.Sprintf("%s sends webhooks only to public addresses by default. %s to ALLOWED_HOST_LIST under [webhook] in app.ini.", facts.Dialect, allow))
+		r.then("List the server's account under identities in the policy. This prevents duplicate comments when you run pullgate yourself.")
 	}
 	text := "Start the server."
 	if !local {
