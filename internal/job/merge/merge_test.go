@@ -132,6 +132,23 @@ func TestWaitUpdatesOneBranchAtATime(t *testing.T) {
 	r.wantWrites("pulls/1/update-branch", "pulls/1/merge", "pulls/2/update-branch", "pulls/2/merge")
 }
 
+// Gitea hides the rule from a writer, so it is learnt from a refusal, partway through the batch.
+func TestABranchIsNotUpdatedOnFactsFromBeforeAMerge(t *testing.T) {
+	r := newRig(t, github.TokenWrite, github.With(&github.Pull{BehindBy: 1}, &github.Pull{}, &github.Pull{BehindBy: 1}))
+	r.Before(func(request github.Request) *github.Reply {
+		switch {
+		case strings.HasSuffix(request.Path, "/1/merge") && r.Pull(1).BehindBy > 0:
+			return &github.Reply{Status: http.StatusMethodNotAllowed, Body: `{"message": "Head branch is out of date."}`}
+		case strings.HasSuffix(request.Path, "/2/merge"):
+			r.change(3, func(pull *github.Pull) { pull.Mergeable = "CONFLICTING" })
+		}
+		return nil
+	})
+	r.asleep = finishChecks
+	r.want(r.mergeAll(waiting()), "merged", "merged", "blocked Conflicts")
+	r.wantWrites("pulls/1/merge", "pulls/2/merge", "pulls/1/update-branch", "pulls/1/merge")
+}
+
 func TestABranchIsUpdatedOnlyIfTheForgeDemandsIt(t *testing.T) {
 	r := newRig(t, github.TokenWrite, github.With(&github.Pull{BehindBy: 3}))
 	r.want(r.mergeAll(waiting()), "merged")

@@ -23,13 +23,13 @@ func (b *Batch) advance(ctx context.Context, c *candidate) error {
 	// The longest way is: change the base, be refused as out of date, and update.
 	const mostWrites = 4
 	for range mostWrites {
-		// A merge is judged again just before it anyway.
-		if c.outdated && !c.finished && c.decision.State != merge.Ready {
+		// A merge is judged again just before it anyway. Any other step needs fresh facts.
+		if b.decide(c); c.outdated && !c.finished && c.decision.State != merge.Ready {
 			if err := b.refresh(ctx, c); err != nil {
 				return err
 			}
 		}
-		if b.decide(c); c.finished || len(c.decision.Steps) == 0 {
+		if c.finished || len(c.decision.Steps) == 0 {
 			break
 		}
 		if err := b.write(ctx, c); err != nil {
