@@ -138,6 +138,11 @@ func TestTheServerMergesExactlyTheRightOnesOnGitea(t *testing.T) {
 	if merges != wantMerged || len(said) != 1 || !strings.Contains(said[0].Body, "no write access") {
 		t.Errorf("%d were merged, want %d; the one that was pushed to has the comments %q", merges, wantMerged, said)
 	}
+	if t.Failed() {
+		t.Logf("the merges and updates that were asked for, in order: %v", slices.DeleteFunc(repo.Writes(), func(request giteatest.Request) bool {
+			return !strings.Contains(request.Path, "/pulls/")
+		}))
+	}
 }
 
 // runCI reports a result on each new head, until enough pull requests are merged.
