@@ -194,7 +194,7 @@ func examinePulls(ctx context.Context, loader *load.Loader, d *Diagnosis) {
 		d.add("permissions", ready.Fail, "part of a pull request cannot be read, so no verdict will be MERGE: "+err.Error(),
 			"Give the token read access to pull requests, checks, statuses and contents. A fine-grained personal token cannot read checks.")
 	}
-	switch silent := ci.NeverReported(pulls); {
+	switch required, silent := ci.RequiredBy(pulls); {
 	case len(silent) > 0:
 		d.add("required-checks", ready.Fail, fmt.Sprintf("required, but not reported on the head of the last %s: %s", render.Count(len(pulls), "pull request"), render.List(silent, 20)),
 			"Make each run on every pull request, or correct its name in the branch's rules. Until then every pull request waits for it.")
@@ -202,23 +202,11 @@ func examinePulls(ctx context.Context, loader *load.Loader, d *Diagnosis) {
 		d.add("required-checks", ready.Skip, "not examined until the problems above are fixed", "")
 	case len(pulls) == 0:
 		d.add("required-checks", ready.Skip, "there is no pull request to go by yet", "")
-	case len(requiredChecks(pulls)) == 0:
+	case len(required) == 0:
 		d.add("required-checks", ready.Pass, "no check is required yet, so a failed one does not stop a merge by hand", "")
 	default:
-		d.add("required-checks", ready.Pass, "required, and reported lately: "+render.List(requiredChecks(pulls), 20), "")
+		d.add("required-checks", ready.Pass, "required, and reported lately: "+render.List(required, 20), "")
 	}
-}
-
-// requiredChecks names the checks that the pull requests' bases require.
-func requiredChecks(pulls []*pr.Snapshot) (names []string) {
-	for _, pull := range pulls {
-		rules, _ := pull.Rules()
-		for _, check := range rules.Checks {
-			names = append(names, check.Name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 func unreadable(pull *pr.Snapshot) error {

@@ -88,7 +88,7 @@ func TestWhichOutcomesArePending(t *testing.T) {
 func TestNeverReported(t *testing.T) {
 	pull := snapshot([]pr.Check{job(1, "unit", pr.Failure, 1, 2)})
 	pull.Rulesets = pr.Known(pr.BranchRules{Checks: []pr.RequiredCheck{{Name: "unit"}, {Name: "deploy"}}})
-	if got := NeverReported([]*pr.Snapshot{pull}); !slices.Equal(got, []string{"deploy"}) {
+	if _, got := RequiredBy([]*pr.Snapshot{pull}); !slices.Equal(got, []string{"deploy"}) {
 		t.Errorf("got %q", got)
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"pullgate/internal/pr"
 )
 
-// NeverReported returns the checks that some of the pull requests require, and
-// that have reported on none of their heads.
-func NeverReported(pulls []*pr.Snapshot) []string {
+// RequiredBy names the checks that some of the pull requests require, and
+// those of them that have reported on none of their heads.
+func RequiredBy(pulls []*pr.Snapshot) (all, neverReported []string) {
 	required := map[pr.RequiredCheck]pr.Dialect{}
 	var reported []pr.Check
 	for _, pull := range pulls {
@@ -19,12 +19,13 @@ func NeverReported(pulls []*pr.Snapshot) []string {
 		checks, _ := pull.Checks.Get()
 		reported = append(reported, checks...)
 	}
-	var names []string
 	for wanted, dialect := range required {
+		all = append(all, wanted.Name)
 		if !slices.ContainsFunc(reported, func(check pr.Check) bool { return satisfies(dialect, check, wanted) }) {
-			names = append(names, wanted.Name)
+			neverReported = append(neverReported, wanted.Name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	slices.Sort(all)
+	slices.Sort(neverReported)
+	return slices.Compact(all), slices.Compact(neverReported)
 }
