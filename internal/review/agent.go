@@ -41,7 +41,7 @@ func (r *run) checkAnswer(ctx context.Context, answer finding.Answer) inspect.Ou
 		case !slices.Contains(answer.Fixed, earlier.ID):
 		case mayBe:
 			outcome.Fixed = append(outcome.Fixed, earlier.ID)
-		case earlier.Source == criteriaSource || earlier.Rule != "":
+		case fromCriterionOrLinter(earlier):
 			r.note("The answer lists %s as fixed, but only its criterion or its linter can clear it.", earlier.ID)
 		default:
 			r.note("The answer lists %s as fixed, but its code has not changed since the last review. Add --full to judge it again.", earlier.ID)

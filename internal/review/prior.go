@@ -85,8 +85,13 @@ func (r *run) mayBeFixed() []finding.Finding {
 	}
 	return slices.DeleteFunc(slices.Clone(r.open), func(earlier finding.Finding) bool {
 		_, unchanged := r.unchanged[earlier.Path]
-		return earlier.Source == criteriaSource || earlier.Rule != "" || unchanged && earlier.Lens != finding.Tests && earlier.Lens != finding.Docs
+		return fromCriterionOrLinter(earlier) || unchanged && earlier.Lens != finding.Tests && earlier.Lens != finding.Docs
 	})
+}
+
+// fromCriterionOrLinter reports whether only a finding's own source can clear it.
+func fromCriterionOrLinter(found finding.Finding) bool {
+	return found.Source == criteriaSource || found.Rule != ""
 }
 
 // mergeWithPrior fills the result's findings. A repeat of an open finding keeps the earlier
