@@ -73,11 +73,10 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.options.Hook {
 		_, err = r.loader.Checkout(ctx)
 	}
-	if err == nil && r.options.Server != "" {
-		err = CheckServerAccess(ctx, r.loader, r.facts.Dialect)
-	}
 	if err == nil && r.options.Require {
-		_, err = administrator(ctx, r.loader)
+		_, err = administrator(ctx, r.loader) // That covers what a server needs too.
+	} else if err == nil && r.options.Server != "" {
+		err = CheckServerAccess(ctx, r.loader, r.facts.Dialect)
 	}
 	return cmp.Or(err, r.loadPolicy(r.result.Files...))
 }
